@@ -1,0 +1,1 @@
+"""The workflow document, its templates and its checker. Nothing here does I/O."""

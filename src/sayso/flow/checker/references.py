@@ -1,0 +1,96 @@
+"""Whether what a template names exists, is upstream, and may be read from where it stands."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from sayso.errors import Problem, StepError
+from sayso.flow.checker.sites import NodeSite
+from sayso.flow.shapes import Shape
+from sayso.flow.templates import FUNCTIONS, Reference, expects_missing, references
+from sayso.text import Text, suggest
+
+_GAP = re.compile(r"""gap\(\s*["'](.*?)["']\s*\)""", re.DOTALL)
+
+
+def check_template(
+    site: NodeSite, source: str, prop: str, *, sent: bool = False, extra: Mapping[str, Shape] | None = None
+) -> Iterator[Problem]:
+    try:
+        named = references(source)
+    except StepError as error:
+        yield site.problem("BAD_PROP", error.message, prop)
+        return
+    for reference in named:
+        if reference.root == "secrets":
+            yield from _check_secret(site, reference, prop, sent)
+        elif reference.root == "vars":
+            if reference.fields and not site.sees_variable(reference.fields[0]) and not expects_missing(source):
+                name = reference.fields[0]
+                cause = Text(
+                    f'No upstream node writes "vars.{name}". Set it with set_var or publish.',
+                    f"没有上游节点写入“vars.{name}”。请用 set_var 或 publish 写入。",
+                )
+                yield site.problem("BAD_REFERENCE", cause + suggest(name, site.variables()), prop)
+        elif shape := (extra or {}).get(reference.root) or site.name(reference.root):
+            yield from check_reader(site, reference.root, prop)
+            if not expects_missing(source):
+                yield from _check_fields(site, reference, shape, prop)
+        elif reference.root == "gap" and (gap := _GAP.search(source)):
+            yield site.problem("GAP", Text(f'Fill in "{prop}": {gap[1]}', f"请补充“{prop}”：{gap[1]}"), prop)
+        elif reference.root not in FUNCTIONS:
+            yield site.problem("BAD_REFERENCE", _unknown(site, reference.root), prop)
+
+
+def check_reader(site: NodeSite, id: str, prop: str | None) -> Iterator[Problem]:
+    source = site.source(id)
+    if source and source.readers is not None and (site.is_last or site.node.id not in source.readers):
+        message = Text(
+            f'The output of "{id}" may be named only by its readers. Add this node to its "readers".',
+            f"“{id}”的输出只允许其 readers 中的节点引用。请把本节点加入它的“readers”。",
+        )
+        yield site.problem("NOT_VISIBLE", message, prop)
+
+
+def _check_secret(site: NodeSite, reference: Reference, prop: str, sent: bool) -> Iterator[Problem]:
+    if not sent:
+        message = Text(
+            f'A secret cannot be used in "{prop}". Use it only in a prop that is sent to a target, such as a header.',
+            f"“{prop}”中不能使用密钥。密钥只能用于发往目标系统的属性，例如请求头。",
+        )
+        yield site.problem("NOT_VISIBLE", message, prop)
+    elif not reference.fields:
+        yield site.problem("BAD_REFERENCE", Text("Name one secret: secrets.NAME.", "请指明密钥：secrets.名称。"), prop)
+    elif (stored := site.known("secret")) is not None and (name := reference.fields[0]) not in stored:
+        message = Text(
+            f'The secret "{name}" is not set. Run: sayso secret set {name}',
+            f"密钥“{name}”尚未设置。请运行：sayso secret set {name}",
+        )
+        site.findings.warnings.append(site.problem("MISSING_SECRET", message, prop))
+
+
+def _check_fields(site: NodeSite, reference: Reference, shape: Shape, prop: str) -> Iterator[Problem]:
+    path = reference.root
+    for name in reference.fields:
+        if shape.fields is None:
+            return
+        if name not in shape.fields:
+            cause = Text(f'"{path}" has no field "{name}".', f"“{path}”没有字段“{name}”。")
+            whole = Text(f"Use {{{{ {path} }}}} itself.", f"请直接使用 {{{{ {path} }}}}。")
+            yield site.problem("BAD_REFERENCE", cause + (suggest(name, shape.fields) if shape.fields else whole), prop)
+            return
+        path, shape = f"{path}.{name}", shape.fields[name]
+
+
+def _unknown(site: NodeSite, name: str) -> Text:
+    if name in site.findings.ids:
+        return Text(
+            f'"{name}" is not upstream of here. Connect it to this node; if it is in a body, name its container.',
+            f"“{name}”不在此处的上游。请把它连到本节点；如果它在循环体内，请引用其容器节点。",
+        )
+    if name in ("item", "index", "previous"):
+        return Text(
+            f'"{name}" exists only inside a foreach or loop body.', f"“{name}”只在 foreach 或 loop 的循环体内可用。"
+        )
+    inputs = site.name("input")
+    options = [*site.names(), *(f"input.{field}" for field in (inputs and inputs.fields) or ())]
+    return Text(f'There is nothing called "{name}".', f"没有名为“{name}”的内容。") + suggest(name, options)

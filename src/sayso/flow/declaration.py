@@ -1,0 +1,124 @@
+"""One declaration per node type. The checker, palette, forms, docs and assistant all derive from it."""
+
+import builtins
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, Literal, Protocol
+
+from sayso.errors import Problem
+from sayso.flow.document import Effect, Node
+from sayso.flow.props import Kind, Props, PropSpec, specs_of
+from sayso.flow.shapes import Shape
+from sayso.text import Text
+
+Family = Literal[
+    "start", "logic", "people", "tables", "files", "web", "models", "messages", "browser", "desktop", "android"
+]
+
+# What the workspace has of one kind ("workflow", "secret", "channel", …), by name.
+Known = Callable[[str], Mapping[str, Any] | None]
+
+
+class Site(Protocol):
+    """A node as the checker sees it. Its props are as written: templates are not filled."""
+
+    @property
+    def node(self) -> Node: ...
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels on its outgoing edges."""
+
+    def shape(self, value: Any) -> Shape:
+        """What a prop's value will be, as far as is known."""
+
+    def known(self, kind: str) -> Mapping[str, Any] | None:
+        """What the workspace has of this kind; None if the check is made without one."""
+
+    def problem(self, code: str, message: Text, prop: str | None = None) -> Problem: ...
+
+    def missing_column(self, name: Any, table: Any, prop: str) -> Iterable[Problem]:
+        """A problem if `table`, a prop's value, is known not to have this column."""
+
+
+@dataclass(frozen=True)
+class Branches:
+    """Makes a node type a branching one. With no `labels`, any label will do."""
+
+    labels: tuple[str, ...] = ()
+    unlabelled: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeType:
+    type: str
+    label: Text
+    summary: Text
+    family: Family
+    props: builtins.type[Props]
+    run: Callable[..., Any]
+    output: Shape
+    example: dict[str, Any] = field(default_factory=dict)
+    effect: Effect | Callable[[Mapping[str, Any]], Effect] = Effect.READ
+    # Touches nothing outside and is quick, so its outcome is written along with the next step's.
+    pure: bool = False
+    branches: Branches | None = None
+    # None is for nodes that wait, or that hold other nodes.
+    timeout_s: float | None = 300
+    # The node keeps to `step.timeout_s` itself, since it alone knows whether it had acted by then.
+    times_itself: bool = False
+    # The node calls `step.claim()` just before it acts, so a crash while it prepares leaves no doubt.
+    claims_late: bool = False
+    # Only a worker with this label can run it.
+    worker: str | None = None
+    # Shown beside it in the palette, such as where it has not been tried.
+    caveat: Text | None = None
+    # Extra words to find it by, in either language.
+    keywords: str = ""
+    shape: Callable[[Site], Shape] | None = None
+    check: Callable[[Site], Iterable[Problem]] | None = None
+
+    @cached_property
+    def specs(self) -> dict[str, PropSpec]:
+        return specs_of(self.props)
+
+    @cached_property
+    def is_container(self) -> bool:
+        return any(Kind.GRAPH in spec.kinds for spec in self.specs.values())
+
+    def default_effect(self, props: Mapping[str, Any]) -> Effect:
+        return self.effect if isinstance(self.effect, Effect) else self.effect(props)
+
+    def writes_only_run_files(self, props: Mapping[str, Any]) -> bool:
+        """A relative path is one of the run's own files, which even a rehearsal may write."""
+        written = [name for name, spec in self.specs.items() if Kind.WRITES in spec.kinds]
+        return bool(written) and not any(
+            PurePath(path).anchor or path.startswith("~") for path in (str(props.get(name) or "") for name in written)
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        schema = self.props.model_json_schema()
+        for name, spec in self.specs.items():
+            schema["properties"][name] |= {"x-template": spec.is_template, "x-secrets": Kind.SENT in spec.kinds}
+        return {
+            "type": self.type,
+            "label": self.label.to_json(),
+            "description": str(self.summary),
+            "summary": self.summary.to_json(),
+            "family": self.family,
+            "effect": self.default_effect(self.example),
+            "props": schema,
+            "exactly_one": list(self.props.exactly_one),
+            "at_most_one": list(self.props.at_most_one),
+            "output": self.output.to_json(),
+            "example": self.example,
+            "branches": self.branches and list(self.branches.labels),
+            "container": self.is_container,
+            "caveat": self.caveat and self.caveat.to_json(),
+            "keywords": self.keywords,
+        }
+
+
+Catalog = Mapping[str, NodeType]

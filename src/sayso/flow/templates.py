@@ -1,0 +1,226 @@
+"""Templates and expressions: what they name, and what they give."""
+
+import re
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, Protocol
+from urllib.parse import quote
+
+import minijinja
+
+from sayso.errors import SaysoError, StepError
+from sayso.flow.values import Table, TableReader, to_text
+from sayso.flow.views import Viewer, unview
+from sayso.text import Text, suggest
+
+FUEL = 20_000_000
+FUNCTIONS = frozenset({"range", "dict", "namespace", "cycler", "joiner"})
+
+_STRING = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+_TAG = re.compile(r"\{\{(.*?)\}\}|\{%(.*?)%\}", re.DOTALL)
+_SLICE = re.compile(r"\[([^\[\]{}'\"]*:[^\[\]{}'\"]*)\]")
+_FILTER = re.compile(r"\|\s*(\w+)")
+_EXPECTS_MISSING = re.compile(r"\|\s*d(efault)?\b|defined\b|\.get\(|['\"]\s+(not\s+)?in\s")
+
+
+class Scope(Protocol):
+    """The names that one node can see."""
+
+    @property
+    def tables(self) -> TableReader: ...
+
+    def lookup(self, name: str) -> Any:
+        """Raises KeyError for a name that does not exist."""
+
+
+@dataclass(frozen=True)
+class Names:
+    """A scope of fixed names, optionally on top of another."""
+
+    values: Mapping[str, Any]
+    tables: TableReader
+    outer: Scope | None = None
+
+    def lookup(self, name: str) -> Any:
+        return self.values[name] if name in self.values or self.outer is None else self.outer.lookup(name)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A dotted name in a template, such as `orders.count`."""
+
+    root: str
+    fields: tuple[str, ...]
+
+
+class _Renderer(threading.local):
+    def __init__(self) -> None:
+        self.insert: Callable[[Any], str] = str
+        self.viewer: Viewer | None = None
+        self.environment = minijinja.Environment(
+            undefined_behavior="strict", keep_trailing_newline=True, fuel=FUEL, filters={"total": self.total}
+        )
+        self.environment.finalizer = lambda value: self.insert(unview(value))
+        self.environment.remove_global("debug")
+
+    def total(self, rows: Any, column: str) -> float:
+        """The exact sum of a column. A table is summed where it is stored."""
+        rows = unview(rows)
+        if isinstance(rows, Table) and self.viewer:
+            return self.viewer.tables.total(rows, column)
+        return float(sum(Decimal(str(row[column])) for row in rows if row[column] is not None))
+
+
+_renderer = _Renderer()
+
+
+def is_template(value: object) -> bool:
+    return isinstance(value, str) and ("{{" in value or "{%" in value)
+
+
+def templates_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from templates_in(inner)
+    elif is_template(value):
+        yield value
+
+
+@lru_cache(maxsize=50_000)
+def is_placeholder(source: str) -> bool:
+    """Whether the text is one placeholder and nothing else."""
+    bare = _STRING.sub("''", source.strip())
+    depths = list(accumulate((character == "{") - (character == "}") for character in bare))
+    return bare.startswith("{{") and bare.endswith("}}") and depths[-1] == 0 and min(depths[1:-2], default=2) >= 2
+
+
+def as_template(expression: str) -> str:
+    """People write expressions with or without braces."""
+    return expression if is_placeholder(expression) else "{{ " + expression + " }}"
+
+
+@lru_cache(maxsize=50_000)
+def references(source: str) -> tuple[Reference, ...]:
+    """What a template names. Raises StepError if it cannot be read."""
+    # MiniJinja overlooks a name that is sliced, so slices are read as lists.
+    unsliced = _SLICE.sub(lambda m: "[[" + ",".join(p for p in m[1].split(":") if p.strip()) + "]]", source)
+    try:
+        names = _renderer.environment.undeclared_variables_in_str(unsliced, nested=True)
+    except minijinja.TemplateError as error:
+        raise _unreadable(source, error.detail or error.kind) from None
+    code = _STRING.sub("''", " ".join(a or b for a, b in _TAG.findall(source)))
+    for name in _FILTER.findall(code):
+        if not _renderer.environment.eval_expr("name is filter", name=name):
+            raise _unreadable(source, f'unknown filter "{name}"')
+    found = []
+    for name in sorted(names):
+        root, *fields = name.split(".")
+        is_call = fields and re.search(rf"{re.escape(name)}\s*\(", code)
+        found.append(Reference(root, tuple(fields[:-1] if is_call else fields)))
+    return tuple(found)
+
+
+def expects_missing(source: str) -> bool:
+    """Whether the template provides for a name that may not exist."""
+    return bool(_EXPECTS_MISSING.search(source))
+
+
+def fill(source: str, scope: Scope, insert: Callable[[Any], str]) -> str:
+    """Render a template, passing each placeholder's value through `insert`."""
+    viewer = Viewer(scope.tables)
+    names = {}
+    for reference in references(source):
+        try:
+            names[reference.root] = viewer.view(scope.lookup(reference.root))
+        except KeyError:
+            if reference.root not in FUNCTIONS:
+                viewer.misses.append((reference.root, {}))
+    _renderer.insert, _renderer.viewer = insert, viewer
+    try:
+        text = _renderer.environment.render_str(source, **names)
+    except SaysoError:
+        raise
+    except Exception as error:
+        raise viewer.failure or _failure(source, error, viewer) from None
+    if viewer.failure:
+        raise viewer.failure
+    if viewer.misses and not expects_missing(source):
+        raise _missing(source, *viewer.misses[0])
+    return text
+
+
+def render(value: Any, scope: Scope) -> Any:
+    """Fill every template inside a value. One placeholder alone keeps its value's type."""
+    if isinstance(value, dict):
+        return {key: render(inner, scope) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [render(inner, scope) for inner in value]
+    if not is_template(value):
+        return value
+    if not is_placeholder(value):
+        return render_text(value, scope)
+    captured: list[Any] = []
+
+    def capture(inner: Any) -> str:
+        captured.append(inner)
+        return ""
+
+    fill(value, scope, capture)
+    return captured[0]
+
+
+def render_text(source: str, scope: Scope) -> str:
+    return fill(source, scope, lambda value: to_text(value, scope.tables)) if is_template(source) else source
+
+
+def render_url(source: str, scope: Scope) -> str:
+    """Placeholders are percent-encoded, except one that starts the URL."""
+    leading = source.lstrip().startswith("{{")
+
+    def insert(value: Any) -> str:
+        nonlocal leading
+        text = to_text(value, scope.tables)
+        if leading:
+            leading = False
+            return text
+        # Clients fold a ".." segment into its parent, which would send the request elsewhere.
+        return text.replace(".", "%2E") if text in (".", "..") else quote(text, safe="")
+
+    return fill(source.strip(), scope, insert)
+
+
+def evaluate(expression: str, scope: Scope) -> Any:
+    return render(as_template(expression), scope)
+
+
+def _brief(source: str) -> str:
+    return source if len(source) <= 120 else source[:117] + "…"
+
+
+def _unreadable(source: str, reason: str) -> StepError:
+    return StepError(
+        "BAD_TEMPLATE",
+        Text(
+            f"Cannot work out {_brief(source)}: {reason}. A placeholder looks like {{{{ orders.count }}}}.",
+            f"无法计算 {_brief(source)}：{reason}。占位符的写法如 {{{{ orders.count }}}}。",
+        ),
+    )
+
+
+def _missing(source: str, name: str, known: Mapping[str, Any]) -> StepError:
+    cause = Text(f'There is no "{name}" for {_brief(source)}.', f"{_brief(source)} 中的“{name}”不存在。")
+    remedy = Text("If it may be absent, add | default(…).", "如果它可能不存在，请加上 | default(…)。")
+    return StepError("BAD_REFERENCE", cause + (suggest(name, known) if known else remedy))
+
+
+def _failure(source: str, error: Exception, viewer: Viewer) -> StepError:
+    if not isinstance(error, minijinja.TemplateError):
+        return _unreadable(source, f"{type(error).__name__}: {error}")
+    if error.kind != "UndefinedError":
+        return _unreadable(source, error.detail or error.kind)
+    named = re.search(r"`(.+)`", error.detail or "")
+    return _missing(source, *viewer.misses[-1]) if viewer.misses else _missing(source, named[1] if named else "?", {})
