@@ -1,0 +1,1 @@
+"""The outside world: tables, sandboxes, HTTP, screens and channels."""

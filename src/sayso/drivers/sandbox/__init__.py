@@ -1,0 +1,1 @@
+"""Runs a workflow's own code with no files or network, under time and memory caps."""

@@ -1,0 +1,1 @@
+"""Walks a workflow, journals each outcome, guards effects, parks and wakes runs."""

@@ -1,0 +1,12 @@
+"""Stored documents, parsed once per process. A digest always names the same one."""
+
+from functools import lru_cache
+
+from sayso.flow.document import Document
+from sayso.store import workflows
+from sayso.store.database import Store
+
+
+@lru_cache(maxsize=256)
+def load_document(store: Store, digest: str) -> Document:
+    return Document.model_validate(workflows.document(store, digest))

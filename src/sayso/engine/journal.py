@@ -1,0 +1,116 @@
+"""A leg's journal in memory, and the commits that put it on disk."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from sayso.engine.report import Report
+from sayso.engine.signals import Abandoned
+from sayso.errors import StorageError
+from sayso.store.database import Store
+from sayso.store.journal import Entry, to_row
+from sayso.store.runs import Run
+from sayso.store.schema.runs import runs, steps
+
+Change = Callable[[sa.Connection], object]
+
+# A database server that restarts is back within this; waiting saves the outcomes of steps in flight.
+_SERVER_PATIENCE_S = 60
+_ROWS_AT_ONCE = 5000
+
+_MINE = (runs.c.id == sa.bindparam("run")) & (runs.c.leg == sa.bindparam("number"))
+_FENCE = sa.select(runs.c.signal).where(_MINE).with_for_update()
+_UPDATE = runs.update().where(_MINE)
+
+
+@lru_cache(maxsize=4)
+def _upsert_steps(store: Store) -> Any:
+    return store.upsert(steps)
+
+
+class Journal:
+    def __init__(self, store: Store, run: Run, entries: Iterable[Entry]) -> None:
+        self._store = store
+        self._run = run
+        self._entries = {entry.path: entry for entry in entries}
+        self._seq = max((entry.seq for entry in self._entries.values()), default=0)
+        self._unwritten: dict[str, Entry] = {}
+        self._lock = asyncio.Lock()
+        self._abandoned: Abandoned | None = None
+        self.report = Report(self._entries.values())
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._unwritten) >= _ROWS_AT_ONCE
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._unwritten)
+
+    def get(self, path: str) -> Entry | None:
+        return self._entries.get(path)
+
+    def put(self, entry: Entry) -> None:
+        """Record an entry, or a change to one. It reaches the disk with the next commit."""
+        self._entries[entry.path] = self._unwritten[entry.path] = entry
+        self.report.note(entry)
+
+    async def commit(self, also: Change | None = None, *, unless_signalled: bool = False, **run_values: Any) -> bool:
+        """Write what is new, `also` and changes to the run's row in one transaction.
+
+        With `unless_signalled`, nothing is written if the run has had an answer or a command that the leg has not seen.
+        """
+        # Shielded: a commit that outlived its cancelled caller could otherwise land after a later one.
+        return await asyncio.shield(self._commit(also, unless_signalled, run_values))
+
+    async def _commit(self, also: Change | None, unless_signalled: bool, run_values: dict[str, Any]) -> bool:
+        async with self._lock:
+            if self._abandoned:
+                raise self._abandoned
+            if not (self._unwritten or also or run_values):
+                return True
+            written, self._unwritten = self._unwritten, {}
+            for entry in written.values():
+                self._seq = entry.seq = self._seq + 1
+            rows = [to_row(self._run.id, entry, self._store.settings) for entry in written.values()]
+            signal = self._run.signal if unless_signalled else None
+            try:
+                if await self._insist(lambda: self._write(rows, also, signal, run_values)):
+                    return True
+            except Abandoned as abandoned:
+                self._abandoned = abandoned
+                raise
+            self._unwritten = written | self._unwritten
+            return False
+
+    async def _insist(self, write: Callable[[], bool]) -> bool:
+        waited_s = 0
+        while True:
+            try:
+                return await asyncio.to_thread(write)
+            except StorageError as error:
+                if self._store.is_embedded or waited_s >= _SERVER_PATIENCE_S:
+                    raise Abandoned(error) from error
+            await asyncio.sleep(1)
+            waited_s += 1
+
+    def _write(
+        self, rows: list[dict[str, Any]], also: Change | None, signal: int | None, values: dict[str, Any]
+    ) -> bool:
+        mine = {"run": self._run.id, "number": self._run.leg}
+        with self._store.write() as db:
+            current = db.scalar(_FENCE, mine)
+            if current is None:
+                raise Abandoned
+            if signal is not None and current != signal:
+                return False
+            if rows:
+                db.execute(_upsert_steps(self._store), rows)
+            if values:
+                db.execute(_UPDATE, mine | values)
+            if also:
+                also(db)
+        return True

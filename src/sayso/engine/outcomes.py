@@ -1,0 +1,130 @@
+"""Gives a step its outcome: from the journal if it has one, else by running it and recording what happened."""
+
+import time
+from dataclasses import replace
+
+from sayso.engine.containers import is_current
+from sayso.engine.effects import Guard
+from sayso.engine.frames import Place
+from sayso.engine.props import abridged, fill_props, named_in, shown
+from sayso.engine.signals import NodeError, Parked
+from sayso.engine.step import RunningStep
+from sayso.errors import StepError
+from sayso.flow.document import Effect, Node
+from sayso.flow.templates import render
+from sayso.store.journal import Entry
+from sayso.text import Text
+
+
+async def perform(place: Place, path: str, called: Node | None = None, caller: RunningStep | None = None) -> Entry:
+    """The settled entry. `called` is a node that the step `caller` runs as part of itself."""
+    leg, node = place.frame.leg, called or place.node
+    assert node
+    known = leg.journal.get(path)
+    if known and is_current(known, place):
+        return known
+    if leg.is_halted:
+        raise Parked
+    leg.waits.forget(path)
+    if (type := leg.catalog.get(node.type)) is None:
+        message = Text(f'The node type "{node.type}" is not installed here.', f"这里没有安装“{node.type}”节点。")
+        raise NodeError(node.id, StepError("UNKNOWN_TYPE", message, halts="run"))
+    label = node.worker or type.worker
+    if label and not leg.store.is_embedded and label not in leg.executor.labels:
+        leg.wanted_worker = leg.wanted_worker or label
+        raise Parked
+    entry = _begin(known, Entry(path, node.id, node.type, "inner" if called or place.frame.is_inner else "step"))
+    entry.round = leg.run.round
+    leg.journal.put(entry)
+    step = RunningStep(place, node, type, entry, caller or place.frame.holder)
+    try:
+        await _settle(step, is_literal=called is not None)
+    except Parked:
+        entry.status = "waiting"
+        leg.journal.put(entry)
+        raise
+    except StepError as error:
+        failure = NodeError(node.id, error)
+        failure.message = leg.masker.message(failure.message)
+        entry.status, entry.error = "error", failure.to_json()
+        if (
+            node.on_error == "fail"
+            or error.halts == "run"
+            or error.code == "VERIFY_FAILED"
+            or _halts_batch(step, error)
+        ):
+            await _record(step)
+            raise failure from None
+        entry.output = await _or_record(step)
+    if node.publish and entry.has_value and (entry.status != "skipped" or entry.withheld):
+        entry.writes = entry.writes | {node.publish: entry.output}
+    entry.settled = True
+    await _record(step)
+    return entry
+
+
+def _begin(known: Entry | None, blank: Entry) -> Entry:
+    if known is None:
+        blank.started_at = time.time()
+        return blank
+    again = replace(known, status="running", settled=False, incomplete=False, ended_at=None)
+    if known.status == "error" or known.settled:
+        # A new go has its retries anew. What was claimed stays claimed.
+        again.failures, again.retry_at, again.error, again.progress = 0, None, None, None
+    if known.status in ("error", "skipped"):
+        again.started_at = time.time()
+    if known.settled:
+        again.claim, again.output, again.writes = None, None, {}
+    return again
+
+
+def _halts_batch(step: RunningStep, error: StepError) -> bool:
+    return error.halts == "batch" and step.place.frame.batch is not None
+
+
+async def _or_record(step: RunningStep) -> object:
+    """The fallback. One that cannot be worked out fails the step after all."""
+    try:
+        return step.clean(render(step.node.fallback, step.place))
+    except StepError as error:
+        await _record(step)
+        raise NodeError(step.node.id, error) from None
+
+
+async def _settle(step: RunningStep, is_literal: bool) -> None:
+    node, type, entry = step.node, step.type, step.entry
+    if step.is_rehearsal and not is_literal and _names_withheld(step):
+        entry.status, entry.has_value = "skipped", False
+        return
+    masked, real = (node.props, node.props) if is_literal else fill_props(step)
+    props = shown(step, masked)
+    entry.inputs = abridged(props)
+    step.effect = node.effect or type.default_effect(real)
+    if step.effect is Effect.IRREVERSIBLE and step.place.standing.is_refused:
+        entry.status = "skipped"
+        return
+    await Guard(step, props, real).settle()
+
+
+def _names_withheld(step: RunningStep) -> bool:
+    place = step.place
+    named = [(reference.root, reference.fields) for reference in named_in(step.type, step.node.props)]
+    if step.node.type == "merge":
+        named += [(id, ()) for id in step.incoming]
+    return any(place.lacks_value(name, fields) for name, fields in named)
+
+
+async def _record(step: RunningStep) -> None:
+    entry, journal = step.entry, step.leg.journal
+    entry.ended_at, entry.progress = time.time(), None
+    if "files" in vars(step):
+        entry.files = [*entry.files, *step.files.written]
+    journal.put(entry)
+    key = step.key
+    try:
+        if key and entry.status == "done" and not step.is_rehearsal:
+            await journal.commit(lambda db: key.finish(db, entry.output))
+        elif not step.type.pure or step.effect is not Effect.READ:
+            await journal.commit()
+    finally:
+        step.end_claim()

@@ -1,0 +1,1 @@
+"""Language models: providers, fallback and the built-in runtime."""

@@ -1,0 +1,114 @@
+"""Calling an HTTP API."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypedDict
+
+from pydantic import BeforeValidator
+
+from sayso.flow.values import to_json, to_text
+from sayso.nodes import Effect, File, OutPath, Props, Sent, Step, StepError, Text, UnsettledError, Url, node, prop
+from sayso.text import suggest
+
+Method = Annotated[
+    Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"],
+    BeforeValidator(lambda method: method.upper() if isinstance(method, str) else method),
+]
+
+
+class RequestProps(Props):
+    at_most_one = ("json", "form", "body")
+
+    method: Method = prop("Method", "方法", "GET")
+    url: Url = prop("Address", "网址")
+    query: Annotated[dict[str, Any], Sent] = prop("Query", "查询参数", {})
+    headers: Annotated[dict[str, Any], Sent] = prop("Headers", "请求头", {})
+    json_: Annotated[Any, Sent] = prop("JSON", "JSON 内容", None, alias="json")
+    form: Annotated[dict[str, Any] | None, Sent] = prop("Form", "表单", None)
+    body: Annotated[Any, Sent] = prop("Text or file", "文本或文件", None, widget="textarea")
+    path: str | None = prop(
+        "Part of the reply", "取响应的一部分", None, help=Text("Such as data.items[0]", "例如 data.items[0]")
+    )
+    save_as: OutPath | None = prop(
+        "Save as a file", "保存为文件", None, help=Text("The body is then that file.", "此时 body 就是这个文件。")
+    )
+
+
+class Response(TypedDict):
+    status: int
+    headers: Any
+    body: Any
+
+
+def effect_of_method(props: Mapping[str, Any]) -> Effect:
+    method = str(props.get("method", "GET")).upper()
+    if method in ("GET", "HEAD", "OPTIONS"):
+        return Effect.READ
+    return Effect.WRITE if method == "PUT" else Effect.IRREVERSIBLE
+
+
+@node(
+    "http_request",
+    label=Text("HTTP request", "HTTP 请求"),
+    summary=Text("Fetch data from an address, or send data to it.", "从网址获取数据，或向网址发送数据。"),
+    family="web",
+    keywords="api get post fetch download webhook url 接口 调用 下载 推送",
+    effect=effect_of_method,
+    timeout_s=60,
+    times_itself=True,
+    example={"url": "https://erp.example.com/api/orders"},
+)
+async def http_request(props: RequestProps, step: Step) -> Response:
+    from sayso.drivers import http
+
+    headers = {name.lower(): to_text(value, step.tables).strip() for name, value in props.headers.items()}
+    if any(character in name + value for name, value in headers.items() for character in "\r\n\0"):
+        raise StepError("BAD_PROP", Text("A header cannot hold a line break.", "请求头中不能有换行。"))
+    if step.effect is Effect.IRREVERSIBLE:
+        headers.setdefault("idempotency-key", step.idempotency_key)
+    reply = await http.send(
+        props.method,
+        props.url,
+        timeout_s=step.timeout_s,
+        at_most_once=step.effect is Effect.IRREVERSIBLE,
+        params=_fields(props.query, step),
+        headers={name: value.encode() for name, value in headers.items()},
+        **_content(props, step),
+    )
+    if props.save_as:
+        with step.files.writing(props.save_as) as path:
+            path.write_bytes(reply.content)
+        return {"status": reply.status, "headers": reply.headers, "body": step.files.written[-1]}
+    return {"status": reply.status, "headers": reply.headers, "body": _pick(reply.parsed(), props.path or "")}
+
+
+def _fields(values: dict[str, Any], step: Step) -> dict[str, str | list[str]]:
+    return {
+        name: [to_text(each, step.tables) for each in value] if isinstance(value, list) else to_text(value, step.tables)
+        for name, value in values.items()
+    }
+
+
+def _content(props: RequestProps, step: Step) -> dict[str, Any]:
+    if props.json_ is not None:
+        return {"json": to_json(props.json_, step.tables)}
+    if props.form is not None:
+        files = {name: file for name, file in props.form.items() if isinstance(file, File)}
+        return {
+            "data": _fields({name: value for name, value in props.form.items() if name not in files}, step),
+            "files": {name: (file.name, file.path.read_bytes()) for name, file in files.items()},
+        }
+    if isinstance(props.body, File):
+        return {"content": props.body.path.read_bytes()}
+    return {} if props.body is None else {"content": to_text(props.body, step.tables).encode()}
+
+
+def _pick(value: Any, path: str) -> Any:
+    for part in filter(None, path.removeprefix("$").replace("[", ".").replace("]", "").split(".")):
+        if isinstance(value, dict) and part in value:
+            value = value[part]
+        elif isinstance(value, list) and part.isdecimal() and int(part) < len(value):
+            value = value[int(part)]
+        else:
+            cause = Text(f'The reply has no "{part}" for the path "{path}".', f"响应中没有路径“{path}”里的“{part}”。")
+            raise UnsettledError("BAD_REFERENCE", cause + suggest(part, value if isinstance(value, dict) else ()))
+    return value

@@ -1,0 +1,1 @@
+"""What Sayso keeps: the database, run files and secrets."""

@@ -1,0 +1,108 @@
+"""The database: embedded SQLite, or PostgreSQL for a fleet."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from filelock import FileLock
+from sqlalchemy.dialects import sqlite
+
+from sayso.errors import StorageError, missing_extra
+from sayso.settings import Settings
+from sayso.store.upgrade import bring_up_to_date
+from sayso.text import Text
+
+BUSY_TIMEOUT_S = 15
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.is_embedded = settings.database_url is None
+        # SQLite makes a second writer sleep and poll; a lock hands over at once.
+        self._writing = threading.Lock() if self.is_embedded else nullcontext()
+        with self._explained():
+            settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self.engine = self.create_engine()
+            with FileLock(settings.home / "upgrade.lock"):
+                bring_up_to_date(self.engine)
+
+    def create_engine(self, synchronous: Literal["FULL", "NORMAL"] = "FULL") -> sa.Engine:
+        serialise = partial(json.dumps, separators=(",", ":"))
+        if self.settings.database_url:
+            try:
+                url = sa.make_url(self.settings.database_url).set(drivername="postgresql+psycopg")
+                return sa.create_engine(url, json_serializer=serialise, pool_pre_ping=True, max_overflow=20)
+            except ImportError:
+                raise missing_extra("postgres") from None
+        engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(self.settings.home / "sayso.db")),
+            json_serializer=serialise,
+            connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": "IMMEDIATE"},
+            max_overflow=-1,
+        )
+
+        @sa.event.listens_for(engine, "connect")
+        def prepare(connection: sqlite3.Connection, _: object) -> None:
+            connection.execute("PRAGMA journal_mode=WAL")
+            connection.execute(f"PRAGMA synchronous={synchronous}")
+
+        return engine
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with self._explained(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """One transaction, on disk when the block ends. Blocks do not nest."""
+        with self._explained(), self._writing, self.engine.begin() as connection:
+            if self.is_embedded:
+                # The driver would begin only at the first change, leaving earlier reads outside.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def insert(self, table: sa.Table) -> Any:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""
+        if self.is_embedded:
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
+
+    def upsert(self, table: sa.Table) -> Any:
+        """An INSERT that replaces the row with the same primary key."""
+        statement = self.insert(table)
+        changed = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+        return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changed)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.ArgumentError, OSError) as error:
+            raise storage_error(getattr(error, "orig", error)) from error
+
+
+def storage_error(cause: BaseException) -> StorageError:
+    reason = (str(cause).splitlines() or [""])[0]
+    if "locked" in reason:
+        remedy = Text("Close the program that holds the database, then try again.", "请关闭占用数据库的程序后重试。")
+    elif any(sign in reason for sign in ("full", "No space", "disk I/O", "too large")):
+        remedy = Text("Free some disk space, then try again.", "请腾出磁盘空间后重试。")
+    else:
+        remedy = Text("Check SAYSO_HOME and SAYSO_DATABASE_URL.", "请检查 SAYSO_HOME 和 SAYSO_DATABASE_URL。")
+    cause_text = Text(
+        f"Sayso cannot use its storage ({reason}). What was recorded is intact.",
+        f"Sayso 无法使用存储（{reason}）。已记录的内容没有丢失。",
+    )
+    return StorageError("STORAGE_UNAVAILABLE", cause_text + remedy)

@@ -1,0 +1,136 @@
+"""A run's own files, and the only other places that its nodes may reach."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sayso.errors import StepError
+from sayso.flow.values import File, Table
+from sayso.settings import Settings
+from sayso.text import Text, suggest
+
+
+def files_root(settings: Settings) -> Path:
+    return settings.home / "files"
+
+
+def encode(value: Any, settings: Settings) -> Any:
+    """A value as stored JSON. A key that starts with $ gets another, so that no reply can pose as a file."""
+    if isinstance(value, dict):
+        return {"$" + key if key.startswith("$") else key: encode(inner, settings) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [encode(inner, settings) for inner in value]
+    if isinstance(value, Table):
+        return {"$table": [stored_path(value.path, settings), value.columns, value.types, value.count]}
+    if isinstance(value, File):
+        return {"$file": [stored_path(value.path, settings), value.name, value.size]}
+    return value
+
+
+def decode(value: Any, settings: Settings) -> Any:
+    if isinstance(value, list):
+        return [decode(inner, settings) for inner in value]
+    if not isinstance(value, dict):
+        return value
+    if "$table" in value:
+        path, columns, types, count = value["$table"]
+        return Table(files_root(settings) / path, tuple(columns), tuple(types), count)
+    if "$file" in value:
+        path, name, size = value["$file"]
+        return File(files_root(settings) / path, name, size)
+    return {key.removeprefix("$"): decode(inner, settings) for key, inner in value.items()}
+
+
+def stored_path(path: Path, settings: Settings) -> str:
+    """Relative where it can be, so that a data folder can move."""
+    root = files_root(settings)
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+
+
+class RunFiles:
+    """One step's access to files. What it writes is listed in the run's result."""
+
+    def __init__(self, settings: Settings, run_id: str, *, began_at: float | None = None) -> None:
+        self.settings = settings
+        self.folder = files_root(settings) / run_id
+        self.written: list[File] = []
+        self._began_at = began_at
+
+    def take_in(self, file: File) -> File:
+        """Copy an input, so that the run still has it when the original changes."""
+        copy = self.scratch("") / file.name
+        copy.parent.mkdir()
+        shutil.copyfile(file.path, copy)
+        return File.at(copy)
+
+    def scratch(self, suffix: str) -> Path:
+        """A new path for working data, such as a table or a screenshot."""
+        folder = self.folder / "work"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / (secrets.token_hex(10) + suffix)
+
+    def locate(self, path: File | str) -> Path:
+        """Where a prop's path points, if nodes may go there. A relative one is among the run's own files."""
+        if isinstance(path, File):
+            return path.path
+        own = (self.folder / "out").resolve()
+        try:
+            resolved = (own / Path(path).expanduser()).resolve()
+        except (ValueError, OSError, RuntimeError):
+            raise StepError("BAD_PROP", Text(f"{path!r} is not a usable path.", f"{path!r} 不是可用的路径。")) from None
+        if resolved.is_relative_to(own):
+            return self.folder / "out" / resolved.relative_to(own)
+        # The data folder holds the secret key and other people's runs, even if it lies in an allowed folder.
+        is_allowed = Path(path).expanduser().is_absolute() and not resolved.is_relative_to(self.settings.home)
+        if is_allowed and any(resolved.is_relative_to(folder) for folder in self.settings.folders):
+            return resolved
+        raise StepError(
+            "PATH_NOT_ALLOWED",
+            Text(
+                f'"{path}" is outside the folders that workflows may use. Pass it as a file input, '
+                "or add its folder to SAYSO_FOLDERS.",
+                f"“{path}”不在工作流可访问的文件夹内。请把它作为文件输入传入，或把所在文件夹加入 SAYSO_FOLDERS。",
+            ),
+        )
+
+    def readable(self, path: File | str) -> Path:
+        located = self.locate(path)
+        if not located.is_file():
+            name = path.name if isinstance(path, File) else path
+            beside = [entry.name for entry in located.parent.iterdir()] if located.parent.is_dir() else []
+            cause = Text(f'There is no file "{name}".', f"找不到文件“{name}”。")
+            raise StepError("FILE_NOT_FOUND", cause + suggest(located.name, beside))
+        return located
+
+    @contextmanager
+    def writing(self, path: str, *, replace: bool = False) -> Iterator[Path]:
+        """Gives a temporary path to write to, which takes the real one's place only if the block succeeds."""
+        target = self.locate(path)
+        if target.exists() and not (replace or target.is_relative_to(self.folder) or self._wrote_before(target)):
+            raise StepError(
+                "FILE_EXISTS",
+                Text(
+                    f'"{path}" already exists. Set "replace" on the node to overwrite it, or choose another name.',
+                    f"“{path}”已存在。如需覆盖请在节点上设置“replace”，或换一个文件名。",
+                ),
+            )
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
+        try:
+            yield partial
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+        self.written.append(File.at(target))
+
+    def _wrote_before(self, target: Path) -> bool:
+        """A step that is repeated after a crash finds its own file."""
+        return self._began_at is not None and target.stat().st_mtime >= self._began_at - 0.02

@@ -1,0 +1,76 @@
+"""Questions that runs have put to people, and their answers."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from sayso.flow.questions import Answer, Question
+from sayso.store.database import Store
+from sayso.store.runs import nudge
+from sayso.store.schema.runs import questions, runs
+
+
+@dataclass
+class Asked:
+    id: str
+    run_id: str
+    path: str
+    node: str
+    question: Question
+    is_open: bool
+    answer: Answer | None
+    asked_at: float
+    expires_at: float | None
+    closed_at: float | None = None
+
+
+def _select(store: Store, query: sa.Select[Any]) -> list[Asked]:
+    with store.read() as db:
+        rows = [row._asdict() for row in db.execute(query)]
+    for row in rows:
+        row.update(question=Question.model_validate(row["question"]), answer=row["answer"] and Answer(**row["answer"]))
+    return [Asked(**row) for row in rows]
+
+
+def of_run(store: Store, run_id: str) -> list[Asked]:
+    return _select(store, sa.select(questions).filter_by(run_id=run_id).order_by(questions.c.asked_at))
+
+
+def open_in(store: Store, run_ids: Collection[str]) -> list[Asked]:
+    query = sa.select(questions).where(questions.c.run_id.in_(run_ids))
+    return [asked for asked in _select(store, query.order_by(questions.c.asked_at)) if asked.is_open]
+
+
+def inbox(store: Store, limit: int, after: float = 0) -> list[Asked]:
+    """Open questions, oldest first."""
+    query = sa.select(questions).where((questions.c.is_open == sa.true()) & (questions.c.asked_at > after))
+    return _select(store, query.order_by(questions.c.asked_at).limit(limit))
+
+
+def put(store: Store, db: sa.Connection, asked: Asked) -> None:
+    """Ask, or ask again what was withdrawn."""
+    row = vars(asked) | {"question": asked.question.model_dump(mode="json")}
+    again = {name: row[name] for name in ("is_open", "asked_at", "expires_at", "closed_at")}
+    insert = store.insert(questions).values(row)
+    db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=again, where=questions.c.answer.is_(None)))
+
+
+def settle(store: Store, asked: Asked, answer: Answer) -> bool:
+    """Record the answer and wake the run. Of many answers at once, one counts."""
+    is_open = (questions.c.id == asked.id) & questions.c.is_open
+    with store.write() as db:
+        # A leg locks its run's row and then its questions; the same order here avoids a deadlock.
+        db.execute(sa.select(runs.c.id).filter_by(id=asked.run_id).with_for_update())
+        change = questions.update().where(is_open).values(is_open=False, closed_at=answer.at)
+        settled = bool(db.execute(change.values(answer=answer.model_dump(mode="json"))).rowcount)
+        if settled:
+            nudge(db, asked.run_id)
+    return settled
+
+
+def withdraw(db: sa.Connection, run_id: str, keep: Collection[str] = ()) -> None:
+    stale = (questions.c.run_id == run_id) & questions.c.answer.is_(None) & questions.c.id.not_in(keep)
+    db.execute(questions.update().where(stale).values(is_open=False, closed_at=time.time()))

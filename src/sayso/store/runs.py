@@ -1,0 +1,152 @@
+"""Runs, and who owns each. A run that can go on always has an owner, a time to wake, or a place in a queue."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from sayso.errors import NotFoundError
+from sayso.store.database import Store
+from sayso.store.schema.runs import runs
+from sayso.text import Text
+
+Status = Literal[
+    "running", "success", "partial", "failed", "waiting_human", "confirmation_required", "paused", "stopped"
+]
+WAITING = ("waiting_human", "confirmation_required")
+ACTIVE = ("running", *WAITING)
+ENDED = ("success", "partial", "failed", "stopped")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What is fixed when a run starts. Documents are named by their digests."""
+
+    document: str
+    subflows: dict[str, str]
+    inputs: dict[str, Any]
+    zone: str
+    consent: bool = False
+    rehearsal: bool = False
+    approvals: Literal["ask", "approve", "reject"] = "ask"
+    due_at: float | None = None
+    request_digest: str | None = None
+
+
+@dataclass(kw_only=True)
+class Run:
+    id: str
+    workflow: str
+    version: int | None
+    trigger: str
+    started_by: str
+    terms: Terms
+    request_key: str | None = None
+    status: Status = "running"
+    report: dict[str, Any] = field(default_factory=dict)
+    leg: int = 0
+    round: int = 0
+    signal: int = 0
+    owner: str | None = None
+    worker: str | None = None
+    wake_at: float | None = None
+    busy_s: float = 0
+    started_at: float = field(default_factory=time.time)
+    ended_at: float | None = None
+
+
+def new_id() -> str:
+    """Ids sort by time, which orders the list of runs and DBOS's queue."""
+    return f"r{time.time_ns() // 1000:013x}{secrets.token_hex(3)}"
+
+
+def from_row(row: sa.Row[Any]) -> Run:
+    return Run(**{**row._asdict(), "terms": Terms(**row.terms)})
+
+
+_BY_ID = sa.select(runs).where(runs.c.id == sa.bindparam("id"))
+_INSERT = runs.insert()
+
+
+def add(store: Store, run: Run) -> Run:
+    """The run, or the earlier one that has its request key."""
+    row = vars(run) | {"terms": vars(run.terms)}
+    with store.write() as db:
+        if run.request_key is None:
+            db.execute(_INSERT, row)
+            return run
+        db.execute(store.insert(runs).on_conflict_do_nothing(), row)
+        return from_row(db.execute(sa.select(runs).filter_by(request_key=run.request_key)).one())
+
+
+def get(store: Store, id: str) -> Run:
+    with store.read() as db:
+        row = db.execute(_BY_ID, {"id": id}).first()
+    if row is None:
+        message = Text(
+            f'There is no run "{id}". List them with: sayso runs', f"没有编号为“{id}”的运行。查看列表：sayso runs"
+        )
+        raise NotFoundError("UNKNOWN_RUN", message)
+    return from_row(row)
+
+
+def owner_of(store: Store, id: str) -> str | None:
+    with store.read() as db:
+        owner: str | None = db.scalar(sa.select(runs.c.owner).filter_by(id=id))
+    return owner
+
+
+def newest(store: Store, limit: int, before: str | None = None, **filters: str | None) -> list[Run]:
+    query = sa.select(runs).filter_by(**{name: value for name, value in filters.items() if value})
+    if before:
+        query = query.where(runs.c.id < before)
+    with store.read() as db:
+        return [from_row(row) for row in db.execute(query.order_by(runs.c.id.desc()).limit(limit))]
+
+
+def take(store: Store, id: str, leg: int, executor: str) -> Run | None:
+    """Become the owner for this leg. Of all who try, one succeeds."""
+    free = (runs.c.id == id) & (runs.c.leg == leg - 1) & runs.c.owner.is_(None) & runs.c.status.in_(ACTIVE)
+    change = runs.update().where(free).values(leg=leg, owner=executor, wake_at=None, status="running")
+    with store.write() as db:
+        row = db.execute(change.returning(runs)).first()
+    return from_row(row) if row else None
+
+
+def release(store: Store, executor: str, id: str | None = None, delay_s: float = 0) -> None:
+    """Give up an executor's runs, or one of them, for anyone to take. Its late writes are refused."""
+    owned = (runs.c.owner == executor) & (sa.true() if id is None else runs.c.id == id)
+    wake_at = sa.case((runs.c.status.in_(ACTIVE), time.time() + delay_s), else_=None)
+    with store.write() as db:
+        db.execute(runs.update().where(owned).values(owner=None, leg=runs.c.leg + 1, wake_at=wake_at))
+
+
+def nudge(db: sa.Connection, id: str, among: tuple[str, ...] = ACTIVE, **changes: Any) -> bool:
+    """Have the run look again at what it waits for, whether or not it has an owner now."""
+    wake_at = sa.case((runs.c.owner.is_(None), time.time()), else_=None)
+    values = {"status": "running", "signal": runs.c.signal + 1, "wake_at": wake_at, "ended_at": None} | changes
+    return bool(db.execute(runs.update().where((runs.c.id == id) & runs.c.status.in_(among)).values(values)).rowcount)
+
+
+_DUE = sa.select(runs.c.id, runs.c.leg, runs.c.signal, runs.c.worker).where(runs.c.wake_at <= sa.bindparam("now"))
+_DUE = _DUE.where(runs.c.worker.is_(None) | ~runs.c.worker.startswith("@") | (runs.c.worker == sa.bindparam("me")))
+_DUE = _DUE.order_by(runs.c.wake_at).limit(200)
+_OWNED = sa.select(runs.c.id, runs.c.leg, runs.c.signal).where(runs.c.owner == sa.bindparam("me"))
+
+
+def due(store: Store, executor: str) -> list[sa.Row[Any]]:
+    """Runs whose time has come. A `worker` of @ID keeps a run for the executor that holds its screen."""
+    with store.read() as db:
+        return list(db.execute(_DUE, {"now": time.time(), "me": f"@{executor}"}))
+
+
+def owned_by(store: Store, executor: str) -> dict[str, sa.Row[Any]]:
+    with store.read() as db:
+        return {row.id: row for row in db.execute(_OWNED, {"me": executor})}
+
+
+def mark_queued(store: Store, id: str, leg: int) -> None:
+    with store.write() as db:
+        db.execute(runs.update().where((runs.c.id == id) & (runs.c.leg == leg - 1)).values(wake_at=None))

@@ -1,0 +1,97 @@
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text
+
+from sayso.store.schema import metadata
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workflow", Text, nullable=False),
+    Column("version", Integer),
+    Column("trigger", Text, nullable=False),
+    Column("started_by", Text, nullable=False),
+    Column("terms", JSON, nullable=False),
+    Column("request_key", Text),
+    Column("status", Text, nullable=False),
+    Column("report", JSON, nullable=False),
+    # Counts up each time the run changes hands. Every write names it, which shuts out a former owner.
+    Column("leg", Integer, nullable=False),
+    # Counts up each time failed items are run again.
+    Column("round", Integer, nullable=False),
+    # Counts up with each answer or command, so that a leg about to park cannot miss one.
+    Column("signal", Integer, nullable=False),
+    Column("owner", Text),
+    Column("worker", Text),
+    Column("wake_at", Double),
+    Column("busy_s", Double, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Index(None, "workflow", "id"),
+    Index(None, "status", "id"),
+)
+for _name, _unique in (("request_key", True), ("owner", False), ("wake_at", False)):
+    _filled = runs.c[_name].is_not(None)
+    Index(None, runs.c[_name], unique=_unique, sqlite_where=_filled, postgresql_where=_filled)
+
+steps = Table(
+    "steps",
+    metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("seq", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("entry", Text, nullable=False),
+    Index(None, "run_id", "seq"),
+)
+
+questions = Table(
+    "questions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run_id", Text, nullable=False, index=True),
+    Column("path", Text, nullable=False),
+    Column("node", Text, nullable=False),
+    Column("question", JSON, nullable=False),
+    Column("is_open", Boolean, nullable=False),
+    Column("answer", JSON(none_as_null=True)),
+    Column("asked_at", Double, nullable=False),
+    Column("expires_at", Double),
+    Column("closed_at", Double),
+    Index(None, "is_open", "asked_at"),
+)
+
+business_keys = Table(
+    "business_keys",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("run_id", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("is_done", Boolean, nullable=False),
+    Column("output", JSON),
+    Column("waiting_runs", JSON, nullable=False),
+)
+
+executors = Table(
+    "executors",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("serves", Boolean, nullable=False),
+    Column("labels", JSON, nullable=False),
+    Column("seen_at", Double, nullable=False),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("resource", Text, primary_key=True),
+    Column("run_id", Text, nullable=False, index=True),
+    Column("executor", Text, nullable=False),
+)
+
+paces = Table(
+    "paces",
+    metadata,
+    Column("workflow", Text, primary_key=True),
+    Column("next_at", Double, nullable=False),
+)
