@@ -1,0 +1,56 @@
+"""Work that a server does in the background, such as firing schedules.
+
+Every server of a fleet does each duty, so a duty claims its work in the database.
+"""
+
+import importlib
+import logging
+import pkgutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import sayso.service
+from sayso.service.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+Duty = Callable[[Workspace], object]
+_duties: list[tuple[Duty, float]] = []
+
+
+def duty(every_s: float) -> Callable[[Duty], Duty]:
+    """Declare a duty, in any module of this package."""
+
+    def declare(work: Duty) -> Duty:
+        _duties.append((work, every_s))
+        return work
+
+    return declare
+
+
+@contextmanager
+def serving(space: Workspace) -> Iterator[None]:
+    """Run the engine and every duty for as long as the block lasts."""
+    for module in pkgutil.iter_modules(sayso.service.__path__):
+        importlib.import_module(f"sayso.service.{module.name}")
+    _ = space.runner
+    stopping = threading.Event()
+
+    def repeat(work: Duty, every_s: float) -> None:
+        while not stopping.is_set():
+            try:
+                work(space)
+            except Exception as error:
+                log.warning("%s failed: %s", work.__name__, error)
+            stopping.wait(every_s)
+
+    threads = [threading.Thread(target=repeat, args=each, name=each[0].__name__, daemon=True) for each in _duties]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        for thread in threads:
+            thread.join(timeout=5)

@@ -1,0 +1,190 @@
+"""The result of a run, as every entry gives it."""
+
+import datetime as dt
+from typing import Any
+
+from pydantic import BaseModel
+
+from sayso.service.workspace import Workspace
+from sayso.store import questions
+from sayso.store.files import files_root
+from sayso.store.journal import StepStatus
+from sayso.store.questions import Asked
+from sayso.store.runs import ENDED, Run, Status
+from sayso.text import Text
+
+
+class CheckResult(BaseModel):
+    name: str
+    passed: bool
+
+
+class Verdict(BaseModel):
+    valid: bool
+    completed: bool
+    outputs_present: bool
+    accepted: bool | None
+    checks: list[CheckResult]
+
+
+class Summary(BaseModel):
+    total: int = 0
+    success_count: int = 0
+    failed_count: int = 0
+
+
+class Fault(BaseModel):
+    code: str
+    node: str | None
+    message: str
+
+
+class FailedItem(Fault):
+    index: int
+
+
+class Artifacts(BaseModel):
+    files: list[str]
+    screenshots: list[str]
+    video_path: str | None
+
+
+class OpenQuestion(BaseModel):
+    id: str
+    run_id: str
+    node: str
+    kind: str
+    message: str
+    choices: list[str]
+    value_type: str
+    details: Any
+    approvers: list[str]
+    groups: list[str]
+    asked_at: dt.datetime
+    expires_at: dt.datetime | None
+
+
+class Withheld(BaseModel):
+    node: str
+    path: str
+    type: str
+    props: Any
+
+
+class Usage(BaseModel):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+
+
+class Result(BaseModel):
+    run_id: str
+    workflow: str
+    version: int | None
+    success: bool
+    status: Status
+    message: str
+    output: Any
+    verdict: Verdict
+    steps: dict[str, StepStatus]
+    summary: Summary
+    items: list[FailedItem]
+    errors: list[Fault]
+    warnings: list[Fault]
+    artifacts: Artifacts
+    next_actions: list[OpenQuestion]
+    rehearsal: bool
+    withheld: list[Withheld]
+    usage: Usage
+    trigger: str
+    started_by: str
+    started_at: dt.datetime
+    ended_at: dt.datetime | None
+
+
+def results_of(space: Workspace, runs: list[Run]) -> list[Result]:
+    unended = [run.id for run in runs if run.status not in ENDED]
+    asked = questions.open_in(space.store, unended) if unended else []
+    return [_result(space, run, [each for each in asked if each.run_id == run.id]) for run in runs]
+
+
+def result_of(space: Workspace, run: Run) -> Result:
+    return results_of(space, [run])[0]
+
+
+def open_question(asked: Asked) -> OpenQuestion:
+    return OpenQuestion.model_validate(vars(asked) | dict(asked.question) | {"message": str(asked.question.message)})
+
+
+def _worded(faults: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [fault | {"message": str(Text(**fault["message"]))} for fault in faults]
+
+
+def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
+    report, root = run.report, files_root(space.settings)
+    shown = [str(root / path) for path in report.get("shown", [])]
+    has_ended = run.status in ENDED
+    doubts = [
+        {"code": each.question.code, "node": each.node, "message": str(each.question.message)}
+        for each in asked
+        if each.question.code
+    ]
+    result = Result.model_validate(
+        {
+            **vars(run),
+            "run_id": run.id,
+            "success": run.status == "success",
+            "message": "",
+            "output": report.get("output") if has_ended else None,
+            "verdict": {
+                "valid": True,
+                "completed": has_ended and report.get("completed", False),
+                "outputs_present": has_ended and report.get("outputs_present", False),
+                "accepted": report.get("accepted") if has_ended else None,
+                "checks": report.get("checks", []) if has_ended else [],
+            },
+            "steps": report.get("steps", {}),
+            "summary": report.get("summary", {}),
+            "items": _worded(report.get("items", [])),
+            "errors": _worded(report.get("errors", [])) if has_ended else doubts,
+            "warnings": _worded(report.get("warnings", [])),
+            "artifacts": {
+                "files": [str(root / path) for path in report.get("files", [])],
+                "screenshots": [path for path in shown if not path.endswith(".webm")],
+                "video_path": next((path for path in shown if path.endswith(".webm")), None),
+            },
+            "next_actions": [open_question(each) for each in asked],
+            "rehearsal": run.terms.rehearsal,
+            "withheld": report.get("withheld", []),
+            "usage": report.get("usage", {}),
+        }
+    )
+    result.message = str(_sentence(result))
+    return result
+
+
+def _sentence(result: Result) -> Text | str:
+    summary, checks, withheld = result.summary, len(result.verdict.checks), len(result.withheld)
+    if result.status in ("waiting_human", "confirmation_required") and result.next_actions:
+        return result.next_actions[0].message
+    if result.errors and result.status in ("failed", "stopped"):
+        error = result.errors[0]
+        if error.node is None or result.status == "stopped":
+            return error.message
+        return Text(f'Failed at "{error.node}": {error.message}', f"在“{error.node}”处失败：{error.message}")
+    if result.status == "partial":
+        counts = summary.failed_count, summary.total
+        return Text(
+            "Finished, but {} of {} items failed.".format(*counts), "已完成，但 {1} 项中有 {0} 项失败。".format(*counts)
+        )
+    if result.status == "success" and result.rehearsal:
+        return Text(f"Rehearsed. Steps withheld: {withheld}.", f"演练完成，有 {withheld} 个步骤未实际执行。")
+    if result.status == "success" and not result.verdict.outputs_present:
+        return Text("Finished, but an output is missing.", "已完成，但缺少输出。")
+    if result.status == "success" and checks:
+        return Text("Finished, and every check passed.", "已完成，所有检查均已通过。")
+    return {
+        "success": Text("Finished.", "已完成。"),
+        "paused": Text("Paused.", "已暂停。"),
+        "stopped": Text("Stopped.", "已停止。"),
+    }.get(result.status, Text("Running.", "正在运行。"))

@@ -1,0 +1,95 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from sayso.service import checking, questions, runs, workflows
+from sayso.service.workspace import Workspace
+from sayso.text import language
+from tests.support.processes import Cli
+from tests.support.remote import Remote
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has an empty home, none of the developer's settings, and English."""
+    for name in list(os.environ):
+        if (name.startswith("SAYSO_") and not name.startswith("SAYSO_TEST_")) or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SAYSO_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("SAYSO_FOLDERS", str(tmp_path / "folder"))
+    monkeypatch.setenv("SAYSO_LANGUAGE", "en")
+    monkeypatch.setenv("SAYSO_PACE", "fast")
+    language.set("en")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A user's folder, which workflows may read and write."""
+    (tmp_path / "folder").mkdir()
+    return tmp_path / "folder"
+
+
+@pytest.fixture
+def space(home):
+    with Workspace() as opened:
+        yield opened
+
+
+@pytest.fixture
+def start(space):
+    """Start a document and give the run's id. A file input is a path."""
+
+    def start(document, inputs=None, **options):
+        pinned = workflows.pin_unsaved(space, document)
+        return runs.start(space, pinned, runs.with_local_files(pinned.document(space), inputs or {}), **options)
+
+    return start
+
+
+@pytest.fixture
+def run(space, start):
+    """Run a document until it ends or waits for a person, and give the Result."""
+    return lambda *arguments, **options: runs.wait(space, start(*arguments, **options))
+
+
+@pytest.fixture
+def answer(space):
+    """Answer a Result's open question, and give the next Result."""
+
+    def answer(result, choice, **options):
+        assert questions.answer(space, result.run_id, choice, **options)
+        return runs.wait(space, result.run_id)
+
+    return answer
+
+
+@pytest.fixture
+def resume(space):
+    def resume(result):
+        runs.resume(space, result.run_id)
+        return runs.wait(space, result.run_id)
+
+    return resume
+
+
+@pytest.fixture
+def problems(space):
+    """A document's problems as {(code, node): message}."""
+    return lambda document: {(p.code, p.node): str(p.message) for p in checking.check(space, document).problems}
+
+
+@pytest.fixture
+def remote():
+    with Remote() as server:
+        yield server
+
+
+@pytest.fixture
+def cli(tmp_path):
+    with Cli(tmp_path) as commands:
+        yield commands
