@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -6,16 +7,20 @@ from hypothesis import settings
 from sayso.service import checking, questions, runs, workflows
 from sayso.service.workspace import Workspace
 from sayso.text import language
-from tests.support.processes import Cli
-from tests.support.remote import Remote
+
+# Every module of tests/support may declare fixtures.
+pytest_plugins = [f"tests.support.{path.stem}" for path in Path(__file__).with_name("support").glob("[!_]*.py")]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """Every test has an empty home, none of the developer's settings, and English."""
+def home(tmp_path, monkeypatch, request):
+    """Every test has an empty home, none of the developer's settings, and English.
+
+    With SAYSO_TEST_DATABASE=postgres its database is PostgreSQL.
+    """
     for name in list(os.environ):
         if (name.startswith("SAYSO_") and not name.startswith("SAYSO_TEST_")) or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
@@ -23,6 +28,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SAYSO_FOLDERS", str(tmp_path / "folder"))
     monkeypatch.setenv("SAYSO_LANGUAGE", "en")
     monkeypatch.setenv("SAYSO_PACE", "fast")
+    if os.environ.get("SAYSO_TEST_DATABASE") == "postgres":
+        monkeypatch.setenv("SAYSO_DATABASE_URL", request.getfixturevalue("postgres_url"))
     language.set("en")
     return tmp_path / "home"
 
@@ -81,15 +88,3 @@ def resume(space):
 def problems(space):
     """A document's problems as {(code, node): message}."""
     return lambda document: {(p.code, p.node): str(p.message) for p in checking.check(space, document).problems}
-
-
-@pytest.fixture
-def remote():
-    with Remote() as server:
-        yield server
-
-
-@pytest.fixture
-def cli(tmp_path):
-    with Cli(tmp_path) as commands:
-        yield commands

@@ -12,6 +12,8 @@ class Settings:
     home: Path
     database_url: str | None = None
     folders: tuple[Path, ...] = ()
+    # For a fleet: a shared folder, or s3://bucket/prefix.
+    files: str | None = None
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -20,5 +22,6 @@ class Settings:
         return cls(
             home=Path(home).expanduser().resolve(),
             database_url=os.environ.get("SAYSO_DATABASE_URL") or None,
+            files=os.environ.get("SAYSO_FILES") or None,
             folders=tuple(Path(folder).expanduser().resolve() for folder in folders if folder),
         )

@@ -7,6 +7,8 @@ import sys
 import time
 from itertools import count
 
+import pytest
+
 COMMAND = [sys.executable, "-m", "sayso"]
 
 
@@ -59,3 +61,9 @@ class Cli:
         for process in self.started:
             process.kill()
             process.wait()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    with Cli(tmp_path) as commands:
+        yield commands

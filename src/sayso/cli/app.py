@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sayso.errors import InvalidError, Problem
+from sayso.errors import InvalidError, Problem, RequestError
 from sayso.flow.document import MAX_DOCUMENT_BYTES
 from sayso.flow.reading import parse
 from sayso.service.workspace import Workspace
@@ -21,6 +21,9 @@ app = typer.Typer(
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+Inputs = Annotated[
+    list[str] | None, typer.Option("--input", metavar="NAME=VALUE", help="Repeat a name to give several files.")
+]
 
 
 @cache
@@ -43,6 +46,16 @@ def show(as_json: bool, value: Any, words: Text | str) -> None:
 def say(words: Text | str = "", *, err: bool = False) -> None:
     """Print for a person. Control characters are dropped, since the text may come from a file or a reply."""
     typer.echo("".join(c for c in str(words) if c in "\n\t" or not (c < " " or "\x7f" <= c <= "\x9f")), err=err)
+
+
+def parse_inputs(pairs: list[str] | None) -> dict[str, Any]:
+    given: dict[str, list[str]] = {}
+    for pair in pairs or []:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise RequestError("BAD_INPUT", Text(f'Write "{pair}" as NAME=VALUE.', f"请把“{pair}”写成 名称=值。"))
+        given.setdefault(name, []).append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in given.items()}
 
 
 def read_document(path: Path) -> Any:

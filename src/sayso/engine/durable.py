@@ -43,6 +43,8 @@ async def launch(
             "system_database_engine": engine,
             "serializer": DBOSPortableJSONSerializer(),
             "use_listen_notify": False,
+            # Sayso sends no DBOS messages, but shutting down waits for this listener to wake.
+            "notification_listener_polling_interval_sec": _POLL_S if labels else 0.01,
             "enable_otlp": False,
             "log_level": "CRITICAL",
         }

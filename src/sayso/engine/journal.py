@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sayso.engine.report import Report
 from sayso.engine.signals import Abandoned
 from sayso.errors import StorageError
+from sayso.store import mirror
 from sayso.store.database import Store
 from sayso.store.journal import Entry, to_row
 from sayso.store.runs import Run
@@ -101,6 +102,8 @@ class Journal:
         self, rows: list[dict[str, Any]], also: Change | None, signal: int | None, values: dict[str, Any]
     ) -> bool:
         mine = {"run": self._run.id, "number": self._run.leg}
+        if any('"$' in row["entry"] for row in rows):
+            mirror.push(self._store.settings, self._run.id)
         with self._store.write() as db:
             current = db.scalar(_FENCE, mine)
             if current is None:

@@ -20,7 +20,7 @@ from sayso.errors import StepError
 from sayso.flow.declaration import Catalog
 from sayso.flow.masking import Masker
 from sayso.flow.when import run_names
-from sayso.store import executors, journal, questions, runs, secrets
+from sayso.store import executors, journal, mirror, questions, runs, secrets
 from sayso.store.executors import Executor
 from sayso.store.files import decode
 from sayso.store.runs import Run, Status
@@ -47,6 +47,7 @@ class Leg:
         self.sessions = sessions
         self.tables = StoredTables()
         self.document = load_document(store, run.terms.document)
+        mirror.pull(store.settings, run.id)
         is_first = run.leg == 1
         self.journal = Journal(store, run, [] if is_first else journal.entries(store, run.id))
         self.waits = Waits(self, [] if is_first else questions.of_run(store, run.id))

@@ -9,6 +9,7 @@ import pkgutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import sayso.service
 from sayso.service.workspace import Workspace
@@ -16,13 +17,14 @@ from sayso.service.workspace import Workspace
 log = logging.getLogger(__name__)
 
 Duty = Callable[[Workspace], object]
+D = TypeVar("D", bound=Duty)
 _duties: list[tuple[Duty, float]] = []
 
 
-def duty(every_s: float) -> Callable[[Duty], Duty]:
+def duty(every_s: float) -> Callable[[D], D]:
     """Declare a duty, in any module of this package."""
 
-    def declare(work: Duty) -> Duty:
+    def declare(work: D) -> D:
         _duties.append((work, every_s))
         return work
 

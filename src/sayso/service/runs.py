@@ -19,7 +19,7 @@ from sayso.service.actors import OWNER, Actor
 from sayso.service.results import Result, result_of, results_of
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
-from sayso.store import executors, questions, runs, secrets
+from sayso.store import executors, mirror, questions, runs, secrets
 from sayso.store.database import storage_error
 from sayso.store.files import RunFiles, encode
 from sayso.store.runs import Run, Terms
@@ -90,6 +90,7 @@ def start(
         run.wake_at = time.time()
     else:
         run.leg, run.owner = 1, space.runner.executor.id
+    mirror.push(space.settings, id)
     stored = runs.add(store, run)
     if stored.id != id:
         shutil.rmtree(files.folder, ignore_errors=True)
@@ -132,7 +133,13 @@ def go_on(space: Workspace, run_id: str) -> None:
 
 
 def result(space: Workspace, run_id: str) -> Result:
-    return result_of(space, runs.get(space.store, run_id))
+    return _with_files(space, runs.get(space.store, run_id))
+
+
+def _with_files(space: Workspace, run: Run) -> Result:
+    if run.report.get("files") or run.report.get("shown"):
+        mirror.pull(space.settings, run.id)
+    return result_of(space, run)
 
 
 def newest(space: Workspace, limit: int = 50, before: str | None = None, **filters: str | None) -> list[Result]:
@@ -172,7 +179,7 @@ def wait(space: Workspace, run_id: str, on_progress: Callable[[Result], object] 
             if done and (run := leg.result()) and run.status in runs.ENDED:
                 return result_of(space, run)
         elif run := _look(space, run_id):
-            return result_of(space, run)
+            return _with_files(space, run)
         elif not _local_leg(space, run_id):
             time.sleep(_LOOK_EVERY_S)
         if on_progress:
@@ -187,7 +194,7 @@ async def wait_async(space: Workspace, run_id: str) -> Result:
             if run and run.status in runs.ENDED:
                 return result_of(space, run)
         elif run := await asyncio.to_thread(_look, space, run_id):
-            return await asyncio.to_thread(result_of, space, run)
+            return await asyncio.to_thread(_with_files, space, run)
         elif not _local_leg(space, run_id):
             await asyncio.sleep(_LOOK_EVERY_S)
 

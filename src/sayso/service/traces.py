@@ -9,7 +9,7 @@ from sayso.drivers.tables import StoredTables
 from sayso.flow.values import to_json
 from sayso.service.results import Fault, Usage
 from sayso.service.workspace import Workspace
-from sayso.store import journal, runs
+from sayso.store import journal, mirror, runs
 from sayso.store.journal import Entry, StepStatus
 from sayso.text import Text
 
@@ -49,5 +49,5 @@ def traced(entry: Entry) -> TracedStep:
 
 def trace(space: Workspace, run_id: str, after: int = 0, limit: int | None = None) -> list[TracedStep]:
     """Steps in the order of their last change. `after` is the `seq` of the last one seen."""
-    runs.get(space.store, run_id)
+    mirror.pull(space.settings, runs.get(space.store, run_id).id)
     return [traced(entry) for entry in journal.entries(space.store, run_id, after, limit, skip_memos=True)]

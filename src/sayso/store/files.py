@@ -15,6 +15,9 @@ from sayso.text import Text, suggest
 
 
 def files_root(settings: Settings) -> Path:
+    """With S3 this is a local copy, which `mirror` keeps in step."""
+    if settings.files and "://" not in settings.files:
+        return Path(settings.files).expanduser().absolute()
     return settings.home / "files"
 
 
@@ -85,7 +88,8 @@ class RunFiles:
         if resolved.is_relative_to(own):
             return self.folder / "out" / resolved.relative_to(own)
         # The data folder holds the secret key and other people's runs, even if it lies in an allowed folder.
-        is_allowed = Path(path).expanduser().is_absolute() and not resolved.is_relative_to(self.settings.home)
+        private = self.settings.home, files_root(self.settings).resolve()
+        is_allowed = Path(path).expanduser().is_absolute() and not any(map(resolved.is_relative_to, private))
         if is_allowed and any(resolved.is_relative_to(folder) for folder in self.settings.folders):
             return resolved
         raise StepError(

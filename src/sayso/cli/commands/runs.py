@@ -1,31 +1,18 @@
 """Commands that start, list and steer runs."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from sayso.cli.app import AsJson, app, read_document, show, workspace
-from sayso.errors import RequestError
+from sayso.cli.app import AsJson, Inputs, app, parse_inputs, read_document, show, workspace
 from sayso.text import Text
-
-
-def _inputs(pairs: list[str]) -> dict[str, Any]:
-    given: dict[str, list[str]] = {}
-    for pair in pairs:
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise RequestError("BAD_INPUT", Text(f'Write "{pair}" as NAME=VALUE.', f"请把“{pair}”写成 名称=值。"))
-        given.setdefault(name, []).append(value)
-    return {name: values if len(values) > 1 else values[0] for name, values in given.items()}
 
 
 @app.command()
 def run(
     workflow: Annotated[str, typer.Argument(metavar="FILE_OR_NAME")],
-    inputs: Annotated[
-        list[str] | None, typer.Option("--input", metavar="NAME=VALUE", help="Repeat a name to give several files.")
-    ] = None,
+    inputs: Inputs = None,
     yes: Annotated[bool, typer.Option("--yes", help="Consent to every irreversible step of this run.")] = False,
     rehearse: Annotated[bool, typer.Option("--rehearse", help="Only read, and list what would be sent.")] = False,
     as_json: AsJson = False,
@@ -39,7 +26,7 @@ def run(
         pinned = workflows.pin_unsaved(space, read_document(path), path.stem)
     else:
         pinned = workflows.pin_saved(space, workflow)
-    given = runs.with_local_files(pinned.document(space), _inputs(inputs or []))
+    given = runs.with_local_files(pinned.document(space), parse_inputs(inputs))
     return finish(runs.start(space, pinned, given, consent=yes, rehearse=rehearse), as_json)
 
 
