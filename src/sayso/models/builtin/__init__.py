@@ -1,0 +1,1 @@
+"""The built-in runtime: llama.cpp in a child process, and the files that it runs."""

@@ -1,0 +1,29 @@
+"""What a reply cost: by the profile's own prices, else by the provider's list prices in US dollars."""
+
+from sayso.models.messages import Usage
+from sayso.models.profiles import Endpoint
+
+
+def priced(endpoint: Endpoint, usage: Usage) -> Usage:
+    return usage.model_copy(update={"cost": _cost(endpoint, usage), "calls": 1})
+
+
+def _cost(endpoint: Endpoint, usage: Usage) -> float:
+    profile = endpoint.profile
+    if profile.input_price is not None or profile.output_price is not None:
+        return (
+            usage.input_tokens * (profile.input_price or 0) + usage.output_tokens * (profile.output_price or 0)
+        ) / 1e6
+    if profile.provider in ("local", "ollama", "vllm") or (profile.provider == "compatible" and endpoint.is_local):
+        return 0
+    import genai_prices
+
+    counts = genai_prices.Usage(
+        input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, cache_read_tokens=usage.cached_tokens
+    )
+    try:
+        if profile.provider == "compatible":
+            return float(genai_prices.calc_price(counts, profile.model, provider_api_url=endpoint.url).total_price)
+        return float(genai_prices.calc_price(counts, profile.model, provider_id=profile.provider).total_price)
+    except (LookupError, ValueError):
+        return 0

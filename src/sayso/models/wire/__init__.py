@@ -1,0 +1,5 @@
+"""The three protocols that models are served over: OpenAI's, Anthropic's and Ollama's own."""
+
+from sayso.models.wire.dispatch import ask, embed, list_models
+
+__all__ = ["ask", "embed", "list_models"]
