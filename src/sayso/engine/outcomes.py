@@ -99,7 +99,7 @@ async def _settle(step: RunningStep, is_literal: bool) -> None:
     masked, real = (node.props, node.props) if is_literal else fill_props(step)
     props = shown(step, masked)
     entry.inputs = abridged(props)
-    step.effect = node.effect or type.default_effect(real)
+    step.effect = node.effect or (type.effect_at_run(real, step) if type.effect_at_run else type.default_effect(real))
     if step.effect is Effect.IRREVERSIBLE and step.place.standing.is_refused:
         entry.status = "skipped"
         return

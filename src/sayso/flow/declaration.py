@@ -62,6 +62,8 @@ class NodeType:
     output: Shape
     example: dict[str, Any] = field(default_factory=dict)
     effect: Effect | Callable[[Mapping[str, Any]], Effect] = Effect.READ
+    # For an effect that depends on the workspace: a function of the filled props and the step.
+    effect_at_run: Callable[..., Effect] | None = None
     # Touches nothing outside and is quick, so its outcome is written along with the next step's.
     pure: bool = False
     branches: Branches | None = None

@@ -80,7 +80,8 @@ class Timetable:
         return Text(
             f"The holiday calendar of {self.working_days} has run out: it lacks the arrangements for {year}, so only "
             'weekends and fixed holidays are left out. Update Sayso, or its "holidays" package.',
-            f"{self.working_days} 的节假日日历没有 {year} 年的放假调休安排，目前只会跳过周末和法定节日。请更新 Sayso 或 holidays 包。",
+            f"{self.working_days} 的节假日日历没有 {year} 年的放假调休安排，"
+            "目前只会跳过周末和法定节日。请更新 Sayso 或 holidays 包。",
         )
 
     def in_words(self) -> Text:
