@@ -1,0 +1,38 @@
+"""The built web app. Any address that is no route and no file is one of its pages."""
+
+from pathlib import Path
+
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse, Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
+
+from sayso.api.errors import HttpError
+from sayso.text import Text
+
+STATIC = Path(__file__).with_name("static")
+
+_files = StaticFiles(directory=STATIC, check_dir=False)
+
+
+def app_page(headers: dict[str, str] | None = None) -> FileResponse:
+    if not (STATIC / "index.html").is_file():
+        message = Text(
+            "The web app was not built. In Sayso's folder, run: pip install .",
+            "网页应用尚未构建。请在 Sayso 的目录中运行：pip install .",
+        )
+        raise HttpError(404, "APP_NOT_BUILT", message)
+    return FileResponse(STATIC / "index.html", headers=headers)
+
+
+async def serve_app(scope: Scope, receive: Receive, send: Send) -> None:
+    path = scope["path"]
+    if scope["method"] not in ("GET", "HEAD") or f"{path}/".startswith("/api/"):
+        raise HTTPException(404)
+    if path.startswith("/assets/"):
+        response: Response = await _files.get_response(_files.get_path(scope), scope)
+        # An asset's name holds a hash of its content.
+        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+    else:
+        response = app_page()
+    await response(scope, receive, send)

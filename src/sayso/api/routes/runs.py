@@ -1,0 +1,157 @@
+"""Following and steering runs."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+
+from fastapi import Depends, Header, Query
+from fastapi.responses import FileResponse
+from pydantic import Field
+
+from sayso.api.deps import Space, User
+from sayso.api.routing import Body, Count, api_router
+from sayso.api.streams import Event, EventStream, event_stream
+from sayso.service import access, history, inbox, questions, runs, traces
+from sayso.service.history import RunLine
+from sayso.service.inbox import Inbox
+from sayso.service.results import Result
+from sayso.service.traces import TracedStep
+from sayso.service.workspace import Workspace
+from sayso.store.runs import ENDED, Status
+
+router = api_router("runs")
+
+_STEPS_AT_ONCE = 200
+_LOOK_EVERY_S = 0.15
+_LOOK_WHEN_QUIET_EVERY_S = 1.0
+
+Limit = Annotated[int, Query(ge=1, le=1000)]
+
+
+def _readable(run_id: str, space: Space, actor: User) -> str:
+    return access.readable_run(space, actor, run_id).id
+
+
+def _steerable(run_id: str, space: Space, actor: User) -> str:
+    return access.steerable_run(space, actor, run_id).id
+
+
+ReadableRun = Annotated[str, Depends(_readable)]
+SteerableRun = Annotated[str, Depends(_steerable)]
+
+
+class GivenAnswer(Body):
+    choice: Any = Field(description="One of the question's choices, or the value that it asks for.")
+    question: str | None = Field(None, description="The question's id. Needed if several are open.")
+    note: str | None = Field(None, max_length=10_000)
+
+
+@router.get("/runs")
+def list_runs(
+    space: Space,
+    actor: User,
+    workflow: str | None = None,
+    status: Status | None = None,
+    trigger: str | None = None,
+    before: Annotated[str | None, Query(description="The last id of the previous page.")] = None,
+    limit: Limit = 50,
+) -> list[RunLine]:
+    """Runs, newest first."""
+    return history.lines(space, actor, limit, before, workflow=workflow, status=status, trigger=trigger)
+
+
+@router.get("/runs/{run_id}")
+def get_run(id: ReadableRun, space: Space) -> Result:
+    """The result so far."""
+    return runs.result(space, id)
+
+
+@router.get("/runs/{run_id}/trace")
+def get_trace(id: ReadableRun, space: Space, after: Count = 0, limit: Limit = 1000) -> list[TracedStep]:
+    """Steps in the order of their last change. `after` is the `seq` of the last one seen."""
+    return traces.trace(space, id, after, limit)
+
+
+@router.get("/runs/{run_id}/document")
+def get_run_document(id: ReadableRun, space: Space) -> dict[str, Any]:
+    """The workflow as it was when the run started."""
+    return history.document_of(space, id)
+
+
+@router.get("/runs/{run_id}/file", response_class=FileResponse)
+def get_run_file(id: ReadableRun, path: str, space: Space) -> FileResponse:
+    """Download a file that the result's `artifacts` lists."""
+    file = history.artifact(space, id, path)
+    # What a workflow wrote is never a page of this site.
+    return FileResponse(file, filename=file.name, headers={"Content-Security-Policy": "sandbox"})
+
+
+@router.get("/runs/{run_id}/events", response_class=EventStream)
+async def follow_run(
+    id: ReadableRun, space: Space, after: Count = 0, last_event_id: Annotated[Count | None, Header()] = None
+) -> EventStream:
+    """Events: `step` for each change to a step, `result` for each change to the result, and `end`."""
+    return event_stream(_events(space, id, last_event_id or after))
+
+
+async def _events(space: Workspace, run_id: str, after: int) -> AsyncIterator[Event]:
+    told, pause_s = None, _LOOK_EVERY_S
+    while True:
+        # Read first, so that the steps read after it are all that an ended run has.
+        result = await asyncio.to_thread(runs.result, space, run_id)
+        steps = await asyncio.to_thread(traces.trace, space, run_id, after, _STEPS_AT_ONCE)
+        for step in steps:
+            after = step.seq
+            yield Event("step", step, after)
+        if steps or result != told:
+            pause_s = _LOOK_EVERY_S
+        if result != told:
+            told = result
+            yield Event("result", result)
+        if len(steps) == _STEPS_AT_ONCE:
+            continue
+        if result.status in ENDED:
+            yield Event("end")
+            return
+        await asyncio.sleep(pause_s)
+        pause_s = min(pause_s * 1.2, _LOOK_WHEN_QUIET_EVERY_S)
+
+
+@router.post("/runs/{run_id}/answer")
+def answer_run(id: ReadableRun, body: GivenAnswer, space: Space, actor: User) -> Result:
+    """Answer a question. 409 if it is already settled, which changes nothing."""
+    if not questions.answer(space, id, body.choice, question_id=body.question, actor=actor, note=body.note):
+        raise inbox.already_settled()
+    return runs.result(space, id)
+
+
+@router.post("/runs/{run_id}/pause")
+def pause_run(id: SteerableRun, space: Space) -> Result:
+    """Pause a run."""
+    runs.pause(space, id)
+    return runs.result(space, id)
+
+
+@router.post("/runs/{run_id}/stop")
+def stop_run(id: SteerableRun, space: Space) -> Result:
+    """Stop a run for good."""
+    runs.stop(space, id)
+    return runs.result(space, id)
+
+
+@router.post("/runs/{run_id}/resume")
+def resume_run(id: SteerableRun, space: Space) -> Result:
+    """Continue a paused or failed run, or redo the failed items of a partial one."""
+    runs.resume(space, id)
+    return runs.result(space, id)
+
+
+@router.get("/inbox")
+def get_inbox(
+    space: Space,
+    actor: User,
+    after: Annotated[float, Query(ge=0, le=1e12, description="The `next` of the previous page.")] = 0,
+    limit: Limit = 50,
+) -> Inbox:
+    """The open questions that the caller may answer, oldest first."""
+    return inbox.of(space, actor, limit, after)

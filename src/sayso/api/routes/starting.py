@@ -1,0 +1,102 @@
+"""Starting runs."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any
+
+from fastapi import Header, Request, Response
+from pydantic import BaseModel, Field
+
+from sayso.api.deps import Builder, Space, User
+from sayso.api.routing import Body, Count, api_router
+from sayso.service import access, runs, uploads, workflows
+from sayso.service.actors import Actor
+from sayso.service.results import Result
+from sayso.service.workflows import Pinned
+from sayso.service.workspace import Workspace
+
+router = api_router("runs")
+
+_LOOK_FOR_CALLER_EVERY_S = 1
+
+
+class RunRequest(Body):
+    input: dict[str, Any] = Field({}, description="A file input is the id of an upload, or a list of them.")
+    wait: bool = Field(True, description="Answer when the run ends or waits for a person.")
+    rehearse: bool = Field(False, description="Only read, and list what would be sent.")
+    consent: bool = Field(False, description="Consent to every irreversible step of this run.")
+
+
+class SavedRunRequest(RunRequest):
+    version: Count | None = Field(None, description="The latest, if not given.")
+
+
+class UnsavedRunRequest(RunRequest):
+    document: Any
+
+
+class Started(BaseModel):
+    run_id: str
+
+
+RequestKey = Annotated[str | None, Header(description="A repeated key gives the run that it started before.")]
+_REPLIES: dict[int | str, dict[str, Any]] = {
+    200: {"model": Result},
+    202: {"model": Started, "description": "The run goes on."},
+}
+
+
+@router.post("/workflows/{name}/runs", responses=_REPLIES)
+async def start_run(
+    name: str,
+    request: Request,
+    space: Space,
+    actor: User,
+    body: SavedRunRequest = SavedRunRequest(),  # noqa: B008
+    idempotency_key: RequestKey = None,
+) -> Response:
+    """Run a saved workflow."""
+    return await _run(
+        request, space, actor, lambda: workflows.pin_saved(space, name, body.version), body, idempotency_key
+    )
+
+
+@router.post("/runs", responses=_REPLIES)
+async def start_unsaved_run(
+    body: UnsavedRunRequest, request: Request, space: Space, actor: Builder, idempotency_key: RequestKey = None
+) -> Response:
+    """Run a document without saving it."""
+    return await _run(request, space, actor, lambda: workflows.pin_unsaved(space, body.document), body, idempotency_key)
+
+
+async def _run(
+    request: Request, space: Workspace, actor: Actor, pin: Callable[[], Pinned], body: RunRequest, key: str | None
+) -> Response:
+    def start() -> str:
+        if body.consent:
+            access.check_may_consent(actor)
+        pinned = pin()
+        return runs.start(
+            space,
+            pinned,
+            uploads.resolve(space, pinned.document(space), body.input),
+            actor=actor,
+            consent=body.consent,
+            rehearse=body.rehearse,
+            trigger="api" if "authorization" in request.headers else "manual",
+            request_key=key and f"{actor.name}:{key}",
+        )
+
+    return await reply_to_start(request, space, await asyncio.to_thread(start), wait=body.wait)
+
+
+async def reply_to_start(request: Request, space: Workspace, run_id: str, *, wait: bool) -> Response:
+    """200 with the result. 202 with the id if the caller does not wait, or the server stops first."""
+    while wait:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LOOK_FOR_CALLER_EVERY_S):
+                result = await runs.wait_async(space, run_id)
+            return Response(result.model_dump_json(), media_type="application/json")
+        wait = not (request.app.state.is_stopping() or await request.is_disconnected())
+    return Response(Started(run_id=run_id).model_dump_json(), 202, media_type="application/json")

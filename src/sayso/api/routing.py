@@ -1,0 +1,87 @@
+"""Routers whose routes know who is asking before they read a byte, and then read only so many."""
+
+import re
+from collections.abc import AsyncGenerator, Callable, Coroutine
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response, params
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import from_json
+from starlette.datastructures import MutableHeaders
+
+from sayso.api.deps import require
+from sayso.api.errors import HttpError
+from sayso.flow.document import MAX_DOCUMENT_BYTES
+from sayso.service.actors import Role
+from sayso.service.uploads import MAX_UPLOAD_BYTES
+from sayso.text import Text
+
+# An integer that every database column can hold.
+Count = Annotated[int, Field(ge=0, le=2_000_000_000)]
+
+_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+_FORM_OVERHEAD_BYTES = 100_000
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class _BoundedRequest(Request):
+    takes_files = False
+
+    async def stream(self) -> AsyncGenerator[bytes, None]:
+        stated = MAX_UPLOAD_BYTES if self.takes_files else MAX_DOCUMENT_BYTES
+        limit, megabytes = stated + _FORM_OVERHEAD_BYTES, stated // 1_000_000
+        announced, received = int(self.headers.get("content-length") or 0), 0
+        async for chunk in super().stream():
+            received += len(chunk)
+            if max(announced, received) > limit:
+                message = Text(
+                    f"This is larger than the limit of {megabytes:,} MB. Put large data in a folder that "
+                    "SAYSO_FOLDERS names, and read it from there.",
+                    f"内容超过 {megabytes:,} MB 的上限。请把大文件放到 SAYSO_FOLDERS 指定的文件夹中再读取。",
+                )
+                raise HttpError(413, "TOO_LARGE", message)
+            yield chunk
+
+    async def json(self) -> Any:
+        """Stricter than Python's reader, which lets through values that no database stores."""
+        body = (await self.body()).removeprefix(b"\xef\xbb\xbf")
+        try:
+            if b"\\u0000" in body and _NUL.search(body):
+                raise ValueError("it holds a NUL character")
+            return from_json(body, allow_inf_nan=False)
+        except ValueError as error:
+            message = Text(f"This is not usable JSON: {error}.", f"内容不是可用的 JSON：{error}。")
+            raise HttpError(422, "BAD_DOCUMENT", message) from None
+
+
+def api_router(tag: str, role: Role | None = "runner", prefix: str = "/api") -> APIRouter:
+    """Every route on it needs `role` or a higher one. With None they are open to anyone."""
+
+    class Route(APIRoute):
+        def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+            if role is None:
+                options["openapi_extra"] = {"security": []} | (options.get("openapi_extra") or {})
+            super().__init__(path, endpoint, **options)
+
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+            declared = self.body_field and self.body_field.field_info
+            takes_json = declared is not None and not isinstance(declared, params.Form)
+
+            async def guarded(request: Request) -> Response:
+                if role:
+                    await require(request, role)
+                if takes_json and request.headers.get("content-type") != "application/json":
+                    # `curl -d` calls everything a form.
+                    MutableHeaders(scope=request.scope)["content-type"] = "application/json"
+                bounded = _BoundedRequest(request.scope, request.receive)
+                bounded.takes_files = isinstance(declared, params.File) and role is not None
+                return await handle(bounded)
+
+            return guarded
+
+    return APIRouter(prefix=prefix, tags=[tag], route_class=Route)

@@ -1,0 +1,45 @@
+"""Runs the API on a socket."""
+
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from sayso.errors import ConflictError, RequestError
+from sayso.text import Text
+
+# How long requests in flight have to finish once the server is told to stop.
+_GRACE_S = 5
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, socket.AF_INET6 if ":" in host else socket.AF_INET)[0]
+    except (OSError, UnicodeError):
+        message = Text(f'"{host}" is not an address of this machine.', f"“{host}”不是本机的地址。")
+        raise RequestError("BAD_USAGE", message) from None
+    try:
+        return socket.create_server(address[:2], family=family, backlog=2048)  # type: ignore[arg-type]
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        message = Text(
+            f"Cannot listen on port {port} of {host}: {reason}. Choose another with --port or --host.",
+            f"无法监听 {host} 的 {port} 端口：{reason}。请用 --port 或 --host 换一个。",
+        )
+        raise ConflictError("CANNOT_LISTEN", message) from None
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    # Addresses can hold sign-in links, so requests are not logged.
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=_GRACE_S,
+    )
+    server = uvicorn.Server(config)
+    app.state.is_stopping = lambda: server.should_exit
+    return server

@@ -1,0 +1,143 @@
+"""The saved workflows as a collection: listing, adding, renaming and deleting."""
+
+import datetime as dt
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel
+
+from sayso.engine.documents import load_document
+from sayso.errors import ConflictError
+from sayso.service import schedules
+from sayso.service import workflows as saving
+from sayso.service.actors import Actor
+from sayso.service.checking import checked, subflows_of
+from sayso.service.workspace import Workspace
+from sayso.store import library, workflows
+from sayso.store import schedules as stored_schedules
+from sayso.store.runs import Status
+from sayso.text import Text
+
+Objection = Callable[[Workspace, str], Text | None]
+_objections: list[Objection] = []
+
+
+class SavedWorkflow(BaseModel):
+    name: str
+    version: int
+    document: dict[str, Any]
+    author: str
+    saved_at: dt.datetime
+
+
+class LastRun(BaseModel):
+    id: str
+    status: Status
+    started_at: dt.datetime
+
+
+class LibraryEntry(BaseModel):
+    name: str
+    description: str | None
+    version: int
+    author: str
+    saved_at: dt.datetime
+    node_types: list[str]
+    is_scheduled: bool
+    last_run: LastRun | None
+
+
+def needs_name(objection: Objection) -> Objection:
+    """Declare a reason why a workflow cannot be renamed or deleted now. It gives the reason and the remedy, or None."""
+    _objections.append(objection)
+    return objection
+
+
+def entries(space: Workspace) -> list[LibraryEntry]:
+    last_runs, scheduled = library.last_runs(space.store), _scheduled(space)
+    listed = []
+    for saved in workflows.latest_versions(space.store):
+        document, last = load_document(space.store, saved.digest), last_runs.get(saved.workflow)
+        entry = vars(saved) | {
+            "name": saved.workflow,
+            "version": saved.number,
+            "description": document.description,
+            "node_types": [node.type for node in document.walk()],
+            "is_scheduled": saved.workflow in scheduled,
+            "last_run": last and last._asdict(),
+        }
+        listed.append(LibraryEntry.model_validate(entry))
+    return listed
+
+
+def read(space: Workspace, name: str, number: int | None = None) -> SavedWorkflow:
+    saved = workflows.version(space.store, name, number)
+    document = workflows.document(space.store, saved.digest)
+    return SavedWorkflow.model_validate(vars(saved) | {"name": name, "version": saved.number, "document": document})
+
+
+def add(space: Workspace, raw: Any, name: str | None, actor: Actor) -> SavedWorkflow:
+    """Save a new workflow, never a version of one that exists."""
+    try:
+        saved = saving.save(space, raw, name=name, actor=actor, base=0)
+    except ConflictError:
+        raise _taken(name or raw["name"]) from None
+    return read(space, saved.workflow)
+
+
+def rename(space: Workspace, name: str, new_name: str, actor: Actor) -> SavedWorkflow:
+    current = read(space, name)
+    new_name = str(checked(space, {"name": new_name, "nodes": [{"id": "end", "type": "input"}]}).name)
+    if new_name == name:
+        return current
+    _check_is_free(space, name)
+    if name in _scheduled(space):
+        message = Text(
+            f'"{name}" has a schedule that is on. Turn it off under Settings, rename it, and turn it on again.',
+            f"“{name}”的定时任务已开启。请先在设置中关闭，重命名后再开启。",
+        )
+        raise ConflictError("IN_USE", message)
+    if not library.rename(space.store, name, new_name):
+        raise _taken(new_name)
+    # The document holds its name too. It is not checked again: a channel removed since must not block a rename.
+    note = str(Text(f'Renamed from "{name}"', f"由“{name}”重命名"))
+    workflows.add_version(space.store, new_name, current.document | {"name": new_name}, actor.name, note, None)
+    return read(space, new_name)
+
+
+def delete(space: Workspace, name: str) -> None:
+    workflows.version(space.store, name)
+    _check_is_free(space, name)
+    schedules.turn_off(space, name)
+    library.delete(space.store, name)
+
+
+def _scheduled(space: Workspace) -> set[str]:
+    return {schedule.workflow for schedule in stored_schedules.all_on(space.store)}
+
+
+def _check_is_free(space: Workspace, name: str) -> None:
+    for objection in _objections:
+        if reason := objection(space, name):
+            raise ConflictError("IN_USE", reason)
+
+
+@needs_name
+def _is_called(space: Workspace, name: str) -> Text | None:
+    latest = workflows.latest_versions(space.store)
+    callers = ", ".join(
+        each.workflow for each in latest if name in subflows_of(load_document(space.store, each.digest))
+    )
+    if not callers:
+        return None
+    return Text(
+        f'"{name}" is a sub-flow of: {callers}. Remove it from there first.',
+        f"“{name}”是这些工作流的子流程：{callers}。请先从中移除。",
+    )
+
+
+def _taken(name: str) -> ConflictError:
+    message = Text(
+        f'There is already a workflow "{name}". Choose another name.', f"已有名为“{name}”的工作流，请换一个名称。"
+    )
+    return ConflictError("NAME_TAKEN", message)
