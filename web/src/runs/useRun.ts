@@ -1,0 +1,66 @@
+import { useEffect, useState } from "react";
+import { queries, type Schemas, useApi } from "@/api/client";
+import { follow } from "@/api/events";
+
+export type Result = Schemas["Result"];
+export type Step = Schemas["TracedStep"];
+
+// A batch can have a hundred thousand items. Past this many steps, only failures and top-level steps are kept.
+export const MAX_STEPS = 5000;
+const DRAW_EVERY_MS = 100;
+
+export const hasEnded = ({ status }: Pick<Result, "status">) =>
+  ["success", "partial", "failed", "stopped"].includes(status);
+
+/** A run's result, kept up to date by asking again. It holds no connection, so a page may have many. */
+export const useResult = (id: string | null | undefined) =>
+  useApi(
+    "get",
+    "/api/runs/{run_id}",
+    { params: { path: { run_id: id ?? "" } } },
+    {
+      enabled: Boolean(id),
+      refetchInterval: ({ state: { data } }) =>
+        !data || hasEnded(data) ? false : data.status === "running" ? 700 : 3000,
+    },
+  );
+
+/** A run's result and its steps in the order they began, live. */
+export function useRun(id: string | null | undefined) {
+  const { data: result, error } = useResult(id);
+  const [traced, setTraced] = useState<{ id: string; steps: Step[] }>();
+  const [journal] = useState(() => ({ id: "", seq: 0, steps: new Map<string, Step>() }));
+  // A run that has ended may be resumed, and then has more to tell.
+  const lap = result && (result.ended_at ?? "going");
+
+  useEffect(() => {
+    if (!id || !lap) return;
+    if (journal.id !== id) Object.assign(journal, { id, seq: 0, steps: new Map() });
+    let timer: number | undefined;
+    const draw = () => {
+      timer = undefined;
+      const began = (step: Step) => Date.parse(step.started_at ?? step.ended_at ?? "") || Number.MAX_SAFE_INTEGER;
+      setTraced({ id, steps: [...journal.steps.values()].sort((a, b) => began(a) - began(b)) });
+    };
+    draw();
+    const stop = follow(`/api/runs/${encodeURIComponent(id)}/events?after=${journal.seq}`, {
+      step(step: Step) {
+        const { steps } = journal;
+        const room = step.error || step.path === step.node ? 2 * MAX_STEPS : MAX_STEPS;
+        if (steps.size < room || steps.has(step.path)) steps.set(step.path, step);
+        journal.seq = step.seq;
+        timer ??= window.setTimeout(draw, DRAW_EVERY_MS);
+      },
+      result: (result: Result) =>
+        queries.setQueryData(["get", "/api/runs/{run_id}", { params: { path: { run_id: id } } }], result),
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  }, [id, lap, journal]);
+
+  return { result, error, steps: traced && traced.id === id ? traced.steps : NO_STEPS };
+}
+
+const NO_STEPS: Step[] = [];

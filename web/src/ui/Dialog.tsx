@@ -1,0 +1,80 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { type ReactNode, useEffect, useId, useRef } from "react";
+import { createRoot } from "react-dom/client";
+import { t } from "@/text";
+import { Button, IconButton } from "./buttons";
+
+type DialogProps = {
+  title: ReactNode;
+  onClose: () => void;
+  /** The content is a form: a button with type="submit", or Enter, calls this. */
+  onSubmit?: () => void;
+  actions?: ReactNode;
+  wide?: boolean;
+  children?: ReactNode;
+};
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, onClose, onSubmit, actions, wide, children }: DialogProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.current?.showModal();
+    return () => opener?.focus();
+  }, []);
+  return (
+    <dialog
+      ref={dialog}
+      className={clsx("dialog", wide && "wide")}
+      aria-labelledby={titleId}
+      onClose={(event) => event.target === dialog.current && onClose()}
+    >
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          onSubmit?.();
+        }}
+      >
+        <div className="stack">{children}</div>
+        {actions && <footer className="row">{actions}</footer>}
+        {/* Last in the source, so that the focus starts in the first field. */}
+        <header className="spread">
+          <h2 id={titleId}>{title}</h2>
+          <IconButton small icon={X} label={t("Close", "关闭")} onClick={onClose} />
+        </header>
+      </form>
+    </dialog>
+  );
+}
+
+type Confirmation = { title: string; body?: ReactNode; action: string; danger?: boolean };
+
+export function confirm({ title, body, action, danger }: Confirmation): Promise<boolean> {
+  const holder = document.body.appendChild(document.createElement("div"));
+  const root = createRoot(holder);
+  return new Promise<boolean>((answer) =>
+    root.render(
+      <Dialog
+        title={title}
+        onClose={() => answer(false)}
+        onSubmit={() => answer(true)}
+        actions={
+          <>
+            <Button onClick={() => answer(false)}>{t("Cancel", "取消")}</Button>
+            <Button type="submit" kind={danger ? "danger" : "primary"}>
+              {action}
+            </Button>
+          </>
+        }
+      >
+        {body}
+      </Dialog>,
+    ),
+  ).finally(() => {
+    root.unmount();
+    holder.remove();
+  });
+}
