@@ -1,0 +1,104 @@
+"""Numbers as people write them. Each pattern means the same to Python and to DuckDB."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sayso.drivers.tables.session import literal
+
+# A spreadsheet holds 15 digits, so a longer whole number is a code.
+MAX_DIGITS = 15
+# With more decimals than this, a number is a measurement and not money.
+MAX_SCALE = 9
+
+_SPACE = "[ \u00a0\u202f]"
+_CURRENCY = re.compile(r"(?:US|HK|NT|[RAC])?\$|[€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CNY|RMB|JPY|CHF|HKD)\b")
+_YUAN = {"¥", "￥", "元", "CNY", "RMB"}
+_EXPONENT = r"[eE][-+]\d{1,3}"
+
+
+def exact_type(digits: int, scale: int) -> str:
+    if digits + scale > 18:
+        return f"DECIMAL(38,{scale})"
+    return f"DECIMAL(18,{scale})" if scale else "BIGINT"
+
+
+def _plain(mark: str, digits: int, fraction: str) -> str:
+    return rf"(?:0|[1-9]\d{{0,{digits - 1}}})(?:[{mark}]{fraction})?"
+
+
+def _dressed(mark: str, fraction: str, currencies: Collection[str], is_percent: bool) -> str:
+    """With grouped thousands, a currency or percent sign, and any way of writing a minus."""
+    group = f"[{',' if mark == '.' else '.'}'’ \u00a0\u202f]"
+    grouped = rf"(?:[1-9]\d{{0,2}}(?:{group}\d{{3}}){{1,4}}|[1-9]\d?(?:,\d\d){{1,5}},\d{{3}})(?:[{mark}]{fraction})?"
+    body = f"(?:{_plain(mark, MAX_DIGITS, fraction)}|{grouped}|[{mark}]{fraction})"
+    if is_percent:
+        return rf"[-+−]?{body}{_SPACE}?[%％]|\({body}[%％]\)|0"
+    sign = f"(?:{_SPACE}*(?:{'|'.join(map(re.escape, sorted(currencies)))}){_SPACE}*)?" if currencies else ""
+    # A plus before many digits is a telephone number.
+    plus = rf"\+{sign}(?:[1-9]\d{{0,2}}(?:[,.]\d{{3}})+|0|[1-9]\d{{0,5}})(?:[{mark}]{fraction})?"
+    return rf"(?:[-−]?{sign}{body}|{sign}[-−]{body}|{sign}{body}-|{sign}\({sign}{body}{sign}\)|{plus}){sign}"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """How a column of numbers is written."""
+
+    mark: str
+    scale: int
+    digits: int
+    is_plain: bool
+    currencies: frozenset[str]
+    is_percent: bool
+
+    def sql(self, cell: str) -> str:
+        """The cell's number, or NULL if it is written in another way."""
+        is_exact = self.scale <= MAX_SCALE
+        fraction = rf"\d{{1,{self.scale}}}0*" if self.scale and is_exact else "0+" if is_exact else r"\d+"
+        type = exact_type(self.digits, self.scale) if is_exact else "DOUBLE"
+        if self.is_plain:
+            pattern = "-?" + _plain(self.mark, self.digits, fraction)
+            number = f"TRY_CAST({cell} AS {type})"
+        else:
+            pattern = _dressed(self.mark, fraction, self.currencies, self.is_percent)
+            digits = f"replace(regexp_replace({cell}, '[^0-9{self.mark}]', '', 'g'), ',', '.')"
+            number = f"TRY_CAST(if(regexp_matches({cell}, '[-−(]'), '-', '') || {digits} AS {type})"
+            number += " * 0.01" if self.is_percent else ""
+        found = f"CASE WHEN regexp_full_match({cell}, {literal(pattern)}) THEN {number}"
+        if not is_exact:
+            found += (
+                f" WHEN regexp_full_match({cell}, {literal(_scientific(self.mark))})"
+                f" THEN TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)"
+            )
+        return found + " END"
+
+
+def _scientific(mark: str) -> str:
+    return rf"-?\d(?:[{mark}]\d+[eE]\d{{1,2}}|(?:[{mark}]\d+)?{_EXPONENT})"
+
+
+def numbers_in(values: Collection[str], mark: str) -> Numbers | None:
+    """How the values are written, if all of them are numbers with this decimal mark."""
+    joined = "\n".join(values)
+    currencies = frozenset(_CURRENCY.findall(joined))
+    if len(currencies) > 1 and not currencies <= _YUAN:
+        return None
+    is_percent = "%" in joined or "％" in joined
+    plain = re.compile("-?" + _plain(".", MAX_DIGITS, r"\d+"), re.ASCII)
+    is_plain, scale, digits = mark == ".", 0, 1
+    for value in values:
+        if not (mark == "." and not is_percent and plain.fullmatch(value)):
+            if not is_percent and re.fullmatch(_scientific(mark), value, re.ASCII):
+                scale = MAX_SCALE + 1
+                continue
+            if not re.fullmatch(_dressed(mark, r"\d+", currencies, is_percent), value, re.ASCII):
+                return None
+            is_plain = False
+        whole, _, fraction = re.sub(rf"[^0-9{mark}]", "", value).partition(mark)
+        scale, digits = max(scale, len(fraction.rstrip("0"))), max(digits, len(whole))
+    room = max(digits, min(MAX_DIGITS, 18 - scale)) if scale <= MAX_SCALE else MAX_DIGITS
+    return Numbers(mark, scale, room, is_plain, currencies, is_percent)
+
+
+def is_number(value: str) -> bool:
+    return bool(numbers_in([value], ".") or numbers_in([value], ","))

@@ -1,0 +1,77 @@
+"""A person's own SQL, over the tables that it is given and nothing else."""
+
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from sayso.drivers.tables.session import OnCancel, Session, quoted
+from sayso.errors import StepError
+from sayso.flow.statement import Statement
+from sayso.flow.values import File, Table
+from sayso.text import Text, suggest
+
+
+def run_query(tables: Mapping[str, Table], sql: Statement, target: Path, on_cancel: OnCancel | None = None) -> Table:
+    with Session(target, on_cancel) as session:
+        for name, table in tables.items():
+            session.db.execute(f"CREATE VIEW {quoted(name)} AS FROM {session.source(table)}")
+        return save_untrusted(session, sql.text(lambda index: f"${index + 1}"), list(map(_bound, sql.values)), tables)
+
+
+def save_untrusted(session: Session, select: str, values: Sequence[Any], tables: Mapping[str, Table]) -> Table:
+    session.seal()
+    statements = session.db.extract_statements(select)
+    if len(statements) != 1 or statements[0].type.name not in ("SELECT", "MULTI"):
+        message = Text(
+            "Write one SELECT statement. A query gives a new table and changes nothing.",
+            "请只写一条 SELECT 语句。查询只会生成新表格，不会修改任何内容。",
+        )
+        raise StepError("BAD_QUERY", message)
+    try:
+        session.db.execute(f'CREATE TEMP TABLE " result" AS {select}', values)
+    except (duckdb.BinderException, duckdb.CatalogException) as error:
+        raise _explained(session, error, tables) from None
+    return session.save('FROM " result"')
+
+
+def _bound(value: Any) -> Any:
+    if isinstance(value, Table | File):
+        message = Text(
+            'A placeholder in SQL is a single value. Name a table in "tables", and write that name in the SQL.',
+            "SQL 中的占位符只能是单个值。表格请在“tables”中命名，再在 SQL 中使用该名称。",
+        )
+        raise StepError("BAD_PROP", message)
+    # A rate of 0.13 keeps money exact only as a decimal.
+    is_short = isinstance(value, float) and re.fullmatch(r"-?\d+\.\d{1,9}", repr(value))
+    return Decimal(repr(value)) if is_short else value
+
+
+def _explained(session: Session, error: duckdb.Error, tables: Mapping[str, Table]) -> Exception:
+    if found := re.search(r'(?:Referenced column|does not have a column named) "(.+?)"', str(error)):
+        cause = Text(f'There is no column "{found[1]}".', f"没有名为“{found[1]}”的列。")
+        return StepError("BAD_REFERENCE", cause + suggest(found[1], (c for t in tables.values() for c in t.columns)))
+    if found := re.search(r'Table with name "?(.+?)"? does not exist', str(error)):
+        cause = Text(f'There is no table "{found[1]}".', f"没有名为“{found[1]}”的表格。")
+        return StepError("BAD_REFERENCE", cause + suggest(found[1], tables))
+    if "VARCHAR" in str(error).partition("\n")[0]:
+        return StepError("BAD_QUERY", _text_among_numbers(session, error, tables))
+    return error
+
+
+def _text_among_numbers(session: Session, error: duckdb.Error, tables: Mapping[str, Table]) -> Text:
+    detail = str(error).partition("\n")[0].partition(" You might")[0]
+    message = Text(f"Text was used as a number or a date: {detail}", f"文本被当作数字或日期使用：{detail}")
+    for table in tables.values():
+        for name, kind in zip(table.columns, table.types, strict=True):
+            if kind == "text" and name.lower() in str(error).lower():
+                cell = quoted(name)
+                odd = f"SELECT {cell} FROM {session.source(table)} WHERE {cell} NOT NULL"
+                for (value,) in session.fetch(f"{odd} ORDER BY TRY_CAST({cell} AS DOUBLE) NOT NULL LIMIT 1"):
+                    message += Text(
+                        f'"{name}" is text, since it holds "{value}".', f"“{name}”列含有“{value}”，因此是文本。"
+                    )
+    return message

@@ -1,0 +1,169 @@
+"""A throwaway DuckDB connection that makes one stored table."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+
+from sayso.errors import StepError
+from sayso.flow.values import Table
+from sayso.text import Text, suggest
+
+OnCancel = Callable[[Callable[[], object]], None]
+
+# Parquet needs a column even for a table that has none.
+NO_COLUMNS = "SELECT NULL AS nothing LIMIT 0"
+
+_KINDS = {
+    "VARCHAR": "text",
+    "BOOLEAN": "boolean",
+    "DATE": "date",
+    "TIMESTAMP.*": "datetime",
+    "TIME": "time",
+    r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)": "number",
+    '"NULL"': "empty",
+    r"JSON|.*\]|(STRUCT|MAP).*": "json",
+}
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def file_literal(path: Path) -> str:
+    """DuckDB takes the path of a file to read as a pattern."""
+    return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path)))
+
+
+def kind_of(table: Table, column: str) -> str:
+    if column not in table.columns:
+        cause = Text(f'The table has no column "{column}".', f"表格中没有列“{column}”。")
+        raise StepError("BAD_REFERENCE", cause + suggest(column, table.columns))
+    return table.types[table.columns.index(column)]
+
+
+def connect(**settings: Any) -> duckdb.DuckDBPyConnection:
+    threads = min(os.cpu_count() or 1, 8)
+    return duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "enable_external_file_cache": False,
+            "threads": threads,
+            "memory_limit": os.environ.get("SAYSO_TABLE_MEMORY") or f"{256 * max(threads, 2)}MB",
+            **settings,
+        }
+    )
+
+
+class Session:
+    def __init__(self, target: Path, on_cancel: OnCancel | None = None) -> None:
+        self.target = target
+        self.folder = target.with_name(f".{secrets.token_hex(8)}")
+        self.folder.mkdir(parents=True)
+        self.db = connect(temp_directory=str(self.folder / "spill"))
+        self.db.execute("SET enable_progress_bar = false")
+        # A division by zero gives an empty cell.
+        self.db.execute("SET ieee_floating_point_ops = false; SET error_on_division_by_zero = false")
+        self._attached: list[Path] = []
+        self._is_open = True
+        if on_cancel:
+            on_cancel(lambda: self._is_open and self.db.interrupt())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._is_open = False
+        self.db.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        if isinstance(error, duckdb.Error):
+            raise _explained(error) from None
+
+    def scratch(self) -> Path:
+        """A path for working data, removed with the session."""
+        return self.folder / secrets.token_hex(8)
+
+    def source(self, table: Table) -> str:
+        """The table as a subquery."""
+        self._attached.append(table.path)
+        if not table.columns:
+            return f"({NO_COLUMNS})"
+        file = f"read_parquet({file_literal(table.path)}, hive_partitioning = false)"
+        columns = []
+        for (name, type), kind in zip(self.describe(f"FROM {file}").items(), table.types, strict=True):
+            # An untyped NULL can be added up or compared with anything. Narrow decimals overflow when multiplied.
+            wide = re.sub(r"^DECIMAL\(1?\d,", "DECIMAL(19,", type)
+            value = "NULL" if kind == "empty" else quoted(name) if wide == type else f"{quoted(name)}::{wide}"
+            columns.append(f"{value} AS {quoted(name)}")
+        return f"(SELECT {', '.join(columns)} FROM {file})"
+
+    def seal(self) -> None:
+        """From here on, SQL reaches only the tables that it was given."""
+        paths = ", ".join(f"{literal(path)}, {file_literal(path)}" for path in [*self._attached, self.target])
+        self.db.execute(
+            f"SET allowed_paths = [{paths}]; SET enable_external_access = false; SET lock_configuration = true"
+        )
+
+    def describe(self, select: str) -> dict[str, str]:
+        relation = self.db.sql(select)
+        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+
+    def fetch(self, select: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        return self.db.execute(select, parameters).fetchall()
+
+    def save(self, select: str) -> Table:
+        described = self.describe(select)
+        kinds = {
+            name: next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, type)), "text")
+            for name, type in described.items()
+        }
+        columns = ", ".join(
+            f"{_storable(name, described[name], kind)} AS {quoted(name)}" for name, kind in kinds.items()
+        )
+        [(count,)] = self.fetch(
+            f"COPY (SELECT {columns} FROM ({select})) TO {literal(self.target)} (FORMAT parquet, USE_TMP_FILE false)"
+        )
+        return Table(self.target, tuple(kinds), tuple(kinds.values()), count)
+
+    def save_nothing(self) -> Table:
+        return Table(self.save(NO_COLUMNS).path, (), (), 0)
+
+
+def _storable(name: str, type: str, kind: str) -> str:
+    if kind == "json":
+        return f"to_json({quoted(name)})"
+    # Parquet would hold a sum of whole numbers as a float.
+    wanted = "DECIMAL(38,0)" if "HUGEINT" in type else {"text": "VARCHAR", "datetime": "TIMESTAMP"}.get(kind, type)
+    return quoted(name) if wanted == type else f"{quoted(name)}::{wanted}"
+
+
+def _explained(error: duckdb.Error) -> StepError:
+    if isinstance(error, duckdb.PermissionException):
+        message = Text(
+            'SQL can read only the tables that are named in "tables", and no file or address.',
+            "SQL 只能读取“tables”中列出的表格，不能访问文件或网址。",
+        )
+        return StepError("PATH_NOT_ALLOWED", message)
+    if isinstance(error, duckdb.OutOfMemoryException):
+        message = Text(
+            "This needs more memory than a table step may use. Filter first, or set SAYSO_TABLE_MEMORY, such as 4GB.",
+            "所需内存超过了表格步骤的上限。请先筛选，或设置 SAYSO_TABLE_MEMORY（例如 4GB）。",
+        )
+        return StepError("TOO_LARGE", message)
+    detail = " ".join(re.split(r"\n\s*(?:LINE \d|Candidate functions)", str(error))[0].split())[:600]
+    if isinstance(error, duckdb.IOException):
+        return StepError(
+            "FILE_ERROR", Text(f"A table could not be read or stored: {detail}", f"表格读写失败：{detail}")
+        )
+    return StepError("BAD_QUERY", Text(f"The calculation failed: {detail}", f"计算失败：{detail}"))

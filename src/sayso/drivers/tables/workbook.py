@@ -1,0 +1,122 @@
+"""Workbooks: xlsx, xls, xlsb and ods, told by their content and not by their name."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from sayso.drivers.tables.layout import Row
+from sayso.errors import StepError
+from sayso.text import Text, suggest
+
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in (_ZIP, _COMPOUND)
+
+
+def unreadable(path: Path) -> StepError:
+    with path.open("rb") as file:
+        is_locked = file.read(4) == _COMPOUND and "EncryptedPackage".encode("utf-16-le") in file.read()
+    if is_locked:
+        return _locked(path)
+    message = Text(
+        f'"{path.name}" is damaged, or is not a workbook. Open it in a spreadsheet program and save it again as xlsx.',
+        f"“{path.name}”已损坏，或不是工作簿。请用表格软件打开后另存为 xlsx。",
+    )
+    return StepError("BAD_FILE", message)
+
+
+def _locked(path: Path) -> StepError:
+    message = Text(
+        f'"{path.name}" is protected by a password. Save a copy without one.',
+        f"“{path.name}”设有打开密码。请另存一份不带密码的副本。",
+    )
+    return StepError("BAD_FILE", message)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[CalamineWorkbook]:
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            yield book
+    except PasswordError:
+        raise _locked(path) from None
+    except CalamineError:
+        raise unreadable(path) from None
+
+
+def visible_sheets(book: CalamineWorkbook) -> list[str]:
+    return [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+
+
+def sheet_named(wanted: str | int, names: list[str], path: Path) -> str:
+    """A sheet by its name, else by its number from 1."""
+    for name in sorted(names, key=lambda name: name != str(wanted)):
+        if name.strip().casefold() == str(wanted).strip().casefold():
+            return name
+    if str(wanted).isdecimal() and 0 < int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    cause = Text(f'"{path.name}" has no sheet "{wanted}".', f"“{path.name}”中没有工作表“{wanted}”。")
+    raise StepError("BAD_PROP", cause + suggest(str(wanted), names))
+
+
+def chosen_sheets(book: CalamineWorkbook, wanted: str | int | None, path: Path) -> Iterator[CalamineSheet]:
+    if wanted not in (None, "", "*"):
+        yield book.get_sheet_by_name(sheet_named(wanted or 0, book.sheet_names, path))
+        return
+    for name in visible_sheets(book):
+        if (sheet := book.get_sheet_by_name(name)).height:
+            yield sheet
+            if wanted != "*":
+                return
+
+
+def rows_of(sheet: CalamineSheet, decimal: str) -> Iterator[Row]:
+    """The cells as text, from A1. Words in a cell that is merged downwards count for each of its rows."""
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        if bottom > top:
+            spans.setdefault(top, []).append((left - len(margin), bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    for number, cells in enumerate(sheet.iter_rows()):
+        row = [cell if type(cell) is str else _text(cell, decimal) for cell in cells]
+        for column, (words, bottom) in carried.items():
+            if number <= bottom:
+                row[column] = words
+        for column, bottom in spans.get(number, ()):
+            # An amount would be counted once for each row.
+            if 0 <= column < len(row) and not isinstance(cells[column], int | float):
+                carried[column] = row[column], bottom
+        yield margin + row
+
+
+def _text(cell: Any, decimal: str) -> str:
+    if isinstance(cell, float):
+        # A spreadsheet shows 15 digits; what lies beyond them is the noise of binary fractions.
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e21 else f"{cell:.15g}".replace(".", decimal)
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, dt.timedelta):
+        minutes, seconds = divmod(round(abs(cell).total_seconds()), 60)
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)

@@ -1,0 +1,168 @@
+"""Reading and writing spreadsheets."""
+
+import codecs
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, WithJsonSchema
+
+from sayso.errors import Problem
+from sayso.flow.cells import Area
+from sayso.flow.declaration import Site
+from sayso.flow.templates import is_template
+from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, Table, Text, node, prop
+
+# Large files take minutes.
+TABLE_TIMEOUT_S = 1800
+
+
+def _area(text: str) -> str:
+    Area.parse(text)
+    return text
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError(
+            Text("name an encoding, such as utf-8 or gb18030", "请填写编码名称，如 utf-8 或 gb18030")
+        ) from None
+    # Files that are called GB2312 or GBK often hold characters of the larger set.
+    return "gb18030" if codecs.lookup(name).name in ("gb2312", "gbk") else name
+
+
+Cells = Annotated[str, AfterValidator(_area)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
+InPaths = Annotated[InPath | list[InPath], WithJsonSchema({"type": "string", "x-widget": "file"})]
+
+
+def replace_prop() -> Any:
+    return prop(
+        "Replace an existing file",
+        "覆盖已有文件",
+        False,
+        help=Text(
+            "Otherwise a file of that name in your folder stops the step.",
+            "不勾选时，文件夹中已有同名文件会使该步骤失败。",
+        ),
+    )
+
+
+def path_ends_with(*suffixes: str) -> Callable[[Site], Iterator[Problem]]:
+    def check(site: Site) -> Iterator[Problem]:
+        path = site.node.props.get("path")
+        is_open = not isinstance(path, str) or (is_template(path) and path.rstrip().endswith("}"))
+        if not is_open and PurePath(str(path)).suffix.lower() not in suffixes:
+            listed = ", ".join(suffixes)
+            yield site.problem(
+                "BAD_PROP", Text(f'End "path" with one of: {listed}', f"“path”应以其中之一结尾：{listed}"), "path"
+            )
+
+    return check
+
+
+class ReadProps(Props):
+    path: InPaths = prop("File", "文件", help=Text("Several files become one table.", "多个文件会合并成一张表。"))
+    sheet: str | int | None = prop(
+        "Sheet",
+        "工作表",
+        None,
+        help=Text(
+            "A name, a number from 1, or * for all. Empty: the first with data.",
+            "名称、从 1 起的序号，或 * 表示全部。留空则读第一张有数据的表。",
+        ),
+    )
+    range: Cells | None = prop(
+        "Cells",
+        "单元格区域",
+        None,
+        help=Text("Such as A3:F100. Its first row is the header.", "例如 A3:F100，其第一行是表头。"),
+    )
+    skip_totals: bool = prop("Leave out totals rows", "去掉合计行", False)
+    text_columns: list[str] = prop("Keep these columns as text", "按文本读取的列", [])
+    date_order: Literal["dmy", "mdy", "ymd"] | None = prop(
+        "Order in dates",
+        "日期顺序",
+        None,
+        help=Text(
+            "Needed only if the file does not show it, as with 03/04/2026.",
+            "仅在无法从文件判断时需要，例如 03/04/2026。",
+        ),
+        choices={
+            "dmy": Text("Day, month, year", "日、月、年"),
+            "mdy": Text("Month, day, year", "月、日、年"),
+            "ymd": Text("Year, month, day", "年、月、日"),
+        },
+    )
+    decimal: Literal[".", ","] | None = prop(
+        "Decimal mark", "小数点", None, choices={".": Text("1,234.56", "1,234.56"), ",": Text("1.234,56", "1.234,56")}
+    )
+    header: bool | None = prop(
+        "Has a header row", "有表头", None, help=Text("Empty: told from the file.", "留空则自动判断。")
+    )
+    source_column: str | None = prop("Add the file's name as a column", "把文件名加为一列", None, min_length=1)
+    encoding: Encoding | None = prop("Encoding", "编码", None)
+    delimiter: str | None = prop("Separator", "分隔符", None, pattern=r'^[^"\r\n]$')
+
+
+@node(
+    "excel_read",
+    label=Text("Read a spreadsheet", "读取表格"),
+    summary=Text(
+        "Read an Excel, ODS or CSV file, or several, as a table.", "把一个或多个 Excel、ODS、CSV 文件读成表格。"
+    ),
+    family="tables",
+    keywords="excel xlsx xls ods csv tsv open load import 打开 导入 工作簿",
+    timeout_s=TABLE_TIMEOUT_S,
+    example={"path": "{{ input.file }}"},
+)
+def excel_read(props: ReadProps, step: Step) -> Table:
+    from sayso.drivers.tables.reading import Options, read_files
+    from sayso.drivers.tables.session import Session
+
+    paths = [step.files.readable(path) for path in (props.path if isinstance(props.path, list) else [props.path])]
+    options = Options(**{name: value for name, value in props if name != "path"})
+    with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
+        reading = read_files(session, paths, options)
+    if reading.notes:
+        step.note(notices=reading.notes)
+    return reading.table
+
+
+class WriteProps(Props):
+    exactly_one = ("table", "sheets")
+
+    table: Table | None = prop("Table", "表格", None)
+    path: OutPath = prop(
+        "Save as", "保存为", help=Text("Ends with .xlsx, .csv or .tsv.", "以 .xlsx、.csv 或 .tsv 结尾。")
+    )
+    sheet: str | None = prop("Sheet name", "工作表名称", None)
+    sheets: dict[str, Table] | None = prop(
+        "Several sheets",
+        "多张工作表",
+        None,
+        help=Text("Each sheet's name and table.", "每张工作表的名称和表格。"),
+        min_length=1,
+    )
+    replace: bool = replace_prop()
+
+
+@node(
+    "excel_write",
+    label=Text("Save a spreadsheet", "保存表格"),
+    summary=Text("Save a table as an Excel or CSV file.", "把表格保存为 Excel 或 CSV 文件。"),
+    family="tables",
+    keywords="excel xlsx csv export write workbook 导出 写入 生成 工作簿",
+    effect=Effect.WRITE,
+    timeout_s=TABLE_TIMEOUT_S,
+    check=path_ends_with(".xlsx", ".csv", ".tsv"),
+    example={"table": "{{ totals }}", "path": "totals.xlsx"},
+)
+def excel_write(props: WriteProps, step: Step) -> File:
+    from sayso.drivers.tables.writing import write_tables
+
+    with step.files.writing(props.path, replace=props.replace) as path:
+        write_tables({props.sheet or "Sheet1": props.table} if props.table else props.sheets or {}, path)
+    return step.files.written[-1]

@@ -1,0 +1,403 @@
+"""Table steps that keep rows as rows, and SQL for everything else."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import BeforeValidator, PositiveInt
+
+from sayso.errors import Problem
+from sayso.flow.cells import unique
+from sayso.flow.declaration import Site
+from sayso.flow.props import Fixed
+from sayso.flow.shapes import Shape, table_shape
+from sayso.flow.statement import Statement
+from sayso.flow.templates import is_template
+from sayso.nodes import Column, Props, Step, Table, Text, node, prop
+from sayso.nodes.builtin.spreadsheets import TABLE_TIMEOUT_S
+
+if TYPE_CHECKING:
+    from sayso.drivers.tables.operands import Operands
+
+
+def listed(value: Any) -> Any:
+    """One name may be written without the brackets of a list."""
+    return [value] if isinstance(value, str) else value
+
+
+Columns = Annotated[list[Column], BeforeValidator(listed)]
+PERIODS = {
+    "day": Text("Day", "日"),
+    "week": Text("Week", "周"),
+    "month": Text("Month", "月"),
+    "quarter": Text("Quarter", "季度"),
+    "year": Text("Year", "年"),
+}
+
+
+class TableProps(Props):
+    table: Table = prop("Table", "表格")
+
+
+def table_node(type: str, **traits: Any) -> Callable[[Callable[..., Table]], Callable[..., Table]]:
+    return node(type, family="tables", timeout_s=TABLE_TIMEOUT_S, **traits)
+
+
+def derive(step: Step, table: Table, work: "Callable[..., Table]", *arguments: Any) -> Table:
+    from sayso.drivers.tables.operands import Operands
+    from sayso.drivers.tables.session import Session
+
+    # An empty list of objects has no columns to find fault with.
+    if not table.columns:
+        return table
+    with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
+        return work(Operands(session, table), *arguments)
+
+
+def shape_with(*names: Any) -> Shape:
+    """A table of these columns, unless a template decides one of them."""
+    return table_shape(
+        unique(names) if all(isinstance(name, str) and not is_template(name) for name in names) else None
+    )
+
+
+def _columns(site: Site, name: str = "table") -> tuple[str, ...] | None:
+    return site.shape(site.node.props[name]).columns
+
+
+def _same_shape(site: Site) -> Shape:
+    return table_shape(_columns(site))
+
+
+def needs(site: Site, name: str, reason: str) -> Iterator[Problem]:
+    if site.node.props.get(name) is None:
+        yield site.problem("MISSING_PROP", Text(f'"{reason}" needs "{name}".', f"“{reason}”需要填写“{name}”。"), name)
+
+
+class QueryProps(Props):
+    tables: dict[str, Table] = prop(
+        "Tables", "表格", help=Text("Each table's name in the SQL.", "每张表格在 SQL 中使用的名称。")
+    )
+    sql: Statement = prop(
+        "SQL", "SQL", help=Text("One SELECT, in DuckDB's dialect.", "一条 SELECT 语句（DuckDB 语法）。")
+    )
+
+
+@table_node(
+    "table_query",
+    label=Text("Query tables with SQL", "用 SQL 查询表格"),
+    summary=Text("Make a table from others with an SQL query.", "用 SQL 查询从已有表格生成新表格。"),
+    keywords="sql select duckdb 查询",
+    example={
+        "tables": {"orders": "{{ orders }}"},
+        "sql": "SELECT Country, sum(Quantity) AS sold FROM orders GROUP BY 1",
+    },
+)
+def table_query(props: QueryProps, step: Step) -> Table:
+    from sayso.drivers.tables.query import run_query
+
+    return run_query(props.tables, props.sql, step.files.scratch(".parquet"), step.on_cancel)
+
+
+_OPERATORS = {
+    "equals": Text("is", "等于"),
+    "not_equals": Text("is not", "不等于"),
+    "greater_than": Text("is more than, or after", "大于或晚于"),
+    "at_least": Text("is at least", "大于等于"),
+    "less_than": Text("is less than, or before", "小于或早于"),
+    "at_most": Text("is at most", "小于等于"),
+    "contains": Text("contains", "包含"),
+    "not_contains": Text("does not contain", "不包含"),
+    "starts_with": Text("starts with", "开头是"),
+    "not_starts_with": Text("does not start with", "开头不是"),
+    "ends_with": Text("ends with", "结尾是"),
+    "one_of": Text("is one of", "是其中之一"),
+    "none_of": Text("is none of", "不是其中任何一个"),
+    "is_empty": Text("is empty", "为空"),
+    "not_empty": Text("is not empty", "不为空"),
+}
+
+
+class FilterProps(TableProps):
+    column: Column = prop("Column", "列")
+    operator: Literal[
+        "equals", "not_equals", "greater_than", "at_least", "less_than", "at_most", "contains", "not_contains",
+        "starts_with", "not_starts_with", "ends_with", "one_of", "none_of", "is_empty", "not_empty",
+    ] = prop("Keep rows where it", "保留的条件", "equals", choices=_OPERATORS)  # fmt: skip
+    value: Any = prop(
+        "Value", "值", None, help=Text("Text is compared without regard to case.", "比较文本时不区分大小写。")
+    )
+
+
+def _check_filter(site: Site) -> Iterator[Problem]:
+    if (operator := site.node.props.get("operator", "equals")) in _OPERATORS.keys() - {"is_empty", "not_empty"}:
+        yield from needs(site, "value", operator)
+
+
+@table_node(
+    "table_filter",
+    label=Text("Filter rows", "筛选"),
+    summary=Text("Keep only the rows that meet a condition.", "只保留符合条件的行。"),
+    keywords="where only keep exclude remove drop 过滤 只要 排除 去掉",
+    shape=_same_shape,
+    check=_check_filter,
+    example={"table": "{{ orders }}", "column": "Quantity", "operator": "greater_than", "value": 0},
+)
+def table_filter(props: FilterProps, step: Step) -> Table:
+    from sayso.drivers.tables.steps import filtered
+
+    return derive(step, props.table, filtered, props.column, props.operator, props.value)
+
+
+_OPERATIONS = {
+    "add": Text("plus", "加"),
+    "subtract": Text("minus", "减"),
+    "multiply": Text("times", "乘以"),
+    "divide": Text("divided by", "除以"),
+    "percent_of": Text("as a percentage of (empty: its total)", "占比（留空则为占本列合计）"),
+    "join_text": Text("joined with", "拼接"),
+    "days_since": Text("days until (empty: today)", "距某日的天数（留空则为今天）"),
+    "round": Text("rounded to decimals", "四舍五入到几位小数"),
+    **PERIODS,
+}
+
+
+class ComputeProps(TableProps):
+    exactly_one = ("operation", "formula")
+
+    name: str = prop("New column", "新列名称", min_length=1)
+    column: Column | None = prop("Column", "列", None)
+    operation: Literal[
+        "add", "subtract", "multiply", "divide", "percent_of", "join_text", "days_since", "round",
+        "year", "quarter", "month", "week", "day",
+    ] | None = prop("Operation", "运算", None, choices=_OPERATIONS)  # fmt: skip
+    other: Column | None = prop("Another column", "另一列", None)
+    value: Any = prop("Or a value", "或一个值", None)
+    formula: Annotated[str | None, Fixed] = prop(
+        "Or a formula",
+        "或公式",
+        None,
+        min_length=1,
+        help=Text("Such as Quantity * [Unit Price]", "例如 数量 * [含税 单价]"),
+    )
+
+
+def _shape_of_compute(site: Site) -> Shape:
+    columns, name = _columns(site), site.node.props["name"]
+    return table_shape(columns) if columns is None or name in columns else shape_with(*columns, name)
+
+
+def _check_compute(site: Site) -> Iterator[Problem]:
+    props = site.node.props
+    if operation := props.get("operation"):
+        yield from needs(site, "column", operation)
+        if operation in ("add", "subtract", "multiply", "divide") and props.get("value") is None:
+            yield from needs(site, "other", operation)
+    elif is_template(props["formula"]):
+        message = Text(
+            'A formula cannot hold a placeholder. Use "operation" with "value", or table_query.',
+            "公式中不能使用占位符。请改用“operation”和“value”，或使用 table_query。",
+        )
+        yield site.problem("BAD_PROP", message, "formula")
+
+
+@table_node(
+    "table_compute",
+    label=Text("Add a computed column", "添加计算列"),
+    summary=Text("Add a column that is worked out from others.", "根据已有的列计算出新的一列。"),
+    keywords="calculate formula multiply times revenue amount share 公式 乘 金额 占比 新增列",
+    shape=_shape_of_compute,
+    check=_check_compute,
+    example={
+        "table": "{{ orders }}",
+        "name": "Revenue",
+        "column": "Quantity",
+        "operation": "multiply",
+        "other": "Price",
+    },
+)
+def table_compute(props: ComputeProps, step: Step) -> Table:
+    from sayso.drivers.tables.steps import computed, with_formula
+
+    if props.formula:
+        return derive(step, props.table, with_formula, props.name, props.formula)
+    return derive(
+        step, props.table, computed, props.name, props.column or "", props.operation, props.other, props.value
+    )
+
+
+class SortProps(TableProps):
+    column: Column = prop("Sort by", "排序依据")
+    descending: bool = prop("Largest first", "从大到小", False)
+    limit: PositiveInt | None = prop("Keep only the first", "只保留前几行", None)
+    per: Columns = prop("Within each", "在每组内", [])
+
+
+@table_node(
+    "table_sort",
+    label=Text("Sort rows", "排序"),
+    summary=Text("Order rows by a column, and optionally keep only the first few.", "按某一列排序，可只保留前几名。"),
+    keywords="order top rank largest smallest highest lowest best 排名 前几 最高 最低 最多",
+    shape=_same_shape,
+    example={"table": "{{ totals }}", "column": "Revenue", "descending": True, "limit": 10},
+)
+def table_sort(props: SortProps, step: Step) -> Table:
+    from sayso.drivers.tables.steps import sorted_by
+
+    return derive(step, props.table, sorted_by, props.column, props.descending, props.limit, props.per)
+
+
+class DedupeProps(TableProps):
+    columns: Columns = prop("Same in", "判断重复的列", [], help=Text("Empty: the whole row.", "留空则比较整行。"))
+    keep: Literal["first", "last"] = prop(
+        "Keep", "保留", "first", choices={"first": Text("The first", "第一条"), "last": Text("The last", "最后一条")}
+    )
+
+
+@table_node(
+    "table_dedupe",
+    label=Text("Remove duplicates", "去重"),
+    summary=Text("Keep one of each set of rows that are the same.", "重复的行只保留一条。"),
+    keywords="duplicate unique distinct deduplicate 重复 唯一",
+    shape=_same_shape,
+    example={"table": "{{ orders }}", "columns": ["InvoiceNo"]},
+)
+def table_dedupe(props: DedupeProps, step: Step) -> Table:
+    from sayso.drivers.tables.steps import deduplicated
+
+    return derive(step, props.table, deduplicated, props.columns, props.keep)
+
+
+class PickProps(TableProps):
+    columns: Columns = prop(
+        "Columns", "保留的列", [], help=Text("In this order. Empty: all.", "按此顺序排列；留空则全部保留。")
+    )
+    rename: dict[str, str] = prop("New names", "重命名", {})
+
+
+def _shape_of_pick(site: Site) -> Shape:
+    columns, rename = listed(site.node.props.get("columns")) or _columns(site), site.node.props.get("rename") or {}
+    if columns is None or not isinstance(rename, dict):
+        return table_shape()
+    return shape_with(*(rename.get(name, name) for name in columns))
+
+
+def _check_pick(site: Site) -> Iterator[Problem]:
+    rename = site.node.props.get("rename")
+    for name in rename if isinstance(rename, dict) else ():
+        yield from site.missing_column(name, site.node.props["table"], "rename")
+
+
+@table_node(
+    "table_pick",
+    label=Text("Pick columns", "选择列"),
+    summary=Text("Keep some columns, in a chosen order and under new names.", "只保留部分列，可调整顺序和名称。"),
+    keywords="select keep rename reorder columns 保留列 重命名 字段",
+    shape=_shape_of_pick,
+    check=_check_pick,
+    example={"table": "{{ orders }}", "columns": ["Country", "Quantity"]},
+)
+def table_pick(props: PickProps, step: Step) -> Table:
+    from sayso.drivers.tables.steps import picked
+
+    return derive(step, props.table, picked, props.columns, props.rename)
+
+
+class JoinProps(TableProps):
+    other: Table = prop("Other table", "另一张表")
+    column: Columns = prop("Match by", "匹配列", min_length=1)
+    other_column: Annotated[list[str], BeforeValidator(listed)] = prop(
+        "Its name in the other table", "另一张表中的匹配列", [], help=Text("Empty: the same name.", "留空则为同名列。")
+    )
+    keep: Literal["all", "matching", "unmatched", "both"] = prop(
+        "Keep",
+        "保留",
+        "all",
+        choices={
+            "all": Text("Every row of the first table", "第一张表的所有行"),
+            "matching": Text("Rows with a match", "匹配上的行"),
+            "unmatched": Text("Rows without a match", "没匹配上的行"),
+            "both": Text("Every row of both tables", "两张表的所有行"),
+        },
+    )
+
+
+def _other_keys(site: Site) -> list[str]:
+    keys: list[str] = listed(site.node.props.get("other_column") or site.node.props["column"])
+    return keys
+
+
+def _shape_of_join(site: Site) -> Shape:
+    mine, theirs, keys = _columns(site), _columns(site, "other"), _other_keys(site)
+    if site.node.props.get("keep") == "unmatched":
+        return table_shape(mine)
+    if mine is None or theirs is None or any(map(is_template, keys)):
+        return table_shape()
+    return shape_with(*mine, *(name for name in theirs if name not in keys))
+
+
+def _check_join(site: Site) -> Iterator[Problem]:
+    keys = _other_keys(site)
+    if len(keys) != len(listed(site.node.props["column"])):
+        message = Text('Give as many names as "column" has.', "列名的个数应与“column”相同。")
+        yield site.problem("BAD_PROP", message, "other_column")
+    for name in keys:
+        yield from site.missing_column(name, site.node.props["other"], "other_column")
+
+
+@table_node(
+    "table_join",
+    label=Text("Join tables", "关联表格"),
+    summary=Text("Add columns from another table, matching rows by a key.", "按关键列匹配，把另一张表的列补充进来。"),
+    keywords="lookup vlookup match reconcile missing 匹配 对账 核对 查找",
+    shape=_shape_of_join,
+    check=_check_join,
+    example={"table": "{{ orders }}", "other": "{{ customers }}", "column": ["CustomerID"]},
+)
+def table_join(props: JoinProps, step: Step) -> Table:
+    from sayso.drivers.tables.operands import Operands
+    from sayso.drivers.tables.steps import joined
+
+    def join(it: "Operands") -> Table:
+        keys = list(zip(props.column, props.other_column or props.column, strict=True))
+        return joined(it, Operands(it.session, props.other), keys, props.keep)
+
+    if not props.table.columns and props.keep == "both":
+        return props.other
+    result = derive(step, props.table, join)
+    if props.keep == "all" and (extra := result.count - props.table.count):
+        notice = Text(
+            f"The other table repeats some keys, which added {extra:,} rows. "
+            "Remove its duplicates first if that is not meant.",
+            f"另一张表的匹配列有重复值，因此多出了 {extra:,} 行。如非本意，请先对它去重。",
+        )
+        step.note(notices=[notice])
+    return result
+
+
+class AppendProps(Props):
+    tables: list[Table] = prop("Tables", "表格")
+
+
+def _shape_of_append(site: Site) -> Shape:
+    tables = site.node.props["tables"]
+    each = [site.shape(table).columns for table in tables] if isinstance(tables, list) else [None]
+    names: dict[str, str] = {}
+    for name in (name for columns in each for name in columns or ()):
+        names.setdefault(name.lower(), name)
+    return table_shape(None if None in each else names.values())
+
+
+@table_node(
+    "table_append",
+    label=Text("Append tables", "合并表格"),
+    summary=Text("Put tables one under another, matching columns by name.", "把多张表上下拼接，按列名对齐。"),
+    keywords="union stack concatenate combine 追加 拼接",
+    shape=_shape_of_append,
+    example={"tables": ["{{ march }}", "{{ april }}"]},
+)
+def table_append(props: AppendProps, step: Step) -> Table:
+    from sayso.drivers.tables.session import Session
+    from sayso.drivers.tables.steps import appended
+
+    with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
+        return appended(session, props.tables)
