@@ -50,7 +50,7 @@ class Guard:
         step, entry = self.step, self.entry
         try:
             await self._find_key()
-            if step.is_rehearsal and step.effect is not Effect.READ and not self._is_harmless():
+            if step.is_rehearsal and not step.type.may_rehearse(step.effect, self.real):
                 self._withhold()
                 return
             if await self._act() and step.node.verify and not step.is_rehearsal:
@@ -60,9 +60,6 @@ class Guard:
             step.note(done_by_run=done.holder.run_id)
         entry.status, entry.claim, entry.error = "done", None, None
         entry.irreversible = self.is_irreversible and not self.holds_steps
-
-    def _is_harmless(self) -> bool:
-        return not self.is_irreversible and self.step.type.writes_only_run_files(self.real)
 
     def _withhold(self) -> None:
         step, entry = self.step, self.entry

@@ -93,12 +93,13 @@ class NodeType:
     def default_effect(self, props: Mapping[str, Any]) -> Effect:
         return self.effect if isinstance(self.effect, Effect) else self.effect(props)
 
-    def writes_only_run_files(self, props: Mapping[str, Any]) -> bool:
-        """A relative path is one of the run's own files, which even a rehearsal may write."""
-        written = [name for name, spec in self.specs.items() if Kind.WRITES in spec.kinds]
-        return bool(written) and not any(
-            PurePath(path).anchor or path.startswith("~") for path in (str(props.get(name) or "") for name in written)
-        )
+    def may_rehearse(self, effect: Effect, props: Mapping[str, Any]) -> bool:
+        """A rehearsal reads, and writes the run's own files: those with a relative path."""
+        paths = [str(props.get(name) or "") for name, spec in self.specs.items() if Kind.WRITES in spec.kinds]
+        if any(PurePath(path).anchor or path.startswith("~") for path in paths):
+            return False
+        has_target = any(Kind.SENT in spec.kinds for spec in self.specs.values())
+        return effect is Effect.READ or (effect is Effect.WRITE and bool(paths) and not has_target)
 
     def to_json(self) -> dict[str, Any]:
         schema = self.props.model_json_schema()
