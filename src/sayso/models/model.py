@@ -54,16 +54,26 @@ class Model:
         return all(endpoint.is_local for endpoint in self._chain)
 
     @property
+    def is_local_only(self) -> bool:
+        """Its profile says that what is meant for it must not go to a cloud."""
+        return self._chain[0].profile.local_only
+
+    @property
     def is_small(self) -> bool:
         return self._chain[0].is_small
 
+    async def first(self) -> Endpoint:
+        """The head of the chain. With nothing set up, this is when one is looked for or offered."""
+        if self._find:
+            self._chain, self._find = [await self._find()], None
+        return self._chain[0]
+
     async def prepare(self) -> None:
         """Fetch and start the built-in runtime now, if that is the model."""
-        await self._settle()
-        if self._chain[0].is_builtin:
+        if (first := await self.first()).is_builtin:
             from sayso.models.builtin import runtime
 
-            await runtime.serving(self._chain[0], self._on_progress)
+            await runtime.serving(first, self._on_progress)
 
     async def text(
         self,
@@ -163,14 +173,10 @@ class Model:
     def _limit(self, max_tokens: int | None) -> int:
         return max_tokens or self._chain[0].profile.max_tokens or MAX_TOKENS
 
-    async def _settle(self) -> None:
-        if self._find:
-            self._chain, self._find = [await self._find()], None
-
     async def _ask(self, request: Request, describe: bool | None = None) -> Reply:
         from sayso.models import wire
 
-        await self._settle()
+        await self.first()
         failures: list[StepError] = []
         # One that is cooling down goes last, so that it is still tried when nothing else answers.
         for endpoint in sorted(self._chain, key=lambda each: _cooling_until.get(_id(each), 0) > time.monotonic()):

@@ -93,6 +93,14 @@ def read_json(text: str, schema: Schema) -> Any:
     return only([value for value, fault in zip(values, faults, strict=True) if not fault])
 
 
+def one_object(text: str, keys: Sequence[str]) -> dict[str, Any]:
+    """The one object in the text that is empty or has any of the keys. Raises ValueError."""
+    found = [value for value in json_values(text) if isinstance(value, dict) and (not value or value.keys() & keys)]
+    if not found:
+        raise ValueError(f"it is not a JSON object with {', '.join(keys)}")
+    return dict(only(found))
+
+
 def read_label(text: str, labels: Sequence[str]) -> str:
     """The label that the text is, alone or in JSON. A sentence that mentions one is not enough. Raises ValueError."""
     if label := _label(text, labels) or _label(_FENCE.sub(r"\1", text), labels):

@@ -1,6 +1,6 @@
 """Choosing a way through the graph, and joining ways again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from sayso.errors import Problem
@@ -8,13 +8,36 @@ from sayso.flow.declaration import Branches, Site
 from sayso.flow.props import Expression
 from sayso.flow.values import all_rows, to_text
 from sayso.nodes import Props, Step, StepError, Table, Text, node, prop
+from sayso.nodes.modelling import MODEL_TIMEOUT_S, model_for, model_prop
 from sayso.text import suggest
+
+_YES_OR_NO = 'Answer the question with "yes" or "no". Reply with JSON: {"answer": ...}'
+_ONE_LABEL = 'Choose the one label that fits best. Reply with JSON: {"answer": LABEL}\n\nLabels:\n'
+
+
+async def _decide(step: Step, model: str | None, instructions: str, prompt: str | None, labels: list[str]) -> str:
+    if not prompt or prompt.isspace():
+        raise StepError("BAD_PROP", Text("There is nothing to ask the model about.", "没有可以交给模型判断的内容。"))
+    step.note(instructions=instructions, prompt=prompt)
+    # Recorded at once, since the model might decide otherwise after a crash.
+    return await step.remember("decision", lambda: model_for(step, model).choice(prompt, labels, system=instructions))
 
 
 class ConditionProps(Props):
     exactly_one = ("expression", "question")
 
     expression: Expression | None = prop("Expression", "表达式", None)
+    question: str | None = prop(
+        "Or a question for a model",
+        "或交给模型判断的问题",
+        None,
+        widget="textarea",
+        help=Text(
+            "Include what it is about: Is this urgent? {{ input.text }}",
+            "请带上要判断的内容：这件事紧急吗？{{ input.text }}",
+        ),
+    )
+    model: str | None = model_prop()
 
 
 @node(
@@ -24,37 +47,74 @@ class ConditionProps(Props):
     family="logic",
     keywords="if else when 如果 判断",
     pure=True,
+    timeout_s=MODEL_TIMEOUT_S,
     branches=Branches(("yes", "no")),
     example={"expression": "input.amount > 100"},
 )
 async def condition(props: ConditionProps, step: Step) -> bool:
-    holds = bool(step.evaluate(props.expression or ""))
+    if props.expression:
+        holds = bool(step.evaluate(props.expression))
+    else:
+        holds = await _decide(step, props.model, _YES_OR_NO, props.question, ["yes", "no"]) == "yes"
     step.choose("yes" if holds else "no")
     return holds
 
 
 class RouterProps(Props):
+    at_most_one = ("value", "prompt")
+
     value: Any = prop("Value", "取值", None)
+    prompt: str | None = prop(
+        "Or a prompt for a model",
+        "或交给模型的提示",
+        None,
+        widget="textarea",
+        help=Text("The model picks one of the branches' labels.", "模型会从各分支的标签中选出一个。"),
+    )
+    meanings: dict[str, str] = prop(
+        "What each label means", "各标签的含义", {}, help=Text("Helps the model choose.", "帮助模型做出选择。")
+    )
+    model: str | None = model_prop()
+
+
+def _is_asked(written: Mapping[str, Any]) -> bool:
+    return written.get("prompt") is not None
 
 
 def _has_one_subject(site: Site) -> Iterator[Problem]:
-    if "value" not in site.node.props:
-        yield site.problem("MISSING_PROP", Text('Give "value".', "请填写“value”。"), "value")
+    props = site.node.props
+    if "value" not in props and not _is_asked(props):
+        yield site.problem("MISSING_PROP", Text('Give "value" or "prompt".', "请填写“value”或“prompt”。"), "value")
+    meanings = props.get("meanings")
+    for label in meanings if isinstance(meanings, dict) and site.labels else ():
+        if label not in site.labels:
+            cause = Text(f'No branch is labelled "{label}".', f"没有标签为“{label}”的分支。")
+            yield site.problem("BAD_BRANCH", cause + suggest(label, site.labels), "meanings")
 
 
 @node(
     "router",
     label=Text("Router", "分流"),
-    summary=Text("Take the branch whose label matches a value.", "按取值走标签相同的那条分支。"),
+    summary=Text(
+        "Take the branch whose label matches a value, or that a model picks.", "按取值或模型的判断，走对应标签的分支。"
+    ),
     family="logic",
     keywords="switch classify route 分类 路由",
     pure=True,
+    timeout_s=MODEL_TIMEOUT_S,
     branches=Branches(),
     check=_has_one_subject,
     example={"value": "{{ input.kind }}"},
 )
 async def router(props: RouterProps, step: Step) -> str:
-    value = to_text(props.value, step.tables).strip()
+    if _is_asked(step.node.props) and step.labels:
+        meanings = {"default": "none of the others", **props.meanings}
+        listed = "\n".join(
+            f"- {label}: {meanings[label]}" if label in meanings else f"- {label}" for label in step.labels
+        )
+        value = await _decide(step, props.model, _ONE_LABEL + listed, props.prompt, list(step.labels))
+    else:
+        value = to_text(props.value, step.tables).strip()
     label = value if value in step.labels else "default"
     if label not in step.labels:
         cause = Text(

@@ -1,0 +1,1 @@
+"""What the `agent` node is made of."""

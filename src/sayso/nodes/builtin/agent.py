@@ -1,0 +1,84 @@
+"""A model that answers a prompt, using tools, knowledge and memory."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from sayso.errors import Problem
+from sayso.flow.declaration import Site
+from sayso.flow.props import Fixed
+from sayso.nodes import Props, Step, StepError, Table, Text, node, prop
+from sayso.nodes.agents.settings import AgentSettings
+from sayso.nodes.modelling import MODEL_TIMEOUT_S
+
+
+class _Task(Props):
+    prompt: str = prop("Prompt", "提示词", widget="textarea", min_length=1)
+    agent: Annotated[str | None, Fixed] = prop(
+        "Saved agent",
+        "已保存的智能体",
+        None,
+        names="agent",
+        help=Text("What is set here goes over its settings.", "这里填写的设置优先于它自己的设置。"),
+    )
+
+
+# Pydantic lists the last base's fields first, and a form should start with the prompt.
+class AgentProps(AgentSettings, _Task):
+    tables: dict[str, Table] = prop(
+        "Tables",
+        "表格",
+        {},
+        help=Text("The agent can query these by name, with SQL.", "智能体可以用 SQL 按名称查询这些表格。"),
+    )
+    memory_key: str | None = prop(
+        "Remember apart for each",
+        "记忆的区分依据",
+        None,
+        help=Text(
+            "Such as {{ input.customer }}, for one memory per customer.",
+            "例如 {{ input.customer }}，每位客户各有一份记忆。",
+        ),
+    )
+
+
+def _has_what_its_skills_need(site: Site) -> Iterator[Problem]:
+    props = site.node.props
+    settings = {**(site.known("agent") or {}).get(props["agent"], {}), **props} if props.get("agent") else props
+    if settings.get("skills"):
+        from sayso.drivers.tools.skills import missing_tools
+
+        implied = {
+            "table_query": settings.get("tables"),
+            "knowledge_search": settings.get("knowledge"),
+            "read_skill": True,
+        }
+        tools = [*settings.get("tools", []), *(name for name, is_implied in implied.items() if is_implied)]
+        yield from missing_tools(site, settings["skills"], tools)
+
+
+@node(
+    "agent",
+    label=Text("Agent", "智能体"),
+    summary=Text(
+        "Have a model write, summarise or answer, with tools and knowledge if it needs them.",
+        "让模型撰写、总结或回答问题，可以使用工具和知识库。",
+    ),
+    family="models",
+    keywords="AI LLM write summarize translate draft reply answer 大模型 生成 总结 摘要 翻译 撰写 回复",
+    timeout_s=MODEL_TIMEOUT_S,
+    check=_has_what_its_skills_need,
+    example={"prompt": "Summarise this in one sentence: {{ input.text }}"},
+)
+async def agent(props: AgentProps, step: Step) -> str:
+    from sayso.nodes.agents.memory import Memory
+    from sayso.nodes.agents.turns import Agent, settings_of
+
+    if step.node.props.get("memory_key") and not (props.memory_key or "").strip():
+        message = Text(
+            '"memory_key" is empty, so this memory cannot be told apart from others.',
+            "“memory_key”为空，无法与其他记忆区分。",
+        )
+        raise StepError("BAD_PROP", message)
+    settings = await settings_of(step, props, props.agent)
+    memory = Memory(step, settings.memory, props.agent or f"{step.workflow}/{step.node.id}", props.memory_key or "")
+    return await Agent(step, settings, props.tables, memory).answer(props.prompt)
