@@ -41,6 +41,8 @@ def main() -> None:
     params.ui = params.endpoint_slots = params.warmup = params.cors_credentials = False
     params.cors_origins = "localhost"
     params.verbosity = 1
+    # Fitting layers to a graphics card loads the model once more, and the context is given anyway.
+    params.fit_params = False
     if settings["embedding"]:
         params.embedding = True
         params.n_batch = params.n_ubatch = settings["context"]

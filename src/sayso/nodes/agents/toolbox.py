@@ -50,7 +50,7 @@ class Toolbox:
     def refuse_past_limit(self, calls: list[ToolCall]) -> None:
         if len(self.log) + len(calls) > self._limit:
             message = Text(
-                f'The agent asked for more than its {self._limit} tool calls. Raise "max_tool_calls", or give it less to do.',
+                f'The agent asked for more than its {self._limit} tool calls. Raise "max_tool_calls", or ask for less.',
                 f"智能体要求的工具调用超过了 {self._limit} 次的上限。请调高“max_tool_calls”，或缩小任务。",
             )
             raise StepError("TOOL_LIMIT", message)
