@@ -1,0 +1,1 @@
+"""Where messages go: chat robots, work notices, email, and whatever Apprise reaches."""

@@ -1,0 +1,1 @@
+"""Documents as text, and the index that finds passages in them."""

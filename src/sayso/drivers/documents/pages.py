@@ -1,0 +1,79 @@
+"""PDF pages and pictures, with OCR for those that hold no text."""
+
+import threading
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from sayso.drivers.documents.reading import Ocr, Section, unreadable
+from sayso.errors import missing_extra
+from sayso.text import Text
+
+MAX_PAGES = 5000
+_LONG_SIDE_PIXELS = 2000
+# A scan often carries a stamped page number or a scanner's name as real text.
+_STAMP_CHARACTERS = 30
+# PDFium is not thread-safe, even for different documents.
+_one_at_a_time = threading.Lock()
+
+
+def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
+    try:
+        with _one_at_a_time, pdfium.PdfDocument(path) as document:
+            if len(document) > MAX_PAGES:
+                reason = Text(f"it has over {MAX_PAGES:,} pages. Split it.", f"超过 {MAX_PAGES:,} 页，请拆分。")
+                raise unreadable(path, reason, "TOO_LARGE")
+            sections = [_page(page, number, ocr) for number, page in enumerate(document, 1)]
+    except pdfium.PdfiumError as error:
+        if "password" in str(error).lower():
+            reason = Text("it has a password. Save a copy without one.", "文件设有密码，请另存一份没有密码的。")
+        else:
+            reason = Text("it is damaged, or is not a PDF.", "文件已损坏，或不是 PDF。")
+        raise unreadable(path, reason) from None
+    is_all_scanned = any(each.is_unread for each in sections) and all(each.is_unread or not each.text for each in sections)
+    if is_all_scanned and ocr != "never":
+        raise missing_extra("ocr")
+    return sections
+
+
+def _page(page: Any, number: int, ocr: Ocr) -> Section:
+    text_page = page.get_textpage()
+    try:
+        text = text_page.get_text_bounded()
+        is_scan = len(text.strip()) < _STAMP_CHARACTERS and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+        if ocr == "always" or (is_scan and ocr == "auto" and find_spec("rapidocr")):
+            bitmap = page.render(scale=_LONG_SIDE_PIXELS / max(page.get_size()))
+            text, is_scan = _recognised(bitmap.to_numpy()), False
+            bitmap.close()
+        return Section(text, number, is_unread=is_scan)
+    finally:
+        # Left to the garbage collector, they would be closed outside the lock.
+        text_page.close()
+        page.close()
+
+
+def read_image(path: Path, ocr: Ocr) -> list[Section]:
+    if ocr == "never":
+        return [Section("", 1, is_unread=True)]
+    with _one_at_a_time:
+        _engine()
+        try:
+            return [Section(_recognised(path.read_bytes()), 1)]
+        except Exception:  # OpenCV and Pillow each have errors of their own
+            raise unreadable(path, Text("it is damaged, or is not a picture.", "文件已损坏，或不是图片。")) from None
+
+
+@cache
+def _engine() -> Any:
+    try:
+        from rapidocr import RapidOCR  # type: ignore[import-untyped]
+    except ImportError:
+        raise missing_extra("ocr") from None
+    return RapidOCR(params={"Global.log_level": "critical"})
+
+
+def _recognised(image: Any) -> str:
+    return "\n".join(_engine()(image).txts or ())

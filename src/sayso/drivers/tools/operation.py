@@ -1,0 +1,66 @@
+"""Calls an operation that was imported from an OpenAPI file."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+from sayso.drivers import http
+from sayso.drivers.tools.catalog import Tool
+from sayso.drivers.tools.sources import OpenApi
+from sayso.errors import StepError
+from sayso.text import Text
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_text, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _fields(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: list(map(_text, value)) if isinstance(value, list) else _text(value) for name, value in values.items()}
+
+
+def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments for `http.send`. No value can reach outside the place that the file gives it."""
+    target, path = tool.target, tool.target["path"]
+    given: dict[str, dict[str, Any]] = {place: {} for place in ("path", "query", "header", "cookie", "formData", "body")}
+    for argument, value in arguments.items():
+        place = target["places"][argument]
+        if place["in"] == "query" and isinstance(value, dict):
+            given["query"] |= value
+        elif value is not None:
+            given[place["in"]][place["name"]] = value if place.get("repeats", True) else _text(value)
+    for name, value in given["path"].items():
+        if not _text(value).strip("."):
+            raise StepError("BAD_ARGUMENTS", Text(f'"{name}" cannot be empty or dots.', f"“{name}”不能为空或只有点号。"))
+        path = path.replace(f"{{{name}}}", quote(_text(value), safe=""))
+    headers = {name: _text(value) for name, value in given["header"].items()}
+    if not all(value.isprintable() for value in headers.values()):
+        raise StepError("BAD_ARGUMENTS", Text("A header cannot hold a line break.", "请求头中不能有换行。"))
+    if given["cookie"]:
+        headers["Cookie"] = "; ".join(f"{name}={quote(_text(value))}" for name, value in given["cookie"].items())
+    content: dict[str, Any] = {"data": _fields(given["formData"])} if given["formData"] else {}
+    if (body := arguments.get("body")) is not None:
+        media_type = target["media_type"].replace("*/*", "application/json")
+        if media_type.startswith("multipart/") and isinstance(body, dict):
+            content = {"files": {name: (None, _text(value)) for name, value in body.items()}}
+        elif "urlencoded" in media_type and isinstance(body, dict):
+            content = {"data": _fields(body)}
+        else:
+            headers["Content-Type"] = media_type
+            content = {"json": body} if "json" in media_type else {"content": _text(body)}
+    if not (address := source.url or target["url"]):
+        raise StepError("BAD_PROP", Text(f'Set "url" on "{tool.source}".', f"请为“{tool.source}”填写“url”。"))
+    return {
+        "method": target["method"],
+        "url": address.rstrip("/") + path,
+        "params": _fields(given["query"]) | source.query,
+        "headers": {name: value.encode() for name, value in (headers | source.headers).items()},
+        **content,
+    }
+
+
+async def fetch_document(source: OpenApi) -> bytes:
+    assert source.document_url
+    return (await http.send("GET", source.document_url, timeout_s=60, headers=source.headers, params=source.query)).content

@@ -1,0 +1,75 @@
+"""Skills: instructions that an agent sees by summary and reads when it needs them. A skill grants no tools."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from sayso.errors import NotFoundError, Problem, StepError
+from sayso.flow.declaration import Site
+from sayso.flow.templates import is_template
+from sayso.text import Text, suggest
+
+if TYPE_CHECKING:
+    from sayso.store.database import Store
+    from sayso.store.records import Shelf
+
+INSTRUCTIONS = "SKILL.md"
+_NOUN = Text("skill", "技能")
+
+
+class Skill(BaseModel):
+    description: str
+    # The tools that its instructions rely on.
+    tools: list[str] = []
+    files: list[str] = []
+
+
+class SkillTexts(BaseModel):
+    files: dict[str, str]
+
+
+def shelf() -> "Shelf[Skill]":
+    from sayso.store.records import Shelf
+
+    return Shelf("skill", Skill, _NOUN)
+
+
+def texts() -> "Shelf[SkillTexts]":
+    """Apart from the summaries, which are read at every check."""
+    from sayso.store.records import Shelf
+
+    return Shelf("skill_texts", SkillTexts, _NOUN)
+
+
+def summaries(store: "Store", names: Iterable[str]) -> str:
+    try:
+        return "\n".join(f"- {name}: {shelf().get(store, name).description}" for name in names)
+    except NotFoundError as error:
+        raise StepError("UNKNOWN_SKILL", error.message) from None
+
+
+def read(store: "Store", name: str, file: str = INSTRUCTIONS) -> str:
+    try:
+        files = texts().get(store, name).files
+    except NotFoundError as error:
+        raise StepError("UNKNOWN_SKILL", error.message) from None
+    if (text := files.get(file.removeprefix("./") or INSTRUCTIONS)) is None:
+        cause = Text(f'The skill "{name}" has no file "{file}".', f"技能“{name}”中没有文件“{file}”。")
+        raise StepError("FILE_NOT_FOUND", cause + suggest(file, files))
+    return text
+
+
+def missing_tools(site: Site, skills: Any, tools: Any) -> Iterator[Problem]:
+    """`skills` and `tools` are an agent's props, as written."""
+    if not isinstance(skills, list) or is_template(tools) or any(map(is_template, tools or [])):
+        return
+    known = site.known("skill") or {}
+    for name in skills:
+        for tool in known.get(name, {}).get("tools", []):
+            if tool not in (*(tools or []), "read_skill"):
+                message = Text(
+                    f'The skill "{name}" needs the tool "{tool}", and a skill grants none. Add it to "tools".',
+                    f"技能“{name}”需要工具“{tool}”，而技能本身不授予工具。请把它加入“tools”。",
+                )
+                yield site.problem("MISSING_TOOL", message, "tools")
