@@ -1,11 +1,12 @@
 """Saved ways to reach an outside system. Their keys and passwords are sealed, and are never given back."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import PydanticUndefined
 
 from sayso.errors import InvalidError, Problem, RequestError, SaysoError
@@ -54,12 +55,24 @@ def _sendable(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
+def _names(value: Any) -> Any:
+    return (
+        [name.strip() for name in re.split("[,;，；、\n]", value) if name.strip()] if isinstance(value, str) else value
+    )
+
+
+Security = Literal["tls", "starttls", "none"]
+SECURITIES = {"tls": Text("TLS", "SSL/TLS"), "starttls": Text("STARTTLS", "STARTTLS"), "none": Text("None", "不加密")}
+Names = Annotated[list[str], BeforeValidator(_names)]
 Pairs = Annotated[dict[str, str], BeforeValidator(_pairs)]
 Headers = Annotated[Pairs, AfterValidator(_sendable)]
 
 
 class Connection(Props):
     """The settings of one type of connection. Those declared with `secret_prop` are sealed."""
+
+    # Pasted keys and addresses often bring a space along.
+    model_config = ConfigDict(str_strip_whitespace=True)
 
     type: ClassVar[str]
     label: ClassVar[Text]
@@ -75,8 +88,8 @@ class Connection(Props):
         found: list[str] = []
         for value in (getattr(self, name) for name in self.secret_names()):
             found += value.values() if isinstance(value, dict) else [value or ""]
-        # "Bearer abc" may be echoed as "abc".
-        return found + [each.rpartition(" ")[2] for each in found]
+        # Only the end may be echoed: the token of "Bearer abc", or the key that closes a webhook.
+        return found + [re.split("[ /=]", each.rstrip("/="))[-1] for each in found]
 
     def masker(self) -> Masker:
         return Masker(each for each in self.credentials() if len(each) >= MIN_LENGTH_INSIDE_TEXT)

@@ -51,7 +51,10 @@ def tables_as_lists(text: str) -> str:
         # Markdown drops the cells that the header has no column for, and here nothing may be dropped.
         if all(len(re.findall(r"(?<!\\)\|", line)) <= len(header) + 1 for line in lines[start:end]):
             listed = [
-                "- " + " · ".join(f"{name}: {cell}" if name else cell for name, cell in zip(header, row, strict=True) if cell)
+                "- "
+                + " · ".join(
+                    f"{name}: {cell}" if name else cell for name, cell in zip(header, row, strict=True) if cell
+                )
                 for row in rows
             ]
             lines[start:end] = ["", *(listed or [" · ".join(header)]), ""]

@@ -51,7 +51,9 @@ class RemoteAgent:
                 config = ClientConfig(httpx_client=http, supported_protocol_bindings=["JSONRPC", "HTTP+JSON"])
                 base, _, last = self.url.rpartition("/")
                 is_card = last.endswith(".json")
-                client = await create_client(base if is_card else self.url, config, relative_card_path=last if is_card else None)
+                client = await create_client(
+                    base if is_card else self.url, config, relative_card_path=last if is_card else None
+                )
                 was_sent = True
                 await self._follow(client, SendMessageRequest(message=message), task)
         except StepError:

@@ -69,7 +69,9 @@ def put(store: Store, knowledge: str, name: str, size: int, sections: list[Secti
         words += len(own)
         for term, count in Counter(own).items():
             found[term] += (position, count, len(own))
-    rows = [{"document": id, "term": term, "postings": np.array(found[term], "<u4").tobytes()} for term in sorted(found)]
+    rows = [
+        {"document": id, "term": term, "postings": np.array(found[term], "<u4").tobytes()} for term in sorted(found)
+    ]
     document = IndexedDocument(
         id=id,
         knowledge=knowledge,
@@ -127,11 +129,19 @@ def by_words(store: Store, names: Sequence[str], query: str, limit: int) -> list
     within = documents.c.knowledge.in_(names)
     wanted = postings.c.term.in_(terms.of_query(query)[:MAX_QUERY_TERMS])
     with store.read() as db:
-        held = db.execute(sa.select(documents.c.id, documents.c.passages, documents.c.words).where(within).order_by(documents.c.name)).all()
-        rows = db.execute(sa.select(postings).where(wanted, postings.c.document.in_(sa.select(documents.c.id).where(within)))).all()
+        held = db.execute(
+            sa.select(documents.c.id, documents.c.passages, documents.c.words).where(within).order_by(documents.c.name)
+        ).all()
+        rows = db.execute(
+            sa.select(postings).where(wanted, postings.c.document.in_(sa.select(documents.c.id).where(within)))
+        ).all()
     scores = {document.id: np.zeros(document.passages) for document in held}
     # A document may have been added between the two queries.
-    found = [(row.document, row.term, np.frombuffer(row.postings, "<u4").reshape(-1, 3)) for row in rows if row.document in scores]
+    found = [
+        (row.document, row.term, np.frombuffer(row.postings, "<u4").reshape(-1, 3))
+        for row in rows
+        if row.document in scores
+    ]
     total, having = sum(document.passages for document in held), Counter[str]()
     average = sum(document.words for document in held) / max(total, 1)
     for _, term, entries in found:
@@ -164,7 +174,9 @@ def _best(scores: dict[str, Any], limit: int) -> list[Place]:
 
 
 def at(store: Store, places: Sequence[Place]) -> dict[Place, sa.Row[Any]]:
-    query = sa.select(passages, documents.c.name, documents.c.knowledge).join(documents, documents.c.id == passages.c.document)
+    query = sa.select(passages, documents.c.name, documents.c.knowledge).join(
+        documents, documents.c.id == passages.c.document
+    )
     meant = sa.or_(sa.false(), *((passages.c.document == id) & (passages.c.position == at) for id, at in places))
     with store.read() as db:
         return {(row.document, row.position): row for row in db.execute(query.where(meant))}

@@ -33,7 +33,9 @@ def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
         else:
             reason = Text("it is damaged, or is not a PDF.", "文件已损坏，或不是 PDF。")
         raise unreadable(path, reason) from None
-    is_all_scanned = any(each.is_unread for each in sections) and all(each.is_unread or not each.text for each in sections)
+    is_all_scanned = any(each.is_unread for each in sections) and all(
+        each.is_unread or not each.text for each in sections
+    )
     if is_all_scanned and ocr != "never":
         raise missing_extra("ocr")
     return sections

@@ -54,7 +54,9 @@ def read(path: Path, ocr: Ocr = "auto", encoding: str | None = None) -> list[Sec
         sections = [Section(text)] if suffix == ".txt" else _by_heading(html_as_markdown(text) if is_html else text)
     if sum(len(section.text) for section in sections) > MAX_CHARACTERS:
         raise _too_large(path)
-    return [Section(_tidy(each.text), each.page, each.heading and _tidy(each.heading), each.is_unread) for each in sections]
+    return [
+        Section(_tidy(each.text), each.page, each.heading and _tidy(each.heading), each.is_unread) for each in sections
+    ]
 
 
 def _tidy(text: str) -> str:
@@ -73,7 +75,9 @@ def _too_large(path: Path) -> StepError:
 def _decoded(path: Path, encoding: str | None) -> str:
     from charset_normalizer import from_bytes
 
-    found = from_bytes(path.read_bytes(), cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    found = from_bytes(
+        path.read_bytes(), cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "gb18030", "cp1252"]
+    ).best()
     if found is None:
         raise unreadable(path, Text("it is not text. Save it as UTF-8.", "它不是文本，请另存为 UTF-8。"))
     return re.sub("\r\n?", "\n", str(found))
@@ -124,5 +128,7 @@ def _by_heading(markdown: str) -> list[Section]:
             trail[token.tag] = tokens[index + 1].content.strip("*")[:100]
             starts.append((token.map[0], " › ".join(trail.values())))
     ends = [start for start, _ in starts[1:]] + [len(lines)]
-    sections = [Section("\n".join(lines[start:end]), None, heading) for (start, heading), end in zip(starts, ends, strict=True)]
+    sections = [
+        Section("\n".join(lines[start:end]), None, heading) for (start, heading), end in zip(starts, ends, strict=True)
+    ]
     return [section for section in sections if section.text.strip()]

@@ -1,4 +1,4 @@
-"""The terms that text is indexed and searched by. They are stored, so a change here needs every document added again."""
+"""The terms that text is indexed and searched by. They are stored: after a change, documents must be added again."""
 
 import re
 import unicodedata

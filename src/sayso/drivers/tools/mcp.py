@@ -136,9 +136,7 @@ class Link:
         return text if result.structured_content is None else result.structured_content
 
     def _failed(self, reason: str, kind: type[StepError], transient: bool = False) -> StepError:
-        message = Text(
-            f'The MCP server "{self._name}" failed: {reason}.', f"MCP 服务“{self._name}”出错：{reason}。"
-        )
+        message = Text(f'The MCP server "{self._name}" failed: {reason}.', f"MCP 服务“{self._name}”出错：{reason}。")
         return kind("TOOL_FAILED", message, transient=transient)
 
 

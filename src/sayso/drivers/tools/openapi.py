@@ -89,7 +89,9 @@ class _Reader:
         found: Any = self.document
         for key in unquote(reference).split("/")[1:]:
             # Generators often leave a reference to a type that they did not write out.
-            found = found[int(key)] if isinstance(found, list) else found.get(key.replace("~1", "/").replace("~0", "~"), {})
+            found = (
+                found[int(key)] if isinstance(found, list) else found.get(key.replace("~1", "/").replace("~0", "~"), {})
+            )
         return self.resolved(found) | {key: value for key, value in part.items() if key != "$ref"}
 
     def schema(self, part: Any, depth: int = 0) -> dict[str, Any]:
@@ -103,7 +105,9 @@ class _Reader:
         fields = {str(name): self.resolved(inner) for name, inner in part.get("properties", {}).items()}
         left_out = {name for name, inner in fields.items() if isinstance(inner, dict) and inner.get("readOnly")}
         if fields:
-            schema["properties"] = {n: self.schema(inner, depth + 1) for n, inner in fields.items() if n not in left_out}
+            schema["properties"] = {
+                n: self.schema(inner, depth + 1) for n, inner in fields.items() if n not in left_out
+            }
         if isinstance(part.get("required"), list):
             schema["required"] = [name for name in part["required"] if name not in left_out]
         if "items" in part:
@@ -132,7 +136,9 @@ class _Reader:
     def tool(self, name: str, method: str, path: str, item: dict[str, Any]) -> Tool:
         operation, self.parts_left = item[method], _MAX_SCHEMA_PARTS
         listed = map(self.resolved, [*item.get("parameters", []), *operation.get("parameters", [])])
-        supplied = {("header", key.lower()) for key in self.source.headers} | {("query", k.lower()) for k in self.source.query}
+        supplied = {("header", key.lower()) for key in self.source.headers} | {
+            ("query", k.lower()) for k in self.source.query
+        }
         properties, required, places = {}, [], {}
         for (place, key), parameter in {(each["in"], each["name"]): each for each in listed}.items():
             if (place, key.lower()) in supplied:
@@ -141,7 +147,9 @@ class _Reader:
             described = {"description": parameter["description"]} if parameter.get("description") else {}
             properties[argument] = self.schema(parameter.get("schema", parameter)) | described
             required += [argument] if parameter.get("required") or place == "path" else []
-            repeats = parameter.get("explode", "openapi" in self.document or parameter.get("collectionFormat") == "multi")
+            repeats = parameter.get(
+                "explode", "openapi" in self.document or parameter.get("collectionFormat") == "multi"
+            )
             places[argument] = {"in": place, "name": key, "repeats": repeats}
         media_type = "application/json"
         if content := (body := self.resolved(operation.get("requestBody", {}))).get("content"):
@@ -152,7 +160,12 @@ class _Reader:
         return Tool(
             name=name,
             description=str(operation.get("summary") or operation.get("description") or f"{method.upper()} {path}"),
-            parameters={"type": "object", "properties": properties, "required": required, "additionalProperties": False},
+            parameters={
+                "type": "object",
+                "properties": properties,
+                "required": required,
+                "additionalProperties": False,
+            },
             effect=Effect.READ if method in ("get", "head") else Effect.IRREVERSIBLE,
             source=self.name,
             target={

@@ -18,13 +18,17 @@ def _text(value: Any) -> str:
 
 
 def _fields(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: list(map(_text, value)) if isinstance(value, list) else _text(value) for name, value in values.items()}
+    return {
+        name: list(map(_text, value)) if isinstance(value, list) else _text(value) for name, value in values.items()
+    }
 
 
 def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[str, Any]:
     """The arguments for `http.send`. No value can reach outside the place that the file gives it."""
     target, path = tool.target, tool.target["path"]
-    given: dict[str, dict[str, Any]] = {place: {} for place in ("path", "query", "header", "cookie", "formData", "body")}
+    given: dict[str, dict[str, Any]] = {
+        place: {} for place in ("path", "query", "header", "cookie", "formData", "body")
+    }
     for argument, value in arguments.items():
         place = target["places"][argument]
         if place["in"] == "query" and isinstance(value, dict):
@@ -33,7 +37,9 @@ def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[
             given[place["in"]][place["name"]] = value if place.get("repeats", True) else _text(value)
     for name, value in given["path"].items():
         if not _text(value).strip("."):
-            raise StepError("BAD_ARGUMENTS", Text(f'"{name}" cannot be empty or dots.', f"“{name}”不能为空或只有点号。"))
+            raise StepError(
+                "BAD_ARGUMENTS", Text(f'"{name}" cannot be empty or dots.', f"“{name}”不能为空或只有点号。")
+            )
         path = path.replace(f"{{{name}}}", quote(_text(value), safe=""))
     headers = {name: _text(value) for name, value in given["header"].items()}
     if not all(value.isprintable() for value in headers.values()):
@@ -63,4 +69,6 @@ def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[
 
 async def fetch_document(source: OpenApi) -> bytes:
     assert source.document_url
-    return (await http.send("GET", source.document_url, timeout_s=60, headers=source.headers, params=source.query)).content
+    return (
+        await http.send("GET", source.document_url, timeout_s=60, headers=source.headers, params=source.query)
+    ).content

@@ -78,9 +78,7 @@ def calculate(expression: str) -> int | float:
     raise StepError("BAD_ARGUMENTS", message)
 
 
-def date_time(
-    timezone: str, date: str = "", add_days: int = 0, add_months: int = 0, until: str = ""
-) -> dict[str, Any]:
+def date_time(timezone: str, date: str = "", add_days: int = 0, add_months: int = 0, until: str = "") -> dict[str, Any]:
     try:
         zone = ZoneInfo(timezone)
         moment = dt.datetime.fromisoformat(date) if date else dt.datetime.now(zone)

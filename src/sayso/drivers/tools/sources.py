@@ -9,9 +9,7 @@ from sayso.drivers.connections import Connection, Connections, Headers, Pairs, s
 from sayso.flow.props import Url, prop
 from sayso.text import Text
 
-_HEADERS_HELP = Text(
-    "One on each line, such as Authorization=Bearer abc", "每行一个，例如 Authorization=Bearer abc"
-)
+_HEADERS_HELP = Text("One on each line, such as Authorization=Bearer abc", "每行一个，例如 Authorization=Bearer abc")
 
 
 def _lines(value: Any) -> Any:

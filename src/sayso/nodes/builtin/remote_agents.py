@@ -13,7 +13,9 @@ _TURN_SECONDS = 600
 
 class RemoteAgentProps(Props):
     url: Url = prop(
-        "Address", "网址", help=Text("The agent's address, or its card's.", "智能体的网址，或其名片（Agent Card）的网址。")
+        "Address",
+        "网址",
+        help=Text("The agent's address, or its card's.", "智能体的网址，或其名片（Agent Card）的网址。"),
     )
     message: str = prop("Message", "消息", widget="textarea", min_length=1)
     headers: Annotated[dict[str, str], Sent] = prop("Headers", "请求头", {})

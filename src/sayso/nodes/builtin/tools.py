@@ -27,7 +27,9 @@ def _check_arguments(site: Site) -> Iterator[Problem]:
     from sayso.drivers.tools.arguments import faults, fitted
 
     name, arguments = site.node.props["tool"], site.node.props.get("arguments", {})
-    schema = BUILT_IN[name].parameters if name in BUILT_IN else (site.known("tool") or {}).get(name, {}).get("parameters")
+    schema = (
+        BUILT_IN[name].parameters if name in BUILT_IN else (site.known("tool") or {}).get(name, {}).get("parameters")
+    )
     if schema and isinstance(arguments, dict):
         for fault in faults(schema, fitted(schema, arguments), is_template):
             yield site.problem("BAD_PROP", fault, "arguments")

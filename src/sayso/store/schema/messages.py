@@ -2,7 +2,7 @@ from sqlalchemy import Column, Double, Integer, Table, Text
 
 from sayso.store.schema import metadata
 
-# The parts of a message that have arrived, kept until all of it has.
+# The parts of a message that have arrived, so that no later attempt repeats one.
 sent_parts = Table(
     "sent_parts",
     metadata,

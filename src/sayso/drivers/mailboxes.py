@@ -1,0 +1,160 @@
+"""Reading mail over IMAP."""
+
+import asyncio
+import contextlib
+import datetime as dt
+import imaplib
+import ssl
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from imap_tools import AND, BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted, MailMessage, errors
+
+from sayso.drivers.connections import SECURITIES, Connection, Connections, Security, secret_prop
+from sayso.drivers.documents.reading import html_as_markdown
+from sayso.drivers.outbound import check_host
+from sayso.drivers.received import keep_received
+from sayso.errors import StepError
+from sayso.flow.props import prop
+from sayso.store.files import RunFiles
+from sayso.text import Text, suggest
+
+_TIMEOUT_S = 60
+_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class Wanted:
+    folder: str
+    unread: bool
+    sender: str
+    subject: str
+    since: dt.date | None
+    limit: int
+
+    def fits(self, mail: MailMessage) -> bool:
+        """Done here, since servers differ on searching headers, and many cannot search Chinese ones."""
+        sender = mail.from_values.full if mail.from_values else ""
+        return self.sender.casefold() in sender.casefold() and self.subject.casefold() in _subject(mail).casefold()
+
+
+class Imap(Connection):
+    type = "imap"
+    label = Text("Mailbox (IMAP)", "邮箱（IMAP）")
+
+    host: str = prop("Server", "服务器", help=Text("Such as imap.example.com", "例如 imap.example.com"))
+    security: Security = prop("Encryption", "加密方式", "tls", choices=SECURITIES)
+    port: int | None = prop(
+        "Port", "端口", None, ge=1, le=65535, help=Text("993 or 143 unless given", "默认按加密方式取 993 或 143")
+    )
+    user: str = prop("User name", "用户名")
+    password: str = secret_prop("Password", "密码或授权码")
+
+    async def fetch(self, wanted: Wanted, files: RunFiles) -> tuple[list[dict[str, Any]], bool]:
+        """The newest messages, and whether there are more. Nothing is marked as read."""
+
+        def work() -> tuple[list[dict[str, Any]], bool]:
+            with self._opened(wanted.folder, readonly=True) as box:
+                criteria = AND(all=True, seen=False if wanted.unread else None, date_gte=wanted.since)
+                ids = sorted(box.uids(criteria, charset=None), key=int, reverse=True)
+                if wanted.sender or wanted.subject:
+                    ids = _fitting(box, ids, wanted)
+                mails = box.fetch(uid_list=ids[: wanted.limit], mark_seen=False) if ids else ()
+                return [_as_value(mail, files) for mail in mails], len(ids) > wanted.limit
+
+        await check_host(self.host)
+        return await asyncio.to_thread(work)
+
+    async def mark_read(self, folder: str, ids: list[str]) -> None:
+        def work() -> None:
+            with self._opened(folder, readonly=False) as box:
+                # The library's `flag` would also expunge what someone else has marked for deletion.
+                status, said = box.client.uid("STORE", ",".join(ids), "+FLAGS", r"(\Seen)")
+                if status != "OK":
+                    raise imaplib.IMAP4.error(said)
+
+        if ids:
+            await asyncio.to_thread(work)
+
+    async def folders(self) -> list[str]:
+        def work() -> list[str]:
+            with self._opened("INBOX", readonly=True) as box:
+                return [folder.name for folder in box.folder.list()]
+
+        await check_host(self.host)
+        return await asyncio.to_thread(work)
+
+    def _connect(self) -> BaseMailBox:
+        if self.security == "none":
+            return MailBoxUnencrypted(self.host, self.port or 143, _TIMEOUT_S)
+        opening, port = (MailBox, 993) if self.security == "tls" else (MailBoxStartTls, 143)
+        return opening(self.host, self.port or port, _TIMEOUT_S, ssl_context=ssl.create_default_context())
+
+    @contextlib.contextmanager
+    def _opened(self, folder: str, readonly: bool) -> Iterator[BaseMailBox]:
+        with self.masking_errors(), self._explained():
+            box = self._connect()
+            try:
+                (box.login if (self.user + self.password).isascii() else box.login_utf8)(self.user, self.password, None)
+                if "ID" in box.client.capabilities:
+                    # NetEase's servers open no folder for a client that has not named itself.
+                    box.client.xatom("ID", '("name" "Sayso")')
+                try:
+                    box.folder.set(folder, readonly=readonly)
+                except errors.MailboxFolderSelectError:
+                    cause = Text(f'Cannot open the folder "{folder}".', f"无法打开文件夹“{folder}”。")
+                    raise StepError("BAD_PROP", cause + suggest(folder, (f.name for f in box.folder.list()))) from None
+                yield box
+            finally:
+                with contextlib.suppress(OSError, imaplib.IMAP4.error):
+                    box.client.logout()
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except errors.MailboxLoginError:
+            message = Text(
+                f"{self.host} refused the user name and password. "
+                "Many providers want an app password, and IMAP turned on.",
+                f"{self.host} 不接受这个用户名和密码。很多邮箱需要先开启 IMAP 并使用授权码。",
+            )
+            raise StepError("LOGIN_FAILED", message) from None
+        except (OSError, UnicodeError, imaplib.IMAP4.error, errors.ImapToolsError) as error:
+            message = Text(
+                f"Reading mail from {self.host} failed: {error}. Check the server, port and encryption.",
+                f"从 {self.host} 收取邮件失败：{error}。请检查服务器、端口和加密方式。",
+            )
+            raise StepError("CONNECTION_FAILED", message, transient=True) from None
+
+
+def _fitting(box: BaseMailBox, ids: list[str], wanted: Wanted) -> list[str]:
+    found: list[str] = []
+    for at in range(0, len(ids), _AT_ONCE):
+        heads = box.fetch(uid_list=ids[at : at + _AT_ONCE], mark_seen=False, headers_only=True, bulk=True)
+        found += [mail.uid for mail in heads if mail.uid and wanted.fits(mail)]
+        if len(found) > wanted.limit:
+            break
+    return sorted(found, key=int, reverse=True)
+
+
+def _subject(mail: MailMessage) -> str:
+    return " ".join(mail.subject.split())
+
+
+def _as_value(mail: MailMessage, files: RunFiles) -> dict[str, Any]:
+    return {
+        "id": mail.uid,
+        "subject": _subject(mail),
+        "sender": mail.from_,
+        "sender_name": mail.from_values.name if mail.from_values else "",
+        "to": list(mail.to),
+        # The library gives 1900 for a date that it cannot read.
+        "date": mail.date.isoformat() if mail.date.year > 1900 else None,
+        "text": mail.text.replace("\r\n", "\n").strip() or html_as_markdown(mail.html),
+        "attachments": [keep_received(files, each.filename, each.payload) for each in mail.attachments],
+    }
+
+
+MAILBOXES: Connections[Imap] = Connections("mailbox", Text("mailbox", "邮箱"), Imap)
