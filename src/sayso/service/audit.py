@@ -1,0 +1,60 @@
+"""Who did what, and when. Entries are only ever added."""
+
+import datetime as dt
+import secrets
+import time
+from contextvars import ContextVar
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from sayso.service.workspace import Workspace
+from sayso.store.schema.team import audit
+
+# Where the request in hand came from; nothing for a command.
+address: ContextVar[str | None] = ContextVar("address", default=None)
+
+
+class AuditEntry(BaseModel):
+    id: str
+    at: dt.datetime
+    actor: str
+    action: str
+    subject: str
+    succeeded: bool
+    address: str | None
+    details: dict[str, Any]
+
+
+def record(
+    space: Workspace, actor: str, action: str, subject: str = "", succeeded: bool = True, **details: Any
+) -> None:
+    row = {
+        "id": f"a{time.time_ns():016x}{secrets.token_hex(2)}",
+        "at": time.time(),
+        "actor": _printable(actor),
+        "action": action,
+        "subject": _printable(subject),
+        "succeeded": succeeded,
+        "address": address.get(),
+        "details": details,
+    }
+    with space.store.write() as db:
+        db.execute(audit.insert(), row)
+
+
+def _printable(words: str) -> str:
+    return "".join(character for character in words[:300] if character.isprintable())
+
+
+def newest(space: Workspace, limit: int = 100, before: str | None = None, search: str = "") -> list[AuditEntry]:
+    """`before` is the last id of the previous page. `search` looks in the actor, the action and the subject."""
+    query = sa.select(audit).order_by(audit.c.id.desc()).limit(limit)
+    if before:
+        query = query.where(audit.c.id < before)
+    if search:
+        columns = audit.c.actor, audit.c.action, audit.c.subject
+        query = query.where(sa.or_(*(column.icontains(search, autoescape=True) for column in columns)))
+    with space.store.read() as db:
+        return [AuditEntry(**row._asdict()) for row in db.execute(query)]

@@ -1,0 +1,186 @@
+"""The cases that a workflow is evaluated on, taken from a spreadsheet or from past runs."""
+
+import datetime as dt
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from sayso.errors import NotFoundError, RequestError, StepError
+from sayso.flow.inputs import InputField, input_fields
+from sayso.flow.masking import Masker
+from sayso.flow.values import File, digest, normalise
+from sayso.service.runs import local_file
+from sayso.service.workflows import pin_saved
+from sayso.service.workspace import Workspace
+from sayso.store import mirror, runs, secrets
+from sayso.store.files import RunFiles, decode, encode
+from sayso.store.schema.evaluation import data_sets
+from sayso.text import Text, suggest
+
+MAX_CASES = 10_000
+EXPECTED_COLUMNS = ("expected", "期望", "预期", "期望结果", "预期结果")
+
+
+class DataSet(BaseModel):
+    workflow: str
+    name: str
+    count: int
+    saved_at: dt.datetime
+
+
+def folder_of(workflow: str, name: str) -> str:
+    """Where the cases' files are kept, beside those of runs."""
+    return f"data-set-{digest(workflow, name)}"
+
+
+def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *, is_local: bool = False) -> DataSet:
+    """One case a row. A file input's cell is a path: beside the sheet if `is_local`, else in an allowed folder."""
+    fields = input_fields(pin_saved(space, workflow).document(space))
+    files = RunFiles(space.settings, folder_of(workflow, name))
+    try:
+        columns, rows = _read(space, sheet)
+        by_input = _columns_of(fields, columns)
+        expected = next((column for column in columns if column.strip().casefold() in EXPECTED_COLUMNS), None)
+
+        def value(field: InputField, cell: Any) -> Any:
+            if field.type != "file" or cell is None:
+                return cell
+            paths = [path.strip() for path in str(cell).splitlines() if path.strip()]
+            return [local_file(sheet.parent / path) if is_local else File.at(files.readable(path)) for path in paths]
+
+        cases = [
+            {
+                "inputs": {f.name: value(f, row[by_input[f.name]]) for f in fields if f.name in by_input},
+                "expected": row[expected] if expected else None,
+                "row": row,
+            }
+            for row in rows
+            if any(cell is not None for cell in row.values())
+        ]
+    except StepError as error:
+        raise RequestError(error.code, error.message) from None
+    return _save(space, workflow, name, cases)
+
+
+def _read(space: Workspace, sheet: Path) -> tuple[tuple[str, ...], list[dict[str, Any]]]:
+    from sayso.drivers.tables import StoredTables
+    from sayso.drivers.tables.profile import profile_file
+
+    with tempfile.TemporaryDirectory(dir=space.settings.home, prefix=".cases-") as folder:
+        table = profile_file(sheet, Path(folder) / "cases.parquet").table
+        _refuse_too_many(table.count)
+        return table.columns, StoredTables().rows(table)
+
+
+def _columns_of(fields: list[InputField], columns: Sequence[str]) -> dict[str, str]:
+    """Each input's column, headed by its name or its label."""
+    headed = {column.strip().casefold(): column for column in columns}
+    found = {}
+    for field in fields:
+        if column := headed.get(field.name.casefold()) or headed.get((field.label or "").casefold()):
+            found[field.name] = column
+        elif field.required and field.default is None:
+            cause = Text(
+                f'The sheet has no column for the input "{field.name}".', f"表格中没有输入“{field.name}”对应的列。"
+            )
+            raise RequestError("BAD_INPUT", cause + suggest(field.name, columns))
+    return found
+
+
+def from_runs(space: Workspace, workflow: str, name: str, run_ids: Sequence[str] = (), limit: int = 100) -> DataSet:
+    """Each run's output is what is expected of its inputs. With no ids, the latest successful runs, less repeats."""
+    pin_saved(space, workflow)
+    _refuse_too_many(len(run_ids) or limit)
+    chosen = [runs.get(space.store, id) for id in run_ids]
+    for run in chosen:
+        if run.workflow != workflow:
+            message = Text(f'{run.id} is a run of "{run.workflow}".', f"{run.id} 是“{run.workflow}”的运行。")
+            raise RequestError("BAD_INPUT", message)
+    cases: dict[str, dict[str, Any]] = {}
+    page = chosen or runs.newest(space.store, 500, workflow=workflow, status="success")
+    while page:
+        for run in page:
+            if chosen or (len(cases) < limit and run.trigger != "evaluation" and not run.terms.rehearsal):
+                mirror.pull(space.settings, run.id)
+                inputs = decode(run.terms.inputs, space.settings)
+                cases.setdefault(digest(inputs), {"inputs": inputs, "expected": run.report.get("output"), "row": {}})
+        is_enough = chosen or len(cases) == limit
+        page = [] if is_enough else runs.newest(space.store, 500, page[-1].id, workflow=workflow, status="success")
+    return _save(space, workflow, name, list(cases.values()))
+
+
+def _refuse_too_many(count: int) -> None:
+    if count > MAX_CASES:
+        message = Text(
+            f"There are {count:,} cases and the limit is {MAX_CASES:,}. Split them into several data sets.",
+            f"共有 {count:,} 个用例，超过 {MAX_CASES:,} 的上限。请拆分为多个数据集。",
+        )
+        raise RequestError("TOO_LARGE", message)
+
+
+def _save(space: Workspace, workflow: str, name: str, cases: list[dict[str, Any]]) -> DataSet:
+    if not (0 < len(name.strip()) <= 120 and name.isprintable()) or "/" in name:
+        message = Text(
+            "A data set's name has 1 to 120 characters, and no slash.", "数据集名称为 1 到 120 个字符，不能含斜杠。"
+        )
+        raise RequestError("BAD_INPUT", message)
+    if not cases:
+        message = Text(
+            "There are no cases. Give a sheet with rows, or run the workflow successfully first.",
+            "没有可用的用例。请提供有数据行的表格，或先成功运行一次该工作流。",
+        )
+        raise RequestError("BAD_INPUT", message)
+    files = RunFiles(space.settings, folder_of(workflow, name))
+
+    def kept(value: Any) -> Any:
+        if isinstance(value, list):
+            return [kept(each) for each in value]
+        return files.take_in(value) if isinstance(value, File) else value
+
+    cases = Masker(secrets.values(space.store).values()).value(normalise(cases))
+    for case in cases:
+        case["inputs"] = {input: kept(value) for input, value in case["inputs"].items()}
+    mirror.push(space.settings, files.folder.name)
+    row = {"workflow": workflow, "name": name, "digest": digest(cases), "count": len(cases), "saved_at": time.time()}
+    with space.store.write() as db:
+        db.execute(space.store.upsert(data_sets), row | {"cases": encode(cases, space.settings)})
+    return DataSet.model_validate(row)
+
+
+def of_workflow(space: Workspace, workflow: str) -> list[DataSet]:
+    columns = (data_sets.c[name] for name in DataSet.model_fields)
+    with space.store.read() as db:
+        rows = db.execute(sa.select(*columns).filter_by(workflow=workflow).order_by(data_sets.c.saved_at.desc()))
+        return [DataSet(**row._asdict()) for row in rows]
+
+
+def digest_of(space: Workspace, workflow: str, name: str) -> str | None:
+    with space.store.read() as db:
+        found: str | None = db.scalar(sa.select(data_sets.c.digest).filter_by(workflow=workflow, name=name))
+    return found
+
+
+def stored_cases(space: Workspace, workflow: str, name: str) -> tuple[str, list[dict[str, Any]]]:
+    """The data set's digest, and its cases as they are stored."""
+    query = sa.select(data_sets.c.digest, data_sets.c.cases).filter_by(workflow=workflow, name=name)
+    with space.store.read() as db:
+        row = db.execute(query).first()
+    if row is None:
+        cause = Text(f'"{workflow}" has no data set "{name}".', f"“{workflow}”没有名为“{name}”的数据集。")
+        raise NotFoundError("NOT_FOUND", cause + suggest(name, (each.name for each in of_workflow(space, workflow))))
+    return row.digest, row.cases
+
+
+def remove(space: Workspace, workflow: str, name: str) -> None:
+    """Evaluations that used it keep their results."""
+    stored_cases(space, workflow, name)
+    with space.store.write() as db:
+        db.execute(data_sets.delete().filter_by(workflow=workflow, name=name))
+    shutil.rmtree(RunFiles(space.settings, folder_of(workflow, name)).folder, ignore_errors=True)
+    mirror.remove(space.settings, folder_of(workflow, name))

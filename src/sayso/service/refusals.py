@@ -1,0 +1,22 @@
+"""Refusals that concern the caller rather than the request."""
+
+import math
+
+from sayso.errors import RequestError
+from sayso.text import Text
+
+
+class UnidentifiedError(RequestError):
+    """The password, key or signature is missing or wrong."""
+
+
+class LimitError(RequestError):
+    """Too many, for now."""
+
+    def __init__(self, code: str, cause: Text, wait_s: float) -> None:
+        self.wait_s = seconds = math.ceil(wait_s)
+        minutes = math.ceil(seconds / 60)
+        remedy = Text(f"Try again in {seconds} s.", f"请 {seconds} 秒后再试。")
+        if minutes > 1:
+            remedy = Text(f"Try again in {minutes} minutes.", f"请 {minutes} 分钟后再试。")
+        super().__init__(code, cause + remedy)

@@ -1,0 +1,44 @@
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text
+
+from sayso.store.schema import metadata
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("groups", JSON, nullable=False),
+    Column("is_disabled", Boolean, nullable=False),
+    Column("password_hash", Text, nullable=False),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("user_name", Text, nullable=False, index=True),
+    Column("expires_at", Double, nullable=False),
+)
+
+# How often something has happened in its current window, for limits that every server shares.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("count", Integer, nullable=False),
+    Column("ends_at", Double, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("succeeded", Boolean, nullable=False),
+    Column("address", Text),
+    Column("details", JSON, nullable=False),
+    Index(None, "actor", "id"),
+)
