@@ -1,11 +1,13 @@
 """Who a request is from: a bearer token, or the cookie of a signed-in browser."""
 
+import asyncio
 import hmac
 import time
 from typing import Literal
 
 from fastapi import Request, Response
 
+from sayso.service import accounts
 from sayso.service.actors import OWNER, Actor
 
 SESSION_S = 30 * 86_400
@@ -42,10 +44,11 @@ def _cookie_name(request: Request) -> str:
     return f"sayso_session_{request.url.port or 0}"
 
 
-def sign_in(request: Request, response: Response) -> None:
+def sign_in(request: Request, response: Response, user_token: str | None = None) -> None:
+    """As the owner, unless the token of a user's sign-in is given."""
     response.set_cookie(
         _cookie_name(request),
-        make_pass(request.app.state.token, "session", SESSION_S),
+        user_token or make_pass(request.app.state.token, "session", SESSION_S),
         max_age=SESSION_S,
         httponly=True,
         secure=request.url.scheme == "https",
@@ -53,13 +56,23 @@ def sign_in(request: Request, response: Response) -> None:
 
 
 def sign_out(request: Request, response: Response) -> None:
+    if cookie := request.cookies.get(_cookie_name(request)):
+        accounts.sign_out(request.app.state.space, cookie)
     response.delete_cookie(_cookie_name(request))
+
+
+def bearer(request: Request) -> str | None:
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    return given.strip() if scheme.lower() == "bearer" else None
 
 
 async def identify(request: Request) -> Actor | None:
     """Runs on the server's loop for every request, so slow work belongs in a thread."""
     token = request.app.state.token
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return OWNER if is_same(given.strip(), token) else None
-    return OWNER if is_pass(token, "session", request.cookies.get(_cookie_name(request), "")) else None
+    if (given := bearer(request)) is not None:
+        return OWNER if is_same(given, token) else None
+    if not (cookie := request.cookies.get(_cookie_name(request))):
+        return None
+    if is_pass(token, "session", cookie):
+        return OWNER
+    return await asyncio.to_thread(accounts.signed_in, request.app.state.space, cookie)

@@ -61,7 +61,7 @@ def add(
         raise ConflictError(
             "NAME_TAKEN", Text(f'"{name}" is taken. Choose another name.', f"“{name}”已被占用，请换一个。")
         )
-    audit.record(space, actor.name, "user.add", name, role=role, groups=account.groups)
+    audit.record(space, actor.name, "add_user", name, role=role, groups=account.groups)
     return User(**vars(account))
 
 
@@ -85,11 +85,11 @@ def change(
     if changes or hashed:
         users.change(space.store, name, **changes, **hashed)
     if changes:
-        audit.record(space, actor.name, "user.change", name, **changes)
+        audit.record(space, actor.name, "change_user", name, **changes)
     if hashed:
         with space.store.write() as db:
             tallies.clear(db, f"sign-in {name} ")
-        audit.record(space, actor.name, "user.password", name)
+        audit.record(space, actor.name, "set_password", name)
     return User(**vars(_get(space, name)))
 
 
@@ -97,12 +97,13 @@ def remove(space: Workspace, name: str, *, actor: Actor = OWNER) -> None:
     name = _get(space, name).name
     _refuse_own(actor, name)
     users.remove(space.store, name)
-    audit.record(space, actor.name, "user.remove", name)
+    audit.record(space, actor.name, "remove_user", name)
 
 
-def sign_in(space: Workspace, name: str, password: str) -> str:
-    """The token for a browser's cookie."""
-    name, address = _spelled(name)[:100], audit.address.get()
+def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
+    """Who it is, and the token for a browser's cookie."""
+    name, request = _spelled(name)[:100], audit.occasion.get()
+    address = request and request.address
     limits = {
         f"sign-in {name} from {address}": ATTEMPTS_AT_NAME_FROM_ADDRESS,
         f"sign-in {name} ": ATTEMPTS_AT_NAME,
@@ -125,7 +126,7 @@ def sign_in(space: Workspace, name: str, password: str) -> str:
             tallies.take_back(db, subject)
         token = users.begin_sign_in(db, name, SIGN_IN_LASTS_S)
     audit.record(space, name, "sign_in")
-    return token
+    return _actor(account), token
 
 
 def change_own_password(space: Workspace, actor: Actor, current: str, new: str) -> str:
@@ -133,7 +134,7 @@ def change_own_password(space: Workspace, actor: Actor, current: str, new: str) 
     if actor == OWNER:
         raise RequestError("BAD_INPUT", Text("The owner has a token, not a password.", "所有者使用令牌，没有密码。"))
     try:
-        sign_out(space, sign_in(space, actor.name, current))
+        sign_out(space, sign_in(space, actor.name, current)[1])
     except UnidentifiedError:
         raise RequestError("WRONG_PASSWORD", Text("The current password is wrong.", "当前密码不正确。")) from None
     change(space, actor.name, password=new, actor=actor)
@@ -143,7 +144,11 @@ def change_own_password(space: Workspace, actor: Actor, current: str, new: str) 
 
 def signed_in(space: Workspace, token: str) -> Actor | None:
     account = users.signed_in(space.store, token)
-    return Actor(account.name, account.role, frozenset(account.groups)) if account else None
+    return _actor(account) if account else None
+
+
+def _actor(account: Account) -> Actor:
+    return Actor(account.name, account.role, frozenset(account.groups))
 
 
 def sign_out(space: Workspace, token: str) -> None:

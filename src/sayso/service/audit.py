@@ -4,6 +4,7 @@ import datetime as dt
 import secrets
 import time
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,8 +13,16 @@ from pydantic import BaseModel
 from sayso.service.workspace import Workspace
 from sayso.store.schema.team import audit
 
-# Where the request in hand came from; nothing for a command.
-address: ContextVar[str | None] = ContextVar("address", default=None)
+
+@dataclass
+class Occasion:
+    """The HTTP request in hand. A command has none."""
+
+    address: str | None
+    is_recorded: bool = False
+
+
+occasion: ContextVar[Occasion | None] = ContextVar("occasion", default=None)
 
 
 class AuditEntry(BaseModel):
@@ -30,6 +39,8 @@ class AuditEntry(BaseModel):
 def record(
     space: Workspace, actor: str, action: str, subject: str = "", succeeded: bool = True, **details: Any
 ) -> None:
+    if request := occasion.get():
+        request.is_recorded = True
     row = {
         "id": f"a{time.time_ns():016x}{secrets.token_hex(2)}",
         "at": time.time(),
@@ -37,7 +48,7 @@ def record(
         "action": action,
         "subject": _printable(subject),
         "succeeded": succeeded,
-        "address": address.get(),
+        "address": request and request.address,
         "details": details,
     }
     with space.store.write() as db:

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sayso.api import auth
-from sayso.api.deps import User
+from sayso.api.deps import Space, User
 from sayso.api.errors import HttpError
 from sayso.api.routing import Body, api_router
+from sayso.service import accounts, audit
 from sayso.service.actors import OWNER, Role
 from sayso.text import Text
 
@@ -24,7 +25,20 @@ class Session(BaseModel):
 
 
 class Credentials(Body):
-    token: str
+    """The owner's token, or a user's name and password."""
+
+    token: str | None = None
+    name: str = Field("", max_length=200)
+    password: str = Field("", max_length=accounts.MAX_PASSWORD)
+
+
+class NewPassword(Body):
+    current: str = Field(max_length=accounts.MAX_PASSWORD)
+    new: str
+
+
+class SignInOptions(BaseModel):
+    has_accounts: bool
 
 
 @signed_in.get("/session")
@@ -34,16 +48,33 @@ async def get_session(actor: User) -> Session:
 
 
 @anyone.post("/api/session")
-async def sign_in(body: Credentials, request: Request, response: Response) -> Session:
-    """Sign a browser in with the owner's token."""
+def sign_in(body: Credentials, request: Request, response: Response, space: Space) -> Session:
+    """Sign a browser in. 429 after too many wrong passwords."""
+    if body.token is None:
+        actor, token = accounts.sign_in(space, body.name, body.password)
+        auth.sign_in(request, response, token)
+        return Session(name=actor.name, role=actor.role)
     if not auth.is_same(body.token.strip(), request.app.state.token):
         raise HttpError(401, "WRONG_TOKEN", Text("That is not this server's token.", "令牌不正确。"))
+    audit.record(space, OWNER.name, "sign_in")
     auth.sign_in(request, response)
     return Session(name=OWNER.name, role=OWNER.role)
 
 
+@signed_in.put("/session/password", status_code=204)
+def change_own_password(body: NewPassword, request: Request, response: Response, space: Space, actor: User) -> None:
+    """Change one's own password. Every other browser is signed out."""
+    auth.sign_in(request, response, accounts.change_own_password(space, actor, body.current, body.new))
+
+
+@anyone.get("/sign-in/options")
+def get_sign_in_options(space: Space) -> SignInOptions:
+    """What the sign-in screen should ask for."""
+    return SignInOptions(has_accounts=bool(accounts.everyone(space)))
+
+
 @anyone.delete("/api/session", status_code=204)
-async def sign_out(request: Request, response: Response) -> None:
+def sign_out(request: Request, response: Response) -> None:
     """Sign this browser out."""
     auth.sign_out(request, response)
 

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sayso.errors import InvalidError, RequestError, StepError
 from sayso.flow.inputs import input_fields
+from sayso.flow.values import File
 from sayso.service import runs
 from sayso.service.actors import OWNER, Actor
 from sayso.service.duties import duty
@@ -48,13 +49,14 @@ class Plan(BaseModel):
 def start(space: Workspace, workflow: str, plan: Plan, *, actor: Actor = OWNER) -> Report:
     pinned = pin_saved(space, workflow, plan.version)
     document = pinned.document(space)
-    data_set_digest, cases = data_sets.stored_cases(space, workflow, plan.data_set)
+    data_set_digest, folder, cases = data_sets.stored_cases(space, workflow, plan.data_set)
     scorers = plan.scorers or [Scorer(kind="checks")] * bool(document.checks)
     if not plan.scorers and (not scorers or any(case["expected"] is not None for case in cases)):
         scorers.insert(0, Scorer(kind="exact"))
     for scorer in scorers:
         check_scorer(scorer, document, cases)
-    terms = Terms.model_validate(dict(plan) | vars(pinned) | {"scorers": scorers, "data_set_digest": data_set_digest})
+    settled = {"scorers": scorers, "data_set_digest": data_set_digest, "folder": folder}
+    terms = Terms.model_validate(dict(plan) | vars(pinned) | settled)
     id = f"e{time.time_ns() // 1000:013x}{secrets.token_hex(2)}"
     evaluations.add(
         space.store, Evaluation(id, workflow, "running", terms.model_dump(), None, actor.name, time.time()), cases
@@ -81,14 +83,6 @@ def remove(space: Workspace, id: str) -> None:
     for run_id in _under_way(space, id):
         runs.stop(space, run_id)
     evaluations.remove(space.store, id)
-
-
-def forget(space: Workspace, workflow: str) -> None:
-    """For a workflow that is deleted."""
-    for evaluation in evaluations.newest(space.store, workflow=workflow):
-        remove(space, evaluation.id)
-    for data_set in data_sets.of_workflow(space, workflow):
-        data_sets.remove(space, workflow, data_set.name)
 
 
 def _under_way(space: Workspace, id: str) -> list[str]:
@@ -161,9 +155,9 @@ def _start_run(
 ) -> str:
     fields = input_fields(pinned.document(space))
     if any(field.type == "file" for field in fields):
-        folder = data_sets.folder_of(evaluation.workflow, terms.data_set)
-        mirror.pull(space.settings, folder)
-        if data_sets.digest_of(space, evaluation.workflow, terms.data_set) is None:
+        mirror.pull(space.settings, terms.folder)
+        files = [file for value in inputs.values() for file in (value if isinstance(value, list) else [value])]
+        if any(isinstance(file, File) and not file.path.exists() for file in files):
             message = Text("The data set was deleted, and its files with it.", "数据集及其文件已被删除。")
             raise RequestError("FILE_NOT_FOUND", message)
     run_id = runs.start(

@@ -4,6 +4,7 @@ import datetime as dt
 import shutil
 import tempfile
 import time
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from sayso.service.runs import local_file
 from sayso.service.workflows import pin_saved
 from sayso.service.workspace import Workspace
 from sayso.store import mirror, runs, secrets
-from sayso.store.files import RunFiles, decode, encode
+from sayso.store.files import RunFiles, decode, encode, files_root
 from sayso.store.schema.evaluation import data_sets
 from sayso.text import Text, suggest
 
@@ -34,15 +35,17 @@ class DataSet(BaseModel):
     saved_at: dt.datetime
 
 
-def folder_of(workflow: str, name: str) -> str:
-    """Where the cases' files are kept, beside those of runs."""
-    return f"data-set-{digest(workflow, name)}"
+def _files(space: Workspace, workflow: str, name: str) -> RunFiles:
+    """The cases' files are kept beside those of runs. A data set that is replaced keeps its folder."""
+    with space.store.read() as db:
+        folder = db.scalar(sa.select(data_sets.c.folder).filter_by(workflow=workflow, name=name))
+    return RunFiles(space.settings, folder or f"data-set-{uuid.uuid4().hex}")
 
 
 def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *, is_local: bool = False) -> DataSet:
     """One case a row. A file input's cell is a path: beside the sheet if `is_local`, else in an allowed folder."""
     fields = input_fields(pin_saved(space, workflow).document(space))
-    files = RunFiles(space.settings, folder_of(workflow, name))
+    files = _files(space, workflow, name)
     try:
         columns, rows = _read(space, sheet)
         by_input = _columns_of(fields, columns)
@@ -136,7 +139,7 @@ def _save(space: Workspace, workflow: str, name: str, cases: list[dict[str, Any]
             "没有可用的用例。请提供有数据行的表格，或先成功运行一次该工作流。",
         )
         raise RequestError("BAD_INPUT", message)
-    files = RunFiles(space.settings, folder_of(workflow, name))
+    files = _files(space, workflow, name)
 
     def kept(value: Any) -> Any:
         if isinstance(value, list):
@@ -149,7 +152,9 @@ def _save(space: Workspace, workflow: str, name: str, cases: list[dict[str, Any]
     mirror.push(space.settings, files.folder.name)
     row = {"workflow": workflow, "name": name, "digest": digest(cases), "count": len(cases), "saved_at": time.time()}
     with space.store.write() as db:
-        db.execute(space.store.upsert(data_sets), row | {"cases": encode(cases, space.settings)})
+        db.execute(
+            space.store.upsert(data_sets), row | {"folder": files.folder.name, "cases": encode(cases, space.settings)}
+        )
     return DataSet.model_validate(row)
 
 
@@ -166,21 +171,21 @@ def digest_of(space: Workspace, workflow: str, name: str) -> str | None:
     return found
 
 
-def stored_cases(space: Workspace, workflow: str, name: str) -> tuple[str, list[dict[str, Any]]]:
-    """The data set's digest, and its cases as they are stored."""
-    query = sa.select(data_sets.c.digest, data_sets.c.cases).filter_by(workflow=workflow, name=name)
+def stored_cases(space: Workspace, workflow: str, name: str) -> tuple[str, str, list[dict[str, Any]]]:
+    """The data set's digest, its folder, and its cases as they are stored."""
+    query = sa.select(data_sets).filter_by(workflow=workflow, name=name)
     with space.store.read() as db:
         row = db.execute(query).first()
     if row is None:
         cause = Text(f'"{workflow}" has no data set "{name}".', f"“{workflow}”没有名为“{name}”的数据集。")
         raise NotFoundError("NOT_FOUND", cause + suggest(name, (each.name for each in of_workflow(space, workflow))))
-    return row.digest, row.cases
+    return row.digest, row.folder, row.cases
 
 
 def remove(space: Workspace, workflow: str, name: str) -> None:
     """Evaluations that used it keep their results."""
-    stored_cases(space, workflow, name)
+    _, folder, _ = stored_cases(space, workflow, name)
     with space.store.write() as db:
         db.execute(data_sets.delete().filter_by(workflow=workflow, name=name))
-    shutil.rmtree(RunFiles(space.settings, folder_of(workflow, name)).folder, ignore_errors=True)
-    mirror.remove(space.settings, folder_of(workflow, name))
+    shutil.rmtree(files_root(space.settings) / folder, ignore_errors=True)
+    mirror.remove(space.settings, folder)

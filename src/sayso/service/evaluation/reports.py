@@ -27,6 +27,7 @@ class Terms(BaseModel):
     subflows: dict[str, str]
     data_set: str
     data_set_digest: str
+    folder: str
     scorers: list[Scorer]
     rehearse: bool
     concurrency: int

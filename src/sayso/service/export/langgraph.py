@@ -140,7 +140,7 @@ class _Writer:
             "fallback": [node.fallback] if node.on_error == "continue" else None,
             "publish": node.publish,
         }
-        return f"builder.add_node({node.id!r}, Step(\n    {node.id!r},\n    do_{node.type},{_arguments(settings) or chr(10)}{inner}))"
+        return f"builder.add_node({node.id!r}, Step({node.id!r}, do_{node.type},{_arguments(settings)}{inner}))"
 
     def _label(self, graph: Graph, source: str, label: str | None) -> str | None:
         branches = self._catalog[graph.topology.nodes[source].type].branches

@@ -6,7 +6,7 @@ import contextlib
 import secrets
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import quote
@@ -24,7 +24,6 @@ from sayso.store import calls, tallies
 from sayso.store.calls import Call
 from sayso.text import Text
 
-MAX_REQUEST_BYTES = 30_000_000
 # A caller that waits is answered by then with the result so far.
 MAX_WAIT_S = 300
 WAITING_FOR_STAFF = Text("Waiting for a member of staff.", "正在等待工作人员处理。")
@@ -42,6 +41,10 @@ class Caller:
 
     def fields(self, space: Workspace) -> list[InputField]:
         return input_fields(self.live.pinned.document(space))
+
+
+def webhook_id(workflow: str) -> str:
+    return f"webhook {workflow}"
 
 
 def start(
@@ -174,8 +177,23 @@ def outward(result: Result) -> Result:
 def thread_of(space: Workspace, caller: Caller, run_id: str) -> str | None:
     """Raises NotFoundError unless the run is the caller's."""
     if not (found := calls.runs_of(space.store, caller.id, 1, run_id=run_id)):
-        raise NotFoundError("UNKNOWN_RUN", Text(f'You started no run "{run_id}".', f"你没有发起过运行“{run_id}”。"))
+        raise _not_theirs(run_id)
     return found[0][1]
+
+
+def starter_among(space: Workspace, callers: list[Caller], run_id: str) -> Caller:
+    for caller in callers:
+        if calls.runs_of(space.store, caller.id, 1, run_id=run_id):
+            return caller
+    raise _not_theirs(run_id)
+
+
+def _not_theirs(run_id: str) -> NotFoundError:
+    return NotFoundError("UNKNOWN_RUN", Text(f'You started no run "{run_id}".', f"你没有发起过运行“{run_id}”。"))
+
+
+def newest_ids(space: Workspace, caller: Caller, limit: int, thread: str | None = None) -> list[str]:
+    return [run.id for run, _ in calls.runs_of(space.store, caller.id, limit, thread=thread)]
 
 
 def result(space: Workspace, caller: Caller, run_id: str) -> Result:
@@ -190,7 +208,8 @@ async def wait(space: Workspace, run_id: str, seconds: float = MAX_WAIT_S) -> Re
 
 
 def file(space: Workspace, caller: Caller, run_id: str, index: int) -> Path:
-    thread_of(space, caller, run_id)
+    # A webhook has no way to ask, so the files that its callbacks list are fetched with a key.
+    starter_among(space, [caller, replace(caller, id=webhook_id(caller.live.workflow))], run_id)
     paths = runs.result(space, run_id).artifacts.files
     if not 0 <= index < len(paths) or not Path(paths[index]).is_file():
         raise NotFoundError("FILE_NOT_FOUND", Text("The run has no such file.", "该运行没有这个文件。"))

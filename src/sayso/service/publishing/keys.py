@@ -11,13 +11,15 @@ from sayso.errors import NotFoundError
 from sayso.service import audit
 from sayso.service.actors import OWNER, Actor
 from sayso.service.publishing.calls import Caller
-from sayso.service.publishing.options import AtOnce, PerMinute, Strict, live
+from sayso.service.publishing.options import PUBLICATIONS, AtOnce, Live, PerMinute, Strict, live
 from sayso.service.refusals import UnidentifiedError
 from sayso.service.workspace import Workspace
 from sayso.store import api_keys, workflows
 from sayso.store.api_keys import Key
 from sayso.store.users import token_hash
 from sayso.text import Text, suggest
+
+MAX_KEYS_AT_ONCE = 100
 
 
 class KeyRequest(Strict):
@@ -66,7 +68,7 @@ def create(space: Workspace, workflow: str, request: KeyRequest, *, actor: Actor
         expires_at=request.expires_in_days and now + request.expires_in_days * 86_400,
     )
     api_keys.add(space.store, key)
-    audit.record(space, actor.name, "key.create", workflow, id=key.id, label=key.label)
+    audit.record(space, actor.name, "create_key", workflow, id=key.id, label=key.label)
     return NewKey(**dict(_view(key)), key=secret)
 
 
@@ -80,7 +82,7 @@ def revoke(space: Workspace, workflow: str, id: str, *, actor: Actor = OWNER) ->
         cause = Text(f'"{workflow}" has no key "{id}".', f"“{workflow}”没有编号为“{id}”的 API 密钥。")
         raise NotFoundError("NOT_FOUND", cause + suggest(id, ids))
     api_keys.revoke(space.store, id=id)
-    audit.record(space, actor.name, "key.revoke", workflow, id=id)
+    audit.record(space, actor.name, "revoke_key", workflow, id=id)
 
 
 def caller_with(space: Workspace, secret: str, way: str, workflow: str | None = None) -> Caller:
@@ -97,3 +99,23 @@ def caller_with(space: Workspace, secret: str, way: str, workflow: str | None = 
         message = Text(f"This key {state.en}. Ask for a new one.", f"此 API 密钥{state.zh}，请申请新的密钥。")
         raise UnidentifiedError(f"KEY_{status.upper()}", message)
     return Caller(live(space, key.workflow), key.id, way, key.per_minute, key.at_once)
+
+
+def callers_for(space: Workspace, actor: Actor, way: str) -> list[Caller]:
+    """Someone who is signed in reaches every published workflow, within a new key's limits."""
+    limits = KeyRequest(label=way)
+    published = (name for name, publication in PUBLICATIONS.all(space.store).items() if publication.release)
+    return [
+        Caller(live(space, name), f"user {actor.name} {name}", way, limits.per_minute, limits.at_once)
+        for name in published
+    ]
+
+
+def offered_to_keys(space: Workspace, workflow: str) -> Live:
+    """A workflow is described to strangers only while some key could call it."""
+    if not any(_view(key).status == "active" for key in api_keys.where(space.store, workflow=workflow)):
+        message = Text(
+            f'"{workflow}" has no API key in use. Make one first.', f"“{workflow}”没有可用的 API 密钥，请先创建。"
+        )
+        raise NotFoundError("NOT_PUBLISHED", message)
+    return live(space, workflow)

@@ -10,14 +10,14 @@ from sayso.errors import ConflictError, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import input_fields
 from sayso.flow.values import digest
-from sayso.service import audit
+from sayso.service import audit, library
 from sayso.service.actors import OWNER, Actor
 from sayso.service.evaluation import reports
 from sayso.service.publishing.chat import chat_fields
 from sayso.service.publishing.options import PUBLICATIONS, Credential, Gate, Options, Publication, Release
 from sayso.service.workflows import Pinned, irreversible_nodes, pin_saved
 from sayso.service.workspace import Workspace
-from sayso.store import api_keys, secrets, workflows
+from sayso.store import secrets, workflows
 from sayso.text import Text, suggest
 
 CREDENTIALS: tuple[Credential, ...] = ("webhook", "callback", "chat")
@@ -92,7 +92,7 @@ def _held_back(gate: Gate, pinned: Pinned, pass_rate: float | None) -> Text | No
         )
     if pass_rate < gate.min_pass_rate:
         return Text(
-            f'Version {version} passed {pass_rate:.1%} of "{gate.data_set}" and needs {needed}. Mend the failing cases.',
+            f'Version {version} passed {pass_rate:.1%} of "{gate.data_set}" and needs {needed}. Mend what fails.',
             f"第 {version} 版在“{gate.data_set}”上的通过率为 {pass_rate:.1%}，未达到 {needed}。请先修正未通过的用例。",
         )
     return None
@@ -129,7 +129,7 @@ def publish(
     )
     _set_release(space, name, release)
     covered = [step.node for step in proposal.irreversible] if consent else []
-    audit.record(space, actor.name, "workflow.publish", name, version=release.version, consent=covered)
+    audit.record(space, actor.name, "publish", name, version=release.version, consent=covered)
     return view(space, name)
 
 
@@ -137,14 +137,17 @@ def unpublish(space: Workspace, name: str, *, actor: Actor = OWNER) -> Publicati
     """Close every way in. Keys and settings are kept for the next version, and runs under way go on."""
     workflows.version(space.store, name)
     _set_release(space, name, None)
-    audit.record(space, actor.name, "workflow.unpublish", name)
+    audit.record(space, actor.name, "unpublish", name)
     return view(space, name)
 
 
-def forget(space: Workspace, name: str) -> None:
-    """For a workflow that is deleted or renamed, so that a later one of the same name inherits no way in."""
-    PUBLICATIONS.delete(space.store, name)
-    api_keys.revoke(space.store, workflow=name)
+@library.needs_name
+def _is_published(space: Workspace, name: str) -> Text | None:
+    if _stored(space, name).release is None:
+        return None
+    return Text(
+        f'"{name}" is published under this name. Unpublish it first.', f"“{name}”已用此名称发布，请先取消发布。"
+    )
 
 
 def _set_release(space: Workspace, name: str, release: Release | None) -> None:
@@ -170,7 +173,7 @@ def set_options(
 
     now = PUBLICATIONS.change(space.store, name, change)
     states = {key: "on" if value else "off" for key, value in named.items()} | ({renew: "renewed"} if renew else {})
-    audit.record(space, actor.name, "publication.change", name, **states)
+    audit.record(space, actor.name, "change_publication", name, **states)
     new = {way: fresh[way] for way in CREDENTIALS if way != "chat" and now.sealed.get(way) == sealed[way]}
     return view(space, name).model_copy(update={"new_secrets": new})
 
@@ -211,7 +214,3 @@ def view(space: Workspace, name: str) -> PublicationView:
             "chat_token": token and secrets.unseal(space.store, token),
         }
     )
-
-
-def published(space: Workspace) -> list[str]:
-    return [name for name, publication in PUBLICATIONS.all(space.store).items() if publication.release]

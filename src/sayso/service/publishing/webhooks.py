@@ -29,7 +29,7 @@ def receive(space: Workspace, name: str, headers: Mapping[str, str], content: by
     if (hook := published.options.webhook) is None:
         raise NotFoundError("NOT_PUBLISHED", Text(f'"{name}" has no webhook.', f"“{name}”没有开启 Webhook。"))
     signed = _verified(hook, secrets.unseal(space.store, published.sealed["webhook"]), headers, content)
-    caller = Caller(published, f"webhook {name}", "webhook", hook.per_minute, hook.at_once)
+    caller = Caller(published, calls.webhook_id(name), "webhook", hook.per_minute, hook.at_once)
     try:
         body = normalise(json.loads(content or b"{}"))
         scope = Names({"body": body}, StoredTables())

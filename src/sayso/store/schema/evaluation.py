@@ -8,6 +8,7 @@ data_sets = Table(
     Column("workflow", Text, primary_key=True),
     Column("name", Text, primary_key=True),
     Column("digest", Text, nullable=False),
+    Column("folder", Text, nullable=False),
     Column("count", Integer, nullable=False),
     Column("saved_at", Double, nullable=False),
     Column("cases", JSON, nullable=False),
