@@ -18,7 +18,7 @@ class NewUser(Body):
     name: str
     password: str
     role: Role = "runner"
-    groups: list[str] = []
+    groups: tuple[str, ...] = ()
 
 
 class UserChanges(Body):
