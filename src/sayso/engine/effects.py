@@ -5,33 +5,25 @@ import logging
 import time
 from typing import Any
 
-from sayso.engine.props import fill_props, validated
+from sayso.engine.consent import get_consent
+from sayso.engine.doubts import happened, verify_success
+from sayso.engine.once import AlreadyDoneError, find_key, take_key
+from sayso.engine.props import validated
 from sayso.engine.signals import Abandoned, Parked
 from sayso.engine.step import RunningStep
 from sayso.errors import SaysoError, StepError, StorageError, UnsettledError
-from sayso.flow.document import Effect, Node, Retry
+from sayso.flow.document import Effect, Retry
 from sayso.flow.props import Props
-from sayso.flow.questions import Question
-from sayso.flow.templates import Names, evaluate, render, render_text
-from sayso.flow.values import digest, to_json
-from sayso.store import executors, journal, runs
-from sayso.store.journal import Entry
-from sayso.store.keys import BusinessKey, Holder
+from sayso.flow.templates import render
+from sayso.flow.values import to_json
+from sayso.store import executors
 from sayso.text import Text
 
 log = logging.getLogger(__name__)
 
 LONGEST_RETRY_AFTER_S = 3600
-_VERIFY_EVERY_S = 0.4
 _ROWS_SHOWN = 20
 _NO_RETRY = Retry()
-
-
-class _AlreadyDoneError(Exception):
-    """Some run has succeeded with this business key."""
-
-    def __init__(self, holder: Holder) -> None:
-        self.holder = holder
 
 
 class Guard:
@@ -49,13 +41,13 @@ class Guard:
         """Leaves the entry done or withheld, or raises."""
         step, entry = self.step, self.entry
         try:
-            await self._find_key()
+            await find_key(step)
             if step.is_rehearsal and not step.type.may_rehearse(step.effect, self.real):
                 self._withhold()
                 return
             if await self._act() and step.node.verify and not step.is_rehearsal:
-                await self._verify_success()
-        except _AlreadyDoneError as done:
+                await verify_success(step)
+        except AlreadyDoneError as done:
             entry.output = done.holder.output
             step.note(done_by_run=done.holder.run_id)
         entry.status, entry.claim, entry.error = "done", None, None
@@ -78,13 +70,13 @@ class Guard:
             return True
         props = validated(step, self.real)
         while True:
-            if entry.claim == "claimed" and await self._happened(str(entry.attempts), None):
+            if entry.claim == "claimed" and await happened(step, self.shown, str(entry.attempts), None):
                 break
             entry.claim = None
             if self.is_irreversible:
-                await self._get_consent()
+                await get_consent(step, self.shown)
             await self._wait_for_turn()
-            if step.key and not step.is_rehearsal and not await self._take_key(step.key):
+            if step.key and not step.is_rehearsal and not await take_key(step, self.shown, step.key):
                 break
             try:
                 entry.output = step.clean(await self._attempt(props))
@@ -153,155 +145,6 @@ class Guard:
             self.entry.notes["turn_booked"] = True
             await step.wait_until(self.entry.retry_at)
         self.entry.notes.pop("turn_booked", None)
-
-    # Consent
-
-    async def _get_consent(self) -> None:
-        step = self.step
-        if self.leg.run.terms.consent or step.place.standing.approved:
-            return
-        name = step.node.name or step.node.id
-        request: dict[str, Any] = {"type": step.node.type, "props": self.shown}
-        if batch := step.place.frame.batch:
-            message = Text(
-                f'"{name}" cannot be undone, and will run for {batch.count:,} items. The first is shown. Go ahead?',
-                f"“{name}”执行后无法撤销，将对 {batch.count:,} 项执行，下面是第一项。是否继续？",
-            )
-            asker, details, binding = batch.step, request | {"count": batch.count}, batch.digest
-        else:
-            message = Text(f'"{name}" cannot be undone. Go ahead?', f"“{name}”执行后无法撤销。是否继续？")
-            asker, details, binding = step, request, digest(request)
-        question = Question(kind="confirmation", message=message, choices=("confirm", "reject"), details=details)
-        with step.waiting():
-            answer = await self.leg.waits.ask(step.entry.path, step.node.id, question, asker.entry.path, binding)
-        step.note(confirmed_by=answer.by)
-        if answer.choice != "confirm":
-            self.leg.stop(
-                step.node.id,
-                Text(f'"{name}" was not confirmed, so the run stopped.', f"“{name}”未获确认，运行已停止。"),
-            )
-            raise Parked
-
-    # Unknown outcomes
-
-    async def _happened(self, attempt: str, holder: Holder | None) -> bool:
-        """Find out about an attempt without an outcome: this step's, or that of the holder of its key."""
-        step, path = self.step, self.entry.path
-        name = step.node.name or step.node.id
-        if holder:
-            cause = Text(
-                f"Run {holder.run_id} began the same thing and its outcome is not settled.",
-                f"运行 {holder.run_id} 已开始同一笔业务，结果尚未确定。",
-            )
-        else:
-            cause = Text(
-                **self.entry.notes.get(
-                    "doubt", {"en": "Sayso stopped while it was under way.", "zh": "执行途中 Sayso 中断了。"}
-                )
-            )
-        question = Question(
-            kind="unknown_outcome",
-            code="OUTCOME_UNKNOWN",
-            message=Text(f'It is not known whether "{name}" happened.', f"无法确定“{name}”是否已生效。")
-            + cause
-            + Text(
-                'Look in the target system, then answer "done" if it did, or "retry" to send it again.',
-                "请到目标系统查看：已生效请回答“done”，需要重新发送请回答“retry”。",
-            ),
-            choices=("done", "retry"),
-            details={"type": step.node.type, "props": self.shown},
-        )
-        answer = self.leg.waits.answer_to(question, path, attempt)
-        if (answer is None or answer.choice == "retry") and step.node.verify and await self._holds():
-            step.note(settled_by="verify")
-            return True
-        with step.waiting():
-            answer = await self.leg.waits.ask(path, step.node.id, question, path, attempt)
-        step.note(settled_by=answer.by)
-        self.entry.notes.pop("doubt", None)
-        return bool(answer.choice == "done")
-
-    async def _verify_success(self) -> None:
-        self.entry.claim = "acted"
-        self.leg.journal.put(self.entry)
-        await self.leg.journal.commit()
-        self.step.end_claim()
-        if not await self._holds():
-            assert self.step.node.verify
-            expect = self.step.node.verify.expect
-            message = Text(
-                f'The step was sent, but the target does not show it: "{expect}" did not hold. '
-                "Resuming looks again and sends nothing.",
-                f"该步骤已发送，但目标系统没有显示结果：“{expect}”不成立。继续运行只会重新核对，不会再次发送。",
-            )
-            raise StepError("VERIFY_FAILED", message)
-
-    async def _holds(self) -> bool:
-        step, verify = self.step, self.step.node.verify
-        assert verify
-        node = Node(id=step.node.id, type=verify.type, props=verify.props, timeout_s=max(verify.within_s, 5))
-        reader = RunningStep(
-            step.place, node, self.leg.catalog[verify.type], Entry(f"{self.entry.path}/?verify", kind="memo"), step
-        )
-        deadline = time.time() + verify.within_s
-        while True:
-            try:
-                result = step.clean(await reader.attempt(validated(reader, fill_props(reader)[1])))
-                step.note(verify=result)
-                if evaluate(verify.expect, Names({"result": result}, step.tables, step.place)):
-                    return True
-            except Exception as error:  # a look that fails is a "no", which proves nothing
-                step.note(verify=error.message if isinstance(error, SaysoError) else repr(error))
-            if time.time() >= deadline:
-                return False
-            await self.leg.waits.until(min(deadline, time.time() + _VERIFY_EVERY_S), self.entry.path)
-
-    # Business keys
-
-    async def _find_key(self) -> None:
-        step, once = self.step, self.step.node.once
-        if once is None:
-            return
-        scope, name = (render_text(source, step.place).strip() for source in (once.scope, once.key))
-        if not name:
-            message = Text(
-                f"The business key {once.key} is empty, so this step cannot be told apart from others.",
-                f"业务键 {once.key} 为空，无法与其他业务区分。",
-            )
-            raise StepError("BAD_PROP", message)
-        step.key = BusinessKey(step.store, scope, name, step.run_id, self.entry.path)
-        holder = await asyncio.to_thread(step.key.holder)
-        if holder and holder.is_done:
-            raise _AlreadyDoneError(holder)
-
-    async def _take_key(self, key: BusinessKey) -> bool:
-        """False if it turns out that the key's holder did act."""
-        while True:
-            holder = await asyncio.to_thread(key.holder)
-            if holder is None:
-                await asyncio.to_thread(key.take)
-            elif holder.is_done:
-                raise _AlreadyDoneError(holder)
-            elif key.is_mine(holder):
-                return True
-            elif await asyncio.to_thread(self._is_under_way, holder):
-                with self.step.waiting():
-                    await self.leg.waits.poll(lambda: not self._is_under_way(key.holder()), self.entry.path)
-            elif await asyncio.to_thread(key.wake_me) and holder == await asyncio.to_thread(key.holder):
-                theirs = await asyncio.to_thread(journal.entry, self.leg.store, holder.run_id, holder.path)
-                if await self._happened(f"{holder.run_id}:{holder.path}:{theirs and theirs.attempts}", holder):
-                    return False
-                await asyncio.to_thread(key.take, holder)
-
-    def _is_under_way(self, holder: Holder | None) -> bool:
-        """Whether the holder will settle the key by itself, without a person."""
-        if holder is None or holder.is_done:
-            return False
-        store = self.leg.store
-        theirs = journal.entry(store, holder.run_id, holder.path)
-        if theirs and theirs.status != "running" and (theirs.claim or theirs.status == "error"):
-            return False
-        return executors.is_alive(store, runs.owner_of(store, holder.run_id))
 
 
 def _unexpected(error: Exception) -> UnsettledError:

@@ -195,8 +195,9 @@ class Leg:
         self._interrupt_if_halted()
 
     def _end(self, status: Status, errors: list[dict[str, Any]]) -> None:
-        self._ending = self._ending or (status, errors)
-        self._interrupt_if_halted()
+        if self._ending is None:
+            self._ending = status, errors
+            self._interrupt_if_halted()
 
     def _interrupt_if_halted(self) -> None:
         if self.run.status != "running" or self._is_leaving or self._ending:

@@ -19,7 +19,8 @@ def may_answer(actor: Actor, question: Question, started_by: str) -> bool:
     if actor == OWNER:
         return True
     if question.approvers or question.groups:
-        return actor.name in question.approvers or bool(actor.groups.intersection(question.groups))
+        is_named = actor.name.casefold() in map(str.casefold, question.approvers)
+        return is_named or not actor.groups.isdisjoint(map(str.casefold, question.groups))
     return actor.name == started_by
 
 
@@ -30,6 +31,7 @@ def answer(
     *,
     question_id: str | None = None,
     actor: Actor = OWNER,
+    by: str | None = None,
     note: str | None = None,
     as_of: float | None = None,
 ) -> bool:
@@ -46,7 +48,9 @@ def answer(
         named = ", ".join([*asked.question.approvers, *asked.question.groups]) or run.started_by
         raise ForbiddenError("FORBIDDEN", Text(f"This question is for: {named}.", f"此问题应由以下人员处理：{named}。"))
     masker = Masker(secrets.values(space.store).values())
-    given = Answer(choice=masker.value(_value(asked.question, choice)), by=actor.name, at=now, note=masker.value(note))
+    given = Answer(
+        choice=masker.value(_value(asked.question, choice)), by=by or actor.name, at=now, note=masker.value(note)
+    )
     settled = questions.settle(space.store, asked, given)
     go_on(space, run_id)
     return settled

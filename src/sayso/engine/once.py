@@ -1,0 +1,67 @@
+"""Business keys: a step that any run has done is not done again."""
+
+import asyncio
+from typing import Any
+
+from sayso.engine.doubts import happened
+from sayso.engine.step import RunningStep
+from sayso.errors import StepError
+from sayso.flow.templates import render_text
+from sayso.store import executors, journal, runs
+from sayso.store.keys import BusinessKey, Holder
+from sayso.text import Text
+
+
+class AlreadyDoneError(Exception):
+    """Some run has succeeded with this business key."""
+
+    def __init__(self, holder: Holder) -> None:
+        self.holder = holder
+
+
+async def find_key(step: RunningStep) -> None:
+    once = step.node.once
+    if once is None:
+        return
+    scope, name = (render_text(source, step.place).strip() for source in (once.scope, once.key))
+    if not name:
+        message = Text(
+            f"The business key {once.key} is empty, so this step cannot be told apart from others.",
+            f"业务键 {once.key} 为空，无法与其他业务区分。",
+        )
+        raise StepError("BAD_PROP", message)
+    step.key = BusinessKey(step.store, scope, name, step.run_id, step.entry.path)
+    holder = await asyncio.to_thread(step.key.holder)
+    if holder and holder.is_done:
+        raise AlreadyDoneError(holder)
+
+
+async def take_key(step: RunningStep, shown: dict[str, Any], key: BusinessKey) -> bool:
+    """False if it turns out that the key's holder did act."""
+    while True:
+        holder = await asyncio.to_thread(key.holder)
+        if holder is None:
+            await asyncio.to_thread(key.take)
+        elif holder.is_done:
+            raise AlreadyDoneError(holder)
+        elif key.is_mine(holder):
+            return True
+        elif await asyncio.to_thread(_is_under_way, step, holder):
+            with step.waiting():
+                await step.leg.waits.poll(lambda: not _is_under_way(step, key.holder()), step.entry.path)
+        elif await asyncio.to_thread(key.wake_me) and holder == await asyncio.to_thread(key.holder):
+            theirs = await asyncio.to_thread(journal.entry, step.leg.store, holder.run_id, holder.path)
+            if await happened(step, shown, f"{holder.run_id}:{holder.path}:{theirs and theirs.attempts}", holder):
+                return False
+            await asyncio.to_thread(key.take, holder)
+
+
+def _is_under_way(step: RunningStep, holder: Holder | None) -> bool:
+    """Whether the holder will settle the key by itself, without a person."""
+    if holder is None or holder.is_done:
+        return False
+    store = step.leg.store
+    theirs = journal.entry(store, holder.run_id, holder.path)
+    if theirs and theirs.status != "running" and (theirs.claim or theirs.status == "error"):
+        return False
+    return executors.is_alive(store, runs.owner_of(store, holder.run_id))

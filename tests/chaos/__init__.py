@@ -1,0 +1,1 @@
+"""Kills Sayso at random instants of random workflows. Run a long round with `python -m tests.chaos KILLS`."""
