@@ -1,0 +1,1 @@
+"""Browsers, desktop programs and phones, behind the one interface in `screen`."""

@@ -1,0 +1,1 @@
+"""Chrome, Edge or Chromium, through Playwright."""

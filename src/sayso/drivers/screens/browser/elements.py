@@ -1,0 +1,204 @@
+"""Naming the elements of a live page: selectors from its accessibility tree, each checked to match one."""
+
+import asyncio
+import difflib
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from playwright.async_api import Error, Locator
+
+from sayso.drivers.screens.browser.paging import NEXT_PAGE
+from sayso.drivers.screens.browser.scripts import script
+from sayso.drivers.screens.browser.views import PageElement
+from sayso.drivers.screens.screen import Action
+from sayso.flow.document import Effect
+
+if TYPE_CHECKING:
+    from sayso.drivers.screens.browser.browser import Browser
+
+MAX_ELEMENTS = 120
+ENTER_FRAME = " >> internal:control=enter-frame >> "
+
+_TYPED = {"textbox", "searchbox", "spinbutton"}
+_TICKED = {"checkbox", "radio", "switch"}
+_CLICKED = {"button", "link", "tab", "menuitem", "treeitem"}
+_TABLES = {"table", "grid", "treegrid"}
+_READ = {"heading", "status", "alert"}
+_LISTED = _TYPED | _TICKED | _CLICKED | _TABLES | _READ | {"combobox", "listbox"}
+_NODE_TYPES = {
+    "type": {"browser_input"},
+    "select": {"browser_select"},
+    "check": {"browser_check"},
+    "upload": {"browser_upload"},
+    "click": {"browser_click", "browser_download"},
+    "download": {"browser_click", "browser_download"},
+    "read": {"browser_read"},
+    "read_all": {"browser_read_table"},
+}
+_LIKE_ENOUGH = 0.45
+
+_COMMITS = re.compile(
+    r"\b(delete|remove|pay|buy|submit|send|save|confirm|approve|reject|cancel|publish|post|transfer|refund|create|"
+    r"accept|apply|archive|mark|reset|ship|void|revoke|disable|enable|unsubscribe|subscribe|checkout|order now|"
+    r"add to|(log|sign) ?(out|off|up))\b|"
+    r"删除|移除|支付|付款|购买|提交|发送|保存|确[认定]|批准|同意|通过|驳回|拒绝|取消|发布|转账|退款|下单|退出|注销|作废|发货|"
+    r"[启停禁]用|重置|归档|标记|加入",
+    re.IGNORECASE,
+)
+_SIGNS_IN = re.compile(r"(log|sign) ?(in|on)|登\s?[录陆]", re.IGNORECASE)
+_FINDS = re.compile(r"^\W*(search|find|filter|show|view|previous|back|查\s?[询找看]|搜\s?索|筛选|上一页|返回)", re.I)
+_FILE_LINK = re.compile(r"\.(xlsx?|csv|pdf|zip|docx?)(\?|$)", re.IGNORECASE)
+
+# Where pages commonly say that something went through.
+_SUCCESS = ":is([role=status], [role=alert], [class*=success], [class*=toast])"
+_SUCCESS_WORDS = "success|saved|submitted|created|added|sent|updated|deleted|thank|成功|已保存|已提交|已发送|已删除"
+_FAILURE_WORDS = "not |n.t |unsuccess|fail|error|未|不成功|失败"
+
+
+def sign_of_success(selector: str | None = None) -> dict[str, Any]:
+    """A `verify` that reads this element, or else any notice that speaks of success."""
+    notice = f"{_SUCCESS} >> internal:has-text=/{_SUCCESS_WORDS}/i >> internal:has-not-text=/{_FAILURE_WORDS}/i"
+    selector = selector or f"{notice} >> visible=true >> nth=0"
+    return {"type": "browser_read", "props": {"selector": selector}, "expect": "result | length > 0", "within_s": 10}
+
+
+def _effect(role: str, name: str, facts: dict[str, Any]) -> Effect:
+    """Safe only where the element plainly navigates, searches or signs in."""
+    if _COMMITS.search(name) or _COMMITS.search(re.sub(r"[\W_]", " ", facts["href"])):
+        return Effect.IRREVERSIBLE
+    leads_somewhere = facts["href"] and not facts["href"].startswith(("#", "javascript:")) and not facts["has_handler"]
+    turns_page = NEXT_PAGE.match(name) and facts["form_method"] != "post"
+    signs_in = _SIGNS_IN.search(name) and (facts["passwords"] == 1 or role == "link")
+    is_safe = role == "tab" or leads_somewhere or facts["href"].startswith("#/") or turns_page or signs_in
+    return Effect.READ if is_safe or _FINDS.match(name) else Effect.IRREVERSIBLE
+
+
+def _node_type(role: str, facts: dict[str, Any]) -> str:
+    if facts["type"] == "file":
+        return "browser_upload"
+    if facts["is_editable"] or role in _TYPED:
+        return "browser_input"
+    if role in ("combobox", "listbox"):
+        return "browser_select"
+    if facts["is_download"] or _FILE_LINK.search(facts["href"]):
+        return "browser_download"
+    kinds = ((_TICKED, "browser_check"), (_TABLES, "browser_read_table"), (_READ, "browser_read"))
+    return next((type for roles, type in kinds if role in roles), "browser_click")
+
+
+def _candidates(role: str, name: str, facts: dict[str, Any], by_content: bool) -> Iterator[str]:
+    def quoted(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    has_role = role not in ("generic", "text", "")
+    # What is to be read changes from run to run, so it cannot be found by what it says today.
+    if has_role and name and by_content:
+        yield (named := f"role={role}[name={quoted(name)}]")
+        if facts["row"]:
+            yield f"tr:has(:text-is({quoted(facts['row'])})) >> {named}"
+    yield from facts["css"]
+    if has_role and (role in _TABLES | _READ or not name):
+        yield f"role={role}"
+    if facts["text"] and by_content:
+        yield f"text={quoted(facts['text'])}"
+    yield facts["path"]
+
+
+async def describe(
+    browser: "Browser", element: Locator, role: str, name: str, frame: str = "", to_read: bool = False
+) -> PageElement | None:
+    """None if no selector matches this element alone."""
+    [facts] = await element.evaluate_all(f"found => found.map({script('element')}\n)") or [None]
+    if facts is None:
+        return None
+    type = "browser_read" if to_read and role not in _TABLES else _node_type(role, facts)
+    by_content = type != "browser_read" or role in _TYPED
+    for candidate in _candidates(role, name, facts, by_content):
+        # A page's own words must not be taken for a template.
+        if "{{" in candidate or "{%" in candidate or "{#" in candidate:
+            continue
+        paths = await browser.matches(frame + candidate).evaluate_all(
+            f"found => found.length === 1 ? [({script('element')}\n)(found[0]).path] : []"
+        )
+        if paths == [facts["path"]]:
+            break
+    else:
+        return None
+    name = name or facts["text"]
+    effect = _effect(role, name, facts) if type == "browser_click" else None
+    return PageElement(
+        selector=frame + candidate,
+        role=role,
+        name="" if role in _TABLES and name == facts["text"] else name,
+        node_type=type,
+        effect=effect,
+        verify=sign_of_success() if effect is Effect.IRREVERSIBLE else None,
+        is_password=facts["type"] == "password",
+        options=facts["options"],
+        columns=(await element.evaluate(script("table")))["header"] if role in _TABLES else [],
+        markup=facts["css"],
+    )
+
+
+def _walk(nodes: Any, frames: tuple[str, ...] = ()) -> Iterator[tuple[dict[str, Any], tuple[str, ...]]]:
+    for node in nodes:
+        if isinstance(node, dict):
+            if "ref" in node and (node["role"] in _LISTED or (node.get("cursor") == "pointer" and node.get("text"))):
+                yield node, frames
+            yield from _walk(node.get("children", []), (*frames, node["ref"]) if node["role"] == "iframe" else frames)
+
+
+async def frame_prefix(browser: "Browser", frame: Locator, outer: str) -> str:
+    described = await describe(browser, frame, "", "", outer)
+    return f"{described.selector}{ENTER_FRAME}" if described else outer
+
+
+async def elements_of(browser: "Browser") -> list[PageElement]:
+    """In the order of the page. On a crowded one, links and the controls of table rows give way to the rest."""
+    listed = list(_walk(await browser.matches("body").aria_snapshot_json(mode="ai", timeout=5000)))
+    names = [node.get("name") for node, _ in listed]
+
+    def crowding(index: int) -> tuple[bool, bool]:
+        is_plain_link = listed[index][0]["role"] == "link" and not NEXT_PAGE.match(names[index] or "")
+        return bool(names[index]) and names.count(names[index]) > 3, is_plain_link
+
+    async def described(node: dict[str, Any], frames: tuple[str, ...]) -> PageElement | None:
+        try:
+            prefix = ""
+            for ref in frames:
+                prefix = await frame_prefix(browser, browser.page.locator(f"aria-ref={ref}"), prefix)
+            element = browser.page.locator(f"aria-ref={node['ref']}")
+            return await describe(browser, element, node["role"], node.get("name", ""), prefix)
+        except Error:  # it went away meanwhile
+            return None
+
+    chosen = sorted(sorted(range(len(listed)), key=crowding)[:MAX_ELEMENTS])
+    found = [each for each in await asyncio.gather(*(described(*listed[index]) for index in chosen)) if each]
+    following = next((each.selector for each in found if each.effect and NEXT_PAGE.match(each.name)), None)
+    return [each.model_copy(update={"next": following}) if each.role in _TABLES else each for each in found]
+
+
+def _gist(selector: str) -> str:
+    named = re.findall(r'"((?:[^"\\]|\\.)*)"', selector)
+    return re.sub(r"[\W_]+", " ", named[-1] if named else re.split(r"[#.= ]", selector)[-1]).strip().casefold()
+
+
+def likeliest(action: Action, elements: list[PageElement]) -> PageElement | None:
+    """What a selector that no longer matches most likely meant, if one element stands out."""
+    wanted = _gist(action.selector or "")
+    fitting = [each for each in elements if each.node_type in _NODE_TYPES.get(action.verb, ())]
+    if role := re.match(r"role=(\w+)", action.selector or ""):
+        fitting = [each for each in fitting if each.role == role[1]] or fitting
+
+    def likeness(element: PageElement) -> float:
+        gists = filter(None, [element.name.casefold(), *map(_gist, element.markup)])
+        return max((difflib.SequenceMatcher(None, wanted, gist).ratio() for gist in gists), default=0)
+
+    ranked = sorted(fitting, key=likeness, reverse=True)
+    if ranked and likeness(ranked[0]) >= _LIKE_ENOUGH and all(likeness(ranked[0]) > likeness(x) for x in ranked[1:2]):
+        return ranked[0]
+    if action.verb == "click":
+        fitting = [each for each in fitting if each.role == "button"]
+    return fitting[0] if len(fitting) == 1 and fitting[0].role != "heading" else None

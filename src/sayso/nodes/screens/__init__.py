@@ -1,0 +1,1 @@
+"""What the browser, desktop and Android nodes share."""

@@ -1,0 +1,128 @@
+"""One action on any screen as a step: the wait, the hand-over, the claim and the evidence."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Callable
+from itertools import count
+from typing import Any, NoReturn
+
+from sayso.drivers.screens.screen import Action, Screen, Sight
+from sayso.drivers.screens.waiting import WAIT_S, BlockedError, NotReadyError, prepare
+from sayso.flow.questions import Question
+from sayso.nodes import Effect, File, Step, StepError, Text, UnsettledError
+
+log = logging.getLogger(__name__)
+
+_ON_THE_SCREEN = Text('Deal with it on that screen, then answer "done".', "请在该屏幕上处理，然后回答“done”。")
+_IN_THE_APP = Text(
+    'Take over the browser on this run\'s page in the app (sayso serve), then answer "done".',
+    "请在应用（sayso serve）的运行页面接管浏览器处理，然后回答“done”。",
+)
+
+
+def patience_s(step: Step) -> float:
+    return step.node.timeout_s or WAIT_S
+
+
+def is_secret_in(step: Step) -> Callable[[str], bool]:
+    return lambda text: step.mask(text) != text
+
+
+async def act(step: Step, screen: Screen, action: Action, line: Text) -> Any:
+    step.progress(line)
+    async with screen.lock, handling_trouble(step, screen):
+        return await attempt(step, screen, action)
+
+
+async def attempt(
+    step: Step,
+    screen: Screen,
+    action: Action,
+    within_s: float | None = None,
+    before_claim: Callable[[Sight], object] | None = None,
+) -> Any:
+    is_irreversible, within_s = step.effect is Effect.IRREVERSIBLE, within_s or patience_s(step)
+    try:
+        sight = await prepare(screen, action, within_s)
+    except BlockedError as blocked:
+        if blocked.was_ready and not action.only_looks:
+            screen.left_to_person = step.idempotency_key
+        raise
+    except NotReadyError:
+        if screen.left_to_person != step.idempotency_key:
+            raise
+        return await _done_by_person(step, screen)
+    screen.left_to_person = None
+    if is_irreversible:
+        await show(step, screen, "before")
+        if before_claim:
+            before_claim(sight)
+        await step.claim()
+    try:
+        result = await screen.perform(action, within_s, is_irreversible)
+    finally:
+        if not action.only_looks:
+            screen.pace.acted()
+    if is_irreversible:
+        await show(step, screen, "after")
+    return result
+
+
+async def _done_by_person(step: Step, screen: Screen) -> None:
+    """The element was there when a person took over and is gone now, so they probably used it."""
+    screen.left_to_person = None
+    step.note(done_by_person=True)
+    if step.effect is Effect.IRREVERSIBLE:
+        await step.claim()
+        raise UnsettledError("UI_NOT_READY", Text("The screen moved on while a person had it.", "人工接管期间页面已跳转。"))
+
+
+@contextlib.asynccontextmanager
+async def handling_trouble(step: Step, screen: Screen, may_ask: bool = True) -> AsyncIterator[None]:
+    """A failure gets a screenshot, and what only a person can clear goes to one."""
+    try:
+        yield
+    except StepError as error:
+        if may_ask:
+            await show(step, screen, "failure")
+            if isinstance(error, BlockedError) and not error.halts:
+                await _hand_over(step, screen, error)
+        raise
+
+
+async def _hand_over(step: Step, screen: Screen, blocked: BlockedError) -> NoReturn:
+    question = Question(
+        kind="handover",
+        code=blocked.code,
+        message=blocked.message + (_IN_THE_APP if screen.family == "browser" else _ON_THE_SCREEN),
+        choices=("done",),
+        details={"screen": screen.family},
+    )
+    # The obstacle was seen just now, so every answer so far is spent. The first new question ends the step.
+    for asked in count():
+        await step.ask(question, str(asked))
+    raise AssertionError
+
+
+async def show(step: Step, screen: Screen, moment: str) -> None:
+    """Evidence is never a reason to fail: the screen may be gone, which is what the step's own error says."""
+    path = step.files.scratch(f"-{moment}{screen.picture_suffix}")
+    for is_last in (False, True):
+        try:
+            await screen.screenshot(path, is_secret_in(step))
+        except Exception as error:
+            if is_last:
+                log.info("No screenshot for %s: %s", step.node.id, type(error).__name__)
+            else:
+                await asyncio.sleep(0.1)
+        else:
+            step.show(path)
+            return
+
+
+async def save_picture(step: Step, screen: Screen, path: str, replace: bool, **options: Any) -> File:
+    step.progress(Text("Taking a screenshot", "正在截图"))
+    with step.files.writing(path, replace=replace) as target:
+        await screen.screenshot(target, is_secret_in(step), **options)
+    return step.files.written[-1]
