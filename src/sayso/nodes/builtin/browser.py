@@ -10,7 +10,9 @@ from sayso.nodes import Effect, Step, Text
 from sayso.nodes.screens import browser_props as forms
 from sayso.nodes.screens.declaring import screen_node
 
-_HARMLESS_KEYS = re.compile(r"(Shift\+)?(Tab|Escape|Arrow\w+|Page(Up|Down)|Home|End)|(Control|Meta|ControlOrMeta)\+[Aa]")
+_HARMLESS_KEYS = re.compile(
+    r"(Shift\+)?(Tab|Escape|Arrow\w+|Page(Up|Down)|Home|End)|(Control|Meta|ControlOrMeta)\+[Aa]"
+)
 
 
 class Opened(TypedDict):

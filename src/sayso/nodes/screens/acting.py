@@ -30,9 +30,27 @@ def is_secret_in(step: Step) -> Callable[[str], bool]:
 
 
 async def act(step: Step, screen: Screen, action: Action, line: Text) -> Any:
+    """For a screen that keeps its own state through a crash. A browser does not, and goes through `browsing`."""
     step.progress(line)
-    async with screen.lock, handling_trouble(step, screen):
-        return await attempt(step, screen, action)
+    key = f"{screen.family}:in_flight"
+    in_flight = step.recall(key)
+    is_verifying = bool(in_flight) and in_flight["node"] == step.node.id and action.only_looks
+    async with screen.lock, handling_trouble(step, screen, may_ask=not is_verifying):
+        result = await attempt(
+            step, screen, action, None, lambda sight: step.keep(key, {"node": step.node.id, "text": sight.text})
+        )
+    if is_verifying:
+        refuse_stale(step.mask(result), in_flight["text"])
+    elif in_flight or step.effect is Effect.IRREVERSIBLE:
+        step.keep(key, None)
+    return result
+
+
+def refuse_stale(read: str | None, text_before: str) -> None:
+    """An unknown outcome must not be settled by the last item's "Saved"."""
+    if (read or "") in text_before:
+        message = Text("This was there before the click, so it proves nothing.", "点击前已有此内容，不能作为依据。")
+        raise StepError("UI_NOT_READY", message)
 
 
 async def attempt(
@@ -75,7 +93,9 @@ async def _done_by_person(step: Step, screen: Screen) -> None:
     step.note(done_by_person=True)
     if step.effect is Effect.IRREVERSIBLE:
         await step.claim()
-        raise UnsettledError("UI_NOT_READY", Text("The screen moved on while a person had it.", "人工接管期间页面已跳转。"))
+        raise UnsettledError(
+            "UI_NOT_READY", Text("The screen moved on while a person had it.", "人工接管期间页面已跳转。")
+        )
 
 
 @contextlib.asynccontextmanager

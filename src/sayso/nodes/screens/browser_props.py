@@ -9,7 +9,9 @@ from sayso.nodes import InPath, OutPath, Props, Text, Url, prop
 from sayso.nodes.screens.declaring import Typed
 
 _AsList = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
-_HOW = Text('Such as role=button[name="Save"], #total or text=Orders', '例如 role=button[name="保存"]、#total 或 text=订单')
+_HOW = Text(
+    'Such as role=button[name="Save"], #total or text=Orders', '例如 role=button[name="保存"]、#total 或 text=订单'
+)
 
 
 def _selector(*default: None) -> Any:
@@ -40,7 +42,9 @@ class OpenProps(GotoProps):
         "浏览器配置",
         None,
         max_length=100,
-        help=Text("Any name. Runs that use the same one keep its logins.", "任意名称。使用同一配置的运行会保留登录状态。"),
+        help=Text(
+            "Any name. Runs that use the same one keep its logins.", "任意名称。使用同一配置的运行会保留登录状态。"
+        ),
     )
     video: bool = prop("Record a video", "录制视频", False)
 
@@ -80,7 +84,9 @@ class SelectProps(ElementProps):
     option: str | list[str] = prop("Option", "选项", help=Text("Its label or its value.", "选项的文字或值。"))
 
     def action(self) -> Action:
-        return Action("select", self.selector, "enabled", [self.option] if isinstance(self.option, str) else self.option)
+        return Action(
+            "select", self.selector, "enabled", [self.option] if isinstance(self.option, str) else self.option
+        )
 
 
 class CheckProps(ElementProps):
@@ -124,7 +130,9 @@ class UploadProps(ElementProps):
 
 
 class DownloadProps(ElementProps):
-    path: OutPath | None = prop("Save as", "保存为", None, help=Text("By default, the site's name for it.", "默认用网站给出的文件名。"))
+    path: OutPath | None = prop(
+        "Save as", "保存为", None, help=Text("By default, the site's name for it.", "默认用网站给出的文件名。")
+    )
     replace: bool = prop("Replace an existing file", "覆盖已有文件", False)
 
 
@@ -136,7 +144,11 @@ class WaitProps(Props):
         "Until it is",
         "等到",
         "visible",
-        choices={"visible": Text("Visible", "出现"), "hidden": Text("Gone", "消失"), "enabled": Text("Enabled", "可用")},
+        choices={
+            "visible": Text("Visible", "出现"),
+            "hidden": Text("Gone", "消失"),
+            "enabled": Text("Enabled", "可用"),
+        },
     )
     text: str | None = prop("And it says", "且包含文字", None)
     url_contains: str | None = prop("Address contains", "网址包含", None)
@@ -146,7 +158,9 @@ class WaitProps(Props):
 
 
 class ReadProps(ElementProps):
-    attribute: str | None = prop("Attribute", "属性", None, help=Text("Such as href, in place of the text.", "例如 href；不填则读取文字。"))
+    attribute: str | None = prop(
+        "Attribute", "属性", None, help=Text("Such as href, in place of the text.", "例如 href；不填则读取文字。")
+    )
     url: Url | None = prop(
         "On another page",
         "在另一个页面读取",
@@ -174,6 +188,9 @@ class TableProps(PagedProps):
     columns: list[str] = prop(
         "Column names", "列名", [], help=Text("From left to right, in place of the header.", "从左到右，用来代替表头。")
     )
+    date_order: Literal["dmy", "mdy", "ymd"] | None = prop("Order of dates", "日期顺序", None)
+    decimal: Literal[".", ","] | None = prop("Decimal mark", "小数点符号", None)
+    text_columns: list[str] = prop("Keep as text", "保持为文本的列", [])
 
     def action(self) -> Action:
         options = {"next": self.next, "max_pages": self.max_pages, "is_table": True}
@@ -198,7 +215,10 @@ class DialogProps(Props):
 
 class TabProps(Props):
     tab: str = prop(
-        "Tab", "标签页", "newest", help=Text("newest, first, or part of its title or address.", "newest、first，或标题、网址的一部分。")
+        "Tab",
+        "标签页",
+        "newest",
+        help=Text("newest, first, or part of its title or address.", "newest、first，或标题、网址的一部分。"),
     )
     close: bool = prop("Close the one that is left", "关闭原标签页", False)
 
@@ -207,7 +227,9 @@ class TabProps(Props):
 
 
 class FrameProps(Props):
-    selector: str | None = prop("Frame", "框架", None, help=Text("With none, back to the page itself.", "不填则回到主页面。"))
+    selector: str | None = prop(
+        "Frame", "框架", None, help=Text("With none, back to the page itself.", "不填则回到主页面。")
+    )
 
     def action(self) -> Action:
         return Action("frame", self.selector, "attached")

@@ -13,7 +13,7 @@ from sayso.drivers.screens.obstacles import Obstacle
 from sayso.drivers.screens.screen import Action, Sight
 from sayso.drivers.screens.waiting import WAIT_S, BlockedError, NotReadyError, do, until_ready
 from sayso.nodes import Effect, Step, StepError, Text, UnsettledError
-from sayso.nodes.screens.acting import attempt, handling_trouble, patience_s
+from sayso.nodes.screens.acting import attempt, handling_trouble, patience_s, refuse_stale
 from sayso.nodes.screens.trail import Trail
 
 _REDO_WAIT_S = 10
@@ -24,7 +24,9 @@ _NOT_RESTORED = Obstacle(
         "浏览器已重新打开，但仅重做安全的步骤无法让页面回到原来的状态。",
     ),
 )
-_NO_PAGE = Text("No page is open. Put a browser_open node before this one.", "还没有打开网页。请在此节点前添加 browser_open 节点。")
+_NO_PAGE = Text(
+    "No page is open. Put a browser_open node before this one.", "还没有打开网页。请在此节点前添加 browser_open 节点。"
+)
 
 
 class Visit:
@@ -52,7 +54,11 @@ class Visit:
             await attempt(step, browser, action)
             is_safe = step.effect is not Effect.IRREVERSIBLE
             trail.restart(action.value if is_safe else None, None, is_whole=is_safe)
-            trail.state, trail.in_flight, trail.last_node = await browser.snapshot(), None, [step.node.id, step.node.type]
+            trail.state, trail.in_flight, trail.last_node = (
+                await browser.snapshot(),
+                None,
+                [step.node.id, step.node.type],
+            )
             self._redone, self._is_reopened = 0, False
         trail.opened_by = None
         try:
@@ -120,9 +126,8 @@ class Visit:
             await aside.close()
 
     def _distrust_if_stale(self, step: Step, text: str | None, is_shaky: bool) -> None:
-        if self.trail.in_flight and self.is_verifying(step) and (text or "") in self.trail.text_before:
-            message = Text("The page said this before the click, so it proves nothing.", "点击前页面已有此内容，不能作为依据。")
-            raise StepError("UI_NOT_READY", message)
+        if self.trail.in_flight and self.is_verifying(step):
+            refuse_stale(text, self.trail.text_before)
         if is_shaky and not text:
             self._is_reopened = False
             raise BlockedError(_NOT_RESTORED)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from sayso.flow.declaration import Family
-from sayso.nodes import Sent, Text, node
+from sayso.nodes import OutPath, Props, Sent, Text, node, prop
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -12,6 +12,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 _STEP_LIMIT_S = 4 * 3600
 
 Typed = Annotated[str, Sent]
+
+
+class PictureProps(Props):
+    path: OutPath = prop("Save as", "保存为", "screen.png", pattern=r"(?i)\.(png|jpe?g)$")
+    replace: bool = prop("Replace an existing file", "覆盖已有文件", False)
 
 
 def screen_node(type: str, label: Text, summary: Text, **traits: Any) -> Callable[[F], F]:

@@ -135,7 +135,9 @@ async def _scroll(browser: "Browser", action: Action, within_s: float) -> None:
     way = {"top": -at, "bottom": end - at}.get(action.value, action.value)
     steps = min(40, math.ceil(abs(way) / _NOTCH_PX)) if browser.pace.is_human else 1
     for done in range(1, steps + 1):
-        await element.evaluate(f"(e, top) => {scroller}.scrollTo({{top, behavior: 'instant'}})", at + way * done / steps)
+        await element.evaluate(
+            f"(e, top) => {scroller}.scrollTo({{top, behavior: 'instant'}})", at + way * done / steps
+        )
         await browser.pace.beat()
 
 
@@ -235,7 +237,9 @@ async def see_through(browser: "Browser", began: float, within_s: float, is_irre
         if stop := {429: RATE_LIMITED, 403: PERMISSION_DENIED}.get(statuses[0]):
             raise BlockedError(stop)
         said = " ".join((await browser.look(Action("wait"))).text.split())[:200]
-        message = Text(f"The system refused it (HTTP {statuses[0]}): {said}", f"系统拒绝了操作（HTTP {statuses[0]}）：{said}")
+        message = Text(
+            f"The system refused it (HTTP {statuses[0]}): {said}", f"系统拒绝了操作（HTTP {statuses[0]}）：{said}"
+        )
         raise StepError("HTTP_ERROR", message)
 
 
@@ -253,6 +257,7 @@ VERBS: dict[str, Callable[["Browser", Action, float], Awaitable[Any]]] = {
     "read": _read,
     "read_all": paging.read_all,
     "wait": _wait,
+    "capture": _wait,
     "dialog": _dialog,
     "frame": _frame,
     "tab": _tab,

@@ -114,7 +114,9 @@ class Browser(Screen):
         cookies, storage = await asyncio.gather(
             self.context.cookies(), asyncio.wait_for(self.page.evaluate(_STORAGE), _ANSWER_S), return_exceptions=True
         )
-        return {"cookies": cookies if isinstance(cookies, list) else []} | (storage if isinstance(storage, dict) else {})
+        return {"cookies": cookies if isinstance(cookies, list) else []} | (
+            storage if isinstance(storage, dict) else {}
+        )
 
     async def film(self, path: Path) -> bool:
         """Record the tab until the browser closes. False if that is already being done."""
@@ -229,7 +231,9 @@ class Browser(Screen):
         marked = await asyncio.wait_for(asyncio.gather(*(_mark(frame, is_secret) for frame in frames)), _ANSWER_S)
         masks = [locator for locator in marked if locator]
         if path.suffix.lower() == ".pdf":
-            style = await self.page.add_style_tag(content="[data-sayso-secret] { visibility: hidden }") if masks else None
+            style = (
+                await self.page.add_style_tag(content="[data-sayso-secret] { visibility: hidden }") if masks else None
+            )
             await self.page.pdf(path=path, print_background=True)
             if style:
                 await style.evaluate("style => style.remove()")
@@ -252,5 +256,8 @@ def _merged(kept: Any, state: dict[str, Any] | None) -> Any:
     origins = {each["origin"]: each for each in (kept or {}).get("origins", [])}
     if state.get("local"):
         entries = [{"name": name, "value": value} for name, value in state["local"].items()]
-        origins[state["origin"]] = origins.get(state["origin"], {}) | {"origin": state["origin"], "localStorage": entries}
+        origins[state["origin"]] = origins.get(state["origin"], {}) | {
+            "origin": state["origin"],
+            "localStorage": entries,
+        }
     return {"cookies": state["cookies"], "origins": list(origins.values())}

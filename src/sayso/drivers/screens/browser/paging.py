@@ -86,6 +86,8 @@ async def _has_more(browser: "Browser", following: str, is_first: bool) -> bool:
         # One page and a stale selector look alike, and the second would silently drop rows.
         offered = browser.matches("a[href], button:enabled").filter(has_text=NEXT_PAGE, visible=True)
         if await offered.evaluate_all("found => found.some(e => !e.closest('.disabled, [aria-disabled=true]'))"):
-            cause = Text(f"There is a next page, but nothing matches {following}.", f"还有下一页，但找不到 {following}。")
+            cause = Text(
+                f"There is a next page, but nothing matches {following}.", f"还有下一页，但找不到 {following}。"
+            )
             raise NotReadyError(cause, sight, Action("click", following))
     return bool(sight.target.visible) and sight.target.is_enabled

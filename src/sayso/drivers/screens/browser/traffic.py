@@ -79,7 +79,9 @@ class Traffic:
             if not waiting:
                 return
             has_answer = any(exchange.status and (exchange.writes or exchange.is_page) for exchange in begun)
-            is_needed = any(each.status is None and (each.is_page or (each.writes and not has_answer)) for each in waiting)
+            is_needed = any(
+                each.status is None and (each.is_page or (each.writes and not has_answer)) for each in waiting
+            )
             if not is_needed and time.monotonic() - begun[0].began > LINGER_S:
                 return
             await asyncio.sleep(0.005)
