@@ -214,7 +214,7 @@ def _open_windows() -> list[tuple[xa11y.App, str]]:
         apps = xa11y.App.list()
     except xa11y.XA11yError as error:
         message = Text(
-            f"No desktop can be reached ({error}). Run Sayso in a signed-in desktop session, with accessibility allowed.",
+            f"No desktop can be reached ({error}). Run Sayso in a desktop session, with accessibility allowed.",
             f"无法访问桌面（{error}）。请在已登录的桌面会话中运行 Sayso，并允许辅助功能。",
         )
         raise StepError("WINDOW_NOT_FOUND", message) from None

@@ -178,7 +178,7 @@ class Browser(Screen):
             raise StepError("BROWSER_CLOSED", message, transient=True)
         if any(sign in str(error) for sign in ("while parsing", "not a valid", "InvalidSelector", "Unknown engine")):
             message = Text(
-                f'{action.selector} is not a selector ({reason(error)}). Write one like #total or role=button[name="OK"].',
+                f'{action.selector} is no selector ({reason(error)}). Try #total or role=button[name="OK"].',
                 f'{action.selector} 不是有效的选择器（{reason(error)}）。写法如 #total 或 role=button[name="保存"]。',
             )
             raise StepError("BAD_PROP", message)
