@@ -21,6 +21,7 @@ export interface Schema {
   oneOf?: Schema[];
   $ref?: string;
   $defs?: Record<string, Schema>;
+  definitions?: Record<string, Schema>;
   "x-label"?: Words;
   "x-help"?: Words;
   "x-widget"?: string;
@@ -28,6 +29,8 @@ export interface Schema {
   "x-names"?: string;
   "x-template"?: boolean;
   "x-secrets"?: boolean;
+  /** For the editor's own forms: show this group's fields even while it is absent. */
+  "x-open"?: boolean;
 }
 
 export interface Shape {

@@ -18,7 +18,7 @@ import {
   reach,
 } from "./document";
 import { withKey } from "./json";
-import { containerAt, makeRoom, originOf, type Point, sizeOf } from "./layout";
+import { around, containerAt, GAP, INSET, makeRoom, originOf, type Point, sizeOf } from "./layout";
 
 export const changeNode = <G extends Graph>(root: G, id: string, change: (node: FlowNode) => FlowNode): G =>
   mapNodes(root, (node) => (node.id === id ? change(node) : node));
@@ -110,9 +110,17 @@ export function putIn<G extends Graph>(root: G, parent: Parent, part: Graph): G 
   return makeRoom(root, added);
 }
 
-/** Move nodes into a container or out of one. Edges cannot cross a container's wall, so those go. */
-export function transfer<G extends Graph>(root: G, ids: string[], parent: Parent, part = extract(root, ids)): G {
-  return putIn(takeOut(root, new Set(part.nodes.map(({ id }) => id))), parent, part);
+/** Edges cannot cross a container's wall, so those between the part and the rest go. */
+const transfer = <G extends Graph>(root: G, part: Graph, parent: Parent): G =>
+  putIn(takeOut(root, new Set(part.nodes.map(({ id }) => id))), parent, part);
+
+/** Move a node to the foot of another graph. */
+export function moveInto<G extends Graph>(root: G, id: string, parent: Parent): G {
+  const [others, origin] = [graphOf(root, parent).nodes, originOf(root, parent)];
+  const box = around(others);
+  const place = others.length ? { x: box.x, y: box.y + box.height + GAP.y } : INSET;
+  const nodes = extract(root, [id]).nodes.map((node) => ({ ...node, x: origin.x + place.x, y: origin.y + place.y }));
+  return transfer(root, { nodes }, parent);
 }
 
 /** Move nodes to new positions. With `rehome`, a node that is dropped on a container joins its body. */
@@ -132,5 +140,5 @@ export function move<G extends Graph>(root: G, positions: Map<string, Point>, re
   );
   const home = homes[0] ?? null;
   const leaves = home !== first.parent && homes.every((each) => each === home);
-  return leaves ? transfer(root, ids, home, part) : makeRoom(root, moved);
+  return leaves ? transfer(root, part, home) : makeRoom(root, moved);
 }

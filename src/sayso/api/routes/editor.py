@@ -1,0 +1,61 @@
+"""What the editor asks while a workflow is being written. Nothing here changes anything."""
+
+from typing import Any
+
+from pydantic import Field
+
+from sayso.api.deps import Builder, Space
+from sayso.api.routing import Body, api_router
+from sayso.service import access, editing, schedules, versions
+from sayso.service.editing import Configured, Review
+from sayso.service.schedules import Preview
+from sayso.service.versions import Difference
+
+router = api_router("editor")
+
+
+class InHand(Body):
+    document: Any
+    node: str | None = Field(None, description="The node to say `visible` for. With none, the workflow's checks.")
+    run_id: str | None = Field(None, description="A run to learn columns from. With none, the workflow's last.")
+
+
+class TwoDocuments(Body):
+    before: dict[str, Any]
+    after: dict[str, Any]
+
+
+class ScheduleInHand(Body):
+    props: dict[str, Any] = Field(description="The props of a `trigger_schedule` node.")
+    timezone: str | None = Field(None, description="The workflow's own time zone.")
+
+
+@router.get("/node-types")
+def list_node_types(space: Space) -> list[dict[str, Any]]:
+    """Every node type, with its labels and the JSON schema of its props."""
+    return editing.node_types(space)
+
+
+@router.post("/editor/check")
+def check_in_editor(body: InHand, space: Space, actor: Builder) -> Review:
+    """Every problem of a document, and what one of its nodes can name."""
+    run = access.readable_run(space, actor, body.run_id) if body.run_id else editing.last_run(space, body.document)
+    return editing.review(space, body.document, body.node, run)
+
+
+@router.get("/editor/names/{kind}")
+def list_configured_names(kind: str, space: Space, _: Builder) -> list[Configured]:
+    """What a prop can name, where `kind` is its `x-names`, or "workflow" or "secret"."""
+    return editing.configured(space, kind)
+
+
+@router.post("/editor/schedule")
+def preview_schedule_in_editor(body: ScheduleInHand) -> Preview:
+    """A schedule in words, with its next three times."""
+    return schedules.preview(body.props, body.timezone)
+
+
+@router.post("/editor/diff")
+def compare_documents(body: TwoDocuments, space: Space) -> list[Difference]:
+    """What differs between two documents, positions aside."""
+    return versions.compare(space, body.before, body.after)

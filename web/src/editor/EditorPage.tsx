@@ -1,0 +1,69 @@
+import { useQuery } from "@tanstack/react-query";
+import { ReactFlowProvider } from "@xyflow/react";
+import { useEffect, useState } from "react";
+import { useLocation, useNavigate, useParams } from "react-router";
+import { t } from "@/text";
+import { Button, Empty, Loaded } from "@/ui";
+import type { FlowDocument } from "./core/document";
+import { Editor } from "./Editor";
+import { loadWorkflow, useCatalog } from "./requests";
+
+export default function EditorPage() {
+  const { name = null } = useParams();
+  // A first save gives the page a new address, but it is still the same sitting, with its undo and its run.
+  const [christened, setChristened] = useState<string>();
+  const [sitting, setSitting] = useState({ name, count: 0 });
+  if (sitting.name !== name) {
+    setSitting({ name, count: sitting.count + (name === christened ? 0 : 1) });
+    setChristened(undefined);
+  }
+  return <Opened key={sitting.count} name={name} onNamed={setChristened} />;
+}
+
+function Opened(props: { name: string | null; onNamed: (name: string) => void }) {
+  const [location, navigate] = [useLocation(), useNavigate()];
+  const [name] = useState(props.name);
+  const [handedIn] = useState(location.state?.document as FlowDocument | undefined);
+  const [opening] = useState(Math.random);
+  const catalog = useCatalog();
+  const opened = useQuery({
+    queryKey: ["opened", name, opening],
+    staleTime: "static",
+    gcTime: 0,
+    structuralSharing: false,
+    queryFn: () => (name === null ? null : loadWorkflow(name)),
+  });
+  const isReady = opened.isSuccess && catalog.isSuccess;
+  // A document left in the browser's history would come back at every reload, over later edits.
+  useEffect(() => {
+    if (isReady && location.state) void navigate({ search: location.search }, { replace: true });
+  }, [isReady, location, navigate]);
+
+  if (opened.error) {
+    return (
+      <Empty
+        title={t("This workflow cannot be opened", "无法打开此工作流")}
+        action={<Button to="/workflows">{t("All workflows", "全部工作流")}</Button>}
+      >
+        {opened.error.message}
+      </Empty>
+    );
+  }
+  return (
+    <Loaded query={{ data: isReady ? catalog.data : undefined, error: catalog.error }}>
+      {(types) => (
+        <ReactFlowProvider>
+          <Editor
+            catalog={types}
+            opened={opened.data ?? null}
+            handedIn={handedIn}
+            onNamed={(given) => {
+              props.onNamed(given);
+              void navigate(`/workflows/${encodeURIComponent(given)}${window.location.search}`, { replace: true });
+            }}
+          />
+        </ReactFlowProvider>
+      )}
+    </Loaded>
+  );
+}

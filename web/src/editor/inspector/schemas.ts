@@ -1,0 +1,180 @@
+/** Forms for what the document format itself defines: a node's options and a workflow's settings. */
+
+import { t } from "@/text";
+import type { Schema } from "../core/catalog";
+import { EFFECTS } from "../words";
+
+const field = (type: string | undefined, title: string, description?: string, rest: Schema = {}): Schema => ({
+  type,
+  title,
+  description,
+  ...rest,
+});
+const group = (properties: Record<string, Schema>, rest: Schema = {}): Schema => ({
+  type: "object",
+  properties,
+  ...rest,
+});
+const choices = (labels: Record<string, string>): Schema => ({
+  enum: Object.keys(labels),
+  "x-choices": Object.fromEntries(Object.entries(labels).map(([value, label]) => [value, { en: label, zh: label }])),
+});
+const TEMPLATE = { "x-template": true };
+const EXPRESSION = { "x-widget": "expression" };
+
+export const FAILURE = group({
+  on_error: field("string", t("If it fails", "出错时"), undefined, {
+    default: "fail",
+    ...choices({
+      fail: t("Stop the run", "停止运行"),
+      continue: t("Go on with the stand-in result", "用备用结果继续"),
+    }),
+  }),
+  fallback: field(
+    undefined,
+    t("Stand-in result", "备用结果"),
+    t("Also given when a rehearsal withholds this step.", "演练中此步骤未实际执行时，也使用这个结果。"),
+    TEMPLATE,
+  ),
+  retry: group(
+    {
+      count: field("integer", t("Times to try again", "重试次数"), undefined, { enum: [0, 1, 2, 3, 4, 5], default: 0 }),
+      delay_s: field("number", t("First wait (seconds)", "首次等待（秒）"), undefined, { default: 1 }),
+    },
+    {
+      title: t("Retries", "重试"),
+      description: t(
+        "Only for passing faults, such as no connection. The wait doubles.",
+        "只针对连接不上等暂时性故障，等待时间逐次加倍。",
+      ),
+      "x-open": true,
+    },
+  ),
+  timeout_s: field("number", t("Time limit (seconds)", "时限（秒）")),
+});
+
+export const effectSchema = (usual: keyof typeof EFFECTS | undefined) =>
+  group({
+    effect: field(
+      "string",
+      t("Effect", "影响"),
+      t(
+        `Unless set: ${EFFECTS[usual ?? "read"].toLowerCase()}. What cannot be undone needs consent, and is never repeated by itself.`,
+        `未选择时为“${EFFECTS[usual ?? "read"]}”。不可撤销的步骤须经同意才执行，且绝不自动重复。`,
+      ),
+      choices(EFFECTS),
+    ),
+    once: group(
+      {
+        scope: field("string", t("What is done", "事项"), t("Such as refund", "例如：退款"), TEMPLATE),
+        key: field("string", t("For which one", "唯一编号"), t("Such as the order number", "例如订单号"), TEMPLATE),
+      },
+      {
+        title: t("Business key", "业务键"),
+        description: t("Do it only once for each key, across all runs.", "同一编号在所有运行中只执行一次。"),
+        required: ["scope", "key"],
+      },
+    ),
+  });
+
+export const VERIFY = group(
+  {
+    expect: field(
+      "string",
+      t("It happened if", "成功的条件"),
+      t("What was read is called result.", "读到的内容名为 result。"),
+      EXPRESSION,
+    ),
+    within_s: field("number", t("Keep asking for (seconds)", "持续查询（秒）"), undefined, { default: 5 }),
+  },
+  { required: ["expect"] },
+);
+
+export const sharingSchema = (ids: string[]) =>
+  group({
+    publish: field(
+      "string",
+      t("Shared name", "共享名称"),
+      t("Later nodes can also use the result as vars.NAME.", "后续节点也可以用 vars.名称 取得结果。"),
+    ),
+    readers: field(
+      "array",
+      t("Readers", "可读取的节点"),
+      t("If any are listed, only they can use the result.", "填写后，只有这些节点能使用它的结果。"),
+      {
+        items: { enum: ids },
+      },
+    ),
+    worker: field(
+      "string",
+      t("Worker", "执行机器"),
+      t("Run it only on a machine with this label.", "只在带有此标签的机器上运行。"),
+    ),
+  });
+
+export const ABOUT = group({
+  description: field("string", t("Description", "说明"), undefined, { "x-widget": "textarea" }),
+});
+
+export const CHECKS = group({
+  checks: field(
+    "array",
+    t("Checks", "检查"),
+    t("A run is accepted only if every check holds at its end.", "运行结束时所有检查都成立，结果才算通过。"),
+    {
+      items: group(
+        {
+          name: field("string", t("What should be true", "检查内容")),
+          expect: field(
+            "string",
+            t("Condition", "条件"),
+            t("Such as totals.count > 0", "例如 totals.count > 0"),
+            EXPRESSION,
+          ),
+        },
+        { required: ["name", "expect"] },
+      ),
+    },
+  ),
+});
+
+export const SETTINGS = group({
+  timezone: field(
+    "string",
+    t("Time zone", "时区"),
+    t("Decides what “today” means, and when a schedule fires.", "决定“今天”是哪一天，以及定时的时刻。"),
+    {
+      "x-widget": "timezone",
+    },
+  ),
+  notify: field(
+    "string",
+    t("Notify", "通知渠道"),
+    t("A channel to tell when a run needs attention.", "运行需要人处理时，通过此渠道通知。"),
+    {
+      "x-names": "channel",
+    },
+  ),
+  local_only: field(
+    "boolean",
+    t("Local models only", "仅用本地模型"),
+    t("Its data never goes to a hosted model.", "数据不会发给云端模型。"),
+    {
+      default: false,
+    },
+  ),
+  resources: field(
+    "array",
+    t("Resources", "独占资源"),
+    t("Runs that name the same resource take turns.", "使用同名资源的运行会排队，依次执行。"),
+    { items: { type: "string" } },
+  ),
+});
+
+export const LIMITS = group({
+  max_items: field("integer", t("Items in a batch", "批量处理的项数")),
+  actions_per_minute: field("number", t("Actions a minute", "每分钟操作次数")),
+  max_seconds: field("number", t("Running time (seconds)", "运行时长（秒）")),
+  max_tokens: field("integer", t("Model tokens", "模型 token 数")),
+  max_cost: field("number", t("Model cost", "模型费用")),
+});

@@ -1,0 +1,187 @@
+import { ExternalLink, FlaskConical, Pause, Play, Square } from "lucide-react";
+import { api, must, useAct } from "@/api/client";
+import { QuestionCard } from "@/runs/QuestionCard";
+import { RunFiles } from "@/runs/RunFiles";
+import { StatusBadge } from "@/runs/StatusBadge";
+import { hasEnded, type Result } from "@/runs/useRun";
+import { t } from "@/text";
+import { Badge, Button, confirm, ErrorNotice, IconButton, Notice } from "@/ui";
+import type { Catalog } from "../core/catalog";
+import { type FlowDocument, indexOf } from "../core/document";
+import { ProblemList } from "../inspector/ProblemList";
+import type { Problem } from "../requests";
+import { titleOf } from "../words";
+import { InputForm } from "./InputForm";
+import { StepList } from "./StepList";
+import type { Running } from "./useRunning";
+import { ValueView } from "./ValueView";
+import { VerdictMarks } from "./VerdictMarks";
+
+export interface RunPanelProps {
+  document: FlowDocument;
+  catalog: Catalog;
+  running: Running;
+  problems: Problem[];
+  /** The selected node, whose step is shown. */
+  inHand: string | null;
+  onStep: (node: string | null) => void;
+  show: (id: string | null) => void;
+}
+
+export function RunPanel(props: RunPanelProps) {
+  const { document, catalog, running, problems, show } = props;
+  const { result, starting, fields } = running;
+  const refusal = starting.error;
+  const isBesideFields =
+    refusal?.problems.length &&
+    refusal.problems.every(({ code, prop }) => code === "BAD_INPUT" && fields.some(({ name }) => name === prop));
+  const before = refusal ? indexOf(document).get(running.trial?.before ?? "")?.node : undefined;
+  const isBlocked = problems.length > 0 || !document.nodes.length || starting.isPending;
+  return (
+    <>
+      <section className="ed-part">
+        <InputForm running={running} />
+        {!isBesideFields && <ErrorNotice error={refusal} />}
+        {before && (
+          <Notice
+            title={t(
+              "Fill this in, so that the earlier steps can be rehearsed.",
+              "请先填写以上内容，以便演练前面的步骤。",
+            )}
+          >
+            <Button small onClick={() => running.start({ before: before.id, onStarted: () => show(before.id) })}>
+              {t(`Find the columns for “${titleOf(before, catalog)}”`, `为“${titleOf(before, catalog)}”读取列名`)}
+            </Button>
+          </Notice>
+        )}
+        <div className="ed-start">
+          <Button kind="primary" icon={Play} disabled={isBlocked} onClick={() => running.start({})}>
+            {t("Run", "运行")}
+          </Button>
+          <Button icon={FlaskConical} disabled={isBlocked} onClick={() => running.start({ rehearse: true })}>
+            {t("Rehearse", "演练")}
+          </Button>
+        </div>
+        {problems.length ? (
+          <>
+            <p className="ed-help">{t("It can run once these are mended:", "处理完以下问题后才能运行：")}</p>
+            <ProblemList {...{ document, catalog, problems, show }} />
+          </>
+        ) : (
+          !result && (
+            <p className="ed-help">
+              {t(
+                "A rehearsal reads real data, but sends and changes nothing outside.",
+                "演练会读取真实数据，但不会对外发送或更改任何内容。",
+              )}
+            </p>
+          )
+        )}
+        <ErrorNotice error={running.error} />
+      </section>
+      {result && <Outcome key={result.run_id} {...props} result={result} />}
+    </>
+  );
+}
+
+function Outcome(props: RunPanelProps & { result: Result }) {
+  const { result, running } = props;
+  const isOver = hasEnded(result);
+  const ending = running.steps.find(
+    ({ type, path, node, status }) => type === "output" && path === node && status === "done",
+  );
+  const remarks = [
+    ...result.errors.slice(1),
+    ...result.items.map((item) => ({ ...item, node: `${item.node} #${item.index + 1}` })).slice(0, 20),
+    ...result.warnings,
+  ];
+  return (
+    <>
+      <section className="ed-part" aria-label={t("Result", "运行结果")}>
+        <header className="row">
+          <StatusBadge status={result.status} />
+          {result.rehearsal && <Badge>{t("Rehearsal", "演练")}</Badge>}
+          <span className="grow" />
+          <Steering result={result} />
+          <IconButton
+            small
+            icon={ExternalLink}
+            label={t("Open the full trace", "查看完整记录")}
+            to={`/runs/${result.run_id}`}
+          />
+        </header>
+        {!result.next_actions.length && (
+          <p className="lines" role="status">
+            {result.message}
+          </p>
+        )}
+        {result.next_actions.slice(0, 5).map((question) => (
+          <QuestionCard key={question.id} question={question} />
+        ))}
+        {isOver && remarks.length > 0 && (
+          <Notice tone="warn">
+            {remarks.map(({ node, message }, number) => (
+              <p key={number}>
+                {node && <code>{node}</code>} {message}
+              </p>
+            ))}
+          </Notice>
+        )}
+        <VerdictMarks verdict={result.verdict} pending={!isOver} />
+        <RunFiles result={result} />
+        {result.output !== null && (
+          <>
+            <h3>{t("Output", "输出")}</h3>
+            <ValueView value={result.output} source={ending && { runId: result.run_id, path: ending.path }} />
+          </>
+        )}
+      </section>
+      <StepList {...props} />
+    </>
+  );
+}
+
+function Steering({ result }: { result: Result }) {
+  const params = { path: { run_id: result.run_id } };
+  const steer = useAct((verb: "pause" | "stop" | "resume") => must(api.POST(`/api/runs/{run_id}/${verb}`, { params })));
+  const stop = async () => {
+    const body = t(
+      "A stopped run cannot be resumed. What it has done stays done.",
+      "停止后无法继续，已经完成的操作不会撤销。",
+    );
+    if (
+      await confirm({ title: t("Stop this run?", "停止这次运行？"), body, action: t("Stop", "停止"), danger: true })
+    ) {
+      steer.mutate("stop");
+    }
+  };
+  const resumption = {
+    paused: t("Resume", "继续"),
+    failed: result.verdict.completed ? undefined : t("Retry the failed step", "重试失败的步骤"),
+    partial: t("Retry the failed items", "重试失败的项"),
+  }[result.status as string];
+  return (
+    <>
+      {result.status === "running" && (
+        <Button small icon={Pause} onClick={() => steer.mutate("pause")}>
+          {t("Pause", "暂停")}
+        </Button>
+      )}
+      {resumption && (
+        <Button
+          small
+          icon={Play}
+          title={t("It goes on with the workflow as it was when it started.", "按这次运行开始时的工作流内容继续。")}
+          onClick={() => steer.mutate("resume")}
+        >
+          {resumption}
+        </Button>
+      )}
+      {!hasEnded(result) && (
+        <Button small icon={Square} onClick={stop}>
+          {t("Stop", "停止")}
+        </Button>
+      )}
+    </>
+  );
+}

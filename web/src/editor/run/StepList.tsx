@@ -1,0 +1,117 @@
+import { Pencil } from "lucide-react";
+import { useEffect, useMemo, useRef, useState } from "react";
+import { duration, secondsBetween } from "@/format";
+import type { Result, Step } from "@/runs/useRun";
+import { t } from "@/text";
+import { Button, Notice } from "@/ui";
+import { StateMark } from "../canvas/Glyphs";
+import { containersOf, indexOf } from "../core/document";
+import { isObject } from "../core/json";
+import { labelOf, STEP_STATES, titleOf } from "../words";
+import type { RunPanelProps } from "./RunPanel";
+import { ValueView } from "./ValueView";
+
+type Props = RunPanelProps & { result: Result };
+
+/** A line for each node. The selected one opens, to show what its step took and gave. */
+export function StepList(props: Props) {
+  const { document, catalog, running, inHand, onStep } = props;
+  const byNode = useMemo(() => {
+    const grouped = new Map<string, Step[]>();
+    for (const step of running.steps.filter(({ kind }) => kind === "step")) {
+      if (!grouped.get(step.node)?.push(step)) grouped.set(step.node, [step]);
+    }
+    return grouped;
+  }, [running.steps]);
+  return (
+    <ol className="ed-steps" aria-label={t("Steps", "步骤")}>
+      {[...new Set([...byNode.keys(), ...Object.keys(props.result.steps)])].map((id) => {
+        const [node, steps] = [indexOf(document).get(id)?.node, byNode.get(id) ?? []];
+        const { started_at, ended_at } = steps[0] ?? {};
+        if (!node) return null;
+        return (
+          <li key={id}>
+            <button
+              type="button"
+              aria-expanded={id === inHand}
+              style={{ paddingLeft: 16 * (1 + containersOf(document, id).length) }}
+              onClick={() => onStep(id === inHand ? null : id)}
+            >
+              <StateMark state={running.states?.[id] ?? "idle"} />
+              <span className="grow clip">{titleOf(node, catalog)}</span>
+              <small className="muted">
+                {steps.length > 1
+                  ? `× ${steps.length}`
+                  : started_at && ended_at && duration(secondsBetween(started_at, ended_at))}
+              </small>
+            </button>
+            {id === inHand && <StepDetails {...props} id={id} steps={steps} />}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+/** "2.5" for `outer[1]/inner[4]/node`: people count from one. */
+const itemNumber = ({ path }: Step) => [...path.matchAll(/\[(\d+)\]/g)].map((found) => Number(found[1]) + 1).join(".");
+
+function StepDetails({ id, steps, result, catalog, show }: Props & { id: string; steps: Step[] }) {
+  const [path, setPath] = useState<string>();
+  const step = steps.find((each) => each.path === path) ?? steps.find(({ error }) => error) ?? steps.at(0);
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    box.current?.parentElement?.scrollIntoView({ block: "nearest" });
+  }, []);
+  const schemas = catalog.get(step?.type ?? "")?.props.properties ?? {};
+  const inputs = Object.entries(isObject(step?.inputs) ? step.inputs : {}).filter(
+    ([name, value]) => value !== null && schemas[name]?.["x-widget"] !== "body",
+  );
+  const source = (...at: string[]) => step && { runId: result.run_id, path: step.path, at };
+  return (
+    <div className="ed-step" ref={box}>
+      {steps.length > 1 && (
+        <select aria-label={t("Item", "第几项")} value={step?.path} onChange={(event) => setPath(event.target.value)}>
+          {steps.map((each) => (
+            <option key={each.path} value={each.path}>
+              {t(`Item ${itemNumber(each)}`, `第 ${itemNumber(each)} 项`)} · {STEP_STATES[each.status]}
+            </option>
+          ))}
+        </select>
+      )}
+      {step?.error && <Notice tone="bad">{step.error.message}</Notice>}
+      {step?.progress && step.status === "running" && <p className="muted">{step.progress}</p>}
+      {step?.withheld && (
+        <Notice>{t("The rehearsal did not carry out this step.", "演练中没有实际执行此步骤。")}</Notice>
+      )}
+      {step?.status === "done" ? (
+        <>
+          <h4>{t("It gave", "输出")}</h4>
+          <ValueView key={step.path} value={step.output} source={source("output")} />
+        </>
+      ) : (
+        !step?.error && <p className="muted">{STEP_STATES[step?.status ?? "idle"]}</p>
+      )}
+      {inputs.length > 0 && (
+        <>
+          <h4>{t("It took", "输入")}</h4>
+          <dl className="ed-fields" key={step?.path}>
+            {inputs.map(([name, value]) => (
+              <div key={name} data-nested={typeof value === "object" && Object.keys(value ?? {}).length > 0}>
+                <dt>{labelOf(schemas[name] ?? {}, name)}</dt>
+                <dd>
+                  <ValueView value={value} source={source("inputs", name)} />
+                </dd>
+              </div>
+            ))}
+          </dl>
+        </>
+      )}
+      <div>
+        <Button small icon={Pencil} onClick={() => show(id)}>
+          {t("Edit this node", "编辑此节点")}
+        </Button>
+      </div>
+    </div>
+  );
+}

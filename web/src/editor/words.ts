@@ -1,0 +1,83 @@
+/** The editor's names for things that documents call by a code. */
+
+import {
+  Box,
+  FolderOpen,
+  GitBranch,
+  Globe,
+  type LucideIcon,
+  MessageSquare,
+  Monitor,
+  PanelTop,
+  Play,
+  Smartphone,
+  Sparkles,
+  Table2,
+  UserRound,
+} from "lucide-react";
+import { pick, t } from "@/text";
+import { type Catalog, type Effect, propsOf, type Schema } from "./core/catalog";
+import type { FlowNode } from "./core/document";
+
+export const FAMILIES: Record<string, { label: string; icon: LucideIcon; hue: number }> = {
+  start: { label: t("Start and end", "开始与结束"), icon: Play, hue: 165 },
+  tables: { label: t("Tables", "表格"), icon: Table2, hue: 140 },
+  files: { label: t("Files", "文件"), icon: FolderOpen, hue: 80 },
+  logic: { label: t("Logic", "逻辑"), icon: GitBranch, hue: 265 },
+  people: { label: t("People and time", "人工与等待"), icon: UserRound, hue: 45 },
+  messages: { label: t("Messages", "消息"), icon: MessageSquare, hue: 350 },
+  models: { label: t("Models", "模型"), icon: Sparkles, hue: 305 },
+  web: { label: t("Web services", "网络服务"), icon: Globe, hue: 230 },
+  browser: { label: t("Browser", "浏览器"), icon: PanelTop, hue: 210 },
+  desktop: { label: t("Desktop", "桌面"), icon: Monitor, hue: 250 },
+  android: { label: t("Android", "安卓"), icon: Smartphone, hue: 120 },
+};
+
+export const familyOf = (name = "") => FAMILIES[name] ?? { label: name, icon: Box, hue: 250 };
+
+export const EFFECTS: Record<Effect, string> = {
+  read: t("Only reads", "只读"),
+  write: t("Writes, and is safe to repeat", "写入，可安全重复"),
+  irreversible: t("Cannot be undone", "不可撤销"),
+};
+
+export const STEP_STATES: Record<string, string> = {
+  idle: t("Not started", "未开始"),
+  running: t("Running", "运行中"),
+  done: t("Done", "已完成"),
+  error: t("Failed", "失败"),
+  waiting: t("Waiting", "等待中"),
+  skipped: t("Skipped", "已跳过"),
+  withheld: t("Withheld", "未实际执行"),
+};
+
+export const CHANGES = { added: t("Added", "新增"), changed: t("Changed", "修改"), removed: t("Removed", "删除") };
+
+const BRANCHES = new Map([
+  ["yes", t("Yes", "是")],
+  ["no", t("No", "否")],
+  ["approved", t("Approved", "批准")],
+  ["rejected", t("Rejected", "拒绝")],
+  ["timeout", t("Timed out", "超时")],
+  ["default", t("Otherwise", "其他情况")],
+]);
+
+/** A label that a person chose is their own data, and is shown as it is. */
+export const branchName = (label: string, isFixed = true) =>
+  (isFixed || label === "default" ? BRANCHES.get(label) : undefined) ?? label;
+
+export const labelOf = (schema: Schema, name: string) =>
+  schema["x-label"] ? pick(schema["x-label"]) : (schema.title ?? name);
+
+export function titleOf(node: FlowNode, catalog: Catalog): string {
+  const type = catalog.get(node.type);
+  return node.name || (type ? pick(type.label) : node.type);
+}
+
+/** A problem's message, with props called what the form calls them. */
+export function worded(problem: { code: string; message: string }, node: FlowNode | undefined, catalog: Catalog) {
+  const type = node && catalog.get(node.type);
+  if (!type || !["MISSING_PROP", "BAD_PROP", "GAP"].includes(problem.code)) return problem.message;
+  const labels = new Map(propsOf(type).map(([name, schema]) => [name, labelOf(schema, name)]));
+  return problem.message.replace(/(?<=["“])\w+(?=["”])/g, (name) => labels.get(name) ?? name);
+}
