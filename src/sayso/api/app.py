@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from sayso.api import routes
+from sayso.api.callers import attend_to_callers
 from sayso.api.errors import Refusal, explain_errors
 from sayso.api.gate import Gate
 from sayso.api.pages import serve_app
@@ -46,5 +47,6 @@ def create_app(
             app.include_router(router)
     app.router.default = serve_app
     explain_errors(app)
+    attend_to_callers(app)
     app.add_middleware(Gate, host_names=host_names, public_url=public_url)
     return app

@@ -76,18 +76,18 @@ def read(space: Workspace, name: str, number: int | None = None) -> SavedWorkflo
     return SavedWorkflow.model_validate(vars(saved) | {"name": name, "version": saved.number, "document": document})
 
 
-def add(space: Workspace, raw: Any, name: str | None, actor: Actor) -> SavedWorkflow:
-    """Save a new workflow, never a version of one that exists."""
+def duplicate(space: Workspace, name: str, new_name: str, actor: Actor) -> SavedWorkflow:
+    new_name = _fit_name(space, new_name)
     try:
-        saved = saving.save(space, raw, name=name, actor=actor, base=0)
+        saving.save(space, read(space, name).document, name=new_name, actor=actor, base=0)
     except ConflictError:
-        raise _taken(name or raw["name"]) from None
-    return read(space, saved.workflow)
+        raise _taken(new_name) from None
+    return read(space, new_name)
 
 
 def rename(space: Workspace, name: str, new_name: str, actor: Actor) -> SavedWorkflow:
     current = read(space, name)
-    new_name = str(checked(space, {"name": new_name, "nodes": [{"id": "end", "type": "input"}]}).name)
+    new_name = _fit_name(space, new_name)
     if new_name == name:
         return current
     _check_is_free(space, name)
@@ -110,6 +110,11 @@ def delete(space: Workspace, name: str) -> None:
     _check_is_free(space, name)
     schedules.turn_off(space, name)
     library.delete(space.store, name)
+
+
+def _fit_name(space: Workspace, name: str) -> str:
+    """By the checker's own rules for a document's name."""
+    return str(checked(space, {"name": name, "nodes": [{"id": "start", "type": "input"}]}).name)
 
 
 def _scheduled(space: Workspace) -> set[str]:

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from sayso.store import belongings
 from sayso.store.database import Store
 from sayso.store.schema.runs import runs
 from sayso.store.schema.workspace import versions, workflows
@@ -14,6 +15,7 @@ def rename(store: Store, name: str, new_name: str) -> bool:
             db.execute(workflows.update().filter_by(name=name).values(name=new_name))
             for table in (versions, runs):
                 db.execute(table.update().filter_by(workflow=name).values(workflow=new_name))
+            belongings.rename(db, name, new_name)
     except sa.exc.IntegrityError:
         return False
     return True
@@ -24,6 +26,7 @@ def delete(store: Store, name: str) -> None:
     with store.write() as db:
         db.execute(workflows.delete().filter_by(name=name))
         db.execute(versions.delete().filter_by(workflow=name))
+        belongings.delete(db, name)
 
 
 def last_runs(store: Store) -> dict[str, sa.Row[str, str, str, float]]:

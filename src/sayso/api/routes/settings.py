@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from sayso.api.deps import Admin, Builder, Space
 from sayso.api.routing import Body, Count, api_router
-from sayso.service import schedules
+from sayso.flow.inputs import input_fields
+from sayso.service import schedules, workflows
 from sayso.service.schedules import ScheduleView
 from sayso.store import secrets
 
@@ -26,6 +27,12 @@ class AllowedFolder(BaseModel):
 class AllowedFolders(BaseModel):
     folders: list[AllowedFolder]
     separator: str = Field(description="What stands between the folders in SAYSO_FOLDERS on this system.")
+
+
+class ScheduleProposal(BaseModel):
+    version: int
+    fields: list[dict[str, Any]] = Field(description="The inputs, as the `input` node declares them.")
+    irreversible: list[str] = Field(description="The steps that standing consent would cover.")
 
 
 class ScheduleTerms(Body):
@@ -63,6 +70,20 @@ def list_folders(space: Space) -> AllowedFolders:
 def list_schedules(space: Space) -> list[ScheduleView]:
     """Every saved workflow that has a trigger, on or off."""
     return schedules.views(space)
+
+
+@router.get("/schedules/{name}/proposal")
+def propose_schedule(name: str, space: Space) -> ScheduleProposal:
+    """What turning the latest version on would ask for."""
+    pinned = workflows.pin_saved(space, name)
+    fields = [field for field in input_fields(pinned.document(space)) if field.type != "file"]
+    return ScheduleProposal(
+        version=pinned.version or 0,
+        fields=[field.model_dump(mode="json") for field in fields],
+        irreversible=[
+            node.name or str(space.catalog[node.type].label) for node in workflows.irreversible_nodes(space, pinned)
+        ],
+    )
 
 
 @router.put("/schedules/{name}")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import Header, Request, Response
 from pydantic import BaseModel, Field
 
-from sayso.api.deps import Builder, Space, User
+from sayso.api.deps import Builder, Space, User, require
 from sayso.api.routing import Body, Count, api_router
 from sayso.service import access, runs, uploads, workflows
 from sayso.service.actors import Actor
@@ -29,7 +29,7 @@ class RunRequest(Body):
 
 
 class SavedRunRequest(RunRequest):
-    version: Count | None = Field(None, description="The latest, if not given.")
+    version: Count | None = Field(None, description="The latest, if not given. Only a builder may choose.")
 
 
 class UnsavedRunRequest(RunRequest):
@@ -57,6 +57,9 @@ async def start_run(
     idempotency_key: RequestKey = None,
 ) -> Response:
     """Run a saved workflow."""
+    if body.version is not None:
+        # An earlier version may lack an approval that was added since.
+        await require(request, "builder")
     return await _run(
         request, space, actor, lambda: workflows.pin_saved(space, name, body.version), body, idempotency_key
     )

@@ -58,15 +58,4 @@ def rename_workflow(name: str, body: NewName, space: Space, actor: Builder) -> S
 @router.post("/workflows/{name}/duplicate", status_code=201)
 def duplicate_workflow(name: str, body: NewName, space: Space, actor: Builder) -> SavedWorkflow:
     """Save the latest version under a new name."""
-    return library.add(space, library.read(space, name).document, body.name, actor)
-
-
-@router.post("/workflows", status_code=201)
-def add_workflow(
-    document: Annotated[Any, fastapi.Body()],
-    space: Space,
-    actor: Builder,
-    name: Annotated[str | None, Query(description="The document's own, if not given.")] = None,
-) -> SavedWorkflow:
-    """Import a document as a new workflow. 409 if the name is taken."""
-    return library.add(space, document, name, actor)
+    return library.duplicate(space, name, body.name, actor)
