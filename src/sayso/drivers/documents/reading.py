@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from sayso.drivers.charsets import encoding_of, undecodable
 from sayso.drivers.prose import MARKDOWN
 from sayso.errors import StepError
 from sayso.text import Text
@@ -47,7 +48,7 @@ def read(path: Path, ocr: Ocr = "auto", encoding: str | None = None) -> list[Sec
     elif suffix == ".docx":
         sections = _by_heading(html_as_markdown(_docx_as_html(path)))
     else:
-        text = _decoded(path, encoding)
+        text = text_of(path, encoding)
         if len(text) > MAX_CHARACTERS:
             raise _too_large(path)
         is_html = suffix in (".html", ".htm")
@@ -57,6 +58,13 @@ def read(path: Path, ocr: Ocr = "auto", encoding: str | None = None) -> list[Sec
     return [
         Section(_tidy(each.text), each.page, each.heading and _tidy(each.heading), each.is_unread) for each in sections
     ]
+
+
+def text_of(path: Path, encoding: str | None = None) -> str:
+    try:
+        return path.read_text(encoding or encoding_of(path)).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise undecodable(path) from None
 
 
 def _tidy(text: str) -> str:
@@ -70,17 +78,6 @@ def _too_large(path: Path) -> StepError:
         f"单个文档最多 {size} MB、{MAX_CHARACTERS:,} 个字符，请拆分。",
     )
     return unreadable(path, reason, "TOO_LARGE")
-
-
-def _decoded(path: Path, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(
-        path.read_bytes(), cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "gb18030", "cp1252"]
-    ).best()
-    if found is None:
-        raise unreadable(path, Text("it is not text. Save it as UTF-8.", "它不是文本，请另存为 UTF-8。"))
-    return re.sub("\r\n?", "\n", str(found))
 
 
 def _docx_as_html(path: Path) -> str:

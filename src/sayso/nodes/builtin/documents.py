@@ -51,6 +51,9 @@ class DocumentProps(Props):
             "never": Text("Never", "不识别"),
         },
     )
+    encoding: str | None = prop(
+        "Encoding", "编码", None, help=Text("Of a text file, such as big5", "文本文件的编码，例如 big5")
+    )
 
 
 class DocumentText(TypedDict):
@@ -76,7 +79,7 @@ def document_read(props: DocumentProps, step: Step) -> DocumentText:
     from sayso.drivers.documents.reading import read
 
     path = step.files.readable(props.path)
-    sections = read(path, props.ocr)
+    sections = read(path, props.ocr, props.encoding)
     text = "\n\n".join(section.text for section in sections if section.text)
     return {
         "name": path.name,

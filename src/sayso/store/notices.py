@@ -1,0 +1,60 @@
+"""Which waiting questions and failed scheduled runs have been told to a channel, by whichever server."""
+
+import time
+from typing import Any
+
+import sqlalchemy as sa
+
+from sayso.store.database import Store
+from sayso.store.schema.messages import notices
+from sayso.store.schema.runs import questions, runs
+
+# A failure is still told after an outage this long.
+LOOKS_BACK_S = 7 * 86_400
+_AT_ONCE = 200
+
+
+def unseen(store: Store) -> list[sa.Row[Any]]:
+    """Each has a `subject`, and its run's `run_id` and `terms`."""
+    run = (runs.c.id.label("run_id"), runs.c.terms)
+    asked = sa.select(questions.c.id.label("subject"), *run).join(runs, runs.c.id == questions.c.run_id)
+    asked = asked.where(questions.c.is_open == sa.true(), ~sa.exists().where(notices.c.subject == questions.c.id))
+    failed = sa.select(runs.c.id.label("subject"), *run).where(
+        runs.c.status.in_(("failed", "partial")),
+        runs.c.trigger.in_(("schedule", "file")),
+        runs.c.ended_at > time.time() - LOOKS_BACK_S,
+        ~sa.exists().where(notices.c.subject == runs.c.id),
+    )
+    with store.read() as db:
+        return [row for query in (asked, failed) for row in db.execute(query.limit(_AT_ONCE))]
+
+
+def add(store: Store, seen: list[tuple[str, str, bool]]) -> None:
+    """Each is a subject, its run's id, and whether there is a channel to tell."""
+    rows = [
+        {"subject": subject, "run_id": run_id, "attempts": 0, "due_at": time.time() if is_wanted else None}
+        for subject, run_id, is_wanted in seen
+    ]
+    with store.write() as db:
+        db.execute(store.insert(notices).on_conflict_do_nothing(), sorted(rows, key=lambda row: str(row["subject"])))
+
+
+def due(store: Store) -> list[sa.Row[Any]]:
+    with store.read() as db:
+        return list(
+            db.execute(
+                sa.select(notices).where(notices.c.due_at <= time.time()).order_by(notices.c.due_at).limit(_AT_ONCE)
+            )
+        )
+
+
+def take(store: Store, notice: sa.Row[Any]) -> bool:
+    """Of all who try, one succeeds. It is then no longer due, so a crash while it is sent cannot repeat it."""
+    untouched = notices.update().filter_by(subject=notice.subject, attempts=notice.attempts)
+    with store.write() as db:
+        return bool(db.execute(untouched.values(attempts=notice.attempts + 1, due_at=None)).rowcount)
+
+
+def put_off(store: Store, subject: str, delay_s: float) -> None:
+    with store.write() as db:
+        db.execute(notices.update().filter_by(subject=subject).values(due_at=time.time() + delay_s))

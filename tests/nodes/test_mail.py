@@ -1,0 +1,179 @@
+"""Against real servers: aiosmtpd, and pymap for IMAP."""
+
+import email
+import email.policy
+import imaplib
+import socket
+import subprocess
+import sys
+from email.message import EmailMessage
+from pathlib import Path
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+from sayso.errors import StepError
+from sayso.service import channels
+from tests.support.flows import gives, line, step
+from tests.support.processes import eventually, unused_port
+
+
+class PostOffice:
+    def __init__(self):
+        self.received = []
+        self.hangs_up = False
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("nobody"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.received.append(
+            (envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default))
+        )
+        if self.hangs_up:
+            server.transport.abort()
+        return "250 OK"
+
+
+@pytest.fixture
+def office(space):
+    def sign_in(server, session, envelope, mechanism, given):
+        return AuthResult(success=(given.login, given.password) == (b"bot@example.com", b"app-password"), handled=False)
+
+    office = PostOffice()
+    server = Controller(office, "127.0.0.1", unused_port(), authenticator=sign_in, auth_require_tls=False)
+    server.start()
+    office.settings = {"host": "127.0.0.1", "port": server.port, "security": "none", "sender": "报表 <bot@example.com>"}
+    channels.save(
+        space, "channel", "mail", "email", office.settings | {"password": "app-password", "to": "a@example.com"}
+    )
+    yield office
+    server.stop()
+
+
+def sending(**props):
+    return line(step("it", "message_send", channel="mail", **{"text": "Hello"} | props))
+
+
+def test_a_mail_has_its_table_and_attachments(office, run, folder):
+    (folder / "三月.csv").write_bytes(b"a,b\n1,2\n")
+    text = "<script>x</script>\n\n| 地区 | 金额 |\n| --- | --- |\n| 华东 | 12 |"
+    document = sending(text=text, title="月报\r\nBcc: x@example.com", attachments=[str(folder / "三月.csv")])
+    assert run(document, consent=True).success
+    [(people, mail)] = office.received
+    assert (people, mail["Subject"], mail["From"]) == (
+        ["a@example.com"],
+        "月报 Bcc: x@example.com",
+        "报表 <bot@example.com>",
+    )
+    page = mail.get_body(["html"]).get_content()
+    assert ">华东</td>" in page
+    assert "<script>" not in page
+    assert [(each.get_filename(), each.get_payload(decode=True)) for each in mail.iter_attachments()] == [
+        ("三月.csv", b"a,b\n1,2\n")
+    ]
+
+
+@pytest.mark.parametrize(
+    "to", ["b@example.com; nobody@example.com", "b@example.com, not an address", "{{ '' }}", "{{ [] }}"]
+)
+def test_one_bad_recipient_means_that_nobody_gets_it(office, run, to):
+    assert run(sending(to=to), consent=True).status == "failed"
+    assert office.received == []
+
+
+def test_a_lost_reply_is_an_unknown_outcome(office, run):
+    office.hangs_up = True
+    assert run(sending(retry={"count": 2, "delay_s": 0}), consent=True).errors[0].code == "OUTCOME_UNKNOWN"
+    assert len(office.received) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "said"), [({"password": "wrong"}, "app password"), ({"security": "starttls"}, "STARTTLS")]
+)
+def test_wrong_settings_are_explained(space, office, change, said):
+    channels.save(space, "channel", "mail", "email", office.settings | {"to": "a@example.com"} | change)
+    with pytest.raises(StepError, match=said):
+        channels.send_test(space, "mail")
+
+
+def letter(subject, sender, html=False, attachment=None):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"], mail["Date"] = subject, sender, "Mon, 02 Mar 2026 09:00:00 +0800"
+    mail.set_content(
+        "<p>请<b>查收</b></p>" if html else "请查收",
+        subtype="html" if html else "plain",
+        charset="gb2312",
+        cte="base64",
+    )
+    if attachment:
+        mail.add_attachment(b"a,b\n1,2\n", maintype="text", subtype="csv", filename=attachment)
+    return mail.as_bytes()
+
+
+@pytest.fixture(scope="module")
+def imap_port():
+    port = unused_port()
+    options = ["--host", "127.0.0.1", "--port", str(port), "--no-tls", "--no-service", "managesieve"]
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("python"), "-c", "from pymap.main import main; main()", *options, "dict"]
+    ) as server:
+
+        def listens():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        try:
+            eventually(listens)
+            with imaplib.IMAP4("127.0.0.1", port) as client:
+                client.login("demouser", "demopass")
+                client.append(
+                    "INBOX", None, None, letter("三月发票", "财务 <ap@example.com>", attachment="../../发票.csv")
+                )
+                client.append("INBOX", None, None, letter("Lunch", "cook@example.com"))
+                client.append("INBOX", None, None, letter("四月发票", "财务 <ap@example.com>", html=True))
+            yield port
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def read(space, run, imap_port):
+    def read(password="demopass", **props):
+        settings = {
+            "host": "127.0.0.1",
+            "port": imap_port,
+            "security": "none",
+            "user": "demouser",
+            "password": password,
+        }
+        channels.save(space, "mailbox", "inbox", "imap", settings)
+        return run(line(step("it", "mail_read", mailbox="inbox", **props), gives("{{ it }}")))
+
+    return read
+
+
+def test_mail_is_found_by_chinese_subject_with_its_attachments(read):
+    found = read(subject="发票", sender="财务", since="2020-01-01").output
+    assert [(mail["subject"], mail["text"]) for mail in found["messages"]] == [
+        ("四月发票", "请**查收**"),
+        ("三月发票", "请查收"),
+    ]
+    assert found["attachments"] == [{"name": "发票.csv", "size": 8}]
+    assert found["messages"][0]["date"] == "2026-03-02T09:00:00+08:00"
+    newest = read(subject="发票", limit=1).output
+    assert (newest["messages"][0]["subject"], newest["more"]) == ("四月发票", True)
+
+
+def test_mail_stays_unread_unless_asked(read):
+    assert [read(subject="lunch", mark_read=mark).output["count"] for mark in (False, True, False)] == [1, 1, 0]
+    assert read(subject="lunch", unread=False).output["count"] == 1
+
+
+def test_a_wrong_password_or_folder_is_explained(read):
+    assert read(password="wrong").errors[0].code == "LOGIN_FAILED"
+    assert "INBOX" in read(folder="收件箱").errors[0].message
