@@ -157,7 +157,7 @@ def test_a_doubtful_part_waits_for_a_person_and_the_rest_arrive(robot, send, ans
 
 def test_the_rate_limit_holds_across_runs(robot, send, remote, monkeypatch):
     monkeypatch.setattr(DingTalkRobot, "rates", ((2, 1),))
-    robot("dingtalk")
+    robot("dingtalk", secret="SEC1")
     began = time.time()
     assert all(send().success for _ in range(3))
     assert int(remote.calls[2].query["timestamp"][0]) / 1000 >= began + 1

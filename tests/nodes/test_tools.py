@@ -110,7 +110,7 @@ def test_the_reference_server_over_http(space, run):
 
 @pytest.fixture
 def ledger(space, tmp_path):
-    script, path = Path(__file__).parents[1] / "support" / "ledger_mcp.py", tmp_path / "ledger"
+    script, path = Path(__file__).with_name("ledger_mcp.py"), tmp_path / "ledger"
     settings = {"command": sys.executable, "arguments": ["-P", str(script)], "environment": {"LEDGER": str(path)}}
     tools.save_source(space, "books", "mcp_stdio", settings)
     return path

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypedDict
 
 from pydantic import BeforeValidator, Field
 
-from sayso.nodes import Effect, File, InPath, Props, Step, Text, node, prop
+from sayso.nodes import Effect, File, InPath, Props, Step, StepError, Text, node, prop
 
 
 def _flat(value: Any) -> list[Any]:
@@ -15,13 +15,13 @@ def _flat(value: Any) -> list[Any]:
 
 
 def _people(value: Any) -> Any:
-    """A list, or "a, b". An empty entry is kept and refused: it must not fall back to the channel's own recipients."""
-    if isinstance(value, str) and "{{" not in value:
-        return [name.strip() for name in re.split("[,;，；、]", value.strip(" ,;，；"))]
-    return _flat(value)
+    """A list, or "a, b"."""
+    listed = re.split("[,;，；、]", value) if isinstance(value, str) and "{{" not in value else _flat(value)
+    named = (each.strip() if isinstance(each, str) else each for each in listed)
+    return [each for each in named if each not in ("", None)]
 
 
-People = Annotated[list[Annotated[str, Field(min_length=1, max_length=254)]], BeforeValidator(_people)]
+People = Annotated[list[Annotated[str, Field(max_length=254)]], BeforeValidator(_people)]
 
 
 class MessageProps(Props):
@@ -81,6 +81,9 @@ async def message_send(props: MessageProps, step: Step) -> Receipt:
     from sayso.drivers.channels.channel import Message
     from sayso.drivers.channels.delivery import deliver
 
+    if step.node.props.get("to") and not props.to:
+        # The channel's own recipients must not get what was meant for someone else.
+        raise StepError("BAD_PROP", Text('"to" names nobody, so nothing was sent.', "“to”中没有收件人，因此没有发送。"))
     files = [File.at(step.files.readable(each)) for each in props.attachments]
     message = Message(props.text, " ".join((props.title or "").split()), files, props.to, props.mentions)
     sent = await deliver(step.store, props.channel, message, step.idempotency_key, step.claim, step.files)
