@@ -12,6 +12,8 @@ from sayso.engine.signals import NodeError
 from sayso.engine.verdict import check_faults
 from sayso.engine.walker import walk
 from sayso.errors import InvalidError, StepError
+from sayso.flow.declaration import SCREEN_FAMILIES
+from sayso.flow.document import Graph
 from sayso.flow.inputs import bind_inputs, input_fields
 from sayso.flow.templates import Names, evaluate
 from sayso.flow.values import digest
@@ -53,6 +55,16 @@ def _slots(step: "RunningStep", marks: list[str]) -> list[int]:
     return [slot if (slot := next(places.get(mark, iter(())), None)) is not None else next(unused) for mark in marks]
 
 
+def _drives_a_screen(step: "RunningStep", graph: Graph) -> bool:
+    leg = step.leg
+    return any(
+        _drives_a_screen(step, load_document(leg.store, leg.run.terms.subflows[node.props["workflow"]]))
+        if node.type == "subflow"
+        else node.type in leg.catalog and leg.catalog[node.type].family in SCREEN_FAMILIES
+        for node in graph.walk()
+    )
+
+
 async def run_each(step: "RunningStep", items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:
     leg, node = step.leg, step.node
     if len(items) > (limit := leg.document.limits.max_items):
@@ -61,6 +73,8 @@ async def run_each(step: "RunningStep", items: list[Any], name: str, concurrency
             f"共有 {len(items):,} 项，超过 {limit:,} 的上限，因此没有开始处理。请分批运行。",
         )
         raise StepError("LIMIT_EXCEEDED", message)
+    if concurrency > 1 and _drives_a_screen(step, node.body):
+        concurrency = 1
     marks = [digest(item)[:16] for item in items]
     slots = _slots(step, marks)
     batch = step.place.frame.batch or Batch(step, len(items), digest(marks, node.props["body"]))

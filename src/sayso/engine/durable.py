@@ -1,5 +1,6 @@
 """Legs as DBOS workflows. This is the only module that knows DBOS."""
 
+import datetime as dt
 from collections.abc import Awaitable, Callable
 
 from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
@@ -73,6 +74,15 @@ async def enqueue(run_id: str, number: int, label: str | None) -> None:
 async def recover(dead_executor: str) -> None:
     """Hand on the legs that an executor had taken from a queue."""
     await DBOS.recover_workflows_async([dead_executor])
+
+
+def forget_finished(before: dt.datetime) -> None:
+    """DBOS's record of a leg that has ended is never read again."""
+    ended = ["SUCCESS", "ERROR", "CANCELLED"]
+    while legs := DBOS.list_workflows(
+        status=ended, end_time=before.isoformat(), limit=500, load_input=False, load_output=False
+    ):
+        DBOS.delete_workflows([leg.workflow_id for leg in legs])
 
 
 def shut_down() -> None:

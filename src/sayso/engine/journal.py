@@ -1,7 +1,7 @@
 """A leg's journal in memory, and the commits that put it on disk."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -50,6 +50,9 @@ class Journal:
     @property
     def has_news(self) -> bool:
         return bool(self._unwritten)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries.values())
 
     def get(self, path: str) -> Entry | None:
         return self._entries.get(path)

@@ -70,15 +70,14 @@ class Leg:
         """No step may start."""
         return self.run.status != "running" or self._is_winding_down or self._is_leaving or self._ending is not None
 
-    async def go(self) -> Run:
-        """The run as the leg leaves it. Raises Abandoned."""
+    async def go(self) -> None:
+        """Leaves `run` as it is stored. Raises Abandoned."""
         self.nudged = asyncio.get_running_loop().create_future()
         status, report = await self._walk()
         while not await self._finish(status, report):
             await self.refresh()
             if status not in runs.ENDED:
                 status, report = await self._walk()
-        return self.run
 
     async def perform(self, place: Place, path: str) -> journal.Entry:
         return await perform(place, path)

@@ -1,6 +1,7 @@
 """Runs legs in this process, on an event loop of its own, and looks out for runs that need one."""
 
 import asyncio
+import datetime as dt
 import logging
 import threading
 import time
@@ -12,6 +13,7 @@ from sayso.engine import durable
 from sayso.engine.leg import Leg
 from sayso.engine.sessions import Sessions
 from sayso.engine.signals import Abandoned
+from sayso.engine.telemetry import Telemetry
 from sayso.errors import SaysoError, StorageError
 from sayso.flow.declaration import Catalog
 from sayso.store import executors, runs
@@ -34,6 +36,7 @@ class Runner:
 
     def __init__(self, store: Store, catalog: Catalog, *, serves: bool = False, labels: tuple[str, ...] = ()) -> None:
         self.store = store
+        self._telemetry = Telemetry.if_wanted()
         self.executor = Executor(store, serves, labels)
         self._catalog = catalog
         self._legs: dict[str, Leg] = {}
@@ -72,6 +75,9 @@ class Runner:
         """Have the run go on now: tell its leg to look again, or give it one if it is due."""
         self.submit(self._advance(run_id)).result()
 
+    def forget_old_legs(self) -> None:
+        durable.forget_finished(dt.datetime.now(dt.UTC) - dt.timedelta(days=1))
+
     def close(self) -> None:
         """Let irreversible steps in flight finish, and leave every run for the next process."""
         try:
@@ -81,6 +87,8 @@ class Runner:
             log.warning("%s", error)
         finally:
             self.loop.call_soon_threadsafe(self.loop.stop)
+            if self._telemetry:
+                self._telemetry.close()
 
     async def _launch(self) -> None:
         queues = [None, *self.executor.labels] if self.executor.serves else []
@@ -131,11 +139,17 @@ class Runner:
             self._endings[run_id] = Future()
         ending = self._endings[run_id]
         sessions = self._sessions.pop(run_id, None) or Sessions()
-        leg = None
+        leg, began_at = None, time.time()
         try:
             leg = await asyncio.to_thread(Leg, self.executor, self._catalog, run, sessions)
             self._legs[run_id] = leg
-            self._resolve(run_id, ending, await leg.go())
+            await leg.go()
+            log.info(
+                "Run %s of %s: %s", run_id, run.workflow, run.status, extra={"run_id": run_id, "status": run.status}
+            )
+            if self._telemetry:
+                self._telemetry.record(run, began_at, leg.journal)
+            self._resolve(run_id, ending, run)
         except Abandoned as abandoned:
             self._give_up(run_id, ending, abandoned.cause)
         except SaysoError as error:

@@ -17,6 +17,9 @@ Family = Literal[
     "start", "logic", "people", "tables", "files", "web", "models", "messages", "browser", "desktop", "android"
 ]
 
+# A run has one current page or window in each of these, so their steps cannot overlap.
+SCREEN_FAMILIES = ("browser", "desktop", "android")
+
 # What the workspace has of one kind ("workflow", "secret", "channel", …), by name.
 Known = Callable[[str], Mapping[str, Any] | None]
 

@@ -85,7 +85,7 @@ class Timetable:
         )
 
     def in_words(self) -> Text:
-        from cron_descriptor import Options, get_description
+        from cron_descriptor import Options, get_description  # type: ignore[import-untyped]
 
         cron = Cron.parse(self.cron)
         text = cron.minutes if cron.seconds == (0,) else self.cron

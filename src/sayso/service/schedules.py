@@ -74,7 +74,7 @@ def _preview(document: Document) -> Preview:
         words="; ".join(map(str, words)),
         timezone=document.zone or local_zone(),
         next_times=[tables[0].local(due) for due in times],
-        warning=warning and str(warning),
+        warning=str(warning) if warning else None,
     )
 
 
@@ -142,7 +142,8 @@ def _view(space: Workspace, latest: workflows.Version, on: Schedule | None) -> S
     if on and not executors.someone_serves(space.store):
         warnings.append(Text("It fires only while `sayso serve` is running.", "只有 sayso serve 运行时才会触发。"))
     return ScheduleView(
-        **dict(shown) | {"warning": " ".join(str(warning) for warning in warnings if warning) or None},
+        **shown.model_dump(exclude={"warning"}),
+        warning=" ".join(str(warning) for warning in warnings if warning) or None,
         workflow=latest.workflow,
         is_on=on is not None,
         version=on.version if on else latest.number,

@@ -69,12 +69,12 @@ def _pin_subflows(space: Workspace, digest: str) -> dict[str, str]:
 
 
 def irreversible_nodes(space: Workspace, pinned: Pinned) -> list[Node]:
-    """What standing consent would cover. Nodes that use tools are listed, since a tool may be irreversible."""
+    """What standing consent would cover. Agents with tools are listed, since a tool may be irreversible."""
     documents = (load_document(space.store, digest) for digest in (pinned.digest, *pinned.subflows.values()))
     return [
         node
         for document in documents
         for node in document.walk()
         if (node.effect or space.catalog[node.type].default_effect(node.props)) is Effect.IRREVERSIBLE
-        or any(node.props.get(name) for name in ("tool", "tools", "agent"))
+        or any(node.props.get(name) for name in ("tools", "agent"))
     ]

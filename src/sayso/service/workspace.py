@@ -50,6 +50,10 @@ class Workspace:
         """What is configured here, for the checker and the assistant."""
         from sayso.store import records, secrets
 
+        if kind == "tool":
+            from sayso.drivers.tools.catalog import installed
+
+            return {name: tool.model_dump(mode="json") for name, tool in installed(self.store).items()}
         if kind == "workflow":
             return _SavedWorkflows(self.store)
         return dict.fromkeys(secrets.names(self.store)) if kind == "secret" else records.bodies(self.store, kind)

@@ -18,6 +18,9 @@ from sayso.store.upgrade import bring_up_to_date
 from sayso.text import Text
 
 BUSY_TIMEOUT_S = 15
+DATABASE_FILE = "sayso.db"
+# A frozen process must not keep its row locks, or its runs could not move to another.
+_PATIENCE = {"connect_timeout": 10, "options": "-c idle_in_transaction_session_timeout=10000"}
 
 
 class Store:
@@ -37,11 +40,13 @@ class Store:
         if self.settings.database_url:
             try:
                 url = sa.make_url(self.settings.database_url).set(drivername="postgresql+psycopg")
-                return sa.create_engine(url, json_serializer=serialise, pool_pre_ping=True, max_overflow=20)
+                return sa.create_engine(
+                    url, json_serializer=serialise, pool_pre_ping=True, max_overflow=20, connect_args=_PATIENCE
+                )
             except ImportError:
                 raise missing_extra("postgres") from None
         engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(self.settings.home / "sayso.db")),
+            sa.URL.create("sqlite", database=str(self.settings.home / DATABASE_FILE)),
             json_serializer=serialise,
             connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": "IMMEDIATE"},
             max_overflow=-1,
@@ -89,7 +94,13 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.ArgumentError, OSError) as error:
+        except (
+            sa.exc.OperationalError,
+            sa.exc.InterfaceError,
+            sa.exc.InternalError,
+            sa.exc.ArgumentError,
+            OSError,
+        ) as error:
             raise storage_error(getattr(error, "orig", error)) from error
 
 

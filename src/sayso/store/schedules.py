@@ -31,7 +31,7 @@ _WATCHING = _ALL.where(schedules.c.watches)
 
 def _select(store: Store, query: sa.Select[Any], **values: float) -> list[Schedule]:
     with store.read() as db:
-        return [Schedule(*row) for row in db.execute(query, values)]
+        return [Schedule(**row._asdict()) for row in db.execute(query, values)]
 
 
 def all_on(store: Store) -> list[Schedule]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from sayso.errors import Problem
-from sayso.flow.checker.nodes import check_node
+from sayso.flow.checker.nodes import check_node, note_if_unconfigured
 from sayso.flow.checker.references import check_template
 from sayso.flow.checker.sites import Findings, Level, NodeSite
+from sayso.flow.declaration import SCREEN_FAMILIES
 from sayso.flow.document import MAX_NESTING, Document, Edge, Graph, Node
 from sayso.flow.inputs import input_fields
 from sayso.flow.reading import read_graph
@@ -30,6 +31,8 @@ def check_document(document: Document, findings: Findings) -> None:
     level = Level(document, None, names)
     _check_level(level, bodies, findings)
     end = NodeSite(_END, level, findings, is_last=True)
+    if document.notify:
+        note_if_unconfigured(end, "channel", document.notify, "notify")
     for check in document.checks:
         for problem in check_template(end, as_template(check.expect), "checks", extra={"result": UNKNOWN}):
             where = Text(f'In the check "{check.name}":', f"检查“{check.name}”中：")
@@ -157,18 +160,31 @@ def _check_rivals(level: Level, findings: Findings) -> Iterator[Problem]:
     def guards() -> dict[str, Guards]:
         return topology.guards(label_of)
 
-    for name, mask in level.writers.items():
+    def unordered_pairs(mask: int) -> Iterator[tuple[str, str]]:
         for id_ in _members(mask, topology.order):
             unordered = mask & ~topology.upstream[id_] & ((1 << topology.position[id_]) - 1)
             rivals = (
                 other for other in _members(unordered, topology.order) if not exclusive(guards()[id_], guards()[other])
             )
             if rival := next(rivals, None):
-                message = Text(
-                    f'"{rival}" and "{id_}" both write "vars.{name}", in no set order. Connect them, or use two names.',
-                    f"“{rival}”和“{id_}”都写入“vars.{name}”，但先后不定。请把它们连起来，或使用不同的名称。",
-                )
-                yield Problem("VAR_CONFLICT", id_, message)
+                yield rival, id_
+
+    for name, mask in level.writers.items():
+        for rival, id_ in unordered_pairs(mask):
+            message = Text(
+                f'"{rival}" and "{id_}" both write "vars.{name}", in no set order. Connect them, or use two names.',
+                f"“{rival}”和“{id_}”都写入“vars.{name}”，但先后不定。请把它们连起来，或使用不同的名称。",
+            )
+            yield Problem("VAR_CONFLICT", id_, message)
+    for family in SCREEN_FAMILIES:
+        types = {name for name, type in findings.catalog.items() if type.family == family}
+        mask = sum(1 << position for id_, position in topology.position.items() if topology.nodes[id_].type in types)
+        for rival, id_ in unordered_pairs(mask):
+            message = Text(
+                f'"{rival}" and "{id_}" share one screen, in no set order. Connect them one after the other.',
+                f"“{rival}”和“{id_}”共用同一个界面，但先后不定。请把它们依次连接。",
+            )
+            findings.warnings.append(Problem("SHARED_SCREEN", id_, message))
     outputs = [id_ for id_ in topology.order if topology.nodes[id_].type == "output"]
     for position, id_ in enumerate(outputs):
         # Outputs behind unrelated conditions may never meet; if they do, the run says so.

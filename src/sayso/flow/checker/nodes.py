@@ -62,7 +62,7 @@ def _check_props(site: NodeSite, type: NodeType) -> Iterator[Problem]:
             if Kind.COLUMN in spec.kinds:
                 yield from site.missing_column(entry, props.get("table"), name)
             if spec.names and isinstance(entry, str) and not is_template(entry):
-                _note_if_unconfigured(site, spec.names, entry, name)
+                note_if_unconfigured(site, spec.names, entry, name)
     if type.check and not faults:
         yield from type.check(site)
 
@@ -112,7 +112,7 @@ def _check_alternatives(site: NodeSite, type: NodeType) -> Iterator[Problem]:
             yield site.problem("MISSING_PROP", Text(f"Give one of {listed}.", f"请填写 {listed} 中的一项。"), names[0])
 
 
-def _note_if_unconfigured(site: NodeSite, kind: str, name: str, prop: str) -> None:
+def note_if_unconfigured(site: NodeSite, kind: str, name: str, prop: str) -> None:
     configured = site.known(kind)
     if configured is not None and name not in configured:
         cause = Text(f'No {kind} called "{name}" is set up here.', f"这里还没有配置名为“{name}”的 {kind}。")
