@@ -1,5 +1,6 @@
 """Routers whose routes know who is asking before they read a byte, and then read only so many."""
 
+import json
 import re
 from collections.abc import AsyncGenerator, Callable, Coroutine
 from typing import Annotated, Any
@@ -21,6 +22,7 @@ from sayso.text import Text
 Count = Annotated[int, Field(ge=0, le=2_000_000_000)]
 
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+_HUGE_EXPONENT = re.compile(rb"[eE]\+?\d{3}")
 _FORM_OVERHEAD_BYTES = 100_000
 
 
@@ -52,7 +54,10 @@ class _BoundedRequest(Request):
         try:
             if b"\\u0000" in body and _NUL.search(body):
                 raise ValueError("it holds a NUL character")
-            return from_json(body, allow_inf_nan=False)
+            value = from_json(body, allow_inf_nan=False)
+            if _HUGE_EXPONENT.search(body):
+                json.dumps(value, allow_nan=False)
+            return value
         except ValueError as error:
             message = Text(f"This is not usable JSON: {error}.", f"内容不是可用的 JSON：{error}。")
             raise HttpError(422, "BAD_DOCUMENT", message) from None
