@@ -26,8 +26,14 @@ def test_a_change_in_a_body_is_reported_at_its_own_node_in_both_languages():
     after["nodes"][1]["props"]["body"]["nodes"][0]["props"]["url"] = "https://b.example"
     [change] = diff(sample(), after, catalog())
     assert (change.node, change.key, change.after) == ("pay", "props.url", "https://b.example")
-    assert change.sentence.en == 'In "pay": Address changed from "https://a.example/pay" to "https://b.example".'
+    assert change.sentence.en == 'In "pay", "Address" went from "https://a.example/pay" to "https://b.example".'
     assert "“网址”" in change.sentence.zh
+
+
+def test_a_choice_is_given_by_its_label_and_a_long_value_is_left_out():
+    before, after = (line(step("ok", "approval", risk=risk, title=risk * 40)) for risk in ("low", "high"))
+    assert sentences(before, after, "zh") == ["“ok”：“风险”从“低”改为“高”。", "“ok”：修改了“标题”。"]
+    assert [change.is_quoted for change in diff(before, after)] == [True, False]
 
 
 def test_nodes_edges_checks_and_settings():
@@ -44,7 +50,7 @@ def test_nodes_edges_checks_and_settings():
         'Disconnected "each" from "end".',
         'Added the check "some".',
         'Removed the check "paid".',
-        "Local models only was set to yes.",
+        '"Local models only" was set to yes.',
     ]
 
 

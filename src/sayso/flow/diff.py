@@ -1,8 +1,7 @@
 """What differs between two documents, in sentences. Where a node is drawn is no difference."""
 
-import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sayso.flow.declaration import Catalog
@@ -47,6 +46,8 @@ class Change:
     key: str | None = None
     before: Any = None
     after: Any = None
+    # Whether the sentence already gives both values. Long ones do not fit in it.
+    is_quoted: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"sentence": str(self.sentence)}
@@ -60,10 +61,7 @@ def diff(before: Raw, after: Raw, catalog: Catalog | None = None) -> list[Change
         *_nodes(old, new),
         *_edges(old, new),
         *_checks(before, after),
-        *(
-            Change("changed", "setting", _set(_label(key), was, now), key=key, before=was, after=now)
-            for key, was, now in settings
-        ),
+        *(_setting(key, _label(key), was, now) for key, was, now in settings),
     ]
 
 
@@ -106,14 +104,14 @@ class _Flat:
             return Text("the main flow", "主流程")
         return Text(f'"{self.title(container)}"', f"“{self.title(container)}”")
 
-    def prop_label(self, id: str, name: str) -> Text:
+    def hints(self, id: str, name: str) -> dict[str, Any]:
+        """A prop's label and the labels of its choices, as its declaration gives them."""
         type = self.catalog.get(str(self.nodes[id].get("type")))
+        hints: dict[str, Any] = {"x-label": {"en": name, "zh": name}}
         for key, field in type.props.model_fields.items() if type else ():
-            extra: dict[str, Any] = {}
             if (field.alias or key) == name and callable(field.json_schema_extra):
-                field.json_schema_extra(extra)
-                return Text(**extra["x-label"]) if "x-label" in extra else Text.plain(name)
-        return Text.plain(name)
+                field.json_schema_extra(hints)
+        return hints
 
 
 def _nodes(old: _Flat, new: _Flat) -> Iterator[Change]:
@@ -131,13 +129,12 @@ def _nodes(old: _Flat, new: _Flat) -> Iterator[Change]:
                 "changed", "node", sentence, id, key="container", before=old.container[id], after=new.container[id]
             )
         options = _keyed(_without(old.nodes[id], "x", "y", "props"), _without(node, "x", "y", "props"))
-        props = _keyed(old.nodes[id]["props"], node["props"])
-        for key, label, was, now in [
-            *((key, _label(key), was, now) for key, was, now in options),
-            *((f"props.{key}", new.prop_label(id, key), was, now) for key, was, now in props),
-        ]:
-            sentence = Text(f'In "{new.title(id)}":', f"“{new.title(id)}”：") + _set(label, was, now)
-            yield Change("changed", "node", sentence, id, key=key, before=was, after=now)
+        changes = [_setting(key, _label(key), was, now) for key, was, now in options]
+        for key, was, now in _keyed(old.nodes[id]["props"], node["props"]):
+            hints = new.hints(id, key)
+            changes.append(_setting(f"props.{key}", Text(**hints["x-label"]), was, now, hints.get("x-choices")))
+        where = Text(f'In "{new.title(id)}",', f"“{new.title(id)}”：")
+        yield from (replace(change, part="node", node=id, sentence=where + change.sentence) for change in changes)
     for id, node in old.nodes.items():
         if id not in new.nodes:
             what = old.described(id)
@@ -202,24 +199,30 @@ def _same(first: Any, second: Any) -> bool:
     return isinstance(first, bool) == isinstance(second, bool) and bool(first == second)
 
 
-def _set(label: Text, was: Any, now: Any) -> Text:
-    old, new = _quoted(was), _quoted(now)
+def _setting(key: str, label: Text, was: Any, now: Any, choices: Raw | None = None) -> Change:
+    old, new = _quoted(was, choices or {}), _quoted(now, choices or {})
+    en, zh = f'"{label.en}"', f"“{label.zh}”"
     if now is None and was is not None:
-        return Text(f"{label.en} was cleared.", f"清空了“{label.zh}”。")
-    if new and was is None:
-        return Text(f"{label.en} was set to {new.en}.", f"“{label.zh}”设为 {new.zh}。")
-    if new and old:
-        return Text(f"{label.en} changed from {old.en} to {new.en}.", f"“{label.zh}”从 {old.zh} 改为 {new.zh}。")
-    return Text(f"{label.en} changed.", f"修改了“{label.zh}”。")
+        sentence, is_quoted = Text(f"{en} was cleared.", f"清空了{zh}。"), False
+    elif new and was is None:
+        sentence, is_quoted = Text(f"{en} was set to {new.en}.", f"{zh}设为{new.zh}。"), True
+    elif new and old:
+        sentence, is_quoted = Text(f"{en} went from {old.en} to {new.en}.", f"{zh}从{old.zh}改为{new.zh}。"), True
+    else:
+        sentence, is_quoted = Text(f"{en} changed.", f"修改了{zh}。"), False
+    return Change("changed", "setting", sentence, key=key, before=was, after=now, is_quoted=is_quoted)
 
 
-def _quoted(value: Any) -> Text | None:
+def _quoted(value: Any, choices: Raw) -> Text | None:
     """A value that is short enough to stand in a sentence."""
     if isinstance(value, bool):
-        return Text("yes", "是") if value else Text("no", "否")
-    text = json.dumps(value, ensure_ascii=False)
-    fits = value is not None and not isinstance(value, dict) and len(text) <= _LONGEST_QUOTED and "\\" not in text
-    return Text.plain(text) if fits else None
+        return Text("yes", "“是”") if value else Text("no", "“否”")
+    if isinstance(value, int | float):
+        return Text(str(value), f"“{value}”")
+    if not isinstance(value, str) or len(value) > _LONGEST_QUOTED or "\n" in value:
+        return None
+    words = Text(**choices[value]) if value in choices else Text.plain(value)
+    return Text(f'"{words.en}"', f"“{words.zh}”")
 
 
 def _label(key: str) -> Text:

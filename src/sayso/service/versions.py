@@ -29,6 +29,7 @@ class Difference(BaseModel):
     key: str | None
     before: Any
     after: Any
+    is_quoted: bool
 
 
 def history(space: Workspace, name: str) -> list[VersionEntry]:

@@ -4,17 +4,19 @@ import { t } from "@/text";
 import { Button, IconButton } from "@/ui";
 import type { Work } from "./useWork";
 
-/** What the person should know about their unsaved work. */
-export function Banners({ work }: { work: Work }) {
+/** What the person should know about their unsaved work. `fault` is why it could not be checked. */
+export function Banners({ work, fault }: { work: Work; fault?: string }) {
   const [isRead, setRead] = useState(false);
   if (!isRead && !work.isChanged) setRead(true);
-  if (!work.isKept) {
+  if (fault || !work.isKept) {
     return (
       <p className="ed-banner" data-tone="warn" role="alert">
-        {t(
-          "This browser has no room to keep your changes. Save before you leave this page.",
-          "浏览器空间不足，无法暂存你的修改。请在离开本页前保存。",
-        )}
+        {work.isKept
+          ? fault
+          : t(
+              "This browser has no room to keep your changes. Save before you leave this page.",
+              "浏览器空间不足，无法暂存你的修改。请在离开本页前保存。",
+            )}
       </p>
     );
   }

@@ -17,7 +17,7 @@ import { RunPanel } from "./run/RunPanel";
 import { useRunning } from "./run/useRunning";
 import { Toolbar } from "./Toolbar";
 import { useSaving } from "./useSaving";
-import { useWork } from "./useWork";
+import { type HandedIn, useWork } from "./useWork";
 import "./editor.css";
 
 type Tab = "node" | "workflow" | "run";
@@ -25,7 +25,7 @@ type Tab = "node" | "workflow" | "run";
 interface Props {
   catalog: Catalog;
   opened: Saved | null;
-  handedIn?: FlowDocument;
+  handedIn?: HandedIn;
   onNamed: (name: string) => void;
 }
 
@@ -49,7 +49,12 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
     return chosen.filter((id) => indexOf(document).has(id) || edges.has(id));
   }, [chosen, document]);
   const inHand = selected.length === 1 && indexOf(document).has(selected[0]) ? selected[0] : null;
-  const review = useReview(document, tab === "workflow" ? null : inHand, running.id, running.result?.status).data;
+  const { data: review, error } = useReview(
+    document,
+    tab === "workflow" ? null : inHand,
+    running.id,
+    running.result?.status,
+  );
   const problems = review?.problems ?? [];
   const marks = useMemo(
     () => ({ ...review, steps: tab === "run" ? running.states : undefined }),
@@ -122,7 +127,7 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
         onRun={() => setTab("run")}
         insert={(graph) => take(insert(document, graph, spot, catalog))}
       />
-      <Banners work={work} />
+      <Banners work={work} fault={error?.message} />
       <div className="ed-rooms" data-tab={tab}>
         <Palette catalog={catalog} document={document} spot={spot} search={search} onAdd={(type) => add(type, spot)} />
         <Canvas

@@ -4,9 +4,9 @@ import { useEffect, useState } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
 import { t } from "@/text";
 import { Button, Empty, Loaded } from "@/ui";
-import type { FlowDocument } from "./core/document";
 import { Editor } from "./Editor";
 import { loadWorkflow, useCatalog } from "./requests";
+import type { HandedIn } from "./useWork";
 
 export default function EditorPage() {
   const { name = null } = useParams();
@@ -23,7 +23,7 @@ export default function EditorPage() {
 function Opened(props: { name: string | null; onNamed: (name: string) => void }) {
   const [location, navigate] = [useLocation(), useNavigate()];
   const [name] = useState(props.name);
-  const [handedIn] = useState(location.state?.document as FlowDocument | undefined);
+  const [handedIn] = useState<HandedIn | undefined>(location.state?.document && location.state);
   const [opening] = useState(Math.random);
   const catalog = useCatalog();
   const opened = useQuery({

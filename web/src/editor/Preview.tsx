@@ -27,8 +27,8 @@ function Drawing({ document, steps, problems, changes, selected, onSelect, catal
   const { cards, wires } = useElements(root, catalog, marks, chosen);
   const frame = useRef<HTMLDivElement>(null);
   const camera = useCamera(frame);
-  const outline = JSON.stringify(around(root.nodes));
-  const showAll = useEffectEvent(() => camera.showAll(root, 0.55));
+  const outline = JSON.stringify([around(root.nodes), changes?.size]);
+  const showAll = useEffectEvent(() => camera.showAll(root, 0.6, cards.find(({ data }) => data.change)?.id));
   const reveal = useEffectEvent((id: string) => camera.reveal(root, id));
 
   useEffect(() => {

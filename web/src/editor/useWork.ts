@@ -11,10 +11,16 @@ import { keyOf, recall, useKept } from "./unsaved";
 export type Edit = (change: (document: FlowDocument) => FlowDocument, subject?: string) => void;
 export type Work = ReturnType<typeof useWork>;
 
+/** A document that another page opens here, unsaved. `base` is the version that it was made from. */
+export interface HandedIn {
+  document: FlowDocument;
+  base?: number;
+}
+
 const EMPTY: FlowDocument = { nodes: [], edges: [] };
 
 /** The document in hand, its undo history, and how it stands to what is saved. */
-export function useWork(opened: Saved | null, handedIn: FlowDocument | undefined) {
+export function useWork(opened: Saved | null, handedIn: HandedIn | undefined) {
   const user = useSession().name;
   const [first] = useState(() => {
     const document = opened ? placeNew(opened.document) : EMPTY;
@@ -22,8 +28,8 @@ export function useWork(opened: Saved | null, handedIn: FlowDocument | undefined
     const history = record(begin(document), unsaved?.document ?? document);
     return {
       saved: { name: opened?.name ?? null, version: opened?.version ?? 0, document },
-      history: handedIn ? record(history, placeNew(handedIn)) : history,
-      base: (handedIn ? undefined : unsaved?.base) ?? opened?.version ?? 0,
+      history: handedIn ? record(history, placeNew(handedIn.document)) : history,
+      base: (handedIn ?? unsaved)?.base ?? opened?.version ?? 0,
       recalled: unsaved && (handedIn ? ("beneath" as const) : ("shown" as const)),
     };
   });

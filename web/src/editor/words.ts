@@ -17,6 +17,7 @@ import {
 } from "lucide-react";
 import { pick, t } from "@/text";
 import { type Catalog, type Effect, propsOf, type Schema } from "./core/catalog";
+import { timingOf } from "./core/cron";
 import type { FlowNode } from "./core/document";
 
 export const FAMILIES: Record<string, { label: string; icon: LucideIcon; hue: number }> = {
@@ -80,4 +81,24 @@ export function worded(problem: { code: string; message: string }, node: FlowNod
   if (!type || !["MISSING_PROP", "BAD_PROP", "GAP"].includes(problem.code)) return problem.message;
   const labels = new Map(propsOf(type).map(([name, schema]) => [name, labelOf(schema, name)]));
   return problem.message.replace(/(?<=["“])\w+(?=["”])/g, (name) => labels.get(name) ?? name);
+}
+
+export const WEEKDAYS = t("Sun Mon Tue Wed Thu Fri Sat", "日 一 二 三 四 五 六").split(" ");
+export const twoDigits = (number: number) => String(number).padStart(2, "0");
+
+/** A schedule in the few words that fit on a node. */
+export function timingInBrief(cron: string): string {
+  const timing = timingOf(cron);
+  if (!timing) return cron;
+  const { every, day, minute } = timing;
+  const at = `${twoDigits(timing.hour)}:${twoDigits(minute)}`;
+  const days = timing.weekdays.map((weekday) => WEEKDAYS[weekday]);
+  return {
+    minutes: t(`Every ${every} min`, `每 ${every} 分钟`),
+    hourly: t(`Hourly at :${twoDigits(minute)}`, `每小时第 ${minute} 分`),
+    daily: t(`Daily at ${at}`, `每天 ${at}`),
+    weekly: t(`${at} ${days.join(" ")}`, `每周${days.join("")} ${at}`),
+    monthly:
+      day === "L" ? t(`Month end at ${at}`, `每月最后一天 ${at}`) : t(`Day ${day} at ${at}`, `每月 ${day} 日 ${at}`),
+  }[timing.rhythm];
 }

@@ -49,18 +49,22 @@ export function useElements(root: Graph, catalog: Catalog, marks: Marks, selecte
 /** Moves the view of the board that fills `frame`. */
 export function useCamera(frame: RefObject<HTMLElement | null>) {
   const flow = useReactFlow();
-  /** Everything if it stays readable, else the beginning. */
+  /** Everything if it stays readable, else the beginning, or the part around the node `from`. */
   const showAll = useCallback(
-    (root: Graph, leastZoom: number) => {
+    (root: Graph, leastZoom: number, from?: string) => {
       const view = frame.current?.getBoundingClientRect();
       if (!view?.width) return;
       const box = root.nodes.length ? around(root.nodes) : { x: 0, y: 0, width: NODE.width, height: view.height };
       const fitting = Math.min((view.width - 2 * MARGIN) / box.width, (view.height - 2 * MARGIN) / box.height);
       const zoom = root.nodes.length ? Math.min(1, Math.max(leastZoom, fitting)) : 1;
-      const top = root.nodes.map(boxOf).find(({ y }) => y === box.y) ?? box;
+      const top = from
+        ? { ...originOf(root, from), ...NODE }
+        : (root.nodes.map(boxOf).find(({ y }) => y === box.y) ?? box);
       const centred = box.width * zoom > view.width ? top : box;
       const x = view.width / 2 - (centred.x + centred.width / 2) * zoom;
-      const y = Math.max(MARGIN, (view.height - box.height * zoom) / 3) - box.y * zoom;
+      const room = view.height - box.height * zoom;
+      const hidden = Math.min((top.y - box.y) * zoom - MARGIN, 2 * MARGIN - room);
+      const y = Math.max(MARGIN, room / 3) - box.y * zoom - Math.max(0, hidden);
       void flow.setViewport({ x, y, zoom });
     },
     [flow, frame],

@@ -25,7 +25,7 @@ export function StateMark({ state }: { state: string }) {
   const Icon = STATE_ICONS[state] ?? CircleDashed;
   return (
     <span className="ed-state" data-state={state} role="img" aria-label={STEP_STATES[state]} title={STEP_STATES[state]}>
-      <Icon size={12} strokeWidth={3} aria-hidden />
+      <Icon size={12} aria-hidden />
     </span>
   );
 }

@@ -29,8 +29,12 @@ function placeOf(spot: Spot, document: Graph, catalog: Catalog): string {
 
 export function Palette({ catalog, document, spot, search, onAdd }: Props) {
   const [query, setQuery] = useState("");
-  const found = matching([...catalog.values()], query);
-  const families = [...new Set([...Object.keys(FAMILIES), ...found.map(({ family }) => family)])];
+  const all = [...catalog.values()];
+  const families = [...new Set([...Object.keys(FAMILIES), ...all.map(({ family }) => family)])];
+  const found = matching(
+    families.flatMap((family) => all.filter((type) => type.family === family)),
+    query,
+  );
   const add = (type: NodeType) => {
     setQuery("");
     onAdd(type);

@@ -3,21 +3,50 @@ import { memo } from "react";
 import type { Wire } from "./elements";
 
 const LONGEST_LABEL = 24;
+const STUB = 20;
+const BEND = { borderRadius: 12, offset: 10 };
 
-export const WireLine = memo(function WireLine({ data, ...ends }: EdgeProps<Wire>) {
-  const { sourceX, sourceY, targetX, targetY } = ends;
-  // Turning just above the target keeps a long edge clear of the rows between.
-  const centerY = targetY - sourceY > 60 ? targetY - 24 : undefined;
-  const [path, x, y] = getSmoothStepPath({ sourceX, sourceY, targetX, targetY, centerY, borderRadius: 12, offset: 14 });
+/** Down from the source, across to its lane, down that, and across to the target. */
+export const WireLine = memo(function WireLine({ data, sourceX, sourceY, targetX, targetY }: EdgeProps<Wire>) {
+  const goesDown = targetY - sourceY > 2 * STUB;
+  const lane = goesDown && data?.lane !== undefined ? sourceX + data.lane : targetX;
+  const halfway = { x: lane, y: lane === targetX ? targetY : (sourceY + targetY) / 2 };
+  const centerY = goesDown ? sourceY + STUB : undefined;
+  const [first, x, y] = getSmoothStepPath({
+    sourceX,
+    sourceY,
+    targetX: halfway.x,
+    targetY: halfway.y,
+    centerY,
+    ...BEND,
+  });
+  const [second] =
+    lane === targetX
+      ? [""]
+      : getSmoothStepPath({
+          sourceX: halfway.x,
+          sourceY: halfway.y,
+          targetX,
+          targetY,
+          centerY: targetY - STUB,
+          ...BEND,
+        });
   const label = data?.label && data.label.slice(0, LONGEST_LABEL) + (data.label.length > LONGEST_LABEL ? "…" : "");
-  const isLong = centerY !== undefined;
+  // Branches share their first stretch, so a label stands where its own begins.
+  const isLong = targetY - sourceY > 4 * STUB;
+  const aside = Math.sign(lane - sourceX) * Math.min(60, Math.abs(lane - sourceX) / 2);
+  const place = !goesDown
+    ? { x, y }
+    : isLong
+      ? { x: lane, y: sourceY + 3 * STUB }
+      : { x: lane - aside, y: sourceY + STUB };
   return (
     <g className="ed-wire" data-tone={data?.tone}>
       <BaseEdge
-        path={path}
+        path={first + second}
         label={label}
-        labelX={isLong ? sourceX : Math.abs(targetX - sourceX) > 200 ? targetX - Math.sign(targetX - sourceX) * 70 : x}
-        labelY={isLong ? (sourceY + targetY) / 2 : y}
+        labelX={place.x}
+        labelY={place.y}
         labelBgPadding={[8, 3]}
         labelBgBorderRadius={9}
       />

@@ -5,8 +5,9 @@ import { pick, t } from "@/text";
 import { type Catalog, type NodeType, propsOf } from "../core/catalog";
 import { allEdges, bodyOf, edgeId, type FlowNode, type Graph, indexOf } from "../core/document";
 import { isNumber, isObject } from "../core/json";
-import { type Point, pointOf, sizeOf } from "../core/layout";
-import { branchName, STEP_STATES, titleOf, worded } from "../words";
+import { laneOf, type Point, pointOf, sizeOf } from "../core/layout";
+import { idFromLabel } from "../core/names";
+import { branchName, STEP_STATES, timingInBrief, titleOf, worded } from "../words";
 
 export interface Fault {
   code: string;
@@ -38,7 +39,7 @@ export type CardData = {
   severity?: "problem" | "warning";
 };
 export type Card = Node<CardData, "card">;
-export type Wire = Edge<{ label?: string; tone?: string }, "wire">;
+export type Wire = Edge<{ label?: string; tone?: string; lane?: number }, "wire">;
 
 /** A node's settings in a few words. */
 function gistOf(node: FlowNode, type: NodeType | undefined): string {
@@ -52,10 +53,13 @@ function gistOf(node: FlowNode, type: NodeType | undefined): string {
     ([, schema]) => !["table", "body"].includes(schema["x-widget"] ?? ""),
   );
   const parts = shown.map(([name, schema]) => {
+    if (schema["x-widget"] === "cron") return timingInBrief(String(node.props?.[name] ?? ""));
     const choice = schema["x-choices"]?.[String(node.props?.[name])];
     return choice ? pick(choice) : words(node.props?.[name]).join(", ");
   });
-  return [node.id, ...parts.filter(Boolean)].join(" · ");
+  // An id that only repeats the title is not worth the room.
+  const isTold = type && !node.name && node.id === idFromLabel(pick(type.label));
+  return [isTold ? "" : node.id, ...parts].filter(Boolean).join(" · ");
 }
 
 const gists = new WeakMap<FlowNode, string>();
@@ -104,7 +108,8 @@ export function cardsOf(root: Graph, catalog: Catalog, marks: Marks): Card[] {
 
 export function wiresOf(root: Graph, catalog: Catalog, marks: Marks): Wire[] {
   const wires = allEdges(root).map((edge): Wire => {
-    const type = catalog.get(indexOf(root).get(edge.from)?.node.type ?? "");
+    const [from, to] = [indexOf(root).get(edge.from), indexOf(root).get(edge.to)];
+    const type = catalog.get(from?.node.type ?? "");
     const label = edge.label || type?.unlabelled;
     const ends = [marks.steps?.[edge.from], marks.steps?.[edge.to]];
     const isTaken = ends.every((state) => state && !["idle", "skipped"].includes(state));
@@ -115,6 +120,7 @@ export function wiresOf(root: Graph, catalog: Catalog, marks: Marks): Wire[] {
       target: edge.to,
       ariaLabel: t(`Connection from ${edge.from} to ${edge.to}`, `从 ${edge.from} 到 ${edge.to} 的连线`),
       data: {
+        lane: from && to && laneOf(from.node, to.node, from.graph),
         label: label ? branchName(label, Boolean(type?.branches?.length)) : type?.branches ? "?" : undefined,
         tone: marks.changes?.get(edgeId(edge)) ?? (ends.includes("skipped") ? "skipped" : isTaken ? "taken" : ""),
       },

@@ -83,10 +83,11 @@ function corners(graph: Graph): Point[] {
     if (from && to && from !== to) drawing.setEdge(from, to);
   }
   dagre.layout(drawing);
-  return graph.nodes.map((_, number) => {
-    const { x = 0, y = 0, width, height } = drawing.node(`n${number}`);
-    return { x: x - width / 2, y: y - height / 2 };
-  });
+  const boxes = graph.nodes.map((_, number) => drawing.node(`n${number}`) as Box);
+  // dagre centres a row's nodes on one line. Beside a tall container they read better sharing a top.
+  const tallest = new Map<number, number>();
+  for (const { y, height } of boxes) tallest.set(y, Math.max(height, tallest.get(y) ?? 0));
+  return boxes.map(({ x, y, width }) => ({ x: x - width / 2, y: y - (tallest.get(y) ?? 0) / 2 }));
 }
 
 function inColumns(nodes: FlowNode[]): Point[] {
@@ -168,4 +169,17 @@ export function containerAt(root: Graph, point: Point, moving: string[] = []): P
     return look(bodyOf(found) as Graph, { x: at.x - pointOf(found).x, y: at.y - pointOf(found).y }) ?? found.id;
   };
   return look(root, point);
+}
+
+/** Where an edge can run down without passing behind a node, counted from its start. Nothing, if above its end. */
+export function laneOf(from: FlowNode, to: FlowNode, graph: Graph): number | undefined {
+  const [start, end] = [boxOf(from), boxOf(to)];
+  const [top, first, last] = [start.y + start.height, start.x + start.width / 2, end.x + end.width / 2];
+  if (end.y - top < NODE.height + GAP.y / 2) return undefined;
+  const between = graph.nodes.map(boxOf).filter(({ y, height }) => y < end.y && y + height > top);
+  const isClear = (lane: number) => !between.some(({ x, width }) => lane > x - 12 && lane < x + width + 12);
+  const detour = (lane: number) => Math.abs(lane - first) + Math.abs(lane - last);
+  const sides = between.flatMap(({ x, width }) => [x + width + GAP.x / 2, x - GAP.x / 2]);
+  if (isClear(last)) return undefined;
+  return ([first, ...sides.sort((a, b) => detour(a) - detour(b))].find(isClear) ?? last) - first;
 }

@@ -61,11 +61,8 @@ function marksOf(differences: Difference[]): Map<string, ChangeKind> {
 }
 
 /** The old and the new value, where the sentence could not quote them, with the part that differs marked. */
-function Values({ difference: { kind, part, key, before, after, sentence } }: { difference: Difference }) {
-  const isQuoted = [before, after].every(
-    (value) => value === null || typeof value === "boolean" || sentence.includes(stringifyExact(value)),
-  );
-  if ((kind !== "changed" && part !== "check") || key === "container" || isQuoted) return null;
+function Values({ difference: { kind, part, key, before, after, is_quoted } }: { difference: Difference }) {
+  if ((kind !== "changed" && part !== "check") || key === "container" || is_quoted) return null;
   const [old = [], now = []] = [before, after].map(
     (value) =>
       (typeof value === "string" ? value : value === null ? "" : stringifyExact(value, 1)).match(/\w+|./gsu) ?? [],

@@ -4,6 +4,7 @@ import { t } from "@/text";
 import { IconButton } from "@/ui";
 import type { Schema } from "../core/catalog";
 import { isObject, objectOf } from "../core/json";
+import { isTemplate } from "../core/names";
 import { AnyValue } from "./AnyValue";
 import { Control } from "./Control";
 import { type ControlProps, partOf } from "./context";
@@ -13,11 +14,14 @@ import { TemplateInput } from "./TemplateInput";
 
 /** A list or an object, entry by entry, or else one placeholder for the whole of it. */
 export function Collection({ keepsEmpty, ...given }: ControlProps & { keepsEmpty?: boolean }) {
-  const { id, label, value, schema } = given;
+  const { id, label, schema } = given;
   const [types, setTypes] = useState(false);
   const [isOpened, setOpened] = useState(false);
   const onChange = (changed: object) => given.onChange(keepsEmpty || Object.keys(changed).length ? changed : undefined);
   const isList = schema.type === "array";
+  // Many lists also take one name on its own.
+  const isLone = isList && !types && typeof given.value === "string" && !isTemplate(given.value);
+  const value = isLone ? [given.value] : given.value;
 
   if (typeof value === "string" || (types && value === undefined)) {
     return (

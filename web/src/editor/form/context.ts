@@ -9,6 +9,8 @@ export interface Surroundings {
   node: FlowNode;
   catalog: Catalog;
   visible: Visible | undefined;
+  /** `visible` is on its way. */
+  isLoading?: boolean;
   /** Whether an expression here can name `result`. */
   hasResult?: boolean;
   /** Rehearse the steps before this node, to learn what they give. */

@@ -52,6 +52,7 @@ export function NodeInspector(props: Props) {
     <FormContext
       value={{
         ...{ document, node, catalog, visible },
+        isLoading: review && !visible,
         hasResult: node.type === "loop",
         tryUpstream: isTried && trial.isGoing ? undefined : () => props.tryUpTo(node.id),
       }}

@@ -2,8 +2,16 @@ import { useState } from "react";
 import { t } from "@/text";
 import { cellText, type Row } from "./cells";
 
+interface Props {
+  columns: string[];
+  /** The columns that hold numbers, and how to write each. */
+  formats: Map<string, (value: unknown) => string>;
+  rows: Row[];
+}
+
 /** A bar for each row in view. Bars lie sideways, so that long labels stay readable. */
-export function QuickChart({ columns, numeric, rows }: { columns: string[]; numeric: string[]; rows: Row[] }) {
+export function QuickChart({ columns, formats, rows }: Props) {
+  const numeric = [...formats.keys()];
   const [label, setLabel] = useState(columns.find((column) => !numeric.includes(column)) ?? columns[0] ?? "");
   const [chosen, setChosen] = useState("");
   const measure = numeric.includes(chosen) ? chosen : (numeric.at(-1) ?? "");
@@ -40,7 +48,7 @@ export function QuickChart({ columns, numeric, rows }: { columns: string[]; nume
                 style={{ marginLeft: share(Math.min(value, 0) - low), width: share(Math.abs(value)) }}
               />
             </span>
-            <span>{cellText(rows[number]?.[measure])}</span>
+            <span>{formats.get(measure)?.(rows[number][measure])}</span>
           </li>
         ))}
       </ul>

@@ -11,7 +11,8 @@ import { type FlowDocument, indexOf } from "../core/document";
 import { ProblemList } from "../inspector/ProblemList";
 import type { Problem } from "../requests";
 import { titleOf } from "../words";
-import { InputForm } from "./InputForm";
+import { InputsForm } from "./InputsForm";
+import { fieldsOf } from "./inputs";
 import { StepList } from "./StepList";
 import type { Running } from "./useRunning";
 import { ValueView } from "./ValueView";
@@ -30,17 +31,19 @@ export interface RunPanelProps {
 
 export function RunPanel(props: RunPanelProps) {
   const { document, catalog, running, problems, show } = props;
-  const { result, starting, fields } = running;
+  const { result, starting } = running;
   const refusal = starting.error;
   const isBesideFields =
     refusal?.problems.length &&
-    refusal.problems.every(({ code, prop }) => code === "BAD_INPUT" && fields.some(({ name }) => name === prop));
+    refusal.problems.every(
+      ({ code, prop }) => code === "BAD_INPUT" && fieldsOf(document).some(({ name }) => name === prop),
+    );
   const before = refusal ? indexOf(document).get(running.trial?.before ?? "")?.node : undefined;
   const isBlocked = problems.length > 0 || !document.nodes.length || starting.isPending;
   return (
     <>
       <section className="ed-part">
-        <InputForm running={running} />
+        <InputsForm document={document} values={running.given} onChange={running.setGiven} error={refusal} />
         {!isBesideFields && <ErrorNotice error={refusal} />}
         {before && (
           <Notice

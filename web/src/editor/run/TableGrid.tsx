@@ -4,7 +4,7 @@ import { useState } from "react";
 import { useApi } from "@/api/client";
 import { t } from "@/text";
 import { Dialog, ErrorNotice, IconButton } from "@/ui";
-import { cellText, numericColumns, type Row } from "./cells";
+import { cellText, numberFormats, type Row } from "./cells";
 import { QuickChart } from "./QuickChart";
 import "./results.css";
 
@@ -43,13 +43,14 @@ export function TableGrid(props: Props) {
     { enabled: !isAtHand, placeholderData: keepPreviousData },
   );
   const rows = (isAtHand ? undefined : fetched.data?.rows) ?? props.rows.slice(offset, offset + limit);
-  const numeric = numericColumns(columns, rows);
+  const formats = numberFormats(columns, rows);
+  const numeric = [...formats.keys()];
   const [first, last, all] = [offset + 1, offset + rows.length, count].map((number) => number.toLocaleString());
 
   return (
     <div className="ed-grid" aria-busy={fetched.isFetching}>
       {showsChart && numeric.length ? (
-        <QuickChart columns={columns} numeric={numeric} rows={rows} />
+        <QuickChart columns={columns} formats={formats} rows={rows} />
       ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         <div className="ed-grid-scroll" tabIndex={0} key={page}>
@@ -68,7 +69,7 @@ export function TableGrid(props: Props) {
                 <tr key={number}>
                   {columns.map((column) => (
                     <td key={column} data-numeric={numeric.includes(column)}>
-                      {cellText(row[column])}
+                      {(formats.get(column) ?? cellText)(row[column])}
                     </td>
                   ))}
                 </tr>

@@ -1,4 +1,4 @@
-import { t } from "@/text";
+import { locale, t } from "@/text";
 import { stringifyExact } from "../core/json";
 
 export type Row = Record<string, unknown>;
@@ -12,8 +12,19 @@ export function cellText(value: unknown): string {
   return typeof value === "object" ? stringifyExact(value) : String(value);
 }
 
-export const numericColumns = (columns: string[], rows: Row[]) =>
-  columns.filter((column) => {
+const MOST_DECIMALS = 6;
+
+/** How to write each column that holds only numbers. Amounts line up on the decimal point. */
+export function numberFormats(columns: string[], rows: Row[]): Map<string, (value: unknown) => string> {
+  const formats = new Map<string, (value: unknown) => string>();
+  for (const column of columns) {
     const values = rows.map((row) => row[column]).filter((value) => value !== null && value !== undefined);
-    return values.length > 0 && values.every((value) => typeof value === "number");
-  });
+    if (!values.length || values.some((value) => typeof value !== "number")) continue;
+    const decimals = Math.max(...values.map((value) => cellText(value).replace(/^-?\d+\.?/, "").length));
+    const isAmount =
+      decimals > 0 && decimals <= MOST_DECIMALS && !values.some((value) => cellText(value).includes("e"));
+    const format = new Intl.NumberFormat(locale, { minimumFractionDigits: isAmount ? decimals : 0 });
+    formats.set(column, (value) => (isAmount && typeof value === "number" ? format.format(value) : cellText(value)));
+  }
+  return formats;
+}

@@ -1,11 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, must } from "@/api/client";
-import { language, t } from "@/text";
+import { locale, t } from "@/text";
 import { cronOf, INTERVALS, type Rhythm, type Timing, timingOf, USUAL } from "../core/cron";
 import type { WidgetProps } from "../extensions";
 import { asText, TemplateInput } from "../form/TemplateInput";
 import { useSettled } from "../requests";
+import { twoDigits, WEEKDAYS } from "../words";
 
 const RHYTHMS: Record<Rhythm | "custom", string> = {
   daily: t("Every day", "每天"),
@@ -15,9 +16,7 @@ const RHYTHMS: Record<Rhythm | "custom", string> = {
   minutes: t("Every few minutes", "每隔几分钟"),
   custom: t("Cron expression", "Cron 表达式"),
 };
-const WEEKDAYS = t("Sun Mon Tue Wed Thu Fri Sat", "日 一 二 三 四 五 六").split(" ");
 const upTo = (count: number) => [...Array(count).keys()];
-const two = (number: number) => String(number).padStart(2, "0");
 
 export default function Cron(props: WidgetProps) {
   const { id, value, onChange } = props;
@@ -103,7 +102,7 @@ export default function Cron(props: WidgetProps) {
             select(
               t("Hour", "时"),
               "hour",
-              upTo(24).map((hour) => [hour, two(hour)]),
+              upTo(24).map((hour) => [hour, twoDigits(hour)]),
             )}
           {rhythm !== "minutes" && (
             <>
@@ -112,7 +111,7 @@ export default function Cron(props: WidgetProps) {
               {select(
                 t("Minute", "分"),
                 "minute",
-                upTo(60).map((minute) => [minute, two(minute)]),
+                upTo(60).map((minute) => [minute, twoDigits(minute)]),
               )}
             </>
           )}
@@ -133,7 +132,7 @@ function NextTimes({ node, document }: WidgetProps) {
   });
   if (!data) return null;
   // Each time is shown as the clock reads it in the schedule's own zone.
-  const format = new Intl.DateTimeFormat(language, {
+  const format = new Intl.DateTimeFormat(locale, {
     dateStyle: "full",
     timeStyle: "short",
     hourCycle: "h23",
@@ -153,10 +152,7 @@ function NextTimes({ node, document }: WidgetProps) {
         </p>
       )}
       <p className="ed-help">
-        {t(
-          `${data.timezone} time. It fires only once it is saved, and turned on under Settings.`,
-          `时区：${data.timezone}。保存并在“设置”中开启后才会自动运行。`,
-        )}
+        {t("It fires only once it is saved, and turned on under Settings.", "保存并在“设置”中开启后，才会自动运行。")}
       </p>
     </div>
   );

@@ -7,7 +7,8 @@ import { titleOf } from "../words";
 
 /** The table of an earlier node, any other placeholder, or rows written out. */
 export default function Table(props: WidgetProps) {
-  const { visible, catalog } = useSurroundings();
+  const { visible, catalog, isLoading } = useSurroundings();
+  if (isLoading) return <div className="ed-loading" />;
   if (typeof props.value === "object" && props.value !== null) return <AnyValue {...props} />;
   const options = Object.entries(visible?.names ?? {}).flatMap(([id, shape]) => {
     const source = indexOf(props.document).get(id)?.node;

@@ -5,16 +5,26 @@ import { t } from "@/text";
 import { FilePicker, IconButton, Switch } from "@/ui";
 import { Labelled } from "../form/Fields";
 import { asText } from "../form/TemplateInput";
-import type { Given, InputField, Running } from "./useRunning";
+import { fieldsOf, type Given, type InputField } from "./inputs";
+import "./results.css";
 
-/** The workflow's inputs, each with the control that its type calls for. */
-export function InputForm({ running: { fields, given, setGiven, starting } }: { running: Running }) {
-  const faults = (name: string, error: ApiError | null) =>
+interface Props {
+  document: object;
+  /** `inputOf` turns these into a run's `input`. */
+  values: Given;
+  onChange: (change: (values: Given) => Given) => void;
+  /** A refused start. What it says of an input is shown beside that input. */
+  error?: ApiError | null;
+}
+
+/** A workflow's inputs, each with the control that its type calls for. */
+export function InputsForm({ document, values, onChange, error }: Props) {
+  const faults = (name: string) =>
     (error?.problems ?? []).filter(({ code, prop }) => code === "BAD_INPUT" && prop === name);
-  return fields.map((field) => {
+  return fieldsOf(document).map((field) => {
     const { name, type = "text" } = field;
-    const [label, usual, value] = [field.label || name, asText(field.default), given[name]];
-    const set = (changed: Given[string]) => setGiven((all) => ({ ...all, [name]: changed }));
+    const [label, usual, value] = [field.label || name, asText(field.default), values[name]];
+    const set = (changed: Given[string]) => onChange((all) => ({ ...all, [name]: changed }));
     if (type === "boolean") {
       const checked = typeof value === "boolean" ? value : /^(true|yes|y|1|是)$/i.test(usual);
       return <Switch key={name} label={label} checked={checked} onChange={set} />;
@@ -24,12 +34,7 @@ export function InputForm({ running: { fields, given, setGiven, starting } }: { 
       onChange: (event: { target: { value: string } }) => set(event.target.value),
     };
     return (
-      <Labelled
-        key={name}
-        label={label}
-        isRequired={field.required !== false && !usual}
-        notes={faults(name, starting.error)}
-      >
+      <Labelled key={name} label={label} isRequired={field.required !== false && !usual} notes={faults(name)}>
         {(id) =>
           type === "file" ? (
             <Files id={id} field={field} files={Array.isArray(value) ? value : []} onChange={set} />
