@@ -65,7 +65,8 @@ def test_300_runs_outlive_a_worker_and_a_restart_of_the_database(fleet, hire, po
     assert len(remote.calls_to("/pay")) < 300
     time.sleep(1)
     postgres.start()
-    assert [finish(fleet, remote, id).output for id in ids] == ids
+    results = [finish(fleet, remote, id) for id in ids]
+    assert [(result.status, result.message) for result in results if result.output != result.run_id] == []
     assert Counter(call.json for call in remote.calls_to("/pay")) == Counter(ids)
 
 

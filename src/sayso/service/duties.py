@@ -40,11 +40,15 @@ def serving(space: Workspace) -> Iterator[None]:
     stopping = threading.Event()
 
     def repeat(work: Duty, every_s: float) -> None:
+        was_failing = False
         while not stopping.is_set():
             try:
                 work(space)
+                was_failing = False
             except Exception as error:
-                log.warning("%s failed: %s", work.__name__, error)
+                # Once for an outage, not several times a second.
+                log.log(logging.DEBUG if was_failing else logging.WARNING, "%s failed: %s", work.__name__, error)
+                was_failing = True
             stopping.wait(every_s)
 
     threads = [threading.Thread(target=repeat, args=each, name=each[0].__name__, daemon=True) for each in _duties]

@@ -1,0 +1,1 @@
+"""Sayso measured against its peers, interleaved in one run. See docs/benchmarks.md."""

@@ -1,0 +1,27 @@
+"""python -m benchmarks [NAME…]"""
+
+import sys
+
+from benchmarks import browser, engine, history, processes
+
+MEASURES = {
+    "chain": engine.chain,
+    "throughput": engine.throughput,
+    "http": engine.http_chain,
+    "csv": processes.csv_to_workbook,
+    "rows": processes.many_rows,
+    "items": processes.many_items,
+    "nodes": processes.many_nodes,
+    "start": processes.start_up,
+    "waiting": history.waiting_runs,
+    "history": history.stored_runs,
+    "browser": browser.thirty_actions,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - MEASURES.keys():
+        sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(MEASURES)}")
+    print("| Work | Measured | Ratio | Target | Met |\n|---|---|---|---|---|")
+    for name in sys.argv[1:] or MEASURES:
+        for figure in MEASURES[name]():
+            print(figure, flush=True)
