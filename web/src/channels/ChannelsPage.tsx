@@ -1,0 +1,93 @@
+import { Inbox, Send } from "lucide-react";
+import { api, must, useApi } from "@/api/client";
+import { t } from "@/text";
+import { Loaded, Page } from "@/ui";
+import { ConnectionList } from "./ConnectionList";
+
+const at = (name: string) => ({ params: { path: { name } } });
+
+export default function ChannelsPage() {
+  return (
+    <Page
+      title={t("Channels", "渠道")}
+      description={t(
+        "Workflows name a channel, so its keys and passwords stay here, encrypted.",
+        "工作流只需写渠道名称，密钥和密码加密保存在这里。",
+      )}
+    >
+      <Channels />
+      <Mailboxes />
+    </Page>
+  );
+}
+
+function Channels() {
+  const types = useApi("get", "/api/channel-types");
+  const channels = useApi("get", "/api/channels");
+  const list = (known: NonNullable<typeof types.data>) => (
+    <Loaded query={channels}>
+      {(connections) => (
+        <ConnectionList
+          icon={Send}
+          words={{
+            title: t("Sending messages", "发送消息"),
+            description: t(
+              "DingTalk, WeCom, Feishu, Slack, email and more. A workflow can also tell one when it waits or fails.",
+              "钉钉、企业微信、飞书、Slack、邮件等。工作流等待处理或定时运行失败时，也可以通知到渠道。",
+            ),
+            add: t("Add a channel", "添加渠道"),
+            none: t("No channels yet", "还没有渠道"),
+            nameHint: t(
+              "What you would call it in a request, such as sales group.",
+              "平时怎么称呼就怎么写，例如“销售群”。",
+            ),
+            test: t("Send a test", "发送测试消息"),
+          }}
+          types={known}
+          connections={connections}
+          save={(name, body) => api.PUT("/api/channels/{name}", { ...at(name), body })}
+          remove={(name) => api.DELETE("/api/channels/{name}", at(name))}
+          test={async (name) => {
+            await api.POST("/api/channels/{name}/test", at(name));
+            return t("The test message was accepted.", "对方已接收测试消息。");
+          }}
+        />
+      )}
+    </Loaded>
+  );
+  return <Loaded query={types}>{list}</Loaded>;
+}
+
+function Mailboxes() {
+  const types = useApi("get", "/api/mailbox-types");
+  const mailboxes = useApi("get", "/api/mailboxes");
+  const list = (known: NonNullable<typeof types.data>) => (
+    <Loaded query={mailboxes}>
+      {(connections) => (
+        <ConnectionList
+          icon={Inbox}
+          words={{
+            title: t("Reading mail", "收取邮件"),
+            description: t(
+              "Mailboxes whose mail and attachments workflows may read.",
+              "工作流可以从这些邮箱读取邮件和附件。",
+            ),
+            add: t("Add a mailbox", "添加邮箱"),
+            none: t("No mailboxes yet", "还没有邮箱"),
+            nameHint: t("Such as invoices.", "例如“发票邮箱”。"),
+            test: t("Try signing in", "测试登录"),
+          }}
+          types={known}
+          connections={connections}
+          save={(name, body) => api.PUT("/api/mailboxes/{name}", { ...at(name), body })}
+          remove={(name) => api.DELETE("/api/mailboxes/{name}", at(name))}
+          test={async (name) => {
+            const folders = (await must(api.GET("/api/mailboxes/{name}/folders", at(name)))).join(", ");
+            return t(`Signed in. Folders: ${folders}`, `登录成功。文件夹：${folders}`);
+          }}
+        />
+      )}
+    </Loaded>
+  );
+  return <Loaded query={types}>{list}</Loaded>;
+}

@@ -1,0 +1,120 @@
+import { GraduationCap, Pencil, Plus } from "lucide-react";
+import { useState } from "react";
+import { api, must, upload, useAct, useApi } from "@/api/client";
+import { RemoveButton } from "@/connections/RemoveButton";
+import { t } from "@/text";
+import { Badge, Button, Card, Dialog, Empty, ErrorNotice, Field, FilePicker, IconButton, Loaded, Section } from "@/ui";
+import type { Tool } from "./ToolList";
+
+const at = (name: string) => ({ params: { path: { name } } });
+
+const BLANK = t(
+  "---\nname: \ndescription: When an agent should read this.\nallowed-tools: calculator\n---\n\nThe steps to follow.\n",
+  "---\nname: \ndescription: 智能体在什么情况下需要阅读它。\nallowed-tools: calculator\n---\n\n具体的操作步骤。\n",
+);
+
+export function Skills({ tools }: { tools: Tool[] }) {
+  const skills = useApi("get", "/api/skills");
+  const [text, setText] = useState<string>();
+  const opening = useAct((name: string) => must(api.GET("/api/skills/{name}", at(name))), {
+    onSuccess: (skill) => setText(skill.text),
+  });
+  const adding = useAct(async (file: File) => api.POST("/api/skills", { body: { upload: (await upload(file)).id } }), {
+    done: t("Added", "已添加"),
+    quiet: true,
+  });
+  return (
+    <Section
+      title={t("Skills", "技能")}
+      description={t(
+        "Instructions that an agent reads when it needs them. A skill grants no tools.",
+        "智能体在需要时才会阅读的操作说明。技能本身不授予任何工具。",
+      )}
+      actions={
+        <>
+          <FilePicker
+            label={t("Upload a ZIP or SKILL.md", "上传 ZIP 或 SKILL.md")}
+            accept=".zip,.md"
+            busy={adding.isPending}
+            onFiles={([file]) => file && adding.mutate(file)}
+          />
+          <Button kind="primary" icon={Plus} onClick={() => setText(BLANK)}>
+            {t("Write a skill", "编写技能")}
+          </Button>
+        </>
+      }
+    >
+      <ErrorNotice error={adding.error} />
+      <Loaded query={skills}>
+        {(all) =>
+          all.length ? (
+            <Card className="list">
+              {all.map(({ name, description, tools: needed }) => (
+                <div key={name} className="row">
+                  <div className="grow">
+                    <div className="row">
+                      <strong>{name}</strong>
+                      {needed?.map((tool) =>
+                        tools.some((known) => known.name === tool) ? (
+                          <Badge key={tool}>{tool}</Badge>
+                        ) : (
+                          <Badge key={tool} tone="warn">
+                            {t(`${tool} is not installed`, `未安装 ${tool}`)}
+                          </Badge>
+                        ),
+                      )}
+                    </div>
+                    <p className="muted">{description}</p>
+                  </div>
+                  <IconButton
+                    icon={Pencil}
+                    label={t(`Edit ${name}`, `编辑 ${name}`)}
+                    onClick={() => opening.mutate(name)}
+                  />
+                  <RemoveButton
+                    name={name}
+                    consequence={t("Agents that have this skill will fail.", "使用该技能的智能体将无法运行。")}
+                    remove={() => api.DELETE("/api/skills/{name}", at(name))}
+                  />
+                </div>
+              ))}
+            </Card>
+          ) : (
+            <Empty icon={GraduationCap} title={t("No skills yet", "还没有技能")} />
+          )
+        }
+      </Loaded>
+      {text !== undefined && <SkillDialog initial={text} onClose={() => setText(undefined)} />}
+    </Section>
+  );
+}
+
+function SkillDialog({ initial, onClose }: { initial: string; onClose: () => void }) {
+  const [text, setText] = useState(initial);
+  const saving = useAct(() => api.POST("/api/skills", { body: { text } }), {
+    done: t("Saved", "已保存"),
+    quiet: true,
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog
+      wide
+      title={t("Skill", "技能")}
+      onClose={onClose}
+      onSubmit={() => saving.mutate()}
+      actions={
+        <>
+          <Button onClick={onClose}>{t("Cancel", "取消")}</Button>
+          <Button type="submit" kind="primary" busy={saving.isPending}>
+            {t("Save", "保存")}
+          </Button>
+        </>
+      }
+    >
+      <Field label="SKILL.md" hint={t("It replaces any skill of the same name.", "同名的技能会被替换。")}>
+        <textarea className="mono" rows={16} value={text} onChange={({ target }) => setText(target.value)} />
+      </Field>
+      <ErrorNotice error={saving.error} />
+    </Dialog>
+  );
+}
