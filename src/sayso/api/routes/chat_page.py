@@ -12,7 +12,7 @@ from sayso.api.pages import app_page
 from sayso.api.routes.published import download
 from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
-from sayso.service.publishing.chat import MAX_MESSAGE, Room, Turn
+from sayso.service.publishing.chat import MAX_MESSAGE, Room, VisitorTurn
 
 router = api_router("chat page", role=None, prefix="/published/{name}/chat/{token}")
 
@@ -25,14 +25,14 @@ OpenRoom = Annotated[Room, Depends(_room)]
 Visitor = Annotated[str, Path(min_length=20, max_length=100)]
 
 
-class ChatView(BaseModel):
+class VisitorChat(BaseModel):
     title: str
     greeting: str
     takes_file: bool
-    turns: list[Turn]
+    turns: list[VisitorTurn]
 
 
-class ChatMessage(Body):
+class VisitorMessage(Body):
     text: str = Field(min_length=1, max_length=MAX_MESSAGE)
     file: Any = Field(None, description='{"name": …, "base64": …}')
     id: str | None = Field(None, description="A message that is sent again with its id starts no second run.")
@@ -47,9 +47,9 @@ def open_chat_page(room: OpenRoom) -> FileResponse:
 
 
 @router.get("/{visitor}")
-def get_visitor_chat(visitor: Visitor, room: OpenRoom) -> ChatView:
+def get_visitor_chat(visitor: Visitor, room: OpenRoom) -> VisitorChat:
     """The page's words, and this visitor's history."""
-    return ChatView(
+    return VisitorChat(
         title=room.page.title or room.caller.live.workflow,
         greeting=room.page.greeting,
         takes_file=room.fields.file is not None,
@@ -58,7 +58,7 @@ def get_visitor_chat(visitor: Visitor, room: OpenRoom) -> ChatView:
 
 
 @router.post("/{visitor}")
-def send_visitor_message(visitor: Visitor, body: ChatMessage, room: OpenRoom) -> Turn:
+def send_visitor_message(visitor: Visitor, body: VisitorMessage, room: OpenRoom) -> VisitorTurn:
     """Start a run with the message, or answer what the last one asks."""
     return room.send(visitor, body.text, body.file, body.id)
 

@@ -9,9 +9,9 @@ from sayso.api.deps import Builder, Space
 from sayso.api.routing import Body, Count, api_router
 from sayso.service import uploads
 from sayso.service.evaluation import batches, data_sets, reports
-from sayso.service.evaluation.batches import Plan
+from sayso.service.evaluation.batches import EvaluationPlan
 from sayso.service.evaluation.data_sets import MAX_CASES, DataSet
-from sayso.service.evaluation.reports import CaseResult, Comparison, Report
+from sayso.service.evaluation.reports import CaseResult, Comparison, EvaluationReport
 
 router = api_router("evaluation", role="builder")
 
@@ -45,19 +45,19 @@ def delete_data_set(name: str, data_set: str, space: Space) -> None:
 
 
 @router.get("/workflows/{name}/evaluations")
-def list_evaluations(name: str, space: Space) -> list[Report]:
+def list_evaluations(name: str, space: Space) -> list[EvaluationReport]:
     """The latest 50 evaluations."""
     return reports.newest(space, name)
 
 
 @router.post("/workflows/{name}/evaluations", status_code=202)
-def start_evaluation(name: str, body: Plan, space: Space, actor: Builder) -> Report:
+def start_evaluation(name: str, body: EvaluationPlan, space: Space, actor: Builder) -> EvaluationReport:
     """Start an evaluation. The server carries it on."""
     return batches.start(space, name, body, actor=actor)
 
 
 @router.get("/evaluations/{evaluation_id}")
-def get_evaluation(evaluation_id: str, space: Space) -> Report:
+def get_evaluation(evaluation_id: str, space: Space) -> EvaluationReport:
     """The counts so far."""
     return reports.report(space, evaluation_id)
 
@@ -81,13 +81,13 @@ def compare_evaluations(evaluation_id: str, before: str, space: Space) -> Compar
 
 
 @router.post("/evaluations/{evaluation_id}/cancel")
-def cancel_evaluation(evaluation_id: str, space: Space) -> Report:
+def cancel_evaluation(evaluation_id: str, space: Space) -> EvaluationReport:
     """Start no more cases, and pause those under way."""
     return batches.cancel(space, evaluation_id)
 
 
 @router.post("/evaluations/{evaluation_id}/resume")
-def resume_evaluation(evaluation_id: str, space: Space) -> Report:
+def resume_evaluation(evaluation_id: str, space: Space) -> EvaluationReport:
     """Go on with the cases that have no score."""
     return batches.resume(space, evaluation_id)
 

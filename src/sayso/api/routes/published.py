@@ -38,7 +38,7 @@ class PublishedRunRequest(Body):
     wait: bool = Field(True, description="Answer when the run ends or waits for a person, or after 5 minutes.")
 
 
-class Offer(BaseModel):
+class PublishedWorkflow(BaseModel):
     name: str
     version: int
     description: str | None
@@ -46,10 +46,10 @@ class Offer(BaseModel):
 
 
 @router.get("")
-def describe_published(caller: KeyHolder, space: Space) -> Offer:
+def describe_published(caller: KeyHolder, space: Space) -> PublishedWorkflow:
     """What the workflow does, and the inputs that it takes."""
     live = caller.live
-    return Offer(
+    return PublishedWorkflow(
         name=live.workflow,
         version=live.release.version,
         description=live.pinned.document(space).description,

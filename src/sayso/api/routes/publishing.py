@@ -8,7 +8,7 @@ from sayso.service.publishing import callbacks, keys, releases
 from sayso.service.publishing.callbacks import DeliveryView
 from sayso.service.publishing.keys import KeyRequest, KeyView, NewKey
 from sayso.service.publishing.options import Credential, Options
-from sayso.service.publishing.releases import Proposal, PublicationView
+from sayso.service.publishing.releases import PublicationView, PublishProposal
 
 router = api_router("publishing", role="builder", prefix="/api/workflows/{name}")
 
@@ -26,7 +26,7 @@ def get_publication(name: str, space: Space) -> PublicationView:
 
 
 @router.get("/publication/proposal")
-def propose_publication(name: str, space: Space, version: Count | None = None) -> Proposal:
+def propose_publication(name: str, space: Space, version: Count | None = None) -> PublishProposal:
     """A version's irreversible steps, and whether it passes the gate."""
     return releases.propose(space, name, version)
 

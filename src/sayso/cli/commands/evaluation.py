@@ -43,7 +43,7 @@ def evaluate(
     kinds = [dict(zip(("kind", "value"), each.split("=", 1), strict=False)) for each in scorers or []]
     settings = {"scorers": kinds, "version": version, "rehearse": not live, "concurrency": concurrency}
     with explained():
-        plan = batches.Plan.model_validate({"data_set": path.stem if is_sheet else data, **settings})
+        plan = batches.EvaluationPlan.model_validate({"data_set": path.stem if is_sheet else data, **settings})
     if is_sheet:
         data_sets.from_spreadsheet(space, workflow, path.stem, local_file(path).path, is_local=True)
     return _finish(batches.start(space, workflow, plan).id, min_pass_rate, as_json)

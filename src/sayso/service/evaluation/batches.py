@@ -19,7 +19,7 @@ from sayso.service import runs
 from sayso.service.actors import OWNER, Actor
 from sayso.service.duties import duty
 from sayso.service.evaluation import data_sets, reports
-from sayso.service.evaluation.reports import Outcome, Report, Terms
+from sayso.service.evaluation.reports import EvaluationReport, Outcome, Terms
 from sayso.service.evaluation.scorers import Scorer, check_scorer, score
 from sayso.service.results import Result
 from sayso.service.workflows import Pinned, pin_saved
@@ -34,7 +34,7 @@ _WAIT_S = 0.3
 _TURN_S = 2
 
 
-class Plan(BaseModel):
+class EvaluationPlan(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     data_set: str
@@ -46,7 +46,7 @@ class Plan(BaseModel):
     concurrency: int = Field(default=4, ge=1, le=32)
 
 
-def start(space: Workspace, workflow: str, plan: Plan, *, actor: Actor = OWNER) -> Report:
+def start(space: Workspace, workflow: str, plan: EvaluationPlan, *, actor: Actor = OWNER) -> EvaluationReport:
     pinned = pin_saved(space, workflow, plan.version)
     document = pinned.document(space)
     data_set_digest, folder, cases = data_sets.stored_cases(space, workflow, plan.data_set)
@@ -64,7 +64,7 @@ def start(space: Workspace, workflow: str, plan: Plan, *, actor: Actor = OWNER) 
     return reports.report(space, id)
 
 
-def cancel(space: Workspace, id: str, reason: Text | None = None) -> Report:
+def cancel(space: Workspace, id: str, reason: Text | None = None) -> EvaluationReport:
     """Start no more cases, and pause those under way. Scores are kept."""
     if evaluations.move(space.store, id, "running", "cancelled", reason):
         for run_id in _under_way(space, id):
@@ -72,7 +72,7 @@ def cancel(space: Workspace, id: str, reason: Text | None = None) -> Report:
     return reports.report(space, id)
 
 
-def resume(space: Workspace, id: str) -> Report:
+def resume(space: Workspace, id: str) -> EvaluationReport:
     """Go on with the cases that have no score."""
     evaluations.move(space.store, id, "cancelled", "running")
     return reports.report(space, id)
@@ -92,7 +92,9 @@ def _under_way(space: Workspace, id: str) -> list[str]:
     ]
 
 
-def finish(space: Workspace, id: str, on_progress: Callable[[Report], object] = lambda _: None) -> Report:
+def finish(
+    space: Workspace, id: str, on_progress: Callable[[EvaluationReport], object] = lambda _: None
+) -> EvaluationReport:
     """Work on it in this process, alongside any server, until it is done or cancelled."""
     while (report := reports.report(space, id)).status == "running":
         on_progress(report)

@@ -43,7 +43,7 @@ class Outcome(BaseModel):
     tokens: int = 0
 
 
-class Report(BaseModel):
+class EvaluationReport(BaseModel):
     id: str
     workflow: str
     version: int
@@ -90,16 +90,16 @@ class CasePair(BaseModel):
 
 
 class Comparison(BaseModel):
-    before: Report
-    after: Report
+    before: EvaluationReport
+    after: EvaluationReport
     counts: dict[Shift, int]
     cases: list[CasePair]
 
 
-def _report(space: Workspace, evaluation: Evaluation) -> Report:
+def _report(space: Workspace, evaluation: Evaluation) -> EvaluationReport:
     counts = evaluations.counts(space.store, evaluation.id)
     total = sum(counts.values())
-    return Report.model_validate(
+    return EvaluationReport.model_validate(
         {
             **vars(evaluation),
             **evaluation.terms,
@@ -112,11 +112,11 @@ def _report(space: Workspace, evaluation: Evaluation) -> Report:
     )
 
 
-def report(space: Workspace, id: str) -> Report:
+def report(space: Workspace, id: str) -> EvaluationReport:
     return _report(space, evaluations.get(space.store, id))
 
 
-def newest(space: Workspace, workflow: str | None = None, limit: int = 50) -> list[Report]:
+def newest(space: Workspace, workflow: str | None = None, limit: int = 50) -> list[EvaluationReport]:
     return [_report(space, each) for each in evaluations.newest(space.store, limit, workflow=workflow)]
 
 

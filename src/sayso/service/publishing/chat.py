@@ -62,17 +62,17 @@ def chat_fields(document: Document) -> ChatFields:
     return ChatFields(message, file, has_history)
 
 
-class Line(BaseModel):
+class VisitorLine(BaseModel):
     by: Literal["visitor", "workflow"]
     text: str
 
 
-class Turn(BaseModel):
+class VisitorTurn(BaseModel):
     """A message and all that came of it."""
 
     id: str
     status: Literal["running", "asking", "waiting", "done", "failed"]
-    lines: list[Line]
+    lines: list[VisitorLine]
     choices: list[str] = []
     files: list[str] = []
 
@@ -96,7 +96,7 @@ class Room:
     def fields(self) -> ChatFields:
         return chat_fields(self.caller.live.pinned.document(self.space))
 
-    def history(self, visitor: str, run_id: str | None = None) -> list[Turn]:
+    def history(self, visitor: str, run_id: str | None = None) -> list[VisitorTurn]:
         """Oldest first."""
         found = stored_calls.runs_of(
             self.space.store, self.caller.id, TURNS_SHOWN, thread=digest(visitor), run_id=run_id
@@ -104,7 +104,7 @@ class Room:
         past = [run for run, _ in reversed(found)]
         return [self._turn(*pair) for pair in zip(past, results_of(self.space, past), strict=True)]
 
-    def turn(self, visitor: str, run_id: str) -> Turn:
+    def turn(self, visitor: str, run_id: str) -> VisitorTurn:
         if not (found := self.history(visitor, run_id)):
             raise NotFoundError("UNKNOWN_RUN", Text("This message is not in your chat.", "你的对话中没有这条消息。"))
         return found[0]
@@ -112,7 +112,7 @@ class Room:
     def forget(self, visitor: str) -> None:
         stored_calls.forget_thread(self.space.store, self.caller.id, digest(visitor))
 
-    def send(self, visitor: str, text: str, file: Any = None, message_id: str | None = None) -> Turn:
+    def send(self, visitor: str, text: str, file: Any = None, message_id: str | None = None) -> VisitorTurn:
         """Starts a run, unless the last one is waiting for this as its answer."""
         past, fields = self.history(visitor), self.fields
         if past and past[-1].status == "asking":
@@ -128,7 +128,7 @@ class Room:
             visitor, calls.start(self.space, self.caller, given, repeat_key=repeat_key, thread=digest(visitor))
         )
 
-    async def follow(self, visitor: str, run_id: str) -> AsyncIterator[Turn]:
+    async def follow(self, visitor: str, run_id: str) -> AsyncIterator[VisitorTurn]:
         """The turn each time that more of its reply is written, and at last when it no longer runs."""
         turn = await asyncio.to_thread(self.turn, visitor, run_id)
         speaking, seen = _speaking(self.caller.live.pinned.document(self.space)), 0
@@ -136,26 +136,30 @@ class Room:
             for step in await asyncio.to_thread(traces.trace, self.space, run_id, seen):
                 seen = step.seq
                 if step.path in speaking and step.status == "running" and step.progress:
-                    yield turn.model_copy(update={"lines": [*turn.lines, Line(by="workflow", text=step.progress)]})
+                    yield turn.model_copy(
+                        update={"lines": [*turn.lines, VisitorLine(by="workflow", text=step.progress)]}
+                    )
             await asyncio.sleep(_LOOK_EVERY_S)
             if (await asyncio.to_thread(runs.result, self.space, run_id)).status != "running":
                 turn = await asyncio.to_thread(self.turn, visitor, run_id)
         yield turn
 
-    def _turn(self, run: Run, result: Result) -> Turn:
+    def _turn(self, run: Run, result: Result) -> VisitorTurn:
         inputs, fields = decode(run.terms.inputs, self.space.settings), self.fields
         # An earlier version may have called its input something else.
         said = inputs.get(fields.message) or next((v for k, v in inputs.items() if k != "history"), "")
-        lines = [Line(by="visitor", text=_words(said))]
+        lines = [VisitorLine(by="visitor", text=_words(said))]
         for asked in questions.of_run(self.space.store, run.id):
             if asked.answer and asked.answer.by == self.caller.way:
-                lines.append(Line(by="workflow", text=str(asked.question.message)))
-                lines.append(Line(by="visitor", text=_words(asked.answer.choice)))
+                lines.append(VisitorLine(by="workflow", text=str(asked.question.message)))
+                lines.append(VisitorLine(by="visitor", text=_words(asked.answer.choice)))
         if result.status == "running":
-            return Turn(id=run.id, status="running", lines=lines)
+            return VisitorTurn(id=run.id, status="running", lines=lines)
 
-        def reply(status: Any, words: Text | str, **rest: list[str]) -> Turn:
-            return Turn(id=run.id, status=status, lines=[*lines, Line(by="workflow", text=str(words))], **rest)
+        def reply(status: Any, words: Text | str, **rest: list[str]) -> VisitorTurn:
+            return VisitorTurn(
+                id=run.id, status=status, lines=[*lines, VisitorLine(by="workflow", text=str(words))], **rest
+            )
 
         if question := next(filter(calls.is_for_caller, result.next_actions), None):
             return reply("asking", question.message, choices=question.choices)
@@ -174,7 +178,7 @@ def _words(value: Any) -> str:
     return to_text(value, StoredTables())
 
 
-def _transcript(past: list[Turn]) -> str:
+def _transcript(past: list[VisitorTurn]) -> str:
     """The latest whole turns that fit."""
     kept: list[str] = []
     for turn in reversed([turn for turn in past if turn.status == "done"]):

@@ -30,7 +30,7 @@ class IrreversibleStep(BaseModel):
     target: str
 
 
-class Proposal(BaseModel):
+class PublishProposal(BaseModel):
     """What publishing a version would mean."""
 
     version: int
@@ -56,11 +56,11 @@ class PublicationView(BaseModel):
     new_secrets: dict[str, str] = {}
 
 
-def propose(space: Workspace, name: str, version: int | None = None) -> Proposal:
+def propose(space: Workspace, name: str, version: int | None = None) -> PublishProposal:
     return _proposal(space, pin_saved(space, name, version))
 
 
-def _proposal(space: Workspace, pinned: Pinned) -> Proposal:
+def _proposal(space: Workspace, pinned: Pinned) -> PublishProposal:
     gate = _stored(space, pinned.workflow).options.gate
     pass_rate = reports.pass_rate_of(space, pinned, gate.data_set) if gate else None
     held_back = _held_back(gate, pinned, pass_rate) if gate else None
@@ -74,7 +74,7 @@ def _proposal(space: Workspace, pinned: Pinned) -> Proposal:
         )
         for node in irreversible_nodes(space, pinned)
     ]
-    return Proposal(
+    return PublishProposal(
         version=pinned.version or 0,
         irreversible=steps,
         fingerprint=digest(pinned.digest, pinned.subflows),

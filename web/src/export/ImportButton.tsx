@@ -1,0 +1,58 @@
+import { useNavigate } from "react-router";
+import { type Schemas, send, useAct } from "@/api/client";
+import { addressOf } from "@/team/WorkflowTabs";
+import { t } from "@/text";
+import { Button, Dialog, ErrorNotice, FilePicker, Notice } from "@/ui";
+
+type Attempt = { file: File; ifTaken: "refuse" | "new_version" | "copy" };
+
+const KINDS: Record<string, string> = {
+  secret: t("Secrets", "密钥"),
+  model: t("Models", "模型"),
+  channel: t("Channels", "消息渠道"),
+  database: t("Databases", "数据库"),
+  knowledge: t("Knowledge", "知识库"),
+  tool: t("Tools", "工具"),
+};
+
+/** Takes a bundle or a lone document. */
+export function ImportButton() {
+  const navigate = useNavigate();
+  const attempt = useAct(
+    async ({ file, ifTaken }: Attempt): Promise<Schemas["Imported"]> =>
+      (await send(new Request(`/api/imports?if_taken=${ifTaken}`, { method: "POST", body: file }))).json(),
+    { quiet: true, onSuccess: ({ workflow, missing }) => Object.keys(missing).length || navigate(addressOf(workflow)) },
+  );
+  const { error, data, variables } = attempt;
+  const again = (ifTaken: Attempt["ifTaken"]) => variables && attempt.mutate({ ...variables, ifTaken });
+  return (
+    <>
+      <FilePicker label={t("Import", "导入")} accept=".json" busy={attempt.isPending} onFiles={([file]) => file && attempt.mutate({ file, ifTaken: "refuse" })} />
+      {error && (
+        <Dialog
+          title={t("Not imported yet", "尚未导入")}
+          onClose={attempt.reset}
+          actions={
+            error.code === "NAME_TAKEN" && (
+              <>
+                <Button onClick={() => again("new_version")}>{t("Import as new versions", "导入为新版本")}</Button>
+                <Button kind="primary" onClick={() => again("copy")}>{t("Import as copies", "导入为副本")}</Button>
+              </>
+            )
+          }
+        >
+          <ErrorNotice error={error} />
+        </Dialog>
+      )}
+      {data && (
+        <Dialog title={t("Imported", "已导入")} onClose={attempt.reset} actions={<Button kind="primary" to={addressOf(data.workflow)}>{t("Open", "打开")}</Button>}>
+          <Notice tone="warn" title={t("Set these up before you run it", "运行前请先配置以下内容")}>
+            {Object.entries(data.missing).map(([kind, names]) => (
+              <p key={kind}>{KINDS[kind] ?? kind}: {names.join(", ")}</p>
+            ))}
+          </Notice>
+        </Dialog>
+      )}
+    </>
+  );
+}

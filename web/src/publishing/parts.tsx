@@ -1,0 +1,31 @@
+import { Copyable } from "@/team/Copyable";
+import { textOf } from "@/team/FormDialog";
+import { t } from "@/text";
+import { Button, Dialog, Field, Notice } from "@/ui";
+
+export const baseOf = (name: string) => `${location.origin}/published/${encodeURIComponent(name)}`;
+
+export const ShownOnce = ({ title, secret, onClose }: { title: string; secret: string; onClose: () => void }) => (
+  <Dialog title={title} onClose={onClose} actions={<Button kind="primary" onClick={onClose}>{t("I have kept it", "我已保存")}</Button>}>
+    <Notice tone="warn">{t("Copy it now. It is not shown again.", "请立即复制，它不会再次显示。")}</Notice>
+    <Copyable text={secret} />
+  </Dialog>
+);
+
+type Limits = { per_minute?: number; at_once?: number };
+
+export const LimitFields = ({ per_minute = 60, at_once = 10 }: Limits) => (
+  <div className="side-by-side">
+    <Field label={t("Runs a minute", "每分钟次数上限")}>
+      <input name="per_minute" type="number" min={1} required defaultValue={per_minute} />
+    </Field>
+    <Field label={t("Runs at once", "同时运行上限")}>
+      <input name="at_once" type="number" min={1} required defaultValue={at_once} />
+    </Field>
+  </div>
+);
+
+export const limitsOf = (fields: FormData) => ({
+  per_minute: Number(textOf(fields, "per_minute")),
+  at_once: Number(textOf(fields, "at_once")),
+});

@@ -1,0 +1,107 @@
+import { Pencil, Plus, Trash2, Users } from "lucide-react";
+import { useState } from "react";
+import { api, must, type Schemas, useAct, useApi } from "@/api/client";
+import type { Role } from "@/shell/session";
+import { t } from "@/text";
+import { Badge, Button, Card, confirm, Empty, Field, IconButton, Loaded, Section, Switch } from "@/ui";
+import { FormDialog, listOf, textOf } from "./FormDialog";
+import { ROLES } from "./roles";
+import "./team.css";
+
+type User = Schemas["User"];
+
+export default function People() {
+  const query = useApi("get", "/api/users");
+  const [edited, setEdited] = useState<User | "new" | null>(null);
+  const remove = useAct(async (user: string) => {
+    const body = t("They can no longer sign in. Their runs stay.", "对方将无法再登录，其运行记录会保留。");
+    if (await confirm({ title: t(`Remove ${user}?`, `删除 ${user}？`), body, action: t("Remove", "删除"), danger: true })) {
+      await api.DELETE("/api/users/{user}", { params: { path: { user } } });
+    }
+  });
+  const groups = [...new Set(query.data?.flatMap((user) => user.groups))].sort();
+  return (
+    <>
+      <Section
+        title={t("People", "成员")}
+        description={t("Colleagues who sign in with a name and password.", "使用用户名和密码登录的同事。")}
+        actions={<Button kind="primary" icon={Plus} onClick={() => setEdited("new")}>{t("Add a person", "添加成员")}</Button>}
+      >
+        <Loaded query={query}>
+          {(users) =>
+            users.length === 0 ? (
+              <Empty icon={Users} title={t("Only you", "目前只有你")}>
+                {t("On your own, you need no accounts. Add people when others should run or approve.", "一个人使用无需账号。需要他人运行或审批时再添加成员。")}
+              </Empty>
+            ) : (
+              <Card className="list">
+                {users.map((user) => (
+                  <div key={user.name} className="spread">
+                    <div className="row grow">
+                      <strong>{user.name}</strong>
+                      <Badge tone={user.role === "runner" ? undefined : "info"}>{ROLES[user.role].label}</Badge>
+                      {user.is_disabled && <Badge tone="warn">{t("Disabled", "已停用")}</Badge>}
+                      <span className="muted small">{user.groups.join(", ")}</span>
+                    </div>
+                    <IconButton small icon={Pencil} label={t(`Edit ${user.name}`, `编辑 ${user.name}`)} onClick={() => setEdited(user)} />
+                    <IconButton small icon={Trash2} label={t(`Remove ${user.name}`, `删除 ${user.name}`)} onClick={() => remove.mutate(user.name)} />
+                  </div>
+                ))}
+              </Card>
+            )
+          }
+        </Loaded>
+      </Section>
+      {groups.length > 0 && (
+        <Section title={t("Groups", "分组")} description={t("An approval that names a group goes to all of its members.", "审批指定某个组时，组内任何成员都可以处理。")}>
+          <Card className="list">
+            {groups.map((group) => (
+              <div key={group} className="spread">
+                <strong>{group}</strong>
+                <span className="muted">{query.data?.filter((user) => user.groups.includes(group)).map((user) => user.name).join(", ")}</span>
+              </div>
+            ))}
+          </Card>
+        </Section>
+      )}
+      {edited && <UserDialog user={edited === "new" ? undefined : edited} onClose={() => setEdited(null)} />}
+    </>
+  );
+}
+
+function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
+  const [role, setRole] = useState<Role>(user?.role ?? "runner");
+  const [isDisabled, setDisabled] = useState(user?.is_disabled ?? false);
+  const submit = (fields: FormData) => {
+    const [groups, password] = [listOf(fields, "groups"), textOf(fields, "password")];
+    if (!user) return must(api.POST("/api/users", { body: { name: textOf(fields, "name"), password, role, groups } }));
+    const body = { role, groups, is_disabled: isDisabled, password: password || null };
+    return must(api.PATCH("/api/users/{user}", { params: { path: { user: user.name } }, body }));
+  };
+  return (
+    <FormDialog title={user?.name ?? t("Add a person", "添加成员")} submit={submit} onClose={onClose}>
+      {!user && (
+        <Field label={t("User name", "用户名")}>
+          <input name="name" required autoComplete="off" />
+        </Field>
+      )}
+      <Field
+        label={user ? t("New password", "新密码") : t("Password", "密码")}
+        hint={user ? t("Leave it empty to keep the old one.", "留空则不修改。") : t("At least 8 characters.", "至少 8 个字符。")}
+      >
+        <input name="password" type="password" required={!user} minLength={8} autoComplete="new-password" />
+      </Field>
+      <Field label={t("Role", "角色")} hint={ROLES[role].may}>
+        <select value={role} onChange={(event) => setRole(event.target.value as Role)}>
+          {Object.entries(ROLES).map(([value, { label }]) => (
+            <option key={value} value={value}>{label}</option>
+          ))}
+        </select>
+      </Field>
+      <Field label={t("Groups", "分组")} hint={t("With commas between, such as finance, managers.", "用逗号分隔，例如：财务，主管。")}>
+        <input name="groups" defaultValue={user?.groups.join(", ")} />
+      </Field>
+      {user && <Switch label={t("Disabled", "停用")} checked={isDisabled} onChange={setDisabled} />}
+    </FormDialog>
+  );
+}
