@@ -15,19 +15,35 @@ const DATA_SET = "/api/workflows/{name}/data-sets/{data_set}";
 export default function EvaluatePage() {
   const { name, params } = useWorkflowName();
   const dataSets = useApi("get", "/api/workflows/{name}/data-sets", { params });
-  const reports = useApi("get", "/api/workflows/{name}/evaluations", { params }, {
-    refetchInterval: ({ state }) => state.data?.some(({ status }) => status === "running") && 1000,
-  }).data ?? [];
+  const reports =
+    useApi(
+      "get",
+      "/api/workflows/{name}/evaluations",
+      { params },
+      {
+        refetchInterval: ({ state }) => state.data?.some(({ status }) => status === "running") && 1000,
+      },
+    ).data ?? [];
   const [starting, setStarting] = useState<string | null>(null);
   const [isFromRuns, setFromRuns] = useState(false);
   const at = (data_set: string) => ({ path: { name, data_set } });
   const add = useAct(
-    async (file: File) => must(api.PUT(DATA_SET, { params: at(file.name.replace(/\.[^.]+$/, "")), body: { upload: (await upload(file)).id } })),
+    async (file: File) =>
+      must(
+        api.PUT(DATA_SET, { params: at(file.name.replace(/\.[^.]+$/, "")), body: { upload: (await upload(file)).id } }),
+      ),
     { quiet: true, done: t("The cases are saved", "用例已保存") },
   );
   const remove = useAct(async (dataSet: string) => {
     const body = t("Evaluations that used it keep their results.", "已有的评测结果会保留。");
-    if (await confirm({ title: t(`Delete “${dataSet}”?`, `删除“${dataSet}”？`), body, action: t("Delete", "删除"), danger: true })) {
+    if (
+      await confirm({
+        title: t(`Delete “${dataSet}”?`, `删除“${dataSet}”？`),
+        body,
+        action: t("Delete", "删除"),
+        danger: true,
+      })
+    ) {
       await api.DELETE(DATA_SET, { params: at(dataSet) });
     }
   });
@@ -37,8 +53,15 @@ export default function EvaluatePage() {
         title={t("Data sets", "数据集")}
         actions={
           <>
-            <Button icon={History} onClick={() => setFromRuns(true)}>{t("From past runs", "取自历史运行")}</Button>
-            <FilePicker label={t("Upload a sheet", "上传表格")} accept=".xlsx,.xls,.ods,.csv,.tsv" busy={add.isPending} onFiles={([file]) => file && add.mutate(file)} />
+            <Button icon={History} onClick={() => setFromRuns(true)}>
+              {t("From past runs", "取自历史运行")}
+            </Button>
+            <FilePicker
+              label={t("Upload a sheet", "上传表格")}
+              accept=".xlsx,.xls,.ods,.csv,.tsv"
+              busy={add.isPending}
+              onFiles={([file]) => file && add.mutate(file)}
+            />
           </>
         }
       >
@@ -47,7 +70,10 @@ export default function EvaluatePage() {
           {(found) =>
             found.length === 0 ? (
               <Empty icon={FlaskConical} title={t("Try it on many cases at once", "一次用多个用例检验工作流")}>
-                {t("One case a row: a column for each input, and one called “expected”.", "每行一个用例：每个输入一列，再加一列“期望”。")}
+                {t(
+                  "One case a row: a column for each input, and one called “expected”.",
+                  "每行一个用例：每个输入一列，再加一列“期望”。",
+                )}
               </Empty>
             ) : (
               <Card className="list">
@@ -55,10 +81,19 @@ export default function EvaluatePage() {
                   <div key={each.name} className="spread">
                     <div className="grow">
                       <strong>{each.name}</strong>
-                      <div className="small muted">{t(`Cases: ${count(each.count)}`, `${count(each.count)} 个用例`)} · {ago(each.saved_at)}</div>
+                      <div className="small muted">
+                        {t(`Cases: ${count(each.count)}`, `${count(each.count)} 个用例`)} · {ago(each.saved_at)}
+                      </div>
                     </div>
-                    <IconButton small icon={Trash2} label={t("Delete", "删除")} onClick={() => remove.mutate(each.name)} />
-                    <Button small kind="primary" icon={Play} onClick={() => setStarting(each.name)}>{t("Evaluate", "评测")}</Button>
+                    <IconButton
+                      small
+                      icon={Trash2}
+                      label={t("Delete", "删除")}
+                      onClick={() => remove.mutate(each.name)}
+                    />
+                    <Button small kind="primary" icon={Play} onClick={() => setStarting(each.name)}>
+                      {t("Evaluate", "评测")}
+                    </Button>
                   </div>
                 ))}
               </Card>
@@ -73,7 +108,13 @@ export default function EvaluatePage() {
               <div key={report.id} className="spread">
                 <div>
                   <Link to={`/evaluations/${report.id}`}>{titleOf(report)}</Link>
-                  <div className="small muted">{[...report.scorers.map(({ kind }) => SCORERS[kind].label), report.started_by, ago(report.started_at)].join(" · ")}</div>
+                  <div className="small muted">
+                    {[
+                      ...report.scorers.map(({ kind }) => SCORERS[kind].label),
+                      report.started_by,
+                      ago(report.started_at),
+                    ].join(" · ")}
+                  </div>
                 </div>
                 <Standing report={report} />
               </div>
@@ -81,16 +122,33 @@ export default function EvaluatePage() {
           </Card>
         </Section>
       )}
-      {starting && <StartDialog dataSet={starting} last={reports.find((each) => each.data_set === starting)} onClose={() => setStarting(null)} />}
+      {starting && (
+        <StartDialog
+          dataSet={starting}
+          last={reports.find((each) => each.data_set === starting)}
+          onClose={() => setStarting(null)}
+        />
+      )}
       {isFromRuns && (
         <FormDialog
           title={t("From past runs", "取自历史运行")}
-          submit={(fields) => api.PUT(DATA_SET, { params: at(textOf(fields, "name")), body: { limit: Number(textOf(fields, "limit")) } })}
+          submit={(fields) =>
+            api.PUT(DATA_SET, { params: at(textOf(fields, "name")), body: { limit: Number(textOf(fields, "limit")) } })
+          }
           onClose={() => setFromRuns(false)}
         >
-          <p className="muted">{t("Each successful run becomes a case, with its output as what is expected.", "每次成功的运行成为一个用例，其输出即为期望结果。")}</p>
-          <Field label={t("Name", "名称")}><input name="name" required pattern="[^\/]+" defaultValue={t("Past runs", "历史运行")} /></Field>
-          <Field label={t("How many of the latest", "取最近多少次")}><input name="limit" type="number" min={1} max={10_000} required defaultValue={100} /></Field>
+          <p className="muted">
+            {t(
+              "Each successful run becomes a case, with its output as what is expected.",
+              "每次成功的运行成为一个用例，其输出即为期望结果。",
+            )}
+          </p>
+          <Field label={t("Name", "名称")}>
+            <input name="name" required pattern="[^\/]+" defaultValue={t("Past runs", "历史运行")} />
+          </Field>
+          <Field label={t("How many of the latest", "取最近多少次")}>
+            <input name="limit" type="number" min={1} max={10_000} required defaultValue={100} />
+          </Field>
         </FormDialog>
       )}
     </WorkflowTabs>

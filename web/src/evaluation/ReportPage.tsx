@@ -12,7 +12,12 @@ import "./evaluation.css";
 
 export default function ReportPage() {
   const params = { path: { evaluation_id: useParams().id ?? "" } };
-  const query = useApi("get", "/api/evaluations/{evaluation_id}", { params }, { refetchInterval: ({ state }) => state.data?.status === "running" && 700 });
+  const query = useApi(
+    "get",
+    "/api/evaluations/{evaluation_id}",
+    { params },
+    { refetchInterval: ({ state }) => state.data?.status === "running" && 700 },
+  );
   return <Loaded query={query}>{(report) => <ReportView key={report.id} report={report} />}</Loaded>;
 }
 
@@ -21,11 +26,20 @@ function ReportView({ report }: { report: Report }) {
   const navigate = useNavigate();
   const [before, setBefore] = useState("");
   const [onlyFailed, setOnlyFailed] = useState(false);
-  const others = useApi("get", "/api/workflows/{name}/evaluations", { params: { path: { name: report.workflow } } }).data?.filter(({ id }) => id !== report.id) ?? [];
+  const others =
+    useApi("get", "/api/workflows/{name}/evaluations", { params: { path: { name: report.workflow } } }).data?.filter(
+      ({ id }) => id !== report.id,
+    ) ?? [];
   const cancel = useAct(() => api.POST("/api/evaluations/{evaluation_id}/cancel", { params: { path } }));
   const resume = useAct(() => api.POST("/api/evaluations/{evaluation_id}/resume", { params: { path } }));
   const remove = useAct(async () => {
-    if (await confirm({ title: t("Delete this evaluation?", "删除此次评测？"), action: t("Delete", "删除"), danger: true })) {
+    if (
+      await confirm({
+        title: t("Delete this evaluation?", "删除此次评测？"),
+        action: t("Delete", "删除"),
+        danger: true,
+      })
+    ) {
       await api.DELETE("/api/evaluations/{evaluation_id}", { params: { path } });
       navigate(addressOf(report.workflow, "evaluate"));
     }
@@ -34,13 +48,23 @@ function ReportView({ report }: { report: Report }) {
   return (
     <Page
       title={titleOf(report)}
-      description={[report.rehearse ? t("Rehearsal", "演练") : t("For real", "实际执行"), report.started_by, ago(report.started_at)].join(" · ")}
+      description={[
+        report.rehearse ? t("Rehearsal", "演练") : t("For real", "实际执行"),
+        report.started_by,
+        ago(report.started_at),
+      ].join(" · ")}
       actions={
         <>
           <IconButton icon={Trash2} label={t("Delete", "删除")} onClick={() => remove.mutate()} />
-          <Button icon={ArrowLeft} to={addressOf(report.workflow, "evaluate")}>{report.workflow}</Button>
+          <Button icon={ArrowLeft} to={addressOf(report.workflow, "evaluate")}>
+            {report.workflow}
+          </Button>
           {report.status === "running" && <Button onClick={() => cancel.mutate()}>{t("Cancel", "取消")}</Button>}
-          {report.status === "cancelled" && <Button kind="primary" onClick={() => resume.mutate()}>{t("Resume", "继续")}</Button>}
+          {report.status === "cancelled" && (
+            <Button kind="primary" onClick={() => resume.mutate()}>
+              {t("Resume", "继续")}
+            </Button>
+          )}
         </>
       }
     >
@@ -48,7 +72,9 @@ function ReportView({ report }: { report: Report }) {
         {report.error && <Notice tone="bad">{report.error}</Notice>}
         <div className="row">
           <Standing report={report} />
-          <span className="muted">{t(`${passed} passed, ${failed} failed, ${total} in all`, `通过 ${passed}，未通过 ${failed}，共 ${total}`)}</span>
+          <span className="muted">
+            {t(`${passed} passed, ${failed} failed, ${total} in all`, `通过 ${passed}，未通过 ${failed}，共 ${total}`)}
+          </span>
         </div>
         <div className="score-bar" aria-hidden>
           <span style={{ flex: passed }} />
@@ -56,15 +82,30 @@ function ReportView({ report }: { report: Report }) {
           <span style={{ flex: total - passed - failed }} />
         </div>
         <div className="spread">
-          <div>{!before && <Switch label={t("Only failed", "只看未通过")} checked={onlyFailed} onChange={setOnlyFailed} />}</div>
+          <div>
+            {!before && <Switch label={t("Only failed", "只看未通过")} checked={onlyFailed} onChange={setOnlyFailed} />}
+          </div>
           {others.length > 0 && (
-            <select className="compare-with" aria-label={t("Compare with", "对比")} value={before} onChange={(event) => setBefore(event.target.value)}>
+            <select
+              className="compare-with"
+              aria-label={t("Compare with", "对比")}
+              value={before}
+              onChange={(event) => setBefore(event.target.value)}
+            >
               <option value="">{before ? t("No comparison", "不对比") : t("Compare with…", "与其他评测对比…")}</option>
-              {others.map((other) => <option key={other.id} value={other.id}>{titleOf(other)} · {ago(other.started_at)}</option>)}
+              {others.map((other) => (
+                <option key={other.id} value={other.id}>
+                  {titleOf(other)} · {ago(other.started_at)}
+                </option>
+              ))}
             </select>
           )}
         </div>
-        {before ? <Differences key={before} report={report} before={before} /> : <Cases key={String(onlyFailed)} report={report} onlyFailed={onlyFailed} />}
+        {before ? (
+          <Differences key={before} report={report} before={before} />
+        ) : (
+          <Cases key={String(onlyFailed)} report={report} onlyFailed={onlyFailed} />
+        )}
       </div>
     </Page>
   );

@@ -22,15 +22,25 @@ const words = (value: unknown) => (typeof value === "string" ? value : value ===
 
 const Inputs = ({ inputs }: Case) => (
   <div className="case-value">
-    {Object.entries(inputs).map(([name, value]) => <div key={name}><span className="muted">{name}</span> {words(value)}</div>)}
+    {Object.entries(inputs).map(([name, value]) => (
+      <div key={name}>
+        <span className="muted">{name}</span> {words(value)}
+      </div>
+    ))}
   </div>
 );
 
 function Verdict({ passed, run_id }: Case) {
   return (
     <div className="row">
-      {passed !== null && <Badge tone={passed ? "good" : "bad"}>{passed ? t("Passed", "通过") : t("Failed", "未通过")}</Badge>}
-      {run_id && <Link className="small" to={`/runs/${run_id}`}>{t("Trace", "运行详情")}</Link>}
+      {passed !== null && (
+        <Badge tone={passed ? "good" : "bad"}>{passed ? t("Passed", "通过") : t("Failed", "未通过")}</Badge>
+      )}
+      {run_id && (
+        <Link className="small" to={`/runs/${run_id}`}>
+          {t("Trace", "运行详情")}
+        </Link>
+      )}
     </div>
   );
 }
@@ -39,11 +49,15 @@ const Output = ({ output, error, scores }: Case) => (
   <>
     <div className="case-value">{words(output)}</div>
     {error && <div className="small case-fault">{error}</div>}
-    {scores.map(({ kind, passed, reason }, index) => (!passed || reason) && (
-      <div key={index} className={passed ? "small muted" : "small case-fault"}>
-        {passed ? "✓" : "✗"} {SCORERS[kind].label}{reason && ` · ${reason}`}
-      </div>
-    ))}
+    {scores.map(
+      ({ kind, passed, reason }, index) =>
+        (!passed || reason) && (
+          <div key={index} className={passed ? "small muted" : "small case-fault"}>
+            {passed ? "✓" : "✗"} {SCORERS[kind].label}
+            {reason && ` · ${reason}`}
+          </div>
+        ),
+    )}
   </>
 );
 
@@ -51,9 +65,15 @@ function Pager({ offset, total, onChange }: { offset: number; total: number; onC
   if (total <= PAGE) return null;
   return (
     <div className="row">
-      <Button small disabled={offset === 0} onClick={() => onChange(offset - PAGE)}>{t("Previous", "上一页")}</Button>
-      <span className="muted">{offset + 1}–{Math.min(offset + PAGE, total)} / {total}</span>
-      <Button small disabled={offset + PAGE >= total} onClick={() => onChange(offset + PAGE)}>{t("Next", "下一页")}</Button>
+      <Button small disabled={offset === 0} onClick={() => onChange(offset - PAGE)}>
+        {t("Previous", "上一页")}
+      </Button>
+      <span className="muted">
+        {offset + 1}–{Math.min(offset + PAGE, total)} / {total}
+      </span>
+      <Button small disabled={offset + PAGE >= total} onClick={() => onChange(offset + PAGE)}>
+        {t("Next", "下一页")}
+      </Button>
     </div>
   );
 }
@@ -68,7 +88,12 @@ function useProgress({ passed, failed }: Report, refetch: () => unknown) {
 export function Cases({ report, onlyFailed }: { report: Report; onlyFailed: boolean }) {
   const [offset, setOffset] = useState(0);
   const params = { path: { evaluation_id: report.id }, query: { offset, limit: PAGE, only_failed: onlyFailed } };
-  const query = useApi("get", "/api/evaluations/{evaluation_id}/cases", { params }, { placeholderData: keepPreviousData });
+  const query = useApi(
+    "get",
+    "/api/evaluations/{evaluation_id}/cases",
+    { params },
+    { placeholderData: keepPreviousData },
+  );
   useProgress(report, query.refetch);
   return (
     <Loaded query={query}>
@@ -77,16 +102,30 @@ export function Cases({ report, onlyFailed }: { report: Report; onlyFailed: bool
           <Card className="table-card">
             <table className="table">
               <thead>
-                <tr><th>#</th><th>{t("Input", "输入")}</th><th>{t("Expected", "期望")}</th><th>{t("Output", "输出")}</th><th>{t("Result", "结果")}</th></tr>
+                <tr>
+                  <th>#</th>
+                  <th>{t("Input", "输入")}</th>
+                  <th>{t("Expected", "期望")}</th>
+                  <th>{t("Output", "输出")}</th>
+                  <th>{t("Result", "结果")}</th>
+                </tr>
               </thead>
               <tbody>
                 {cases.map((each) => (
                   <tr key={each.position}>
                     <td className="muted">{each.position + 1}</td>
-                    <td><Inputs {...each} /></td>
-                    <td><div className="case-value">{words(each.expected)}</div></td>
-                    <td><Output {...each} /></td>
-                    <td><Verdict {...each} /></td>
+                    <td>
+                      <Inputs {...each} />
+                    </td>
+                    <td>
+                      <div className="case-value">{words(each.expected)}</div>
+                    </td>
+                    <td>
+                      <Output {...each} />
+                    </td>
+                    <td>
+                      <Verdict {...each} />
+                    </td>
                   </tr>
                 ))}
               </tbody>
@@ -101,14 +140,23 @@ export function Cases({ report, onlyFailed }: { report: Report; onlyFailed: bool
 
 export function Differences({ report, before }: { report: Report; before: string }) {
   const [offset, setOffset] = useState(0);
-  const query = useApi("get", "/api/evaluations/{evaluation_id}/comparison", { params: { path: { evaluation_id: report.id }, query: { before } } });
+  const query = useApi("get", "/api/evaluations/{evaluation_id}/comparison", {
+    params: { path: { evaluation_id: report.id }, query: { before } },
+  });
   useProgress(report, query.refetch);
   return (
     <Loaded query={query}>
       {({ cases, counts, before, after }) => (
         <>
           <div className="row">
-            {Object.entries(CHANGES).map(([id, { tone, label }]) => Boolean(counts[id]) && <Badge key={id} tone={tone}>{label} {counts[id]}</Badge>)}
+            {Object.entries(CHANGES).map(
+              ([id, { tone, label }]) =>
+                Boolean(counts[id]) && (
+                  <Badge key={id} tone={tone}>
+                    {label} {counts[id]}
+                  </Badge>
+                ),
+            )}
           </div>
           <Card className="table-card">
             <table className="table">
@@ -116,16 +164,27 @@ export function Differences({ report, before }: { report: Report; before: string
                 <tr>
                   <th>{t("Change", "变化")}</th>
                   <th>{t("Input", "输入")}</th>
-                  {[before, after].map(({ id, version }) => <th key={id}>{t(`Version ${version}`, `第 ${version} 版`)}</th>)}
+                  {[before, after].map(({ id, version }) => (
+                    <th key={id}>{t(`Version ${version}`, `第 ${version} 版`)}</th>
+                  ))}
                 </tr>
               </thead>
               <tbody>
                 {cases.slice(offset, offset + PAGE).map((pair) => (
                   <tr key={pair.after.position}>
-                    <td><Badge tone={CHANGES[pair.change].tone}>{CHANGES[pair.change].label}</Badge></td>
-                    <td><Inputs {...pair.after} /></td>
+                    <td>
+                      <Badge tone={CHANGES[pair.change].tone}>{CHANGES[pair.change].label}</Badge>
+                    </td>
+                    <td>
+                      <Inputs {...pair.after} />
+                    </td>
                     {[pair.before, pair.after].map((side, index) => (
-                      <td key={index}><div className="stack tight"><Verdict {...side} /><Output {...side} /></div></td>
+                      <td key={index}>
+                        <div className="stack tight">
+                          <Verdict {...side} />
+                          <Output {...side} />
+                        </div>
+                      </td>
                     ))}
                   </tr>
                 ))}

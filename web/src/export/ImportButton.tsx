@@ -27,7 +27,12 @@ export function ImportButton() {
   const again = (ifTaken: Attempt["ifTaken"]) => variables && attempt.mutate({ ...variables, ifTaken });
   return (
     <>
-      <FilePicker label={t("Import", "导入")} accept=".json" busy={attempt.isPending} onFiles={([file]) => file && attempt.mutate({ file, ifTaken: "refuse" })} />
+      <FilePicker
+        label={t("Import", "导入")}
+        accept=".json"
+        busy={attempt.isPending}
+        onFiles={([file]) => file && attempt.mutate({ file, ifTaken: "refuse" })}
+      />
       {error && (
         <Dialog
           title={t("Not imported yet", "尚未导入")}
@@ -36,7 +41,9 @@ export function ImportButton() {
             error.code === "NAME_TAKEN" && (
               <>
                 <Button onClick={() => again("new_version")}>{t("Import as new versions", "导入为新版本")}</Button>
-                <Button kind="primary" onClick={() => again("copy")}>{t("Import as copies", "导入为副本")}</Button>
+                <Button kind="primary" onClick={() => again("copy")}>
+                  {t("Import as copies", "导入为副本")}
+                </Button>
               </>
             )
           }
@@ -45,10 +52,20 @@ export function ImportButton() {
         </Dialog>
       )}
       {data && (
-        <Dialog title={t("Imported", "已导入")} onClose={attempt.reset} actions={<Button kind="primary" to={addressOf(data.workflow)}>{t("Open", "打开")}</Button>}>
+        <Dialog
+          title={t("Imported", "已导入")}
+          onClose={attempt.reset}
+          actions={
+            <Button kind="primary" to={addressOf(data.workflow)}>
+              {t("Open", "打开")}
+            </Button>
+          }
+        >
           <Notice tone="warn" title={t("Set these up before you run it", "运行前请先配置以下内容")}>
             {Object.entries(data.missing).map(([kind, names]) => (
-              <p key={kind}>{KINDS[kind] ?? kind}: {names.join(", ")}</p>
+              <p key={kind}>
+                {KINDS[kind] ?? kind}: {names.join(", ")}
+              </p>
             ))}
           </Notice>
         </Dialog>

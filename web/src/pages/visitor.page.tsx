@@ -1,3 +1,7 @@
 import type { PageEntry } from "@/shell/entries";
 
-export default { path: "/published/:name/chat/:token", load: () => import("@/publishing/VisitorChat"), open: true } satisfies PageEntry;
+export default {
+  path: "/published/:name/chat/:token",
+  load: () => import("@/publishing/VisitorChat"),
+  open: true,
+} satisfies PageEntry;

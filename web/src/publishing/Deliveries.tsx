@@ -16,15 +16,21 @@ const STATES = {
 export function Deliveries() {
   const { name, params } = useWorkflowName();
   const deliveries = useApi("get", "/api/workflows/{name}/callbacks", { params }, { refetchInterval: 5000 }).data ?? [];
-  const again = useAct((delivery_id: string) => api.POST("/api/workflows/{name}/callbacks/{delivery_id}/send", { params: { path: { name, delivery_id } } }));
+  const again = useAct((delivery_id: string) =>
+    api.POST("/api/workflows/{name}/callbacks/{delivery_id}/send", { params: { path: { name, delivery_id } } }),
+  );
   return deliveries
     .filter(({ status }, index) => index < LATEST || status !== "delivered")
     .map(({ id, run_id, status, created_at, error }) => (
       <div key={id} className="row">
         {STATES[status]}
         <Link to={`/runs/${run_id}`}>{ago(created_at)}</Link>
-        <span className="grow clip small muted" title={error ?? undefined}>{error}</span>
-        <Button small kind="quiet" onClick={() => again.mutate(id)}>{t("Send again", "重新发送")}</Button>
+        <span className="grow clip small muted" title={error ?? undefined}>
+          {error}
+        </span>
+        <Button small kind="quiet" onClick={() => again.mutate(id)}>
+          {t("Send again", "重新发送")}
+        </Button>
       </div>
     ));
 }

@@ -11,13 +11,28 @@ export function GateFields({ gate }: { gate: Publication["options"]["gate"] }) {
     <Loaded query={query}>
       {(dataSets) => (
         <>
-          <Field label={t("Data set", "数据集")} hint={dataSets.length === 0 && t("Make one under Evaluate first.", "请先在“评测”中创建数据集。")}>
+          <Field
+            label={t("Data set", "数据集")}
+            hint={dataSets.length === 0 && t("Make one under Evaluate first.", "请先在“评测”中创建数据集。")}
+          >
             <select name="data_set" required defaultValue={gate?.data_set}>
-              {dataSets.map(({ name }) => <option key={name} value={name}>{name}</option>)}
+              {dataSets.map(({ name }) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
             </select>
           </Field>
           <Field label={t("Lowest pass rate (%)", "最低通过率（%）")}>
-            <input name="percent" type="number" min={0} max={100} step="any" required defaultValue={Math.round((gate?.min_pass_rate ?? 1) * 1e4) / 100} />
+            <input
+              name="percent"
+              type="number"
+              min={0}
+              max={100}
+              step="any"
+              required
+              defaultValue={Math.round((gate?.min_pass_rate ?? 1) * 1e4) / 100}
+            />
           </Field>
         </>
       )}

@@ -2,9 +2,9 @@ import { Globe } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
-import { VersionField } from "@/team/VersionField";
 import { ago } from "@/format";
 import { FormDialog } from "@/team/FormDialog";
+import { VersionField } from "@/team/VersionField";
 import { addressOf, useWorkflowName, WorkflowTabs } from "@/team/WorkflowTabs";
 import { t } from "@/text";
 import { Badge, Button, Card, confirm, Loaded, Notice, Switch } from "@/ui";
@@ -36,8 +36,13 @@ function Release({ publication }: { publication: Publication }) {
   const { params } = useWorkflowName();
   const [isPublishing, setPublishing] = useState(false);
   const unpublish = useAct(async () => {
-    const body = t("Every way in closes at once. Keys and settings are kept.", "所有接入方式将立即关闭，API 密钥和设置会保留。");
-    if (await confirm({ title: t("Unpublish?", "取消发布？"), body, action: t("Unpublish", "取消发布"), danger: true })) {
+    const body = t(
+      "Every way in closes at once. Keys and settings are kept.",
+      "所有接入方式将立即关闭，API 密钥和设置会保留。",
+    );
+    if (
+      await confirm({ title: t("Unpublish?", "取消发布？"), body, action: t("Unpublish", "取消发布"), danger: true })
+    ) {
       await api.DELETE("/api/workflows/{name}/publication", { params });
     }
   });
@@ -45,17 +50,26 @@ function Release({ publication }: { publication: Publication }) {
     <Card className="row">
       <div className="stack tight grow">
         <div className="row">
-          <h2>{version ? t(`Version ${version} is published`, `已发布第 ${version} 版`) : t("Not published", "未发布")}</h2>
+          <h2>
+            {version ? t(`Version ${version} is published`, `已发布第 ${version} 版`) : t("Not published", "未发布")}
+          </h2>
           {publication.consent && <Badge tone="warn">{t("Standing consent", "已预先授权")}</Badge>}
           {version && !publication.is_current && <Badge tone="info">{t("Changed since", "之后有改动")}</Badge>}
         </div>
         <p className="muted">
-          {at ? `${by} · ${ago(at)}` : t("Publishing fixes a version for others to call. Later edits do not reach them.", "发布会固定一个版本供外部调用，之后的修改不会影响它。")}
+          {at
+            ? `${by} · ${ago(at)}`
+            : t(
+                "Publishing fixes a version for others to call. Later edits do not reach them.",
+                "发布会固定一个版本供外部调用，之后的修改不会影响它。",
+              )}
         </p>
       </div>
       {version && <Button onClick={() => unpublish.mutate()}>{t("Unpublish", "取消发布")}</Button>}
       <Button kind={publication.is_current ? "plain" : "primary"} icon={Globe} onClick={() => setPublishing(true)}>
-        {publication.is_current ? t("Publish again", "重新发布") : t(`Publish version ${latest}`, `发布第 ${latest} 版`)}
+        {publication.is_current
+          ? t("Publish again", "重新发布")
+          : t(`Publish version ${latest}`, `发布第 ${latest} 版`)}
       </Button>
       {isPublishing && <PublishDialog latest={latest} onClose={() => setPublishing(false)} />}
     </Card>
@@ -65,7 +79,9 @@ function Release({ publication }: { publication: Publication }) {
 function PublishDialog({ latest, onClose }: { latest: number; onClose: () => void }) {
   const { name, params } = useWorkflowName();
   const [version, setVersion] = useState(latest);
-  const query = useApi("get", "/api/workflows/{name}/publication/proposal", { params: { ...params, query: { version } } });
+  const query = useApi("get", "/api/workflows/{name}/publication/proposal", {
+    params: { ...params, query: { version } },
+  });
   // Consent is to the steps that were on screen, so it lapses if they change.
   const [consented, setConsented] = useState<string | null>(null);
   const fingerprint = query.data?.fingerprint;
@@ -75,7 +91,9 @@ function PublishDialog({ latest, onClose }: { latest: number; onClose: () => voi
       title={t("Publish", "发布")}
       action={t("Publish", "发布")}
       disabled={!query.data || Boolean(query.data.held_back)}
-      submit={() => must(api.PUT("/api/workflows/{name}/publication", { params, body: { version, consent, fingerprint } }))}
+      submit={() =>
+        must(api.PUT("/api/workflows/{name}/publication", { params, body: { version, consent, fingerprint } }))
+      }
       onClose={onClose}
     >
       <VersionField latest={latest} value={version} onChange={setVersion} />
@@ -93,11 +111,22 @@ function PublishDialog({ latest, onClose }: { latest: number; onClose: () => voi
               <>
                 <Notice tone="warn" title={t("These steps cannot be undone", "以下步骤无法撤销")}>
                   {irreversible.map((step, index) => (
-                    <p key={index}>{step.name} · {step.type} {step.target && <code>{step.target}</code>}</p>
+                    <p key={index}>
+                      {step.name} · {step.type} {step.target && <code>{step.target}</code>}
+                    </p>
                   ))}
                 </Notice>
-                <Switch label={t("Let callers set them off without a confirmation", "允许调用方无需确认即可执行")} checked={consent} onChange={(on) => setConsented(on ? (fingerprint ?? null) : null)} />
-                <p className="small muted">{t("Otherwise each waits in your inbox. Approvals are always asked.", "否则每一步都会在你的待办中等待确认。审批节点始终需要审批。")}</p>
+                <Switch
+                  label={t("Let callers set them off without a confirmation", "允许调用方无需确认即可执行")}
+                  checked={consent}
+                  onChange={(on) => setConsented(on ? (fingerprint ?? null) : null)}
+                />
+                <p className="small muted">
+                  {t(
+                    "Otherwise each waits in your inbox. Approvals are always asked.",
+                    "否则每一步都会在你的待办中等待确认。审批节点始终需要审批。",
+                  )}
+                </p>
               </>
             )}
           </>

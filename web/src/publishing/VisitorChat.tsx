@@ -1,5 +1,5 @@
 import { ArrowUp, Download, Paperclip, SquarePen, X } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useState } from "react";
 import { useParams } from "react-router";
 import { api, must, queries, type Schemas, useAct, useApi } from "@/api/client";
 import { follow } from "@/api/events";
@@ -37,13 +37,21 @@ export default function VisitorChat() {
   const { name = "", token = "" } = useParams();
   const [visitor] = useState(visitorId);
   const params = { path: { name, token, visitor } };
-  const query = useApi("get", CHAT, { params }, {
-    refetchInterval: ({ state }) => state.data?.turns.some(({ status }) => status === "waiting") && LOOK_FOR_STAFF_EVERY_MS,
-  });
+  const query = useApi(
+    "get",
+    CHAT,
+    { params },
+    {
+      refetchInterval: ({ state }) =>
+        state.data?.turns.some(({ status }) => status === "waiting") && LOOK_FOR_STAFF_EVERY_MS,
+    },
+  );
   const [draft, setDraft] = useState({ text: "", id: randomId(), file: undefined as File | undefined });
   const send = useAct(
     async (text: string) => {
-      await must(api.POST(CHAT, { params, body: { text, id: draft.id, file: draft.file && (await encoded(draft.file)) } }));
+      await must(
+        api.POST(CHAT, { params, body: { text, id: draft.id, file: draft.file && (await encoded(draft.file)) } }),
+      );
       await query.refetch();
     },
     { quiet: true, onSuccess: () => setDraft({ text: "", id: randomId(), file: undefined }) },
@@ -61,26 +69,60 @@ export default function VisitorChat() {
           <>
             <header className="spread">
               <h1 className="clip">{title}</h1>
-              <IconButton icon={SquarePen} label={t("New chat", "新对话")} disabled={turns.length === 0} onClick={() => clear.mutate()} />
+              <IconButton
+                icon={SquarePen}
+                label={t("New chat", "新对话")}
+                disabled={turns.length === 0}
+                onClick={() => clear.mutate()}
+              />
             </header>
             <div className="visitor-scroll">
               <div className="stack" role="log">
-                {greeting && <div className="visitor-line"><Markdown text={greeting} /></div>}
+                {greeting && (
+                  <div className="visitor-line">
+                    <Markdown text={greeting} />
+                  </div>
+                )}
                 {turns.map((turn) => (
-                  <TurnView key={turn.id} turn={turn} url={`${baseOf(name)}/chat/${token}/${visitor}/${turn.id}`} onChoose={submit} />
+                  <TurnView
+                    key={turn.id}
+                    turn={turn}
+                    url={`${baseOf(name)}/chat/${token}/${visitor}/${turn.id}`}
+                    onChoose={submit}
+                  />
                 ))}
               </div>
             </div>
-            <form className="stack tight" onSubmit={(event) => { event.preventDefault(); submit(draft.text); }}>
+            <form
+              className="stack tight"
+              onSubmit={(event) => {
+                event.preventDefault();
+                submit(draft.text);
+              }}
+            >
               <ErrorNotice error={send.error} />
               {draft.file && (
                 <div className="row">
-                  <Button small icon={X} title={t("Remove", "移除")} onClick={() => setDraft({ ...draft, file: undefined })}>{draft.file.name}</Button>
+                  <Button
+                    small
+                    icon={X}
+                    title={t("Remove", "移除")}
+                    onClick={() => setDraft({ ...draft, file: undefined })}
+                  >
+                    {draft.file.name}
+                  </Button>
                 </div>
               )}
               <div className="visitor-box">
                 {takes_file && (
-                  <FilePicker kind="quiet" className="square" icon={Paperclip} label="" aria-label={t("Attach a file", "添加文件")} onFiles={([file]) => setDraft({ ...draft, file, id: randomId() })} />
+                  <FilePicker
+                    kind="quiet"
+                    className="square"
+                    icon={Paperclip}
+                    label=""
+                    aria-label={t("Attach a file", "添加文件")}
+                    onFiles={([file]) => setDraft({ ...draft, file, id: randomId() })}
+                  />
                 )}
                 <textarea
                   rows={1}
@@ -91,12 +133,24 @@ export default function VisitorChat() {
                   onChange={(event) => setDraft({ ...draft, text: event.target.value, id: randomId() })}
                   onKeyDown={(event) => {
                     // Enter also picks a candidate in a Chinese input method, which Safari reports only as code 229.
-                    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === 229) return;
+                    if (
+                      event.key !== "Enter" ||
+                      event.shiftKey ||
+                      event.nativeEvent.isComposing ||
+                      event.keyCode === 229
+                    )
+                      return;
                     event.preventDefault();
                     submit(draft.text);
                   }}
                 />
-                <IconButton type="submit" kind="primary" icon={ArrowUp} label={t("Send", "发送")} disabled={isBusy || !draft.text.trim()} />
+                <IconButton
+                  type="submit"
+                  kind="primary"
+                  icon={ArrowUp}
+                  label={t("Send", "发送")}
+                  disabled={isBusy || !draft.text.trim()}
+                />
               </div>
             </form>
           </>
@@ -117,16 +171,28 @@ function TurnView({ turn: fetched, url, onChoose }: { turn: Turn; url: string; o
   return (
     <>
       {lines.map(({ by, text }, index) => (
-        <div key={index} className="visitor-line" data-by={by} data-status={index === lines.length - 1 ? status : undefined}>
+        <div
+          key={index}
+          className="visitor-line"
+          data-by={by}
+          data-status={index === lines.length - 1 ? status : undefined}
+        >
           {by === "visitor" ? <p className="lines">{text}</p> : <Markdown text={text} />}
         </div>
       ))}
       {status === "running" && <Spinner />}
       {choices.length + files.length > 0 && (
         <div className="row">
-          {choices.map((choice) => <Button key={choice} small onClick={() => onChoose(choice)}>{choice}</Button>)}
+          {choices.map((choice) => (
+            <Button key={choice} small onClick={() => onChoose(choice)}>
+              {choice}
+            </Button>
+          ))}
           {files.map((file, index) => (
-            <a key={index} className="button plain compact" href={`${url}/files/${index}`} download><Download size={15} />{file}</a>
+            <a key={index} className="button plain compact" href={`${url}/files/${index}`} download>
+              <Download size={15} />
+              {file}
+            </a>
           ))}
         </div>
       )}

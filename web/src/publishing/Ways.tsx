@@ -23,22 +23,45 @@ export function Ways({ publication }: { publication: Publication }) {
         id="chat"
         isOn={Boolean(chat)}
         title={t("Chat page", "对话页")}
-        about={t("Anyone with the link can talk to the workflow, without signing in.", "任何持有链接的人都可以与此工作流对话，无需登录。")}
-        read={(fields) => ({ title: textOf(fields, "title"), greeting: textOf(fields, "greeting"), origins: listOf(fields, "origins"), ...limitsOf(fields) })}
+        about={t(
+          "Anyone with the link can talk to the workflow, without signing in.",
+          "任何持有链接的人都可以与此工作流对话，无需登录。",
+        )}
+        read={(fields) => ({
+          title: textOf(fields, "title"),
+          greeting: textOf(fields, "greeting"),
+          origins: listOf(fields, "origins"),
+          ...limitsOf(fields),
+        })}
         fields={
           <>
-            <Field label={t("Title", "标题")}><input name="title" defaultValue={chat?.title} placeholder={publication.workflow} /></Field>
-            <Field label={t("Greeting", "欢迎语")}><textarea name="greeting" rows={2} defaultValue={chat?.greeting} /></Field>
+            <Field label={t("Title", "标题")}>
+              <input name="title" defaultValue={chat?.title} placeholder={publication.workflow} />
+            </Field>
+            <Field label={t("Greeting", "欢迎语")}>
+              <textarea name="greeting" rows={2} defaultValue={chat?.greeting} />
+            </Field>
             <Field label={t("Sites that may embed it", "允许嵌入的网站")} hint={t("One a line.", "每行一个。")}>
-              <textarea name="origins" rows={2} placeholder="https://portal.example.com" defaultValue={chat?.origins?.join("\n")} />
+              <textarea
+                name="origins"
+                rows={2}
+                placeholder="https://portal.example.com"
+                defaultValue={chat?.origins?.join("\n")}
+              />
             </Field>
             <LimitFields {...chat} />
           </>
         }
       >
         <Copyable text={link} />
-        {Boolean(chat?.origins?.length) && <Copyable text={`<iframe src="${link}" width="400" height="600" style="border:0"></iframe>`} />}
-        <div><a href={link} target="_blank" rel="noreferrer">{t("Open the page", "打开对话页")}</a></div>
+        {Boolean(chat?.origins?.length) && (
+          <Copyable text={`<iframe src="${link}" width="400" height="600" style="border:0"></iframe>`} />
+        )}
+        <div>
+          <a href={link} target="_blank" rel="noreferrer">
+            {t("Open the page", "打开对话页")}
+          </a>
+        </div>
       </Way>
       <Way
         id="webhook"
@@ -48,7 +71,9 @@ export function Ways({ publication }: { publication: Publication }) {
         read={(fields) => ({
           scheme: textOf(fields, "scheme") as "sayso" | "github",
           event_id: textOf(fields, "event_id") || null,
-          inputs: Object.fromEntries(inputs.map((name) => [name, textOf(fields, `input.${name}`)]).filter(([, path]) => path)),
+          inputs: Object.fromEntries(
+            inputs.map((name) => [name, textOf(fields, `input.${name}`)]).filter(([, path]) => path),
+          ),
           ...limitsOf(fields),
         })}
         fields={
@@ -61,10 +86,21 @@ export function Ways({ publication }: { publication: Publication }) {
             </Field>
             {inputs.map((name) => (
               <Field key={name} label={t(`Input “${name}” comes from`, `输入“${name}”取自`)}>
-                <input name={`input.${name}`} className="mono" placeholder={`body.${name}`} defaultValue={webhook?.inputs?.[name]} />
+                <input
+                  name={`input.${name}`}
+                  className="mono"
+                  placeholder={`body.${name}`}
+                  defaultValue={webhook?.inputs?.[name]}
+                />
               </Field>
             ))}
-            <Field label={t("The event’s id", "事件编号")} hint={t("Such as body.id. An event that comes twice then runs once.", "例如 body.id。同一事件重复送达时只运行一次。")}>
+            <Field
+              label={t("The event’s id", "事件编号")}
+              hint={t(
+                "Such as body.id. An event that comes twice then runs once.",
+                "例如 body.id。同一事件重复送达时只运行一次。",
+              )}
+            >
               <input name="event_id" className="mono" defaultValue={webhook?.event_id ?? ""} />
             </Field>
             <LimitFields per_minute={600} at_once={200} {...webhook} />
@@ -77,9 +113,16 @@ export function Ways({ publication }: { publication: Publication }) {
         id="callback"
         isOn={Boolean(callback)}
         title={t("Callback", "回调")}
-        about={t("When a published run ends, its result is posted to your system, signed.", "外部调用的运行结束后，把带签名的结果推送到你的系统。")}
+        about={t(
+          "When a published run ends, its result is posted to your system, signed.",
+          "外部调用的运行结束后，把带签名的结果推送到你的系统。",
+        )}
         read={(fields) => ({ url: textOf(fields, "url") })}
-        fields={<Field label={t("Address", "网址")}><input name="url" type="url" required defaultValue={callback?.url} /></Field>}
+        fields={
+          <Field label={t("Address", "网址")}>
+            <input name="url" type="url" required defaultValue={callback?.url} />
+          </Field>
+        }
       >
         <pre>{callback?.url}</pre>
         <Deliveries />
@@ -89,10 +132,15 @@ export function Ways({ publication }: { publication: Publication }) {
         isOn={Boolean(gate)}
         title={t("Gate", "发布门槛")}
         about={t("Only a version that has passed an evaluation can be published.", "只有通过评测的版本才能发布。")}
-        read={(fields) => ({ data_set: textOf(fields, "data_set"), min_pass_rate: Number(textOf(fields, "percent")) / 100 })}
+        read={(fields) => ({
+          data_set: textOf(fields, "data_set"),
+          min_pass_rate: Number(textOf(fields, "percent")) / 100,
+        })}
         fields={<GateFields gate={gate} />}
       >
-        <p>{gate?.data_set} ≥ {percent(gate?.min_pass_rate ?? 0)}</p>
+        <p>
+          {gate?.data_set} ≥ {percent(gate?.min_pass_rate ?? 0)}
+        </p>
       </Way>
     </Section>
   );
@@ -113,8 +161,10 @@ function Way<Id extends keyof Options>({ id, isOn, title, about, fields, read, c
   const { params } = useWorkflowName();
   const [isEditing, setEditing] = useState(false);
   const [secret, setSecret] = useState<string | undefined>();
-  const change = async (body: Options, renew?: "webhook" | "callback" | "chat") => {
-    const changed = await must(api.PATCH("/api/workflows/{name}/publication", { params: { ...params, query: { renew } }, body }));
+  const change = async (body: Partial<Options>, renew?: "webhook" | "callback" | "chat") => {
+    const changed = await must(
+      api.PATCH("/api/workflows/{name}/publication", { params: { ...params, query: { renew } }, body }),
+    );
     setSecret(changed.new_secrets?.[id]);
   };
   const replacing = id === "chat" ? t("New link", "更换链接") : t("New secret", "更换密钥");
@@ -129,18 +179,35 @@ function Way<Id extends keyof Options>({ id, isOn, title, about, fields, read, c
     <Card className="stack" role="group" aria-label={title}>
       <div className="row">
         <div className="grow">
-          <div className="row"><h3>{title}</h3>{isOn && <Badge tone="good">{t("On", "已开启")}</Badge>}</div>
+          <div className="row">
+            <h3>{title}</h3>
+            {isOn && <Badge tone="good">{t("On", "已开启")}</Badge>}
+          </div>
           <p className="muted">{about}</p>
         </div>
-        {isOn && id !== "gate" && <Button small kind="quiet" onClick={() => retire.mutate(true)}>{replacing}</Button>}
-        {isOn && <Button small kind="quiet" onClick={() => retire.mutate(false)}>{t("Turn off", "关闭")}</Button>}
-        <Button small onClick={() => setEditing(true)}>{isOn ? t("Settings", "设置") : t("Turn on", "开启")}</Button>
+        {isOn && id !== "gate" && (
+          <Button small kind="quiet" onClick={() => retire.mutate(true)}>
+            {replacing}
+          </Button>
+        )}
+        {isOn && (
+          <Button small kind="quiet" onClick={() => retire.mutate(false)}>
+            {t("Turn off", "关闭")}
+          </Button>
+        )}
+        <Button small onClick={() => setEditing(true)}>
+          {isOn ? t("Settings", "设置") : t("Turn on", "开启")}
+        </Button>
       </div>
       {isOn && children}
       {isEditing && (
-        <FormDialog title={title} submit={(given) => change({ [id]: read(given) })} onClose={() => setEditing(false)}>{fields}</FormDialog>
+        <FormDialog title={title} submit={(given) => change({ [id]: read(given) })} onClose={() => setEditing(false)}>
+          {fields}
+        </FormDialog>
       )}
-      {secret && <ShownOnce title={t("Signing secret", "签名密钥")} secret={secret} onClose={() => setSecret(undefined)} />}
+      {secret && (
+        <ShownOnce title={t("Signing secret", "签名密钥")} secret={secret} onClose={() => setSecret(undefined)} />
+      )}
     </Card>
   );
 }

@@ -6,7 +6,15 @@ import { Button, Dialog, Field, Notice } from "@/ui";
 export const baseOf = (name: string) => `${location.origin}/published/${encodeURIComponent(name)}`;
 
 export const ShownOnce = ({ title, secret, onClose }: { title: string; secret: string; onClose: () => void }) => (
-  <Dialog title={title} onClose={onClose} actions={<Button kind="primary" onClick={onClose}>{t("I have kept it", "我已保存")}</Button>}>
+  <Dialog
+    title={title}
+    onClose={onClose}
+    actions={
+      <Button kind="primary" onClick={onClose}>
+        {t("I have kept it", "我已保存")}
+      </Button>
+    }
+  >
     <Notice tone="warn">{t("Copy it now. It is not shown again.", "请立即复制，它不会再次显示。")}</Notice>
     <Copyable text={secret} />
   </Dialog>

@@ -35,25 +35,50 @@ function SignInForm({ hasAccounts }: { hasAccounts: boolean }) {
       <h1>{t("Sign in to Sayso", "登录 Sayso")}</h1>
       {asOwner ? (
         <p className="muted">
-          {t("Open the link that Sayso printed when it started, or paste the token.", "请打开 Sayso 启动时显示的链接，或粘贴令牌。")}
+          {t(
+            "Open the link that Sayso printed when it started, or paste the token.",
+            "请打开 Sayso 启动时显示的链接，或粘贴令牌。",
+          )}
         </p>
       ) : (
         <Field label={t("User name", "用户名")}>
-          <input required autoComplete="username" autoCapitalize="none" value={name} onChange={(event) => setName(event.target.value)} />
+          <input
+            required
+            autoComplete="username"
+            autoCapitalize="none"
+            value={name}
+            onChange={(event) => setName(event.target.value)}
+          />
         </Field>
       )}
       <Field
         label={asOwner ? t("Token", "令牌") : t("Password", "密码")}
-        hint={asOwner && t("It is in the file “token” in Sayso’s data folder.", "令牌保存在 Sayso 数据目录的“token”文件中。")}
+        hint={
+          asOwner &&
+          t("It is in the file “token” in Sayso’s data folder.", "令牌保存在 Sayso 数据目录的“token”文件中。")
+        }
       >
-        <input type="password" required autoComplete="current-password" value={secret} onChange={(event) => setSecret(event.target.value)} />
+        <input
+          type="password"
+          required
+          autoComplete="current-password"
+          value={secret}
+          onChange={(event) => setSecret(event.target.value)}
+        />
       </Field>
       <ErrorNotice error={signIn.error} />
       <Button type="submit" kind="primary" busy={signIn.isPending}>
         {t("Sign in", "登录")}
       </Button>
       {hasAccounts && (
-        <Button kind="quiet" onClick={() => { setAsOwner(!asOwner); setSecret(""); signIn.reset(); }}>
+        <Button
+          kind="quiet"
+          onClick={() => {
+            setAsOwner(!asOwner);
+            setSecret("");
+            signIn.reset();
+          }}
+        >
           {asOwner ? t("Use a name and password", "使用用户名和密码") : t("Use the owner’s token", "使用所有者令牌")}
         </Button>
       )}

@@ -32,20 +32,34 @@ const ACTIONS: Record<string, string> = {
 };
 
 const inWords = (details: Record<string, unknown>) =>
-  Object.entries(details).filter(([, value]) => String(value)).map(([name, value]) => `${name}: ${value}`).join(" · ");
+  Object.entries(details)
+    .filter(([, value]) => String(value))
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(" · ");
 
 export default function AuditLog() {
   const [search, setSearch] = useState("");
   const [pages, setPages] = useState<string[]>([]);
-  const query = useApi("get", "/api/audit", { params: { query: { search, before: pages.at(-1), limit: PAGE } } }, { placeholderData: keepPreviousData });
+  const query = useApi(
+    "get",
+    "/api/audit",
+    { params: { query: { search, before: pages.at(-1), limit: PAGE } } },
+    { placeholderData: keepPreviousData },
+  );
   return (
-    <Section title={t("Audit log", "审计日志")} description={t("Who changed what, and what was refused.", "谁做了哪些更改，以及哪些操作被拒绝。")}>
+    <Section
+      title={t("Audit log", "审计日志")}
+      description={t("Who changed what, and what was refused.", "谁做了哪些更改，以及哪些操作被拒绝。")}
+    >
       <input
         type="search"
         aria-label={t("Search", "搜索")}
         placeholder={t("Search by person or workflow", "按成员或工作流搜索")}
         value={search}
-        onChange={(event) => { setSearch(event.target.value); setPages([]); }}
+        onChange={(event) => {
+          setSearch(event.target.value);
+          setPages([]);
+        }}
       />
       <Loaded query={query}>
         {(entries) => (
@@ -56,15 +70,29 @@ export default function AuditLog() {
               <Card className="table-card">
                 <table className="table">
                   <thead>
-                    <tr><th>{t("When", "时间")}</th><th>{t("Who", "操作人")}</th><th>{t("What", "操作")}</th><th>{t("To", "对象")}</th></tr>
+                    <tr>
+                      <th>{t("When", "时间")}</th>
+                      <th>{t("Who", "操作人")}</th>
+                      <th>{t("What", "操作")}</th>
+                      <th>{t("To", "对象")}</th>
+                    </tr>
                   </thead>
                   <tbody>
                     {entries.map((entry) => (
                       <tr key={entry.id}>
                         <td className="muted unbroken">{when(entry.at)}</td>
-                        <td>{entry.actor}<div className="small muted">{entry.address}</div></td>
-                        <td>{ACTIONS[entry.action] ?? <code>{entry.action}</code>} {!entry.succeeded && <Badge tone="bad">{t("Refused", "被拒绝")}</Badge>}</td>
-                        <td>{entry.subject}<div className="small muted">{inWords(entry.details)}</div></td>
+                        <td>
+                          {entry.actor}
+                          <div className="small muted">{entry.address}</div>
+                        </td>
+                        <td>
+                          {ACTIONS[entry.action] ?? <code>{entry.action}</code>}{" "}
+                          {!entry.succeeded && <Badge tone="bad">{t("Refused", "被拒绝")}</Badge>}
+                        </td>
+                        <td>
+                          {entry.subject}
+                          <div className="small muted">{inWords(entry.details)}</div>
+                        </td>
                       </tr>
                     ))}
                   </tbody>
@@ -73,7 +101,9 @@ export default function AuditLog() {
             )}
             <div className="row">
               {pages.length > 0 && <Button onClick={() => setPages(pages.slice(0, -1))}>{t("Newer", "较新")}</Button>}
-              {entries.length === PAGE && <Button onClick={() => setPages([...pages, entries.at(-1)?.id ?? ""])}>{t("Older", "更早")}</Button>}
+              {entries.length === PAGE && (
+                <Button onClick={() => setPages([...pages, entries.at(-1)?.id ?? ""])}>{t("Older", "更早")}</Button>
+              )}
             </div>
           </>
         )}

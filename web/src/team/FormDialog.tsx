@@ -47,4 +47,7 @@ export const textOf = (fields: FormData, name: string) => String(fields.get(name
 
 /** A field that lists several things, parted by commas or lines. */
 export const listOf = (fields: FormData, name: string) =>
-  textOf(fields, name).split(/[,，、\n]/).map((part) => part.trim()).filter(Boolean);
+  textOf(fields, name)
+    .split(/[,，、\n]/)
+    .map((part) => part.trim())
+    .filter(Boolean);

@@ -17,14 +17,24 @@ export default function Me() {
   return (
     <div className="me">
       <Menu label={t("Your account", "我的账号")} icon={CircleUser}>
-        <MenuItem icon={KeyRound} onClick={() => setChanging(true)}>{t("Change password", "修改密码")}</MenuItem>
-        <MenuItem icon={LogOut} onClick={() => signOut.mutate()}>{t("Sign out", "退出登录")}</MenuItem>
+        <MenuItem icon={KeyRound} onClick={() => setChanging(true)}>
+          {t("Change password", "修改密码")}
+        </MenuItem>
+        <MenuItem icon={LogOut} onClick={() => signOut.mutate()}>
+          {t("Sign out", "退出登录")}
+        </MenuItem>
       </Menu>
-      <span className="clip">{name} <span className="muted small">{ROLES[role].label}</span></span>
+      <span className="clip">
+        {name} <span className="muted small">{ROLES[role].label}</span>
+      </span>
       {isChanging && (
         <FormDialog
           title={t("Change password", "修改密码")}
-          submit={(fields) => api.PUT("/api/session/password", { body: { current: textOf(fields, "current"), new: textOf(fields, "new") } })}
+          submit={(fields) =>
+            api.PUT("/api/session/password", {
+              body: { current: textOf(fields, "current"), new: textOf(fields, "new") },
+            })
+          }
           onDone={() => toast(t("Changed. Other browsers are signed out.", "已修改，其他浏览器已退出登录。"))}
           onClose={() => setChanging(false)}
         >

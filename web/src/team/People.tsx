@@ -15,7 +15,9 @@ export default function People() {
   const [edited, setEdited] = useState<User | "new" | null>(null);
   const remove = useAct(async (user: string) => {
     const body = t("They can no longer sign in. Their runs stay.", "对方将无法再登录，其运行记录会保留。");
-    if (await confirm({ title: t(`Remove ${user}?`, `删除 ${user}？`), body, action: t("Remove", "删除"), danger: true })) {
+    if (
+      await confirm({ title: t(`Remove ${user}?`, `删除 ${user}？`), body, action: t("Remove", "删除"), danger: true })
+    ) {
       await api.DELETE("/api/users/{user}", { params: { path: { user } } });
     }
   });
@@ -25,13 +27,20 @@ export default function People() {
       <Section
         title={t("People", "成员")}
         description={t("Colleagues who sign in with a name and password.", "使用用户名和密码登录的同事。")}
-        actions={<Button kind="primary" icon={Plus} onClick={() => setEdited("new")}>{t("Add a person", "添加成员")}</Button>}
+        actions={
+          <Button kind="primary" icon={Plus} onClick={() => setEdited("new")}>
+            {t("Add a person", "添加成员")}
+          </Button>
+        }
       >
         <Loaded query={query}>
           {(users) =>
             users.length === 0 ? (
               <Empty icon={Users} title={t("Only you", "目前只有你")}>
-                {t("On your own, you need no accounts. Add people when others should run or approve.", "一个人使用无需账号。需要他人运行或审批时再添加成员。")}
+                {t(
+                  "On your own, you need no accounts. Add people when others should run or approve.",
+                  "一个人使用无需账号。需要他人运行或审批时再添加成员。",
+                )}
               </Empty>
             ) : (
               <Card className="list">
@@ -43,8 +52,18 @@ export default function People() {
                       {user.is_disabled && <Badge tone="warn">{t("Disabled", "已停用")}</Badge>}
                       <span className="muted small">{user.groups.join(", ")}</span>
                     </div>
-                    <IconButton small icon={Pencil} label={t(`Edit ${user.name}`, `编辑 ${user.name}`)} onClick={() => setEdited(user)} />
-                    <IconButton small icon={Trash2} label={t(`Remove ${user.name}`, `删除 ${user.name}`)} onClick={() => remove.mutate(user.name)} />
+                    <IconButton
+                      small
+                      icon={Pencil}
+                      label={t(`Edit ${user.name}`, `编辑 ${user.name}`)}
+                      onClick={() => setEdited(user)}
+                    />
+                    <IconButton
+                      small
+                      icon={Trash2}
+                      label={t(`Remove ${user.name}`, `删除 ${user.name}`)}
+                      onClick={() => remove.mutate(user.name)}
+                    />
                   </div>
                 ))}
               </Card>
@@ -53,12 +72,23 @@ export default function People() {
         </Loaded>
       </Section>
       {groups.length > 0 && (
-        <Section title={t("Groups", "分组")} description={t("An approval that names a group goes to all of its members.", "审批指定某个组时，组内任何成员都可以处理。")}>
+        <Section
+          title={t("Groups", "分组")}
+          description={t(
+            "An approval that names a group goes to all of its members.",
+            "审批指定某个组时，组内任何成员都可以处理。",
+          )}
+        >
           <Card className="list">
             {groups.map((group) => (
               <div key={group} className="spread">
                 <strong>{group}</strong>
-                <span className="muted">{query.data?.filter((user) => user.groups.includes(group)).map((user) => user.name).join(", ")}</span>
+                <span className="muted">
+                  {query.data
+                    ?.filter((user) => user.groups.includes(group))
+                    .map((user) => user.name)
+                    .join(", ")}
+                </span>
               </div>
             ))}
           </Card>
@@ -87,18 +117,27 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
       )}
       <Field
         label={user ? t("New password", "新密码") : t("Password", "密码")}
-        hint={user ? t("Leave it empty to keep the old one.", "留空则不修改。") : t("At least 8 characters.", "至少 8 个字符。")}
+        hint={
+          user
+            ? t("Leave it empty to keep the old one.", "留空则不修改。")
+            : t("At least 8 characters.", "至少 8 个字符。")
+        }
       >
         <input name="password" type="password" required={!user} minLength={8} autoComplete="new-password" />
       </Field>
       <Field label={t("Role", "角色")} hint={ROLES[role].may}>
         <select value={role} onChange={(event) => setRole(event.target.value as Role)}>
           {Object.entries(ROLES).map(([value, { label }]) => (
-            <option key={value} value={value}>{label}</option>
+            <option key={value} value={value}>
+              {label}
+            </option>
           ))}
         </select>
       </Field>
-      <Field label={t("Groups", "分组")} hint={t("With commas between, such as finance, managers.", "用逗号分隔，例如：财务，主管。")}>
+      <Field
+        label={t("Groups", "分组")}
+        hint={t("With commas between, such as finance, managers.", "用逗号分隔，例如：财务，主管。")}
+      >
         <input name="groups" defaultValue={user?.groups.join(", ")} />
       </Field>
       {user && <Switch label={t("Disabled", "停用")} checked={isDisabled} onChange={setDisabled} />}

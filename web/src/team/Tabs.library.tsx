@@ -5,6 +5,8 @@ import { addressOf, TABS } from "./WorkflowTabs";
 export default function WorkflowLinks({ name }: { name: string }) {
   if (!hasRole(useSession(), "builder")) return null;
   return TABS.map(({ id, label, icon }) => (
-    <MenuItem key={id} icon={icon} to={addressOf(name, id)}>{label}</MenuItem>
+    <MenuItem key={id} icon={icon} to={addressOf(name, id)}>
+      {label}
+    </MenuItem>
   ));
 }

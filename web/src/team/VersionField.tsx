@@ -1,7 +1,15 @@
 import { t } from "@/text";
 import { Field } from "@/ui";
 
-export const VersionField = ({ latest, value, onChange }: { latest: number; value: number; onChange: (version: number) => void }) => (
+export const VersionField = ({
+  latest,
+  value,
+  onChange,
+}: {
+  latest: number;
+  value: number;
+  onChange: (version: number) => void;
+}) => (
   <Field label={t("Version", "版本")}>
     <select value={value} onChange={(event) => onChange(Number(event.target.value))}>
       {Array.from({ length: latest }, (_, index) => latest - index).map((number) => (

@@ -25,7 +25,14 @@ export function WorkflowTabs({ tab, children }: { tab: Tab; children: ReactNode 
   const { name } = useWorkflowName();
   const navigate = useNavigate();
   return (
-    <Page title={name} actions={<Button icon={Workflow} to={addressOf(name)}>{t("Open in the editor", "在编辑器中打开")}</Button>}>
+    <Page
+      title={name}
+      actions={
+        <Button icon={Workflow} to={addressOf(name)}>
+          {t("Open in the editor", "在编辑器中打开")}
+        </Button>
+      }
+    >
       <Tabs tabs={TABS} value={tab} onChange={(chosen) => navigate(addressOf(name, chosen))} />
       {children}
     </Page>
