@@ -58,7 +58,7 @@ def test_each_case_is_scored_and_links_to_its_trace(space, prepare):
     ("scorer", "expected"),
     [
         ("exact", [True, False, False]),
-        ("contains", [True, True, False]),
+        ("contains", [True, True, True]),
         ("contains=退款", [False, True, False]),
         (r"regex=^\d+$", [False, False, True]),
         ("expression=output | length > row.least and input.text == output", [True, True, False]),

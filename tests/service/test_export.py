@@ -167,7 +167,8 @@ def test_the_langgraph_script_gives_what_sayso_gives(space, run, script, remote,
         step("input_size", "function", code="return ctx.vars.sum + 1", publish="js"),
         step("route", "router", value="{{ is_big }}"),
         gives({name: "{{ " + name + ".body" * (name == "get") + " }}" for name in names}),
-        edges="start->is_big is_big-yes->big is_big-no->small big->either small->either 初始->each each->again again->get "
+        edges="start->is_big is_big-yes->big is_big-no->small big->either small->either "
+        "初始->each each->again again->get "
         "get->down down->sub either->sub sub->input_size input_size->route route-default->end",
         checks=[{"name": "has a sum", "expect": "result['vars.sum'] == 13"}],
         name="job",

@@ -1,6 +1,7 @@
 """The cases that a workflow is evaluated on, taken from a spreadsheet or from past runs."""
 
 import datetime as dt
+import hashlib
 import shutil
 import tempfile
 import time
@@ -112,10 +113,30 @@ def from_runs(space: Workspace, workflow: str, name: str, run_ids: Sequence[str]
             if chosen or (len(cases) < limit and run.trigger != "evaluation" and not run.terms.rehearsal):
                 mirror.pull(space.settings, run.id)
                 inputs = decode(run.terms.inputs, space.settings)
-                cases.setdefault(digest(inputs), {"inputs": inputs, "expected": run.report.get("output"), "row": {}})
+                cases.setdefault(
+                    digest(_by_content(inputs)), {"inputs": inputs, "expected": run.report.get("output"), "row": {}}
+                )
         is_enough = chosen or len(cases) == limit
         page = [] if is_enough else runs.newest(space.store, 500, page[-1].id, workflow=workflow, status="success")
     return _save(space, workflow, name, list(cases.values()))
+
+
+def _by_content(value: Any) -> Any:
+    """Two days' exports may have the same name and size."""
+    if isinstance(value, dict):
+        return {key: _by_content(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_by_content(inner) for inner in value]
+    if not isinstance(value, File):
+        return value
+    try:
+        with value.path.open("rb") as file:
+            return [value.name, hashlib.file_digest(file, "sha256").hexdigest()]
+    except OSError as error:
+        message = Text(
+            f'"{value.name}" cannot be read: {error.strerror}.', f"无法读取“{value.name}”：{error.strerror}。"
+        )
+        raise RequestError("FILE_NOT_FOUND", message) from None
 
 
 def _refuse_too_many(count: int) -> None:
@@ -150,7 +171,13 @@ def _save(space: Workspace, workflow: str, name: str, cases: list[dict[str, Any]
     for case in cases:
         case["inputs"] = {input: kept(value) for input, value in case["inputs"].items()}
     mirror.push(space.settings, files.folder.name)
-    row = {"workflow": workflow, "name": name, "digest": digest(cases), "count": len(cases), "saved_at": time.time()}
+    row = {
+        "workflow": workflow,
+        "name": name,
+        "digest": digest(_by_content(cases)),
+        "count": len(cases),
+        "saved_at": time.time(),
+    }
     with space.store.write() as db:
         db.execute(
             space.store.upsert(data_sets), row | {"folder": files.folder.name, "cases": encode(cases, space.settings)}
