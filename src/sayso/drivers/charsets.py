@@ -2,25 +2,23 @@
 
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from sayso.errors import StepError
 from sayso.text import Text
 
-_SAMPLE_BYTES = 2 << 20
+_SAMPLE_BYTES = 1 << 20
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 
 
 def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
-        # Whole lines, so that no character is cut. In UTF-16 a line feed has a second byte.
-        sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)
-        sample += b"\0" * (len(sample) % 2) if file.read(1) else b""
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"], threshold=1
-    ).best()
-    if match is None:
+        sample = file.read(_SAMPLE_BYTES)
+    name = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if name is None:
         raise undecodable(path)
-    return match.encoding
+    # Only the start was seen, and what follows may be more than ASCII.
+    return "utf-8" if name == "ascii" else name
 
 
 def undecodable(path: Path) -> StepError:

@@ -73,8 +73,9 @@ def _format(value: str, order: str) -> str | None:
 
 
 def parse(value: str, order: str) -> dt.datetime | None:
+    format = _format(value, order)
     try:
-        return dt.datetime.strptime(value, format) if (format := _format(value, order)) else None
+        return dt.datetime.strptime(value, format) if format else None
     except ValueError:
         return None
 

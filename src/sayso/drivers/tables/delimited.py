@@ -37,8 +37,6 @@ def read_delimited(
     try:
         with path.open(encoding=encoding, newline="") as file:
             lines = list(islice(file, 5 * HEAD_ROWS))
-            if any("\0" in line for line in lines):
-                raise undecodable(path)
             lines[:1] = [line.removeprefix("\ufeff") for line in lines[:1]]
             if declared := lines and re.fullmatch(r'"?sep=(.)"?[\r\n]+', lines[0]):
                 delimiter = delimiter or declared[1]

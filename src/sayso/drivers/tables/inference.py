@@ -11,24 +11,26 @@ from dataclasses import dataclass, field
 import duckdb
 
 from sayso.drivers.tables import dates, numbers
+from sayso.drivers.tables.numbers import NO_VALUE
 from sayso.drivers.tables.session import Session, literal, quoted
 from sayso.errors import StepError
 from sayso.flow.values import Table
 from sayso.text import Text
 
-# Among numbers or dates, these mean "no value". Among text they are text.
-NO_VALUE = frozenset(
-    {"N/A", "n/a", "NA", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N", "-", "--", "–", "—", "——", "/", "无"}
-)
 SPACES = " \t\r\n\u00a0\u3000"
 
+_WIDE, _NARROW = "０１２３４５６７８９．，－／：（）", "0123456789.,-/:()"
+_TO_NARROW = str.maketrans(_WIDE, _NARROW)
 _SAMPLE_ROWS = 2000
 _MISFIT = "a cell does not fit its column"
 
 
 def trimmed(cell: str) -> str:
     """SQL for a cell without the spaces around it, and NULL if nothing is left."""
-    return f"nullif(trim({cell}, {literal(SPACES)}), '')"
+    # Trimming is slow, and most cells can be seen to need none.
+    ends = " OR ".join(f"suffix({cell}, {literal(space)})" for space in SPACES)
+    is_padded = f"{cell} < '!' OR prefix({cell}, '\u00a0') OR prefix({cell}, '\u3000') OR {ends}"
+    return f"CASE WHEN {is_padded} THEN nullif(trim({cell}, {literal(SPACES)}), '') ELSE {cell} END"
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class _Column:
 
     @property
     def values(self) -> list[str]:
-        return [value for value in self.seen if value not in NO_VALUE]
+        return [value.translate(_TO_NARROW) for value in self.seen if value not in NO_VALUE]
 
     def learn(self, cells: Collection[str | None], conventions: Conventions) -> None:
         self.seen |= dict.fromkeys(value for cell in cells if cell and (value := cell.strip(SPACES)))
@@ -95,7 +97,8 @@ class _Column:
         cell = quoted(self.name)
         if key is not None:
             reading = self.readings[key]
-            return f"coalesce({reading.sql(cell)}, {reading.sql(trimmed(cell))})"
+            tidied = f"translate({trimmed(cell)}, '{_WIDE}', '{_NARROW}')"
+            return f"coalesce({reading.sql(cell)}, {reading.sql(tidied)})"
         if self.is_boolean:
             return f"CASE lower({trimmed(cell)}) WHEN 'true' THEN true WHEN 'false' THEN false END"
         return "NULL"

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median_high
 
 from sayso.drivers.tables.dates import is_date
-from sayso.drivers.tables.numbers import is_number
+from sayso.drivers.tables.numbers import NO_VALUE, is_number
 from sayso.drivers.tables.session import file_literal, literal
 from sayso.errors import StepError
 from sayso.flow.cells import Area
@@ -42,7 +42,7 @@ def csv_source(path: Path, width: int, delimiter: str = ",", skip: int = 0, *, i
         f"read_csv({file_literal(path)}, columns = {columns}, delim = {literal(delimiter)}, skip = {skip}, "
         "header = false, auto_detect = false, quote = '\"', escape = '\"', compression = 'none', "
         f"hive_partitioning = false, max_line_size = {_MAX_LINE_BYTES}, buffer_size = {2 * _MAX_LINE_BYTES}"
-        + (", null_padding = true, parallel = false)" if is_ragged else ")")
+        + (r", new_line = '\n', null_padding = true, parallel = false)" if is_ragged else ")")
     )
 
 
@@ -72,32 +72,43 @@ def _could_be_header(row: Row) -> bool:
     return all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])?", cell) for cell in figures) or steps in ({1}, {2})
 
 
+def _heads_figures(row: Row, later: Sequence[Row]) -> bool:
+    """All words, and one of them stands over nothing but numbers or dates."""
+    for column, cell in enumerate(row):
+        under = _filled([each[column] for each in later if column < len(each)])
+        if cell.strip() not in {"", *NO_VALUE} and under and not any(_is_words([value]) for value in under):
+            return _is_words(row)
+    return False
+
+
+def _is_label(row: Row) -> bool:
+    first = _filled(row)[0]
+    return first.endswith((":", "：")) or first.startswith("# ")
+
+
 def _is_title(head: Sequence[Row], index: int) -> bool:
+    """Whether a row is a title or a remark, judged by the first row under it that spans the table."""
     cells = _filled(head[index])
-    below = [position for position in range(index + 1, len(head)) if _filled(head[position])]
+    below = {position: count for position in range(index + 1, len(head)) if (count := len(_filled(head[position])))}
     if not below:
         return False
-    width = median_high(len(_filled(head[position])) for position in below[len(below) // 2 :][:20] + below[-1:])
-    width = max(width, median_high(len(_filled(head[position])) for position in below))
-    if len(cells) == 1 and width > 2:
+    counts = list(below.values())
+    # Remarks above a short table may outnumber its rows, and its rows may be emptier than its header.
+    width = max(median_high(counts), median_high(counts[len(counts) // 2 :]))
+    if len(cells) == 1 and max(width, counts[0] * _is_words(head[next(iter(below))])) > 2:
         return True
-    is_label = not _is_words(cells) or any(re.search("[:：]|^#", cell) for cell in cells)
-    for order, position in enumerate(below[:_MAX_TITLE_ROWS]):
-        row, count = head[position], len(_filled(head[position]))
-        if count < width:
+    for order, (position, count) in enumerate(islice(below.items(), _MAX_TITLE_ROWS)):
+        row = head[position]
+        if count < width or _is_label(row):
             continue
         is_apart = position - index > order + 1
-        has_figures_below = any(not _is_words(head[later]) for later in below[order + 1 : order + 4])
+        is_remark = _is_label(cells) or not _could_be_header(cells)
+        heads_figures = _heads_figures(row, head[position + 1 : position + 6])
+        if count <= len(cells):
+            return heads_figures and (is_apart or is_remark)
         if not _could_be_header(row):
-            # A table of two columns may have "Date:, 1 March" above it, which is as wide as its header.
-            if is_label and cells[0].endswith((":", "：")):
-                continue
-            return is_apart and len(cells) < count
-        if count > len(cells):
-            return is_label or is_apart or 2 * len(cells) <= count or (_is_words(row) and has_figures_below)
-        if is_label and cells[0].endswith((":", "：")) and _filled(row)[0].endswith((":", "：")):
-            continue
-        return _is_words(row) and has_figures_below and (is_apart or is_label) and (is_label or count == 1)
+            return is_apart and len(cells) == 1
+        return is_remark or is_apart or heads_figures or 2 * len(cells) <= count
     return False
 
 

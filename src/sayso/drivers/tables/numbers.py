@@ -11,6 +11,11 @@ MAX_DIGITS = 15
 # With more decimals than this, a number is a measurement and not money.
 MAX_SCALE = 9
 
+# Among numbers or dates, these mean "no value". Among text they are text.
+NO_VALUE = frozenset(
+    {"N/A", "n/a", "NA", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N", "-", "--", "–", "—", "——", "/", "无"}
+)
+
 _SPACE = "[ \u00a0\u202f]"
 _CURRENCY = re.compile(r"(?:US|HK|NT|[RAC])?\$|[€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CNY|RMB|JPY|CHF|HKD)\b")
 _YUAN = {"¥", "￥", "元", "CNY", "RMB"}

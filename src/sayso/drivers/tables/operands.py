@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from sayso.drivers.tables import dates, numbers
-from sayso.drivers.tables.inference import NO_VALUE, trimmed
+from sayso.drivers.tables.inference import trimmed
 from sayso.drivers.tables.session import Session, kind_of, literal, quoted
 from sayso.errors import StepError
 from sayso.flow.values import Table
@@ -63,6 +63,10 @@ class Operands:
     def kind(self, name: str) -> str:
         return kind_of(self.table, name)
 
+    def spelled(self, name: str) -> str:
+        self.kind(name)
+        return next(column for column in self.table.columns if column.lower() == name.lower())
+
     def cell(self, name: str) -> str:
         self.kind(name)
         return quoted(name)
@@ -90,17 +94,18 @@ class Operands:
         if self.kind(name) in ("date", "datetime"):
             return quoted(name)
         cell = trimmed(self.text(name))
-        # 20260301 and 2026-03 are dates too, once a step asks for one.
+        # 20260301, 2026-03 and a spreadsheet's day number 46082 are dates too, once a step asks for one.
         compact = f"try_strptime({cell}, ['%Y%m%d', '%Y-%m', '%Y/%m', '%Y年%m月', '%Y年%m月%d日'])"
         value = (
             rf"CASE WHEN regexp_full_match({cell}, '\d{{6}}') THEN try_strptime({cell}, '%Y%m') "
+            rf"WHEN regexp_full_match({cell}, '[2-6]\d{{4}}') THEN DATE '1899-12-30' + {cell}::INTEGER "
             rf"WHEN regexp_matches({cell}, '^\d{{4}}(\D|\d{{4}}$)') "
             f"THEN coalesce(TRY_CAST({cell} AS TIMESTAMP), {compact}) END"
         )
         return self._whole(name, cell, value, Text("a date", "日期"))
 
     def _whole(self, name: str, cell: str, value: str, wanted: Text) -> str:
-        blanks = ", ".join(map(literal, sorted(NO_VALUE)))
+        blanks = ", ".join(map(literal, sorted(numbers.NO_VALUE)))
         for (odd,) in self.session.fetch(
             f"SELECT {cell} FROM {self.source} WHERE {cell} NOT IN ({blanks}) AND ({value}) IS NULL LIMIT 1"
         ):

@@ -8,6 +8,7 @@ from typing import Any
 
 import duckdb
 
+from sayso.drivers.sql_lists import spread
 from sayso.drivers.tables.session import OnCancel, Session, quoted
 from sayso.errors import StepError
 from sayso.flow.statement import Statement
@@ -16,6 +17,7 @@ from sayso.text import Text, suggest
 
 
 def run_query(tables: Mapping[str, Table], sql: Statement, target: Path, on_cancel: OnCancel | None = None) -> Table:
+    sql = spread(sql, "duckdb")
     with Session(target, on_cancel) as session:
         for name, table in tables.items():
             session.db.execute(f"CREATE VIEW {quoted(name)} AS FROM {session.source(table)}")

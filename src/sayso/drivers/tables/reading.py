@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from sayso.drivers.tables import stored, workbook
+from sayso.drivers.tables import markup, stored, workbook
 from sayso.drivers.tables.delimited import read_delimited
 from sayso.drivers.tables.inference import Conventions, Inference, trimmed
 from sayso.drivers.tables.layout import Grid, stage
@@ -107,9 +107,15 @@ def _grids(session: Session, path: Path, options: Options, may_be_direct: bool) 
                             f"读取的是工作表“{sheet.name}”。如需其他工作表请设置“sheet”：{others}。",
                         )
                     )
+                grid.notes += workbook.unknown_values(path)
                 yield grid
         return
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods", ".pdf") and not _looks_delimited(path):
+    if markup.is_markup(path):
+        yield stage(
+            path.name, iter(markup.markup_rows(path, options.encoding)), session.scratch(), options.header, area
+        )
+        return
+    if _is_damaged(path):
         raise workbook.unreadable(path)
     yield read_delimited(
         path,
@@ -122,9 +128,12 @@ def _grids(session: Session, path: Path, options: Options, may_be_direct: bool) 
     )
 
 
-def _looks_delimited(path: Path) -> bool:
+def _is_damaged(path: Path) -> bool:
+    """A file that is named like a workbook may hold CSV, but not just any text."""
     with path.open("rb") as file:
-        return len(re.findall(rb"[,;\t][^\n]*\n", head := file.read(4096))) > 1 and not head.startswith(b"%PDF")
+        head = file.read(4096)
+    is_named = path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+    return head.startswith(b"%PDF") or (is_named and len(re.findall(rb"[,;|\t][^\r\n]*", head)) < 2)
 
 
 def _select(grid: Grid, options: Options) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import string
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +20,7 @@ OnCancel = Callable[[Callable[[], object]], None]
 # Parquet needs a column even for a table that has none.
 NO_COLUMNS = "SELECT NULL AS nothing LIMIT 0"
 
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _KINDS = {
     "VARCHAR": "text",
     "BOOLEAN": "boolean",
@@ -45,10 +47,12 @@ def file_literal(path: Path) -> str:
 
 
 def kind_of(table: Table, column: str) -> str:
-    if column not in table.columns:
+    """Exports change the case of their headers, which SQL ignores too."""
+    names = [name.translate(_ASCII_LOWER) for name in table.columns]
+    if column.translate(_ASCII_LOWER) not in names:
         cause = Text(f'The table has no column "{column}".', f"表格中没有列“{column}”。")
         raise StepError("BAD_REFERENCE", cause + suggest(column, table.columns))
-    return table.types[table.columns.index(column)]
+    return table.types[names.index(column.translate(_ASCII_LOWER))]
 
 
 def connect(**settings: Any) -> duckdb.DuckDBPyConnection:
@@ -78,7 +82,7 @@ class Session:
         self._attached: list[Path] = []
         self._is_open = True
         if on_cancel:
-            on_cancel(lambda: self._is_open and self.db.interrupt())
+            on_cancel(lambda: self.db.interrupt() if self._is_open else None)
 
     def __enter__(self) -> Self:
         return self

@@ -73,9 +73,9 @@ def _fold(value: Any) -> str:
 
 
 def _with_column(it: Operands, name: str, value: str) -> str:
-    if name.lower() in map(str.lower, it.table.columns):
+    if name in it.table.columns:
         return f"SELECT * REPLACE ({value} AS {quoted(name)}) FROM {it.source}"
-    return f"SELECT *, {value} AS {quoted(name)} FROM {it.source}"
+    return f"SELECT *, {value} AS {quoted(unique([*it.table.columns, name])[-1])} FROM {it.source}"
 
 
 def with_formula(it: Operands, name: str, formula: str) -> Table:
@@ -137,10 +137,9 @@ def deduplicated(it: Operands, columns: Sequence[str], keep: str) -> Table:
 
 
 def picked(it: Operands, columns: Sequence[str], rename: Mapping[str, str]) -> Table:
-    for name in rename:
-        it.kind(name)
+    rename = {it.spelled(old): new for old, new in rename.items()}
     columns = columns or it.table.columns
-    names = unique(rename.get(name, name) for name in columns)
+    names = unique(rename.get(it.spelled(name), name) for name in columns)
     selected = ", ".join(f"{it.cell(old)} AS {quoted(new)}" for old, new in zip(columns, names, strict=True))
     return it.session.save(f"SELECT {selected} FROM {it.source}")
 
@@ -148,6 +147,7 @@ def picked(it: Operands, columns: Sequence[str], rename: Mapping[str, str]) -> T
 def joined(it: Operands, other: Operands, keys: Sequence[tuple[str, str]], keep: str) -> Table:
     if not other.table.columns:
         return it.session.save(f"FROM {it.source} WHERE {keep != 'matching'}")
+    keys = [(it.spelled(mine), other.spelled(theirs)) for mine, theirs in keys]
     left_keys, right_keys, shown = [], [], {name: f"a.{quoted(name)}" for name in it.table.columns}
     for position, (mine, theirs) in enumerate(keys):
         kinds = {it.kind(mine), other.kind(theirs)}

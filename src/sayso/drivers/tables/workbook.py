@@ -1,10 +1,12 @@
 """Workbooks: xlsx, xls, xlsb and ods, told by their content and not by their name."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import (
     CalamineError,
@@ -20,6 +22,8 @@ from sayso.errors import StepError
 from sayso.text import Text, suggest
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SCANNED_BYTES = 64 << 20
+_UNKNOWN = re.compile(rb' t="e"|(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def is_workbook(path: Path) -> bool:
@@ -56,6 +60,23 @@ def opened(path: Path) -> Iterator[CalamineWorkbook]:
         raise _locked(path) from None
     except CalamineError:
         raise unreadable(path) from None
+
+
+def unknown_values(path: Path) -> Iterator[Text]:
+    """Calamine gives an error such as #DIV/0!, or a formula that was never worked out, as an empty cell."""
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        for entry in archive.infolist():
+            if (
+                re.fullmatch(r"xl/worksheets/[^/]+", entry.filename)
+                and entry.file_size < _SCANNED_BYTES
+                and _UNKNOWN.search(archive.read(entry))
+            ):
+                yield Text(
+                    f'"{path.name}" has formulas that failed or were never worked out, which count as empty. '
+                    "Open it in a spreadsheet program, check them and save it.",
+                    f"“{path.name}”中有出错或从未计算过的公式，已按空值处理。请用表格软件打开检查后重新保存。",
+                )
+                return
 
 
 def visible_sheets(book: CalamineWorkbook) -> list[str]:

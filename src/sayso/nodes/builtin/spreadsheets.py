@@ -1,7 +1,7 @@
 """Reading and writing spreadsheets."""
 
 import codecs
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
@@ -11,7 +11,7 @@ from sayso.errors import Problem
 from sayso.flow.cells import Area
 from sayso.flow.declaration import Site
 from sayso.flow.templates import is_template
-from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, Table, Text, node, prop
+from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, StepError, Table, Text, node, prop
 
 # Large files take minutes.
 TABLE_TIMEOUT_S = 1800
@@ -50,15 +50,25 @@ def replace_prop() -> Any:
     )
 
 
+def each_path(paths: File | str | list[File | str]) -> list[File | str]:
+    return paths if isinstance(paths, list) else [paths]
+
+
+def suffix_among(path: str, suffixes: Sequence[str]) -> str:
+    if (suffix := PurePath(path).suffix.lower()) not in suffixes:
+        listed = ", ".join(suffixes)
+        raise StepError("BAD_PROP", Text(f'End "path" with one of: {listed}', f"“path”应以其中之一结尾：{listed}"))
+    return suffix
+
+
 def path_ends_with(*suffixes: str) -> Callable[[Site], Iterator[Problem]]:
     def check(site: Site) -> Iterator[Problem]:
         path = site.node.props.get("path")
-        is_open = not isinstance(path, str) or (is_template(path) and path.rstrip().endswith("}"))
-        if not is_open and PurePath(str(path)).suffix.lower() not in suffixes:
-            listed = ", ".join(suffixes)
-            yield site.problem(
-                "BAD_PROP", Text(f'End "path" with one of: {listed}', f"“path”应以其中之一结尾：{listed}"), "path"
-            )
+        if isinstance(path, str) and not (is_template(path) and path.rstrip().endswith("}")):
+            try:
+                suffix_among(path, suffixes)
+            except StepError as error:
+                yield site.problem(error.code, error.message, "path")
 
     return check
 
@@ -122,7 +132,7 @@ def excel_read(props: ReadProps, step: Step) -> Table:
     from sayso.drivers.tables.reading import Options, read_files
     from sayso.drivers.tables.session import Session
 
-    paths = [step.files.readable(path) for path in (props.path if isinstance(props.path, list) else [props.path])]
+    paths = [step.files.readable(path) for path in each_path(props.path)]
     options = Options(**{name: value for name, value in props if name != "path"})
     with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
         reading = read_files(session, paths, options)
@@ -165,4 +175,58 @@ def excel_write(props: WriteProps, step: Step) -> File:
 
     with step.files.writing(props.path, replace=props.replace) as path:
         write_tables({props.sheet or "Sheet1": props.table} if props.table else props.sheets or {}, path)
+    return step.files.written[-1]
+
+
+class FillProps(Props):
+    template: InPath = prop("Workbook to fill", "模板文件")
+    path: OutPath = prop("Save as", "保存为", help=Text("Ends with .xlsx or .xlsm.", "以 .xlsx 或 .xlsm 结尾。"))
+    sheet: str | None = prop("Sheet", "工作表", None)
+    cells: dict[str, Any] = prop(
+        "Cells",
+        "单元格",
+        {},
+        help=Text("A value for each of B2, Summary!B2 or a defined name.", "为 B2、汇总!B2 或已定义的名称填入值。"),
+    )
+    table: Table | None = prop("Table", "表格", None)
+    at: Cells | None = prop(
+        "First cell of its rows",
+        "表格的起始单元格",
+        None,
+        help=Text("Empty: under the headers of the same names.", "留空则填在同名表头下方的空行中。"),
+    )
+    replace: bool = replace_prop()
+
+
+def _effect_of_filling(props: Mapping[str, Any]) -> Effect:
+    """Rows that are added to a workbook in place would be added again by a repeat."""
+    adds_rows = props.get("table") is not None and not props.get("at")
+    return Effect.IRREVERSIBLE if adds_rows and props.get("template") == props.get("path") else Effect.WRITE
+
+
+@node(
+    "excel_fill",
+    label=Text("Fill in a workbook", "填写 Excel 模板"),
+    summary=Text(
+        "Put values and rows into an existing workbook, keeping its formats.",
+        "把数据填入现有的工作簿，并保留原有格式。",
+    ),
+    family="tables",
+    keywords="excel template form existing append format 模板 套用 填表 追加",
+    effect=_effect_of_filling,
+    check=path_ends_with(".xlsx", ".xlsm"),
+    example={
+        "template": "{{ input.form }}",
+        "cells": {"B1": "{{ input.month }}"},
+        "table": "{{ totals }}",
+        "path": "filled.xlsx",
+    },
+)
+def excel_fill(props: FillProps, step: Step) -> File:
+    from sayso.drivers.tables.filling import fill
+
+    template = step.files.readable(props.template)
+    suffix_among(props.path, (".xlsx", ".xlsm"))
+    with step.files.writing(props.path, replace=props.replace) as path:
+        fill(template, path, props.sheet, props.cells, props.table, props.at)
     return step.files.written[-1]

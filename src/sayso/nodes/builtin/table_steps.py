@@ -1,76 +1,29 @@
 """Table steps that keep rows as rows, and SQL for everything else."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, PositiveInt
+from pydantic import PositiveInt
 
 from sayso.errors import Problem
-from sayso.flow.cells import unique
 from sayso.flow.declaration import Site
 from sayso.flow.props import Fixed
 from sayso.flow.shapes import Shape, table_shape
 from sayso.flow.statement import Statement
 from sayso.flow.templates import is_template
-from sayso.nodes import Column, Props, Step, Table, Text, node, prop
-from sayso.nodes.builtin.spreadsheets import TABLE_TIMEOUT_S
-
-if TYPE_CHECKING:
-    from sayso.drivers.tables.operands import Operands
-
-
-def listed(value: Any) -> Any:
-    """One name may be written without the brackets of a list."""
-    return [value] if isinstance(value, str) else value
-
-
-Columns = Annotated[list[Column], BeforeValidator(listed)]
-PERIODS = {
-    "day": Text("Day", "日"),
-    "week": Text("Week", "周"),
-    "month": Text("Month", "月"),
-    "quarter": Text("Quarter", "季度"),
-    "year": Text("Year", "年"),
-}
-
-
-class TableProps(Props):
-    table: Table = prop("Table", "表格")
-
-
-def table_node(type: str, **traits: Any) -> Callable[[Callable[..., Table]], Callable[..., Table]]:
-    return node(type, family="tables", timeout_s=TABLE_TIMEOUT_S, **traits)
-
-
-def derive(step: Step, table: Table, work: "Callable[..., Table]", *arguments: Any) -> Table:
-    from sayso.drivers.tables.operands import Operands
-    from sayso.drivers.tables.session import Session
-
-    # An empty list of objects has no columns to find fault with.
-    if not table.columns:
-        return table
-    with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
-        return work(Operands(session, table), *arguments)
-
-
-def shape_with(*names: Any) -> Shape:
-    """A table of these columns, unless a template decides one of them."""
-    return table_shape(
-        unique(names) if all(isinstance(name, str) and not is_template(name) for name in names) else None
-    )
-
-
-def _columns(site: Site, name: str = "table") -> tuple[str, ...] | None:
-    return site.shape(site.node.props[name]).columns
-
-
-def _same_shape(site: Site) -> Shape:
-    return table_shape(_columns(site))
-
-
-def needs(site: Site, name: str, reason: str) -> Iterator[Problem]:
-    if site.node.props.get(name) is None:
-        yield site.problem("MISSING_PROP", Text(f'"{reason}" needs "{name}".', f"“{reason}”需要填写“{name}”。"), name)
+from sayso.nodes import Column, Props, Step, Table, Text, prop
+from sayso.nodes.builtin.table_props import (
+    PERIODS,
+    Columns,
+    TableProps,
+    columns_of,
+    derive,
+    listed,
+    needs,
+    same_shape,
+    shape_with,
+    table_node,
+)
 
 
 class QueryProps(Props):
@@ -138,7 +91,7 @@ def _check_filter(site: Site) -> Iterator[Problem]:
     label=Text("Filter rows", "筛选"),
     summary=Text("Keep only the rows that meet a condition.", "只保留符合条件的行。"),
     keywords="where only keep exclude remove drop 过滤 只要 排除 去掉",
-    shape=_same_shape,
+    shape=same_shape,
     check=_check_filter,
     example={"table": "{{ orders }}", "column": "Quantity", "operator": "greater_than", "value": 0},
 )
@@ -182,7 +135,7 @@ class ComputeProps(TableProps):
 
 
 def _shape_of_compute(site: Site) -> Shape:
-    columns, name = _columns(site), site.node.props["name"]
+    columns, name = columns_of(site), site.node.props["name"]
     return table_shape(columns) if columns is None or name in columns else shape_with(*columns, name)
 
 
@@ -237,7 +190,7 @@ class SortProps(TableProps):
     label=Text("Sort rows", "排序"),
     summary=Text("Order rows by a column, and optionally keep only the first few.", "按某一列排序，可只保留前几名。"),
     keywords="order top rank largest smallest highest lowest best 排名 前几 最高 最低 最多",
-    shape=_same_shape,
+    shape=same_shape,
     example={"table": "{{ totals }}", "column": "Revenue", "descending": True, "limit": 10},
 )
 def table_sort(props: SortProps, step: Step) -> Table:
@@ -258,7 +211,7 @@ class DedupeProps(TableProps):
     label=Text("Remove duplicates", "去重"),
     summary=Text("Keep one of each set of rows that are the same.", "重复的行只保留一条。"),
     keywords="duplicate unique distinct deduplicate 重复 唯一",
-    shape=_same_shape,
+    shape=same_shape,
     example={"table": "{{ orders }}", "columns": ["InvoiceNo"]},
 )
 def table_dedupe(props: DedupeProps, step: Step) -> Table:
@@ -275,7 +228,7 @@ class PickProps(TableProps):
 
 
 def _shape_of_pick(site: Site) -> Shape:
-    columns, rename = listed(site.node.props.get("columns")) or _columns(site), site.node.props.get("rename") or {}
+    columns, rename = listed(site.node.props.get("columns")) or columns_of(site), site.node.props.get("rename") or {}
     if columns is None or not isinstance(rename, dict):
         return table_shape()
     return shape_with(*(rename.get(name, name) for name in columns))
@@ -300,104 +253,3 @@ def table_pick(props: PickProps, step: Step) -> Table:
     from sayso.drivers.tables.steps import picked
 
     return derive(step, props.table, picked, props.columns, props.rename)
-
-
-class JoinProps(TableProps):
-    other: Table = prop("Other table", "另一张表")
-    column: Columns = prop("Match by", "匹配列", min_length=1)
-    other_column: Annotated[list[str], BeforeValidator(listed)] = prop(
-        "Its name in the other table", "另一张表中的匹配列", [], help=Text("Empty: the same name.", "留空则为同名列。")
-    )
-    keep: Literal["all", "matching", "unmatched", "both"] = prop(
-        "Keep",
-        "保留",
-        "all",
-        choices={
-            "all": Text("Every row of the first table", "第一张表的所有行"),
-            "matching": Text("Rows with a match", "匹配上的行"),
-            "unmatched": Text("Rows without a match", "没匹配上的行"),
-            "both": Text("Every row of both tables", "两张表的所有行"),
-        },
-    )
-
-
-def _other_keys(site: Site) -> list[str]:
-    keys: list[str] = listed(site.node.props.get("other_column") or site.node.props["column"])
-    return keys
-
-
-def _shape_of_join(site: Site) -> Shape:
-    mine, theirs, keys = _columns(site), _columns(site, "other"), _other_keys(site)
-    if site.node.props.get("keep") == "unmatched":
-        return table_shape(mine)
-    if mine is None or theirs is None or any(map(is_template, keys)):
-        return table_shape()
-    return shape_with(*mine, *(name for name in theirs if name not in keys))
-
-
-def _check_join(site: Site) -> Iterator[Problem]:
-    keys = _other_keys(site)
-    if len(keys) != len(listed(site.node.props["column"])):
-        message = Text('Give as many names as "column" has.', "列名的个数应与“column”相同。")
-        yield site.problem("BAD_PROP", message, "other_column")
-    for name in keys:
-        yield from site.missing_column(name, site.node.props["other"], "other_column")
-
-
-@table_node(
-    "table_join",
-    label=Text("Join tables", "关联表格"),
-    summary=Text("Add columns from another table, matching rows by a key.", "按关键列匹配，把另一张表的列补充进来。"),
-    keywords="lookup vlookup match reconcile missing 匹配 对账 核对 查找",
-    shape=_shape_of_join,
-    check=_check_join,
-    example={"table": "{{ orders }}", "other": "{{ customers }}", "column": ["CustomerID"]},
-)
-def table_join(props: JoinProps, step: Step) -> Table:
-    from sayso.drivers.tables.operands import Operands
-    from sayso.drivers.tables.steps import joined
-
-    def join(it: "Operands") -> Table:
-        keys = list(zip(props.column, props.other_column or props.column, strict=True))
-        return joined(it, Operands(it.session, props.other), keys, props.keep)
-
-    if not props.table.columns and props.keep == "both":
-        return props.other
-    result = derive(step, props.table, join)
-    if props.keep == "all" and (extra := result.count - props.table.count):
-        notice = Text(
-            f"The other table repeats some keys, which added {extra:,} rows. "
-            "Remove its duplicates first if that is not meant.",
-            f"另一张表的匹配列有重复值，因此多出了 {extra:,} 行。如非本意，请先对它去重。",
-        )
-        step.note(notices=[notice])
-    return result
-
-
-class AppendProps(Props):
-    tables: list[Table] = prop("Tables", "表格")
-
-
-def _shape_of_append(site: Site) -> Shape:
-    tables = site.node.props["tables"]
-    each = [site.shape(table).columns for table in tables] if isinstance(tables, list) else [None]
-    names: dict[str, str] = {}
-    for name in (name for columns in each for name in columns or ()):
-        names.setdefault(name.lower(), name)
-    return table_shape(None if None in each else names.values())
-
-
-@table_node(
-    "table_append",
-    label=Text("Append tables", "合并表格"),
-    summary=Text("Put tables one under another, matching columns by name.", "把多张表上下拼接，按列名对齐。"),
-    keywords="union stack concatenate combine 追加 拼接",
-    shape=_shape_of_append,
-    example={"tables": ["{{ march }}", "{{ april }}"]},
-)
-def table_append(props: AppendProps, step: Step) -> Table:
-    from sayso.drivers.tables.session import Session
-    from sayso.drivers.tables.steps import appended
-
-    with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
-        return appended(session, props.tables)

@@ -7,7 +7,7 @@ from sayso.errors import Problem
 from sayso.flow.declaration import Site
 from sayso.flow.shapes import Shape, table_shape
 from sayso.nodes import Column, Props, Step, Table, Text, prop
-from sayso.nodes.builtin.table_steps import PERIODS, Columns, TableProps, derive, listed, needs, shape_with, table_node
+from sayso.nodes.builtin.table_props import PERIODS, Columns, TableProps, derive, listed, needs, shape_with, table_node
 
 if TYPE_CHECKING:
     from sayso.drivers.tables.summaries import Measure

@@ -1,0 +1,71 @@
+"""What the table steps share."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BeforeValidator
+
+from sayso.errors import Problem
+from sayso.flow.cells import unique
+from sayso.flow.declaration import Site
+from sayso.flow.shapes import Shape, table_shape
+from sayso.flow.templates import is_template
+from sayso.nodes import Column, Props, Step, Table, Text, node, prop
+from sayso.nodes.builtin.spreadsheets import TABLE_TIMEOUT_S
+
+if TYPE_CHECKING:
+    pass
+
+
+def listed(value: Any) -> Any:
+    """One name may be written without the brackets of a list."""
+    return [value] if isinstance(value, str) else value
+
+
+Columns = Annotated[list[Column], BeforeValidator(listed)]
+PERIODS = {
+    "day": Text("Day", "日"),
+    "week": Text("Week", "周"),
+    "month": Text("Month", "月"),
+    "quarter": Text("Quarter", "季度"),
+    "year": Text("Year", "年"),
+}
+
+
+class TableProps(Props):
+    table: Table = prop("Table", "表格")
+
+
+def table_node(type: str, **traits: Any) -> Callable[[Callable[..., Table]], Callable[..., Table]]:
+    return node(type, family="tables", timeout_s=TABLE_TIMEOUT_S, **traits)
+
+
+def derive(step: Step, table: Table, work: "Callable[..., Table]", *arguments: Any) -> Table:
+    from sayso.drivers.tables.operands import Operands
+    from sayso.drivers.tables.session import Session
+
+    # An empty list of objects has no columns to find fault with.
+    if not table.columns:
+        return table
+    with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
+        return work(Operands(session, table), *arguments)
+
+
+def shape_with(*names: Any) -> Shape:
+    """A table of these columns, unless a template decides one of them."""
+    return table_shape(
+        unique(names) if all(isinstance(name, str) and not is_template(name) for name in names) else None
+    )
+
+
+def columns_of(site: Site, name: str = "table") -> tuple[str, ...] | None:
+    return site.shape(site.node.props[name]).columns
+
+
+def same_shape(site: Site) -> Shape:
+    return table_shape(columns_of(site))
+
+
+def needs(site: Site, name: str, reason: str) -> Iterator[Problem]:
+    if site.node.props.get(name) is None:
+        yield site.problem("MISSING_PROP", Text(f'"{reason}" needs "{name}".', f"“{reason}”需要填写“{name}”。"), name)

@@ -1,0 +1,81 @@
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.flows import gives, line, step
+
+
+@pytest.fixture
+def filled(folder):
+    for name in ["b.csv", "A.CSV", "~$b.csv", ".hidden.csv", "notes.txt", "old/b.csv"]:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(f"name\n{name}\n")
+    (folder.parent / "private.csv").write_text("name\nprivate\n")
+    (folder / "link.csv").symlink_to(folder.parent / "private.csv")
+    return folder
+
+
+def test_listed_files_are_read_as_one_table(run, filled):
+    flow = line(
+        step("all", "file_list", folder=str(filled), pattern="*.csv", subfolders=True),
+        step("rows", "excel_read", path="{{ all }}"),
+        gives("{{ rows.rows | map(attribute='name') | list }}"),
+    )
+    assert run(flow).output == ["A.CSV", "b.csv", "old/b.csv"]
+
+
+def test_the_newest_file(one, filled):
+    os.utime(filled / "b.csv", (4e9, 4e9))
+    assert [file["name"] for file in one("file_list", folder=str(filled), newest=1).output] == ["b.csv"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_text_is_written_and_read_back(run, encoding):
+    text = "三月的销售报告\n已经完成。"
+    written = step("w", "file_write", text=text, path="a.txt", encoding=encoding)
+    assert run(line(written, step("r", "file_read", path="{{ w }}"), gives("{{ r }}"))).output == text
+
+
+@pytest.mark.parametrize("type", ["file_copy", "file_move"])
+def test_nothing_is_overwritten_unasked(one, filled, type):
+    os.utime(filled / "old/b.csv", (1e9, 1e9))
+    props = {"path": str(filled / "b.csv"), "to": str(filled / "old")}
+    assert one(type, **props).errors[0].code == "FILE_EXISTS"
+    assert "old" in (filled / "old/b.csv").read_text() and (filled / "b.csv").exists()
+    assert one(type, **props, replace=True).success
+    assert (filled / "old/b.csv").read_text() == "name\nb.csv\n"
+    assert (filled / "b.csv").exists() == (type == "file_copy")
+
+
+@pytest.mark.parametrize(("to", "place"), [("done/", "done/b.csv"), ("c.csv", "c.csv"), ("b.csv", "b.csv")])
+def test_a_relative_move_stays_beside_the_file(one, filled, to, place):
+    assert one("file_move", path=str(filled / "b.csv"), to=to, replace=True).success
+    assert (filled / place).read_text() == "name\nb.csv\n"
+
+
+def test_a_rehearsal_moves_nothing(run, filled):
+    run(line(step("it", "file_move", path=str(filled / "b.csv"), to="c.csv")), rehearse=True)
+    assert (filled / "b.csv").exists() and not (filled / "c.csv").exists()
+
+
+def test_other_folders_are_out_of_reach(one, filled):
+    outside = str(filled.parent / "private.csv")
+    results = [
+        one("file_list", folder=str(filled.parent)),
+        one("file_read", path=str(filled / "link.csv")),
+        one("file_move", path=outside, to=str(filled)),
+        one("file_move", path=str(filled / "b.csv"), to="../b.csv"),
+        one("file_zip", files=[outside]),
+    ]
+    assert {result.errors[0].code for result in results} == {"PATH_NOT_ALLOWED"}
+
+
+def test_zip_keeps_files_of_the_same_name(one, filled):
+    (filled / "报表").mkdir()
+    (filled / "报表/三月.txt").write_text("3")
+    result = one("file_zip", files=[str(filled / name) for name in ("b.csv", "old/b.csv", "报表")])
+    with zipfile.ZipFile(Path(result.artifacts.files[0])) as archive:
+        assert archive.namelist() == ["b.csv", "b (2).csv", "报表/三月.txt"]
+        assert b"old" in archive.read("b (2).csv")
