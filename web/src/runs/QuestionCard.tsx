@@ -1,52 +1,124 @@
 import "./runs.css";
 import { type ReactNode, useState } from "react";
 import { api, must, type Schemas, useAct } from "@/api/client";
-import { stringifyJson } from "@/api/json";
-import { ago } from "@/format";
+import { ValueView } from "@/editor/run/ValueView";
+import { ago, when } from "@/format";
 import { t } from "@/text";
-import { Badge, Button, ErrorNotice, Field } from "@/ui";
+import { Badge, Button, Field, type Tone } from "@/ui";
+import { NodeProps } from "./NodeProps";
 
 type Question = Schemas["OpenQuestion"];
+type Details = { details?: unknown; risk?: string; type?: string; props?: unknown };
+
+const KINDS: Record<string, [string, Tone]> = {
+  approval: [t("Approval", "审批"), "info"],
+  confirmation: [t("Cannot be undone", "不可撤销"), "warn"],
+  unknown_outcome: [t("Outcome unknown", "结果未知"), "bad"],
+  handover: [t("Needs your hands", "需要人工操作"), "warn"],
+  ask: [t("Question", "提问"), "info"],
+};
 
 const CHOICES: Record<string, string> = {
   approve: t("Approve", "批准"),
   confirm: t("Go ahead", "确认执行"),
   reject: t("Reject", "拒绝"),
-  done: t("Done", "已完成"),
+  done: t("It is done", "已完成"),
   retry: t("Send it again", "重新发送"),
 };
 
-export function QuestionCard({ question }: { question: Question; children?: ReactNode }) {
-  const [value, setValue] = useState("");
+const RISKS: Record<string, string> = { high: t("High risk", "高风险"), critical: t("Critical risk", "极高风险") };
+
+function choicesOf({ kind, choices, value_type }: Question): [string, string][] {
+  if (kind !== "ask") return choices.map((choice) => [choice, CHOICES[choice] ?? choice]);
+  if (choices.length || value_type !== "boolean") return choices.map((choice) => [choice, choice]);
+  return [
+    ["true", t("Yes", "是")],
+    ["false", t("No", "否")],
+  ];
+}
+
+/** `children` say where the question comes from. */
+export function QuestionCard({ question, children }: { question: Question; children?: ReactNode }) {
+  const { id, run_id, kind, value_type, expires_at } = question;
+  const [typed, setTyped] = useState("");
   const answer = useAct(
-    (choice: unknown) =>
-      must(
-        api.POST("/api/runs/{run_id}/answer", {
-          params: { path: { run_id: question.run_id } },
-          body: { choice, question: question.id },
-        }),
-      ),
-    { quiet: true },
+    (choice: string) => {
+      const body = { choice, question: id, note: (kind === "approval" && typed) || null };
+      return must(api.POST("/api/runs/{run_id}/answer", { params: { path: { run_id } }, body }));
+    },
+    { done: t("Your answer is recorded", "已记录你的答复") },
   );
+  const [kindName, tone] = KINDS[kind] ?? KINDS.ask;
+  const details = (question.details ?? {}) as Details;
+  const choices = choicesOf(question);
+  const isSent = answer.isPending || answer.isSuccess;
+  const typing = { value: typed, onChange: (event: { target: { value: string } }) => setTyped(event.target.value) };
   return (
-    <article className="card stack question">
-      <Badge tone="warn">{ago(question.asked_at)}</Badge>
-      <h2>{question.message}</h2>
-      <pre>{stringifyJson(question.details, 2)}</pre>
-      {!question.choices.length && (
-        <Field label={t("Your answer", "你的回答")}>
-          <input value={value} onChange={(event) => setValue(event.target.value)} />
+    <article className="card stack question" aria-label={question.message}>
+      <div className="row small muted">
+        <Badge tone={tone}>{kindName}</Badge>
+        {RISKS[details.risk ?? ""] && <Badge tone="bad">{RISKS[details.risk ?? ""]}</Badge>}
+        <span className="grow clip">{children}</span>
+        <time title={when(question.asked_at)}>{ago(question.asked_at)}</time>
+      </div>
+      <h2 className="lines">{question.message}</h2>
+      {(details.type || details.details != null) && (
+        <div className="question-details">
+          {details.type ? (
+            <NodeProps type={details.type} props={details.props} />
+          ) : (
+            <ValueView value={details.details} />
+          )}
+        </div>
+      )}
+      {expires_at && (
+        <p className="small muted">{t(`Answer by ${when(expires_at)}.`, `请在 ${when(expires_at)} 前答复。`)}</p>
+      )}
+      {kind === "approval" && (
+        <Field label={t("Note (optional)", "意见（可选）")}>
+          <input {...typing} />
         </Field>
       )}
-      <ErrorNotice error={answer.error} />
-      <div className="row">
-        {question.choices.map((choice) => (
-          <Button key={choice} onClick={() => answer.mutate(choice)}>
-            {CHOICES[choice] ?? choice}
-          </Button>
-        ))}
-        {!question.choices.length && <Button onClick={() => answer.mutate(value)}>{t("Answer", "提交")}</Button>}
-      </div>
+      {choices.length ? (
+        <div className="row question-choices">
+          {choices.map(([choice, label]) => (
+            <Button
+              key={choice}
+              kind={kind !== "ask" && ["approve", "confirm"].includes(choice) ? "primary" : "plain"}
+              disabled={isSent}
+              onClick={() => answer.mutate(choice)}
+            >
+              {label}
+            </Button>
+          ))}
+        </div>
+      ) : (
+        <form
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            answer.mutate(typed);
+          }}
+        >
+          <Field label={t("Your answer", "你的回答")}>
+            {value_type === "textarea" ? (
+              <textarea required rows={4} {...typing} />
+            ) : (
+              <input
+                required
+                type={value_type === "date" ? "date" : "text"}
+                inputMode={value_type === "number" ? "decimal" : undefined}
+                {...typing}
+              />
+            )}
+          </Field>
+          <div className="row question-choices">
+            <Button type="submit" kind="primary" disabled={isSent}>
+              {t("Send the answer", "提交回答")}
+            </Button>
+          </div>
+        </form>
+      )}
     </article>
   );
 }

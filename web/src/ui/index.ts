@@ -1,7 +1,9 @@
 import "./ui.css";
 
 export { Button, CopyButton, FilePicker, IconButton } from "./buttons";
+export { DeleteButton } from "./DeleteButton";
 export { confirm, Dialog } from "./Dialog";
+export { FormDialog, listOf, textOf } from "./FormDialog";
 export { Field, Switch } from "./fields";
 export { Card, Page, Section, Tabs, useTitle } from "./layout";
 export { Markdown } from "./Markdown";

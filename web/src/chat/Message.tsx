@@ -1,0 +1,98 @@
+import { Sigma } from "lucide-react";
+import { Link } from "react-router";
+import { api } from "@/api/client";
+import { TableGrid } from "@/editor/run/TableGrid";
+import { editorPath } from "@/library/paths";
+import { t } from "@/text";
+import { Button, Card, Notice } from "@/ui";
+import { FileChip } from "./Composer";
+import { ModelSettingsLink } from "./NoModel";
+import { Lowered, PatchCard, Problems } from "./PatchCard";
+import { Lines, PlanCard } from "./PlanCard";
+import { RunCard } from "./RunCard";
+import { type Acting, about, type Conversation } from "./turns";
+
+type MessageProps = { conversation: Conversation; index: number; acting: Acting };
+
+export function Message({ conversation, index, acting }: MessageProps) {
+  const { id, messages, plans, patches, draft, offer } = conversation;
+  const message = messages[index];
+  if (message.role === "person") {
+    return (
+      <div className="stack tight said">
+        <p className="lines">{message.text}</p>
+        {message.attachments.map((file, number) => (
+          <FileChip key={number} {...file} />
+        ))}
+      </div>
+    );
+  }
+  // A card that several messages show belongs to the last of them.
+  const isLast = <K extends keyof typeof message>(key: K) =>
+    Boolean(message[key]) && messages.findLastIndex((other) => other[key] === message[key]) === index;
+  const plan = isLast("plan") && plans.find(({ version }) => version === message.plan);
+  const patch = isLast("patch") && patches.find(({ number }) => number === message.patch);
+  const answerOffer = (accept: boolean) => () =>
+    acting.act(() => api.POST("/api/conversations/{id}/offer", { ...about(id), body: { accept } }));
+  return (
+    <div className="stack replied">
+      {message.error ? (
+        <Notice tone="bad">
+          {message.text} {message.error === "MODEL_UNAVAILABLE" && <ModelSettingsLink />}
+        </Notice>
+      ) : (
+        message.text && <p className="lines">{message.text}</p>
+      )}
+      {message.findings.map(({ title, run_id, path, ...table }, number) => (
+        <details key={number} className="card chat-card">
+          <summary className="spread">
+            <Sigma size={17} />
+            <span className="grow">{title}</span>
+          </summary>
+          <div className="stack tight">
+            <TableGrid {...table} source={{ runId: run_id, path }} />
+            <Link to={`/runs/${run_id}`}>{t("How it was computed", "查看计算过程")}</Link>
+          </div>
+        </details>
+      ))}
+      {plan && <PlanCard plan={plan} {...acting} />}
+      {patch && (
+        <PatchCard
+          patch={patch}
+          canUndo={patch === patches.findLast(({ status }) => status === "accepted")}
+          {...acting}
+        />
+      )}
+      {isLast("shows_draft") && draft && (
+        <>
+          <Problems problems={draft.problems} />
+          <Lowered lines={draft.lowered} />
+          {draft.unverified.length > 0 && (
+            <Notice title={t("Not verified yet", "尚未验证")}>
+              <Lines lines={draft.unverified} />
+            </Notice>
+          )}
+        </>
+      )}
+      {isLast("shows_offer") && offer && (
+        <Card className="stack">
+          <div>
+            <Link to={editorPath(offer.workflow)}>
+              <strong>{offer.workflow}</strong>
+            </Link>
+            <p className="muted">{offer.description}</p>
+          </div>
+          <div className="row">
+            <Button kind="primary" disabled={acting.isBusy} onClick={answerOffer(true)}>
+              {t("Use this one", "就用这个")}
+            </Button>
+            <Button disabled={acting.isBusy} onClick={answerOffer(false)}>
+              {t("Plan a new one", "重新规划")}
+            </Button>
+          </div>
+        </Card>
+      )}
+      {message.run_id && isLast("run_id") && <RunCard runId={message.run_id} conversation={id} />}
+    </div>
+  );
+}

@@ -1,0 +1,1 @@
+export const editorPath = (name: string) => `/workflows/${encodeURIComponent(name)}`;

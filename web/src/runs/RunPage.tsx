@@ -1,0 +1,113 @@
+import "./runs.css";
+import { PencilRuler } from "lucide-react";
+import { useState } from "react";
+import { useNavigate, useParams } from "react-router";
+import { useApi } from "@/api/client";
+import { DiagnoseButton } from "@/chat/DiagnoseButton";
+import type { Graph } from "@/editor/core/document";
+import { Preview } from "@/editor/Preview";
+import { duration, secondsBetween, when } from "@/format";
+import { editorPath } from "@/library/paths";
+import { slot } from "@/shell/Slot";
+import { hasRole, useSession } from "@/shell/session";
+import { t } from "@/text";
+import { Badge, Button, Card, Loaded, Page, Section, useTitle } from "@/ui";
+import { Outcome } from "./Outcome";
+import { QuestionCard } from "./QuestionCard";
+import { RunControls } from "./RunControls";
+import { fileUrl } from "./RunFiles";
+import { StatusBadge } from "./StatusBadge";
+import { Trace } from "./Trace";
+import { type Result, type Step, useRun } from "./useRun";
+import { personName, triggerName, usageWords } from "./words";
+
+const Extras = slot<{ result: Result }>(import.meta.glob("../**/*.run.tsx"));
+
+export default function RunPage() {
+  const { id } = useParams();
+  const { result, steps, error } = useRun(id);
+  return (
+    <div className={result ? undefined : "page"}>
+      <Loaded query={{ data: result, error }}>{(result) => <Run key={id} result={result} steps={steps} />}</Loaded>
+    </div>
+  );
+}
+
+function Run({ result, steps }: { result: Result; steps: Step[] }) {
+  const { run_id, workflow, version, started_at, ended_at, artifacts } = result;
+  const navigate = useNavigate();
+  const builds = hasRole(useSession(), "builder");
+  const [open, setOpen] = useState<string | null>(null);
+  const ran = useApi("get", "/api/runs/{run_id}/document", { params: { path: { run_id } } }, { staleTime: "static" });
+  const document = ran.data as Graph | undefined;
+  useTitle(workflow);
+  const facts = [
+    when(started_at),
+    ended_at && duration(secondsBetween(started_at, ended_at)),
+    version ? t(`Version ${version}`, `第 ${version} 版`) : t("Not saved", "未保存"),
+    result.trigger === "manual" ? personName(result.started_by) : triggerName(result.trigger),
+    usageWords(result.usage),
+  ];
+  const title = (
+    <span className="row">
+      {workflow}
+      <StatusBadge status={result.status} />
+      {result.rehearsal && <Badge>{t("Rehearsal", "演练")}</Badge>}
+    </span>
+  );
+  const edit = () =>
+    version ? navigate(`${editorPath(workflow)}?run=${run_id}`) : navigate("/new", { state: { document } });
+  const actions = (
+    <>
+      {builds && ["failed", "partial"].includes(result.status) && <DiagnoseButton result={result} />}
+      <RunControls result={result} />
+      {builds && (
+        <Button icon={PencilRuler} onClick={edit}>
+          {t("Open in the editor", "在编辑器中打开")}
+        </Button>
+      )}
+    </>
+  );
+  const output = steps.find(({ type, status, path, node }) => type === "output" && status === "done" && path === node);
+  return (
+    <Page title={title} description={facts.filter(Boolean).join(" · ")} actions={actions}>
+      {result.next_actions.map((question) => (
+        <QuestionCard key={question.id} question={question} />
+      ))}
+      <Extras result={result} />
+      <Card className="stack">
+        {!result.next_actions.length && result.status !== "failed" && <h2>{result.message}</h2>}
+        <Outcome result={result} outputPath={output?.path} />
+      </Card>
+      {document && (
+        <Section title={t("Trace", "执行明细")}>
+          <div className="drawing">
+            <Preview
+              document={document}
+              steps={result.steps}
+              selected={steps.find(({ path }) => path === open)?.node}
+              onSelect={(id) => setOpen(steps.find(({ node }) => node === id)?.path ?? null)}
+            />
+          </div>
+          <Trace runId={run_id} document={document} steps={steps} open={open} onOpen={setOpen} />
+        </Section>
+      )}
+      {artifacts.screenshots.length > 0 && (
+        <Section title={t("Screenshots", "截图")}>
+          <div className="grid">
+            {artifacts.screenshots.map((path, index) => (
+              <a key={path} href={fileUrl(run_id, path)} download>
+                <img
+                  className="run-picture"
+                  loading="lazy"
+                  src={fileUrl(run_id, path)}
+                  alt={t(`Screenshot ${index + 1}`, `截图 ${index + 1}`)}
+                />
+              </a>
+            ))}
+          </div>
+        </Section>
+      )}
+    </Page>
+  );
+}

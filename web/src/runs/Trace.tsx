@@ -1,0 +1,147 @@
+import { ChevronRight } from "lucide-react";
+import { useState } from "react";
+import { type Graph, indexOf } from "@/editor/core/document";
+import { useCatalog } from "@/editor/requests";
+import { ValueView } from "@/editor/run/ValueView";
+import { STEP_STATES, titleOf } from "@/editor/words";
+import { count, duration, secondsBetween, when } from "@/format";
+import { pick, t } from "@/text";
+import { Badge, Button, Card, Notice, type Tone } from "@/ui";
+import { MAX_STEPS, type Step } from "./useRun";
+import { personName, usageWords } from "./words";
+
+const AT_FIRST = 100;
+
+const TONES: Record<string, Tone> = { done: "good", error: "bad", waiting: "warn", running: "info" };
+
+const NOTES: Record<string, string> = {
+  model: t("Model", "模型"),
+  instructions: t("Instructions", "指令"),
+  prompt: t("Prompt", "提示词"),
+  tool_calls: t("Tool calls", "工具调用"),
+  sources: t("Sources", "引用来源"),
+  notices: t("Notices", "提示"),
+  attempts: t("Earlier attempts", "之前的尝试"),
+  confirmed_by: t("Confirmed by", "确认人"),
+  answered_by: t("Answered by", "回答人"),
+  settled_by: t("Settled by", "判定方"),
+  verify: t("Verification", "核验结果"),
+  done_by_run: t("Already done by run", "已由此运行完成"),
+};
+
+/** Notes hold Sayso's own words in both languages. */
+function worded(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(worded);
+  if (typeof value !== "object" || value === null) return value;
+  if (Object.keys(value).join() === "en,zh") return pick(value as { en: string; zh: string });
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, worded(inner)]));
+}
+
+type TraceProps = {
+  runId: string;
+  document: Graph;
+  steps: Step[];
+  open: string | null;
+  onOpen: (path: string | null) => void;
+};
+
+/** Every step with its timing. One at a time opens to show what went in and what came out. */
+export function Trace({ runId, document, steps, open, onOpen }: TraceProps) {
+  const catalog = useCatalog().data ?? new Map();
+  const [shown, setShown] = useState(AT_FIRST);
+  const timed = steps.flatMap(({ started_at, ended_at }) => (started_at && ended_at ? [[started_at, ended_at]] : []));
+  const span = Math.max(0.001, ...timed.map(([, end]) => secondsBetween(timed[0][0], end)));
+  const nameOf = ({ kind, node, type, path }: Step) => {
+    const numbers = [...path.matchAll(/\[(\d+)\]/g)].map(([, index]) => Number(index) + 1).join(".");
+    if (kind === "item") return t(`Item ${numbers}`, `第 ${numbers} 项`);
+    const title = titleOf((kind === "step" && indexOf(document).get(node)?.node) || { id: node, type }, catalog);
+    return numbers ? `${title} · ${numbers}` : title;
+  };
+  const listed = steps
+    .filter((step, index) => index < shown || step.error || step.path === open)
+    .slice(0, shown + AT_FIRST);
+  return (
+    <Card className="list trace">
+      {listed.map((step) => {
+        const { path, started_at, ended_at } = step;
+        const took = started_at && ended_at ? secondsBetween(started_at, ended_at) : null;
+        const left = started_at && took !== null ? secondsBetween(timed[0][0], started_at) / span : 0;
+        return (
+          <div key={path}>
+            <button type="button" aria-expanded={path === open} onClick={() => onOpen(path === open ? null : path)}>
+              <span className="row trace-name" style={{ paddingLeft: 14 * (path.split(/[/[]/).length - 1) }}>
+                <ChevronRight size={15} />
+                <span className="clip">{nameOf(step)}</span>
+                <span className="clip small muted grow">{step.progress ?? usageWords(step.usage)}</span>
+              </span>
+              <span>
+                <Badge tone={step.withheld ? undefined : TONES[step.status]}>
+                  {STEP_STATES[step.withheld ? "withheld" : step.status]}
+                </Badge>
+              </span>
+              <span className="trace-track">
+                {took !== null && <span style={{ left: `${98 * left}%`, width: `${(98 * took) / span}%` }} />}
+              </span>
+              <span className="small muted">{took !== null && duration(took)}</span>
+            </button>
+            {path === open && <StepDetails runId={runId} step={step} />}
+          </div>
+        );
+      })}
+      {steps.length > listed.length && (
+        <p>
+          <Button small onClick={() => setShown(shown * 5)}>
+            {t(
+              `Show more (${count(steps.length - listed.length)} left)`,
+              `显示更多（还有 ${count(steps.length - listed.length)} 步）`,
+            )}
+          </Button>
+        </p>
+      )}
+      {steps.length >= MAX_STEPS && (
+        <p className="small muted">
+          {t(
+            `After ${count(MAX_STEPS)} steps only failures are listed. For all of them:`,
+            `超过 ${count(MAX_STEPS)} 步后只列出失败的步骤。查看全部：`,
+          )}{" "}
+          <code>sayso trace {runId}</code>
+        </p>
+      )}
+    </Card>
+  );
+}
+
+function StepDetails({ runId, step }: { runId: string; step: Step }) {
+  const { path, error, attempts, started_at } = step;
+  const facts = [
+    path,
+    started_at && when(started_at),
+    attempts > 1 && t(`${attempts} attempts`, `尝试 ${attempts} 次`),
+    usageWords(step.usage),
+  ];
+  const notes = Object.entries(step.notes).filter(([, value]) => value !== "");
+  return (
+    <div className="stack trace-details">
+      <p className="small muted">{facts.filter(Boolean).join(" · ")}</p>
+      {error && <Notice tone="bad">{error.message}</Notice>}
+      {step.inputs !== null && (
+        <div className="stack tight">
+          <h3>{t("Input", "输入")}</h3>
+          <ValueView value={step.inputs} source={{ runId, path, at: ["inputs"] }} />
+        </div>
+      )}
+      {notes.map(([name, value]) => (
+        <div key={name} className="stack tight">
+          <h3>{NOTES[name] ?? name}</h3>
+          <ValueView value={name.endsWith("_by") ? personName(String(value)) : worded(value)} />
+        </div>
+      ))}
+      {step.status === "done" && (
+        <div className="stack tight">
+          <h3>{t("Output", "输出")}</h3>
+          <ValueView value={step.output} source={{ runId, path }} />
+        </div>
+      )}
+    </div>
+  );
+}

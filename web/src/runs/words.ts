@@ -1,0 +1,30 @@
+import type { Schemas } from "@/api/client";
+import { count } from "@/format";
+import { locale, t } from "@/text";
+
+export const TRIGGERS: Record<string, string> = {
+  manual: t("By hand", "手动"),
+  schedule: t("Schedule", "定时"),
+  file: t("New file", "新文件"),
+  api: "API",
+  assistant: t("Assistant", "助手"),
+  chat: t("Chat page", "聊天页"),
+  webhook: "Webhook",
+  mcp: "MCP",
+  a2a: "A2A",
+  python: "Python",
+  evaluation: t("Evaluation", "评测"),
+};
+
+export const triggerName = (trigger: string) => TRIGGERS[trigger] ?? trigger;
+
+export const personName = (name: string) => (name === "owner" ? t("Owner", "所有者") : name);
+
+/** Empty if no model was used. A cost is in the currency of the model's prices. */
+export function usageWords({ input_tokens, output_tokens, cost }: Pick<Schemas["Result"], "usage">["usage"]) {
+  if (!input_tokens && !output_tokens) return "";
+  const [read, written] = [count(input_tokens), count(output_tokens)];
+  const price = cost.toLocaleString(locale, { maximumSignificantDigits: 3 });
+  const tokens = t(`${read} tokens in, ${written} out`, `输入 ${read} token，输出 ${written} token`);
+  return cost ? `${tokens} · ${t("cost", "费用")} ${price}` : tokens;
+}

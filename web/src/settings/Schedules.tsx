@@ -1,0 +1,131 @@
+import { CalendarClock } from "lucide-react";
+import { useState } from "react";
+import { Link } from "react-router";
+import { api, must, type Schemas, useAct, useApi } from "@/api/client";
+import { InputsForm } from "@/editor/run/InputsForm";
+import { type Given, inputOf } from "@/editor/run/inputs";
+import { when } from "@/format";
+import { editorPath } from "@/library/paths";
+import { t } from "@/text";
+import { Badge, Button, Empty, FormDialog, Loaded, Notice, Section, Switch } from "@/ui";
+
+type Schedule = Schemas["ScheduleView"];
+
+export default function Schedules() {
+  const schedules = useApi("get", "/api/schedules");
+  return (
+    <Section
+      title={t("Schedules", "定时任务")}
+      description={t(
+        "Workflows that start by themselves, at a time or when a file arrives, while Sayso is running.",
+        "Sayso 运行期间，到点或有新文件时自动启动的工作流。",
+      )}
+    >
+      <Loaded query={schedules}>
+        {(all) =>
+          all.length ? (
+            <ul className="card list">
+              {all.map((schedule) => (
+                <ScheduleRow key={schedule.workflow} schedule={schedule} />
+              ))}
+            </ul>
+          ) : (
+            <Empty icon={CalendarClock} title={t("No workflow has a schedule", "还没有定时工作流")}>
+              {t(
+                "Add a schedule or a watched folder to a workflow and save it. Then turn it on here.",
+                "给工作流添加定时或文件夹监听节点并保存，然后在这里开启。",
+              )}
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function ScheduleRow({ schedule }: { schedule: Schedule }) {
+  const { workflow: name, is_on, version, latest_version, next_times, timezone } = schedule;
+  const [isAsking, setAsking] = useState(false);
+  const turnOff = useAct(() => must(api.DELETE("/api/schedules/{name}", { params: { path: { name } } })));
+  const next = is_on && next_times.length > 0 && `${when(next_times[0], timezone)} (${timezone})`;
+  return (
+    <li className="stack tight">
+      <div className="spread">
+        <div className="grow">
+          <div className="row">
+            <Link to={editorPath(name)}>
+              <strong>{name}</strong>
+            </Link>
+            {is_on && <Badge>{t(`Version ${version}`, `第 ${version} 版`)}</Badge>}
+            {schedule.consent && <Badge tone="warn">{t("Acts without asking", "无需确认即执行")}</Badge>}
+          </div>
+          <div className="small muted">
+            {schedule.words}
+            {next && t(` · Next: ${next}`, ` · 下次：${next}`)}
+          </div>
+        </div>
+        {is_on && version < latest_version && (
+          <Button small onClick={() => setAsking(true)}>
+            {t(`Move to version ${latest_version}`, `改用第 ${latest_version} 版`)}
+          </Button>
+        )}
+        <Switch
+          label={<span className="unseen">{name}</span>}
+          checked={is_on}
+          onChange={(on) => (on ? setAsking(true) : turnOff.mutate())}
+        />
+      </div>
+      {schedule.warning && <Notice tone="warn">{schedule.warning}</Notice>}
+      {isAsking && <TurnOnDialog name={name} onClose={() => setAsking(false)} />}
+    </li>
+  );
+}
+
+function TurnOnDialog({ name, onClose }: { name: string; onClose: () => void }) {
+  const params = { path: { name } };
+  const terms = useApi("get", "/api/schedules/{name}/proposal", { params }, { gcTime: 0 });
+  const asking = { nodes: [{ type: "input", props: { fields: terms.data?.fields } }] };
+  const [inputs, setInputs] = useState<Given>({});
+  const [consent, setConsent] = useState(false);
+  return (
+    <FormDialog
+      title={t(`Turn on “${name}”`, `开启“${name}”`)}
+      action={t("Turn on", "开启")}
+      submit={() =>
+        must(
+          api.PUT("/api/schedules/{name}", {
+            params,
+            body: { inputs: inputOf(asking, inputs), consent, version: terms.data?.version },
+          }),
+        )
+      }
+      onClose={onClose}
+    >
+      <Loaded query={terms}>
+        {({ version, irreversible }) => (
+          <>
+            <p className="muted">
+              {t(
+                `Version ${version} will run. Later changes count only when you move the schedule to them.`,
+                `将运行第 ${version} 版。之后的修改需要在这里切换版本才会生效。`,
+              )}
+            </p>
+            <InputsForm document={asking} values={inputs} onChange={setInputs} />
+            {irreversible.length > 0 && (
+              <>
+                <Notice tone="warn" title={t("These steps cannot be undone", "这些步骤不可撤销")}>
+                  {irreversible.join(t(", ", "、"))}
+                </Notice>
+                <Switch
+                  label={t("Let them act without asking me each time", "允许直接执行，不再每次询问")}
+                  checked={consent}
+                  onChange={setConsent}
+                />
+              </>
+            )}
+          </>
+        )}
+      </Loaded>
+    </FormDialog>
+  );
+}

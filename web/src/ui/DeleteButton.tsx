@@ -1,0 +1,16 @@
+import { Trash2 } from "lucide-react";
+import { useAct } from "@/api/client";
+import { t } from "@/text";
+import { IconButton } from "./buttons";
+import { confirm } from "./Dialog";
+
+type DeleteButtonProps = { name: string; consequence: string; remove: () => Promise<unknown> };
+
+export function DeleteButton({ name, consequence, remove }: DeleteButtonProps) {
+  const act = useAct(remove, { done: t("Deleted", "已删除") });
+  const ask = async () => {
+    const title = t(`Delete “${name}”?`, `删除“${name}”？`);
+    if (await confirm({ title, body: consequence, action: t("Delete", "删除"), danger: true })) act.mutate();
+  };
+  return <IconButton small icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={ask} />;
+}
