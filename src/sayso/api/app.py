@@ -15,11 +15,15 @@ from sayso.api.gate import Gate
 from sayso.api.pages import serve_app
 from sayso.service.workspace import Workspace
 
+_SCHEMAS = "#/components/schemas/"
+
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
         described = super().openapi()
-        described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        components, refusal = described["components"], Refusal.model_json_schema(ref_template=f"{_SCHEMAS}{{model}}")
+        components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        components["schemas"] |= refusal.pop("$defs") | {"Refusal": refusal}
         return described | {"security": [{"token": []}]}
 
 
@@ -34,8 +38,6 @@ def create_app(
         # The description is served by a route that needs signing in, and FastAPI's viewers load from other hosts.
         openapi_url=None,
         redirect_slashes=False,
-        responses={"4XX": {"model": Refusal, "description": "Refused"}},
-        generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.space, app.state.token, app.state.public_url = space, token, public_url
@@ -44,7 +46,8 @@ def create_app(
     for name in sorted((each.name for each in pkgutil.iter_modules(routes.__path__)), key="starting".__ne__):
         module = importlib.import_module(f"{routes.__name__}.{name}")
         for router in getattr(module, "routers", None) or [module.router]:
-            app.include_router(router)
+            # `include_router` would build every route a second time, which slows the start.
+            app.router.routes.extend(router.routes)
     app.router.default = serve_app
     explain_errors(app)
     attend_to_callers(app)

@@ -24,6 +24,11 @@ Count = Annotated[int, Field(ge=0, le=2_000_000_000)]
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _HUGE_EXPONENT = re.compile(rb"[eE]\+?\d{3}")
 _FORM_OVERHEAD_BYTES = 100_000
+# By reference, which spares each route a validator of its own for it.
+_REFUSED = {
+    "description": "Refused",
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}},
+}
 
 
 class Body(BaseModel):
@@ -89,4 +94,10 @@ def api_router(tag: str, role: Role | None = "runner", prefix: str = "/api") -> 
 
             return guarded
 
-    return APIRouter(prefix=prefix, tags=[tag], route_class=Route)
+    return APIRouter(
+        prefix=prefix,
+        tags=[tag],
+        route_class=Route,
+        responses={"4XX": _REFUSED},
+        generate_unique_id_function=lambda route: route.name,
+    )

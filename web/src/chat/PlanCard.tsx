@@ -106,8 +106,8 @@ export function PlanCard({ plan, id, isBusy, act }: Acting & { plan: Plan }) {
             }}
           >
             <Field label={t("What should change?", "需要怎么改？")}>
-              {/* biome-ignore lint/a11y/noAutofocus: it appears because the person asked to type */}
               <textarea
+                // biome-ignore lint/a11y/noAutofocus: it appears because the person asked to type
                 autoFocus
                 required
                 rows={2}

@@ -1,5 +1,6 @@
 """The command that starts the server."""
 
+import gc
 import os
 import signal
 import socket
@@ -34,6 +35,8 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the app.")] = True,
 ) -> None:
     """Start the web app, the API, the workers and the schedules. Plain `sayso` does the same."""
+    # Starting makes many objects and next to no garbage.
+    gc.disable()
     from sayso import logs
     from sayso.api.app import create_app
     from sayso.api.server import listen, server_for
@@ -63,6 +66,8 @@ def serve(
         with listener, duties.serving(space):
             address.announce(space, address.Address(url=url, port=port))
             _invite(Text("Sayso is running. Ctrl+C stops it.", "Sayso 已启动，按 Ctrl+C 可停止。"), url, token, browser)
+            gc.freeze()
+            gc.enable()
             server.run([listener])
 
 
