@@ -11,6 +11,7 @@ export default defineConfig({
     emptyOutDir: true,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
     license: { fileName: "assets/licenses.md" },
   },
   server: { proxy: { "/api": sayso, "/sign-in": sayso } },

@@ -39,7 +39,7 @@ function Example({ example }: { example: Schemas["Example"] }) {
   return (
     <Page title={title} description={summary} actions={actions}>
       <ErrorNotice error={run.error} />
-      <div className="drawing" style={{ height: 420 }}>
+      <div className="drawing">
         <Preview document={document} />
       </div>
       {files.length > 0 && (

@@ -24,8 +24,9 @@ export function Outcome({ result, outputPath }: { result: Result; outputPath?: s
   const pictures = result.artifacts.files.filter((path) => /\.(png|jpe?g)$/i.test(path)).slice(0, 4);
   return (
     <>
-      <VerdictMarks verdict={result.verdict} pending={!hasEnded(result)} />
       {result.status === "failed" && <Notice tone="bad">{result.message}</Notice>}
+      <VerdictMarks verdict={result.verdict} pending={!hasEnded(result)} />
+
       {result.warnings.slice(0, MOST_LISTED).map(({ node, message }, index) => (
         <Notice key={index} tone="warn">
           {node && <code>{node}</code>} {message}

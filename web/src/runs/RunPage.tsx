@@ -81,15 +81,17 @@ function Run({ result, steps }: { result: Result; steps: Step[] }) {
       </Card>
       {document && (
         <Section title={t("Trace", "执行明细")}>
-          <div className="drawing">
-            <Preview
-              document={document}
-              steps={result.steps}
-              selected={steps.find(({ path }) => path === open)?.node}
-              onSelect={(id) => setOpen(steps.find(({ node }) => node === id)?.path ?? null)}
-            />
+          <div className="trace-pair">
+            <div className="drawing">
+              <Preview
+                document={document}
+                steps={result.steps}
+                selected={steps.find(({ path }) => path === open)?.node}
+                onSelect={(id) => setOpen(steps.find(({ node }) => node === id)?.path ?? null)}
+              />
+            </div>
+            <Trace runId={run_id} document={document} steps={steps} open={open} onOpen={setOpen} />
           </div>
-          <Trace runId={run_id} document={document} steps={steps} open={open} onOpen={setOpen} />
         </Section>
       )}
       {artifacts.screenshots.length > 0 && (

@@ -46,14 +46,16 @@ type TraceProps = {
 };
 
 /** Every step with its timing. One at a time opens to show what went in and what came out. */
-export function Trace({ runId, document, steps, open, onOpen }: TraceProps) {
+export function Trace({ runId, document, steps: entries, open, onOpen }: TraceProps) {
+  // An item's own entry only repeats what its steps say.
+  const steps = entries.filter(({ kind }) => kind !== "item");
   const catalog = useCatalog().data ?? new Map();
   const [shown, setShown] = useState(AT_FIRST);
   const timed = steps.flatMap(({ started_at, ended_at }) => (started_at && ended_at ? [[started_at, ended_at]] : []));
   const span = Math.max(0.001, ...timed.map(([, end]) => secondsBetween(timed[0][0], end)));
   const nameOf = ({ kind, node, type, path }: Step) => {
     const numbers = [...path.matchAll(/\[(\d+)\]/g)].map(([, index]) => Number(index) + 1).join(".");
-    if (kind === "item") return t(`Item ${numbers}`, `第 ${numbers} 项`);
+
     const title = titleOf((kind === "step" && indexOf(document).get(node)?.node) || { id: node, type }, catalog);
     return numbers ? `${title} · ${numbers}` : title;
   };
@@ -69,7 +71,7 @@ export function Trace({ runId, document, steps, open, onOpen }: TraceProps) {
         return (
           <div key={path}>
             <button type="button" aria-expanded={path === open} onClick={() => onOpen(path === open ? null : path)}>
-              <span className="row trace-name" style={{ paddingLeft: 14 * (path.split(/[/[]/).length - 1) }}>
+              <span className="row trace-name" style={{ paddingLeft: 14 * (path.split("/").length - 1) }}>
                 <ChevronRight size={15} />
                 <span className="clip">{nameOf(step)}</span>
                 <span className="clip small muted grow">{step.progress ?? usageWords(step.usage)}</span>
@@ -98,7 +100,7 @@ export function Trace({ runId, document, steps, open, onOpen }: TraceProps) {
           </Button>
         </p>
       )}
-      {steps.length >= MAX_STEPS && (
+      {entries.length >= MAX_STEPS && (
         <p className="small muted">
           {t(
             `After ${count(MAX_STEPS)} steps only failures are listed. For all of them:`,
@@ -125,10 +127,10 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
       <p className="small muted">{facts.filter(Boolean).join(" · ")}</p>
       {error && <Notice tone="bad">{error.message}</Notice>}
       {step.inputs !== null && (
-        <div className="stack tight">
-          <h3>{t("Input", "输入")}</h3>
+        <details open={Boolean(error)}>
+          <summary>{t("Input", "输入")}</summary>
           <ValueView value={step.inputs} source={{ runId, path, at: ["inputs"] }} />
-        </div>
+        </details>
       )}
       {notes.map(([name, value]) => (
         <div key={name} className="stack tight">

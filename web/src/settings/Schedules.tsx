@@ -47,7 +47,7 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
   const { workflow: name, is_on, version, latest_version, next_times, timezone } = schedule;
   const [isAsking, setAsking] = useState(false);
   const turnOff = useAct(() => must(api.DELETE("/api/schedules/{name}", { params: { path: { name } } })));
-  const next = is_on && next_times.length > 0 && `${when(next_times[0], timezone)} (${timezone})`;
+  const next = is_on && next_times.length > 0 && when(next_times[0], timezone);
   return (
     <li className="stack tight">
       <div className="spread">
