@@ -51,6 +51,7 @@ def test_calendar_words_follow_the_workflows_zone():
 
 def test_a_schedule_in_words():
     assert Timetable("0 10 * * *", "UTC").in_words().zh == "每天 10:00（UTC）"
+    assert Timetable("5 9 * * 1,2,3,4,5", "UTC").in_words().zh == "每周一至周五 09:05（UTC）"
     preview = schedules.preview({"cron": "30 8 * * 1", "timezone": "Asia/Shanghai"})
     assert "Monday" in preview.words
     assert [(due.weekday(), due.hour) for due in preview.next_times] == [(0, 8)] * 3

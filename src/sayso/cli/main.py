@@ -1,5 +1,6 @@
 """The `sayso` command."""
 
+import gc
 import io
 import sys
 import time
@@ -12,10 +13,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Imports make many objects that stay, and looking through them again and again slows every command.
+    gc.set_threshold(50_000, 10, 10)
     try:
         from sayso.cli.dispatch import dispatch
 
         status = dispatch(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
+    gc.freeze()
     sys.exit(status)

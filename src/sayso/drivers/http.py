@@ -74,7 +74,8 @@ async def send(method: str, url: str, *, timeout_s: float | None, at_most_once: 
     except (httpx2.InvalidURL, TypeError, ValueError) as error:
         raise StepError("BAD_PROP", Text(f"The request cannot be made: {error}.", f"无法构造请求：{error}。")) from None
     exchange = _Exchange(client, request)
-    where = f"{method} {request.url.copy_with(query=None, fragment=None, userinfo=b'')}"
+    # Without the query or a password, either of which may be a secret.
+    where = f"{method} {address.scheme}://{address.netloc.decode()}{address.path}"
     try:
         async with asyncio.timeout(timeout_s):
             reply = await exchange.follow()

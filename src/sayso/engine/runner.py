@@ -3,6 +3,7 @@
 import asyncio
 import datetime as dt
 import logging
+import sys
 import threading
 import time
 from collections.abc import Coroutine
@@ -20,6 +21,11 @@ from sayso.store import executors, runs
 from sayso.store.database import Store, storage_error
 from sayso.store.executors import Executor
 from sayso.store.runs import Run
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -46,7 +52,7 @@ class Runner:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._is_stopping = False
         self._in_touch_since = time.monotonic()
-        self.loop = asyncio.new_event_loop()
+        self.loop = new_event_loop()
         threading.Thread(target=self.loop.run_forever, name="sayso-engine", daemon=True).start()
         try:
             self.submit(self._launch()).result()

@@ -42,6 +42,12 @@ def _time_zone(name: str) -> str:
     return name
 
 
+def _workflow_name(name: str) -> str:
+    if len(name) > 120 or not name.strip(".") or any(character in "/\\" or character < " " for character in name):
+        raise ValueError(Text("use up to 120 characters, without / or \\", "请使用不超过 120 个字符，且不含 / 或 \\"))
+    return name
+
+
 Identifier = Annotated[str, AfterValidator(_identifier)]
 TimeZone = Annotated[str, AfterValidator(_time_zone), Field(json_schema_extra={"x-widget": "timezone"})]
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -141,7 +147,7 @@ class Limits(Part):
 
 class Document(Graph):
     version: Literal[1] = 1
-    name: Annotated[Filled, StringConstraints(max_length=120, pattern=r"^[^/\\\x00-\x1f]+$")] | None = None
+    name: Annotated[Filled, AfterValidator(_workflow_name)] | None = None
     description: str | None = None
     checks: list[Check] = []
     timezone: TimeZone | None = None

@@ -1,6 +1,7 @@
 """Reads a document as far as it can be read, so that one fault does not hide the others."""
 
 import json
+import math
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -26,8 +27,10 @@ def _too_deep() -> InvalidError:
     )
 
 
-def _reject_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a JSON number")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a usable number")
+    return number
 
 
 def parse(content: bytes | str) -> Any:
@@ -39,7 +42,7 @@ def parse(content: bytes | str) -> Any:
             f"文档超过 {limit} MB 的上限。请把数据放在文件里，而不是工作流里。",
         )
     try:
-        return json.loads(content, parse_constant=_reject_constant)
+        return json.loads(content, parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         raise _too_deep() from None
     except UnicodeDecodeError:

@@ -1,6 +1,7 @@
 """When a schedule is due: its cron text in its zone, on working days if it says so."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -92,9 +93,24 @@ class Timetable:
         en, zh = (
             get_description(text, Options(locale_code=code, use_24hour_time_format=True)) for code in ("en_US", "zh_CN")
         )
-        zh = zh.removeprefix("在 ").replace("仅在 星期", "每星期").replace(", ", "，")
-        if cron.minutes.endswith("* * *") and cron.minutes.split()[1].replace(",", "").isdigit():
-            en, zh = (en, zh) if self.working_days else (f"{en}, every day", f"每天 {zh}")
+        zh = _in_plain_chinese(text) or zh.replace(", ", "，")
+        if re.fullmatch(r"\d+ \d+ \* \* \*", text) and not self.working_days:
+            en += ", every day"
         if self.working_days:
             en, zh = f"{en}, on working days in {self.working_days}", f"{zh}，仅 {self.working_days} 的工作日"
         return Text(f"{en} ({self.zone})", f"{zh}（{self.zone}）")
+
+
+def _in_plain_chinese(cron: str) -> str | None:
+    """The commonest schedules as people say them, where the library's Chinese is stilted."""
+    if not (parts := re.fullmatch(r"(\d+) (\d+) (\*|\d+|L) \* (\*|[0-7][0-7,-]*)", cron)):
+        return None
+    minute, hour, day, weekdays = parts.groups()
+    time = f"{int(hour):02}:{int(minute):02}"
+    if weekdays == "*":
+        return {"*": f"每天 {time}", "L": f"每月最后一天 {time}"}.get(day, f"每月 {day} 日 {time}")
+    names = {ord(str(number)): f"周{name}" for number, name in enumerate("日一二三四五六日")} | {
+        ord(","): "、",
+        ord("-"): "至",
+    }
+    return f"每{weekdays.replace('1,2,3,4,5', '1-5').translate(names)} {time}" if day == "*" else None
