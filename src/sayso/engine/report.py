@@ -20,7 +20,15 @@ class Report:
         if entry.kind == "step":
             self.steps[entry.node] = entry.status
         is_handled = entry.settled and entry.error and entry.kind != "item"
-        if entry.batch or entry.files or entry.shown or entry.usage or entry.withheld or is_handled:
+        if (
+            entry.batch
+            or entry.files
+            or entry.shown
+            or entry.usage
+            or entry.withheld
+            or is_handled
+            or "notices" in entry.notes
+        ):
             self._notable[entry.path] = entry
         else:
             self._notable.pop(entry.path, None)
@@ -36,6 +44,11 @@ class Report:
         entries = self._notable.values()
         batches = [entry.batch for entry in entries if entry.batch]
         failed = [item for batch in batches for item in sorted(batch["failed"], key=lambda item: item["index"])]
+        notices = {
+            (entry.node, notice["en"]): {"code": "NOTICE", "node": entry.node, "message": notice}
+            for entry in entries
+            for notice in entry.notes.get("notices", ())
+        }
         return {
             "steps": {id: self.steps.get(id, "idle") for id in node_ids},
             "summary": {
@@ -44,7 +57,7 @@ class Report:
                 "failed_count": len(failed),
             },
             "items": failed,
-            "warnings": [entry.error for entry in entries if entry.settled and entry.error],
+            "warnings": [*(entry.error for entry in entries if entry.settled and entry.error), *notices.values()],
             "files": [stored_path(file.path, settings) for file in self.files()],
             "shown": [stored_path(file.path, settings) for entry in entries for file in entry.shown],
             "withheld": [

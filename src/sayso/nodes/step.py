@@ -88,7 +88,7 @@ class Step(Protocol):
     def set_vars(self, values: Mapping[str, Any]) -> None: ...
 
     def note(self, **details: Any) -> None:
-        """Add to the step's trace, such as the prompt that was sent."""
+        """Add to the step's trace, such as the prompt that was sent. `notices`, a list of Text, also reach the result."""
 
     def progress(self, line: Text | str) -> None:
         """Show what the step is doing, or the text streamed so far. Replaces the last line."""
@@ -97,7 +97,7 @@ class Step(Protocol):
         """Record a model's usage. Raises StepError once the run is over its budget."""
 
     def show(self, path: Path) -> None:
-        """List a screenshot, or a .webm video, in the run's result."""
+        """List a screenshot, or an .mp4 video, in the run's result."""
 
     def on_cancel(self, callback: Callable[[], object]) -> None:
         """For a plain node: how to break off its work when it is paused, stopped or out of time."""

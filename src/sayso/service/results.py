@@ -150,8 +150,8 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             "warnings": _worded(report.get("warnings", [])),
             "artifacts": {
                 "files": [str(root / path) for path in report.get("files", [])],
-                "screenshots": [path for path in shown if not path.endswith(".webm")],
-                "video_path": next((path for path in shown if path.endswith(".webm")), None),
+                "screenshots": [path for path in shown if not path.endswith(".mp4")],
+                "video_path": next((path for path in shown if path.endswith(".mp4")), None),
             },
             "next_actions": [open_question(each) for each in asked],
             "rehearsal": run.terms.rehearsal,
