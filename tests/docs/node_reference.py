@@ -11,8 +11,8 @@ from sayso.nodes.registry import catalog
 PAGE = Path(__file__).parents[2] / "docs" / "nodes.md"
 HEAD = """# Node reference
 
-Generated from the declarations by `python -m tests.docs.node_reference`. What every node has, such as `retry` and `once`,
-is in [the workflow document](document.md). A prop with no default is required, and one marked 🔑 may hold secrets.
+Generated from the declarations by `python -m tests.docs.node_reference`. What every node has, such as `retry`, is in
+[the workflow document](document.md). A prop with no default is required, and one marked 🔑 may hold secrets.
 """
 
 
@@ -46,9 +46,9 @@ def _section(type):
         facts.append("Gives " + ", ".join(f"`{name}`" for name in output["fields"]) + ".")
     if declared["branches"] is not None:
         facts.append("Branches: " + (", ".join(f"`{label}`" for label in declared["branches"]) or "any labels") + ".")
-    for key, words in (("exactly_one", "Give one of"), ("at_most_one", "Give at most one of")):
-        if declared[key]:
-            facts.append(f"{words} " + ", ".join(f"`{name}`" for name in declared[key]) + ".")
+    for rule, words in (("exactly_one", "Give one of"), ("at_most_one", "Give at most one of")):
+        if declared[rule]:
+            facts.append(f"{words} " + ", ".join(f"`{name}`" for name in declared[rule]) + ".")
     caveat = [type.caveat.en] if type.caveat else []
     yield f"### `{type.type}`: {type.label.en} · {type.label.zh}\n"
     yield " ".join([type.summary.en, *caveat, *facts]) + "\n"
@@ -59,7 +59,8 @@ def _section(type):
             "" if name in schema.get("required", ()) else f"`{json.dumps(prop.get('default'), ensure_ascii=False)}`"
         )
         meaning = ". ".join(filter(None, [prop["x-label"]["en"], prop.get("description")])).replace("|", "\\|")
-        yield f"| `{name}`{' 🔑' * prop['x-secrets']} | {_type(prop, schema.get('$defs', {}))} | {default} | {meaning} |"
+        key = " 🔑" if prop["x-secrets"] else ""
+        yield f"| `{name}`{key} | {_type(prop, schema.get('$defs', {}))} | {default} | {meaning} |"
     yield f"\nExample: `{json.dumps(type.example, ensure_ascii=False)}`\n" if type.example else ""
 
 

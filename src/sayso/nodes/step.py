@@ -88,7 +88,7 @@ class Step(Protocol):
     def set_vars(self, values: Mapping[str, Any]) -> None: ...
 
     def note(self, **details: Any) -> None:
-        """Add to the step's trace, such as the prompt that was sent. `notices`, a list of Text, also reach the result."""
+        """Add to the step's trace, such as the prompt. `notices`, a list of Text, also reach the result."""
 
     def progress(self, line: Text | str) -> None:
         """Show what the step is doing, or the text streamed so far. Replaces the last line."""
