@@ -1,0 +1,1 @@
+"""Measures how often drafts are right, by running them."""

@@ -1,0 +1,190 @@
+"""When a workflow should start, from words to cron text."""
+
+import re
+import zoneinfo
+from dataclasses import dataclass
+
+from sayso.assistant.reading.words import Unread, has, number, rx
+
+DEFAULT_HOUR = 9
+
+_DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"]
+_DAY = (
+    r"(?:\b(?:(?:sun|mon|tues|wednes|thurs|fri|satur)days?|mon|tues?|wed|thur?s?|fri)\b"
+    r"|(?:周|星期|礼拜)[一二三四五六日天])"
+)
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "tenth": 10, "fifteenth": 15}
+_ORDINAL = rf"\b(?:\d\d?(?:st|nd|rd|th)|{'|'.join(_ORDINALS)}|last)\b"
+_EVERY = r"\b(?:every|each|once (?:a|an|per|every))"
+_OF_MONTH = r" of (?:the|every|each) (?:month|quarter)"
+_RECURS = (
+    rf"{_EVERY} (?:\S+ ){{0,2}}?(?:minute|min|hour|day|morning|afternoon|evening|night|week|weekday|workday"
+    r"|weekend|month"
+    rf"|quarter)s?\b|{_EVERY} {_DAY}|\b(?:hourly|daily|nightly|weekly|monthly|quarterly|weekdays|weekends|workdays)\b"
+    rf"|\b(?:working|business) days|days? (?:to|through) {_DAY}|(?:sun|mon|tues|wednes|thurs|fri|satur)days|{_OF_MONTH}"
+    r"|twice a day|每个?(?:天|日|晚|早|周|星期|礼拜|月|季度)|每隔?(?:<SPELT>|半)? ?个?(?:分钟|小时)"
+    r"|每隔? ?\d+ ?(?:分钟|个?小时)|工作日|每逢"
+)
+_CLOCK = (
+    r"(?:\bat )?\b(?P<part>half past|(?:a )?quarter (?:past|to)) (?P<of><SPELT>)(?: ?(?P<half>[ap])\.?m\b)?"
+    r"|(?:\bat )?\b(?P<word>noon|midday|midnight)\b"
+    r"|(?P<zh>凌晨|早上|早晨|清晨|上午|中午|下午|傍晚|晚上|夜里|早|晚)? ?(?P<at>\bat |\band )?(?P<hour><SPELT>)"
+    r"(?:[:.](?P<minute>\d\d)| ?(?P<dian>[点时])钟?整? ?(?P<rest>半|[一三]刻|<SPELT>)? ?分?)?"
+    r"(?: ?(?P<m>[ap])(?:m\b|\.m\.)| (?P<oclock>o'clock))?"
+)
+_ZONES = {"beijing": "Asia/Shanghai", "china": "Asia/Shanghai", "北京": "Asia/Shanghai", "uk": "Europe/London"}
+
+
+@dataclass(frozen=True)
+class Schedule:
+    cron: str
+    timezone: str | None
+    # Which of "time" and "day" the words gave; the others are defaults.
+    stated: frozenset[str]
+    # False if cron cannot say it, as with every second week.
+    is_exact: bool
+    rest: str
+
+    @property
+    def props(self) -> dict[str, str]:
+        return {"cron": self.cron} | ({"timezone": self.timezone} if self.timezone else {})
+
+
+def read_schedule(text: str, *, must_recur: bool = True) -> Schedule | None:
+    if must_recur and not has(_RECURS, text):
+        return None
+    unread = Unread(text)
+    is_exact = not unread.take(
+        r"\bevery (?:other|second|<SPELT>) (?:day|week|month|\w+day)s?\b|每隔?<SPELT>个?[天周月]"
+    )
+    interval = _interval(unread)
+    day, month, weekday = _days(unread)
+    clock = interval or _clock(unread, text)
+    stated = {"time"} if clock else set()
+    if (day, weekday) != ("*", "*") or has(rf"{_EVERY} (?:day|morning|evening|night)|daily|nightly|每[天日晚早]", text):
+        stated.add("day")
+    elif has(r"month|quarter(?:ly)?\b(?! past| to| of an| hour)|每个?(?:月|季度)", text):
+        day = "1"
+    elif has(r"week|每个?(?:周|星期|礼拜)", text):
+        weekday = "1"
+    if not (must_recur or stated):
+        return None
+    zone = _zone(unread)
+    unread.take(
+        rf"{_RECURS}|\bin the (?:morning|afternoon|evening)|\bat night|{_EVERY}(?= ?¦)|每个?逢?(?=¦)|早上"
+        r"|晚上|上午|下午"
+    )
+    rest = rx(r"(?:\b(?:on|at|the|every|each|from|and) )*¦+(?:[ ,的]*(?:\b(?:on|at|the|of|and) )*¦+)*").sub(
+        " ", unread.text
+    )
+    hour = 18 if has(r"evening|night|晚", text) else DEFAULT_HOUR
+    return Schedule(f"{clock or f'0 {hour}'} {day} {month} {weekday}", zone, frozenset(stated), is_exact, rest.strip())
+
+
+def _interval(unread: Unread) -> str | None:
+    if unread.take_one(r"\bevery half(?: an|-| )? ?hour|每隔?半个?小时"):
+        minutes, hours = "*/30", 1
+    elif unread.take_one(r"\bevery quarter (?:of an )?hour"):
+        minutes, hours = "*/15", 1
+    elif found := unread.take_one(
+        rf"(?:{_EVERY} |每隔? ?)(<SPELT>)? ?个?(min(?:ute)?s?\b|分钟|hours?\b|小时)|\bhourly"
+    ):
+        count = int(number(found[1] or "1"))
+        if has("min|分", found[2] or "") and count < 60:
+            minutes, hours = f"*/{count}" if count > 1 else "*", 1
+        else:
+            past = unread.take_one(r"\bat (\d\d?) (?:minutes )?past(?: the hour)?|\bon the hour")
+            minutes, hours = (past and past[1]) or "0", count // 60 if has("min|分", found[2] or "") else count
+    else:
+        return None
+    window = unread.take_one(r"\b(?:between|from) (\d\d?)(?::00)? ?(?:am)? (?:and|to) (\d\d?)(?::00)? ?(?:pm)?")
+    span = "*"
+    if window:
+        start, end = int(window[1]), int(window[2])
+        span = f"{start}-{end + 12 if end < start else end}"
+    return f"{minutes} {span}" + (f"/{hours}" if hours > 1 else "")
+
+
+def _weekday(words: str) -> int:
+    return _DAYS.index(words[:3].lower()) if words.isascii() else "日一二三四五六".find(words[-1].replace("天", "日"))
+
+
+def _ordinal(words: str) -> str:
+    return "L" if words.lower() == "last" else str(_ORDINALS.get(words.lower()) or int(words[:-2]))
+
+
+def _days(unread: Unread) -> tuple[str, str, str]:
+    month = "1,4,7,10" if has(r"(?:every|each|the) quarter\b(?! past| to)|quarterly|每个?季度", unread.text) else "*"
+    if nth := unread.take_one(rf"({_ORDINAL}) ({_DAY}){_OF_MONTH}"):
+        place = _ordinal(nth[1])
+        return "*", month, f"{_weekday(nth[2])}{'L' if place == 'L' else '#' + place}"
+    if has(r"month|quarter|每个?(?:月|季度)", unread.text):
+        if unread.take_one(rf"\bend{_OF_MONTH}|每个?月的?(?:最后一天|月?底|月?末)"):
+            return "L", month, "*"
+        if unread.take_one(rf"\b(?:start|beginning){_OF_MONTH}|每个?月的?(?:第一天|月?初)"):
+            return "1", month, "*"
+        several = rf"{_ORDINAL}(?:(?:,| and)(?: the)? {_ORDINAL})*(?: day)?"
+        if found := unread.take_one(rf"{several}{_OF_MONTH}|\bon the {several}"):
+            return ",".join(map(_ordinal, rx(_ORDINAL).findall(found[0]))), month, "*"
+        if dates := unread.take(r"(?:\bday )(\d\d?)|(<SPELT>) ?[号日]"):
+            return ",".join(str(number(date[1] or date[2])) for date in dates), month, "*"
+    if span := unread.take_one(rf"({_DAY}) ?(?:to|through|until|-|到|至) ?({_DAY}|[二三四五六日])"):
+        return "*", month, f"{_weekday(span[1])}-{_weekday(span[2]) or 7}"
+    if unread.take(r"\b(?:week|work|working |business )days?\b|工作日"):
+        return "*", month, "1-5"
+    if unread.take(r"\bweekends?\b|周末"):
+        return "*", month, "0,6"
+    named = set()
+    for found in unread.take(rf"({_DAY})((?:[、和]?[一二三四五六](?![点十时]))*)"):
+        named |= {_weekday(found[1]), *map(_weekday, re.sub("[、和]", "", found[2]))}
+    return "*", month, ",".join(map(str, sorted(named))) or "*"
+
+
+def _clock(unread: Unread, whole: str) -> str | None:
+    times: list[tuple[int, int]] = []
+    for found in rx(_CLOCK).finditer(unread.text):
+        is_plain = not any(found[name] for name in ("part", "word", "dian", "m", "oclock")) and ":" not in found[0]
+        follows = bool(times) and unread.text[: found.start()].rstrip().endswith("¦")
+        if is_plain and not (follows if has("^ ?and", found[0]) else found["at"] and not times):
+            continue
+        hour, minute = _time(found, whole)
+        if hour < 24 and minute < 60 and (not times or minute == times[0][1]):
+            times.append((hour, minute))
+            unread.drop(*found.span())
+    return f"{times[0][1]} {','.join(str(hour) for hour, _ in sorted(set(times)))}" if times else None
+
+
+def _time(found: re.Match[str], whole: str) -> tuple[int, int]:
+    if found["word"]:
+        return (0 if found["word"].lower() == "midnight" else 12), 0
+    hour = int(number(found["of"] or found["hour"]))
+    rest = found["minute"] or found["rest"] or "0"
+    minute = {"半": 30, "一刻": 15, "三刻": 45}.get(rest) or int(number(rest))
+    half = (found["m"] or found["half"] or "").lower()
+    if half == "a" or found["zh"] == "凌晨" or (hour == 12 and has("晚|夜", found["zh"] or "")):
+        hour %= 12
+    elif (
+        half == "p"
+        or has("下午|晚|夜", found["zh"] or "")
+        or (found["zh"] == "中午" and hour < 3)
+        or (not found["zh"] and has(r"afternoon|evening" if hour < 6 else r"evening|night", whole))
+    ):
+        hour += 12 * (hour < 12)
+    if found["part"]:
+        minute = 30 if has("half", found["part"]) else 15 if has("past", found["part"]) else 45
+        hour = (hour - (minute == 45)) % 24
+    return hour, minute
+
+
+def _zone(unread: Unread) -> str | None:
+    if unread.take_one(r"\b(?:UTC|GMT)\b"):
+        return "UTC"
+    for found in rx(r"\(?\b((?:New |Hong |Los )?[a-z]+) time\b\)?|(北京)时间|\b[a-z]+/([a-z_]+)\b").finditer(
+        unread.text
+    ):
+        city = next(filter(None, found.groups())).lower().replace(" ", "_")
+        zones = (zone for zone in sorted(zoneinfo.available_timezones()) if zone.lower().endswith(f"/{city}"))
+        if zone := _ZONES.get(city) or next(zones, None):
+            unread.drop(*found.span())
+            return zone
+    return None

@@ -1,0 +1,390 @@
+"""Reads a request's clauses in turn, and nests their steps under its ifs, eaches and otherwises."""
+
+from dataclasses import dataclass
+
+from sayso.assistant.outline import PARALLEL, Step, gap, ref
+from sayso.assistant.reading.clauses import ELSE, IF, VERBS, Clause, split
+from sayso.assistant.reading.comparisons import ORDER
+from sayso.assistant.reading.times import DEFAULT_HOUR, read_schedule
+from sayso.assistant.reading.words import has, rx
+from sayso.assistant.staged import actions
+from sayso.assistant.staged.conditions import read_condition
+from sayso.assistant.staged.screens import use_page
+from sayso.assistant.staged.state import Data, Work
+from sayso.assistant.staged.tables import TableJob
+from sayso.text import Text
+
+_ASIDES = (
+    r"\b(?:but |and )?(?:do not|don't|no need to) (?:run|start|execute) (?:it|this|anything)"
+    r"(?: (?:yet|now|right now))?|\bthanks?(?: you)?\b"
+    r"|\b(?:i|we)(?:'ll| will)? (?:need|do|use|want|get) (?:this|it|that|these)(?: \w+)? (?:again|regularly"
+    r"|often|(?:every|each) (?:day|week|month)|(?:dai|week|month)ly)(?! at| on)"
+    r"|\b(?:please )?(?:make|build|create|set up) (?:me )?an? (?:reusable )?(?:workflow|automation) (?:that|to|which)\b"
+    r"|(?:先|暂时)?(?:不要|别|不用)(?:马上|现在)?(?:运行|执行|跑)"
+    r"|(?:以后|我)?每[天周月]都(?:要|会|需要)[用做]?(?=[,。;]|$)|谢谢"
+)
+_APPROVED = (
+    r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
+    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|confirmed"
+    r"|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准|同意)了?(?:之?后|的话|(?=$)))"
+)
+_REJECTED = (
+    r"^(?:(?:if|when|on) (?:\S+ ){0,3}?(?:reject\w*|declin\w+|refus\w+|denie[sd]|not approved|says? no"
+    r"|turn\w* (?:it )?down)\b|(?:如果|若)?被?(?:审批|审核)?(?:不通过|未通过|拒绝|驳回|不同意)了?(?:的话|后|时)?)"
+)
+FAILS = (
+    r"\b(?:fails?|failed|errors?$|goes wrong|times out|unreachable|(?:it|site|server|page)(?: is|'s) down"
+    r"|can't be reached|does(?:n't| not) (?:respond|answer))\b|失败|出错|打不开|无法访问"
+)
+_EACH = (
+    r"\b(?:each|every)\b(?! time)|\bone (?:by|at a|after an?) ?(?:one|time|other)\b"
+    r"|\b(?:individually|separately|(?:one|1) \w+ per)\b|逐[一个条行项1]|每[一1]?[个条行项位笔]|挨个|依次"
+)
+_OPENS_EACH = (
+    r"^(?:for (?:each|every)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
+)
+_TOGETHER = r"\b(?:at the same time|in parallel|simultaneously|at once|concurrently)\b|同时|并行"
+_AFTERWARDS = (
+    r"^(?:finally|afterwards|at the end|(?:when|once) (?:\S+ ){0,3}?(?:done|finished)|in (?:either|any) case"
+    r"|either way|regardless|always)\b,? ?|^(?:最后|(?:全部)?完成后|无论如何)"
+)
+_BRINGS_TEXT = (
+    r"^(?:take|given|accept|receive|read|get|for|when\w*|i(?:'ll| will)? (?:paste|give|type))\b.*\b(?:message"
+    r"|e-?mail|text|complaint|review|ticket|question|request|note|feedback|document|contract|letter|enquiry"
+    r"|inquiry|comment|claim)s?\b|^(?:收到|接收|输入|给定|读取).*(?:消息|邮件|留言|文[本字]|反馈|问题|工单)"
+)
+_SORTS_INTO = (
+    r"\b(?:classif\w+|categori[sz]\w+|decide|determine|work out|triage|label)\b.*?(?:\bas\b|\binto\b"
+    r"|\b(?:whether|if) .*?(?:\bis|'s)\b(?: about)?|:)(.+\bor\b.+|.+,.+)|(?:分类?[为成]|判断.*?是)(.+(?:还是|或|、).+)"
+)
+
+
+@dataclass
+class Scope:
+    step: Step
+    outer: list[Step]
+    sentence: int
+    data: Data | None
+
+
+class Reader:
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.steps = work.sequence
+        self._tables = TableJob(work)
+        self._scopes: list[Scope] = []
+        self._sentence = 0
+
+    async def read(self, request: str) -> list[Step]:
+        return await self.read_marked(
+            self._schedule(rx(_ASIDES).sub(" ", self.work.mark_names(self.work.legend.read(request))))
+        )
+
+    async def read_marked(self, text: str) -> list[Step]:
+        work = self.work
+        clauses = split(self._tables.mark(text))
+        for clause in clauses:
+            self._sentence = clause.sentence
+            await self._clause(clause)
+        await self._tables.finish()
+        for sentence in {clause.sentence for clause in clauses if has(_TOGETHER, clause.text)}:
+            self._side_by_side(" ".join(c.text for c in clauses if c.sentence == sentence and not c.follows))
+        for step in work.made:
+            if step.type == "foreach" and not step.body:
+                missing = gap(Text("what to do with each item", "对每一项做什么"))
+                step.body.append(Step(work.ids.new("todo"), "set_var", {"values": {"todo": missing}}))
+        return self.steps
+
+    def _schedule(self, text: str) -> str:
+        work, found = self.work, read_schedule(text)
+        # Beside a table, "for each day" and "monthly totals" group its rows.
+        is_grouping = (
+            found
+            and work.sheet.of_kind("D")
+            and "time" not in found.stated
+            and not has(r"^every|^每[天周月],|(?<!week)(?<! )days?\b|周[一二三四五六日]|\bon the", text)
+        )
+        if not found or is_grouping:
+            return text
+        work.add("schedule", "trigger_schedule", **found.props)
+        if "time" not in found.stated:
+            work.sketch.assumptions.append(
+                Text(
+                    f"No time of day was given; the default is {DEFAULT_HOUR}:00, or 18:00 for evenings.",
+                    f"没有说明具体时间，默认 {DEFAULT_HOUR}:00，晚上则为 18:00。",
+                )
+            )
+        if not found.is_exact:
+            work.sketch.questions.append(
+                Text(
+                    "A schedule cannot skip days or weeks. Which fixed days should it run on?",
+                    "定时无法按隔天或隔周运行。应在哪些固定的日子运行？",
+                )
+            )
+        return found.rest
+
+    def _open(self, step: Step, inner: list[Step]) -> None:
+        self._scopes.append(Scope(step, self.work.sequence, self._sentence, self.work.data))
+        self.work.sequence = inner
+
+    def _close(self) -> None:
+        scope = self._scopes.pop()
+        self.work.sequence, self.work.data = scope.outer, scope.data
+        if scope.step.type == "foreach" and scope.data is None:
+            self.work.data = Data(scope.step.id, "reply")
+
+    async def _leave(self, text: str) -> None:
+        """An if or an each reaches to the end of its sentence, unless the next one plainly goes on with it."""
+        is_last = has(_AFTERWARDS, text)
+        while self._scopes and (is_last or self._scopes[-1].sentence != self._sentence):
+            scope = self._scopes[-1]
+            in_loop = scope.step.type == "foreach" and has(rf"^(?:{IF}|{ELSE})|\b(?:it|its)\b", text)
+            after_approval = has(f"{_APPROVED}|{_REJECTED}", text) and any(
+                s.type == "approval" for s in self.work.sequence
+            )
+            if not is_last and (in_loop or after_approval or has(f"^(?:{ELSE})", text)):
+                scope.sentence = self._sentence
+                return
+            await self._tables.finish()
+            self._close()
+
+    async def _clause(self, clause: Clause) -> None:
+        work = self.work
+        await self._leave(clause.text)
+        text = rx(_AFTERWARDS).sub("", clause.text)
+        if self._sets_options(text):
+            return
+        text = await self._branch(text)
+        if not (text := rx(r"^(?:[ ,]|then\b|就|则|再|才)+").sub("", text)) or has(
+            r"^(?:do nothing|stop|skip it|nothing)\b|^(?:什么都不做|结束)", text
+        ):
+            return
+        plain = work.legend.without_columns(text)
+        count = len(work.made)
+        if await use_page(work, plain) or await self._route(plain):
+            return
+        found = actions.addresses(work, plain)
+        sends = [(url, method) for url, method in found if method != "GET"]
+        if reads := [url for url, method in found if method == "GET"]:
+            await self._tables.finish()
+            if "{" in reads[0] and has(_EACH, text) and self._has_items():
+                self._each()
+            await actions.fetch(work, plain, reads)
+        actions.fetch_unnamed(work, plain)
+        is_shared = actions.is_action(work, plain) and not (
+            work.sheet.is_seen
+            and has(r"^(?:tell|send) me (?:how|wh|the)|告诉我|^summari[sz]e .*<C>|^write\b", text)
+            and not sends
+        )
+        is_loop = has(_OPENS_EACH, text) and not has(r"^for (?:each|every) <KD>|每个?<KD>", text)
+        in_loop = any(scope.step.type == "foreach" for scope in self._scopes)
+        is_table = not in_loop and await self._tables.read(
+            clause, rx(_OPENS_EACH).sub("", text) if is_loop else text, is_shared=is_shared or is_loop
+        )
+        if is_table and not (is_shared or is_loop):
+            return
+        if is_shared or is_loop:
+            await self._tables.finish()
+        if not in_loop and (is_loop or (is_shared and has(_EACH, text) and self._has_items())):
+            self._each()
+        if not is_table or is_shared:
+            self._only_some(plain, is_filtered=is_table)
+        actions.act(work, plain, sends)
+        if len(work.made) == count and not is_table:
+            await self._anything_else(plain)
+
+    def _has_items(self) -> bool:
+        data = self.work.data
+        return data.kind in ("table", "reply") if data else self.work.sheet.is_seen
+
+    def _each(self) -> None:
+        work = self.work
+        items = self._tables.source()
+        step = work.add("each", "foreach", items=ref(items.expression))
+        self._open(step, step.body)
+        work.data = Data("item", "record", items.fields)
+
+    def _only_some(self, text: str, *, is_filtered: bool) -> None:
+        """ "Post the ones whose total is over 50" holds a condition without an if."""
+        which = rx(
+            rf"\b(?:whose|where|with(?= .*(?:{ORDER}))|that (?:has|have|is|are)|which (?:has|have|is|are)) "
+            rf"(.+?)(?= to <U>|$)|(?:把|将|其中)+(.*(?:{ORDER}).*?)的"
+        ).search(text)
+        if (
+            not which
+            or is_filtered
+            or not has(rf"{ORDER}|\b(?:is|are)\b", which[0])
+            or not (self.work.data and has(actions.SENDS + "|" + _OPENS_EACH, text))
+        ):
+            return
+        if self.work.data.kind == "reply":
+            self._each()
+        if self.work.data.kind == "record":
+            words = which[0].split(" ", 1)[1] if has("^(?:that|which) (?:is|are)", which[0]) else which[1] or which[2]
+            self._if(self.work.add("test", "condition", **read_condition(self.work, words)), "yes")
+
+    def _if(self, step: Step, label: str) -> None:
+        self._open(step, step.branches.setdefault(label, []))
+
+    def _sets_options(self, text: str) -> bool:
+        request, batch = self.work.last("http_request"), self.work.last("foreach")
+        if request and has(r"^(?:retry\w*|try again)\b|重试", text):
+            times = rx(r"\d+").search(text)
+            request.options["retry"] = {"count": min(int(times[0]), 5) if times else 2 if has("twice", text) else 3}
+            if self._scopes and not self.work.sequence and request.options.pop("on_error", None):
+                failed = self._scopes[-1].step
+                self._close()
+                self.work.sequence.remove(failed)
+            return True
+        if batch and has(
+            r"\b(?:carry on|continue|keep going|go on|skip)\b.*\b(?:fail|error)|(?:失败|出错).*(?:继续|跳过)", text
+        ):
+            batch.props["on_item_error"] = "continue"
+            return True
+        return False
+
+    async def _branch(self, text: str) -> str:
+        """Open the branch that the clause begins, and give the rest of its words."""
+        work = self.work
+        if lead := rx(_REJECTED).search(text):
+            if approval := work.last("approval"):
+                self._if(approval, "rejected")
+                return text[lead.end() :]
+        elif lead := rx(_APPROVED).search(text):
+            if self._scopes and self._scopes[-1].step.type == "approval":
+                self._close()
+            if not work.last("approval"):
+                await self._tables.finish()
+                actions.approve(work, lead[0])
+            return text[lead.end() :]
+        if (lead := rx(f"^(?:{ELSE})").search(text)) and (fork := self._last_fork()):
+            await self._tables.finish()
+            while any(scope.step is fork for scope in self._scopes):
+                self._close()
+            taken = {"condition": "yes" if "no" in fork.branches else "no", "router": "default", "approval": "rejected"}
+            self._if(fork, taken[fork.type])
+            text = text[lead.end() :].strip(" ,")
+        if (router := work.last("router")) and (label := self._label(router, text)):
+            while any(scope.step is router for scope in self._scopes):
+                self._close()
+            self._if(router, label)
+            return self._cut(text)[1] if has(rf"^(?:{IF}|for\b)", text) else text
+        if not (lead := rx(f"^(?:{IF})").search(text)):
+            return text
+        test, rest = self._cut(text[lead.end() :].strip())
+        await self._condition(lead[0], test)
+        return rest
+
+    def _last_fork(self) -> Step | None:
+        forks = (
+            scope.step
+            for scope in reversed(self._scopes)
+            if scope.step.type == "router" or (scope.step.type == "condition" and len(scope.step.branches) < 2)
+        )
+        return next(forks, None) or self.work.last("condition", "router", "approval")
+
+    @staticmethod
+    def _cut(text: str) -> tuple[str, str]:
+        """A condition and what follows it, where no comma parts them."""
+        action = rx(
+            r"(?<!\bthe)(?<!\bits)(?<!\ba) (?=(?:post|send|notify|alert|call|ask|tell|e-?mail|trigger|push"
+            r"|forward|submit)\b(?! is| are))|(?:的话|时)(?=.|$)"
+        ).search(text)
+        return (text[: action.start()], text[action.end() :]) if action else (text, "")
+
+    def _label(self, router: Step, text: str) -> str | None:
+        said = self.work.legend.words(rx("<U>").sub("", text)).lower()
+        return next(
+            (label for label in router.branches if label != "default" and label.lower().rstrip("s")[:8] in said), None
+        )
+
+    async def _condition(self, lead: str, words: str) -> None:
+        work = self.work
+        plain = work.legend.without_columns(words)
+        if has(r"\bfiles?\b.*\b(?:arriv|appear|land|added|dropped|saved|shows? up)|新文件", plain) and not work.made:
+            folder = next(iter(work.legend.all("F", plain)), None) or gap(Text("the folder to watch", "要监控的文件夹"))
+            work.add("arrival", "trigger_file", folder=folder)
+            return
+        if work.data is None and has("when|当", lead) and not has(rf"{ORDER}|<U>", plain):
+            return
+        await self._tables.finish()
+        if urls := work.legend.all("U", plain):
+            known = [step.props.get("url") for step in work.made]
+            await actions.fetch(work, plain, [url for url in urls if url not in known])
+        scope = self._scopes[-1] if self._scopes else None
+        if scope and scope.step.type == "condition" and work.sequence and work.data == scope.data:
+            self._close()
+        acted = next(
+            (
+                step
+                for step in reversed(work.made)
+                if step.type not in ("condition", "approval", "router", "trigger_schedule")
+            ),
+            None,
+        )
+        if acted and has(FAILS, plain) and not has(rf"{ORDER}|(?:is|为|是) ?(?:failed|失败)", plain):
+            acted.options["on_error"] = "continue"
+            step = work.add("failed", "condition", expression=f"{acted.id} is none")
+            self._if(step, "yes")
+            work.data = None
+            return
+        if work.data is None and work.sheet.is_seen:
+            self._tables.source()
+        self._if(work.add("test", "condition", **read_condition(work, plain)), "no" if has("unless", lead) else "yes")
+
+    async def _route(self, text: str) -> bool:
+        if not (found := rx(_SORTS_INTO).search(text)):
+            return False
+        parts = rx(r",|\bor\b|\band\b|还是|或者?|、|和").split(found[1] or found[2])
+        labels = [
+            self.work.said(rx(r"^(?:an?|the|either) ").sub("", part.strip())).strip("\"'“”")
+            for part in parts
+            if part.strip()
+        ]
+        await self._tables.finish()
+        prompt = f"{self.work.said(text)}\n\n{ref(self.work.material().expression)}"
+        self.work.add("kind", "router", prompt=prompt).branches = {label: [] for label in labels}
+        return True
+
+    async def _anything_else(self, text: str) -> None:
+        """The model chooses among the few node types and tools that share words with the clause."""
+        work, desk, said = self.work, self.work.desk, self.work.said(text)
+        if has(_BRINGS_TEXT, text) or has(rf"^(?:{_TOGETHER}|{_EACH})$", text):
+            return
+        is_order = has(
+            rf"^(?:{VERBS}|(?:zip|copy|move|launch|tap|compress|rename|query|append)\b)|^[把将用]|压缩|复制|移动", text
+        )
+        if not is_order or (
+            work.sheet.is_seen
+            and has(r"^(?:show|give|list|return|read|open|take|load|look|use|put|keep)\b|列出|给我", text)
+        ):
+            work.sketch.assumptions.append(Text(f'No step is needed for "{said}".', f"“{said}”不需要单独的步骤。"))
+            return
+        catalog = desk.space.catalog
+        types = [name for name in desk.inventory.node_types(said, 8) if catalog[name].family not in ("start", "logic")][
+            :3
+        ]
+        options = {name: catalog[name].summary.en for name in types} | desk.inventory.tools(said, 2)
+        if not options:
+            work.sketch.unread.append(said)
+            return
+        desk.hooks.activity(Text("Choosing a step", "正在选择步骤"))
+        listed = "\n".join(f"{name}: {about}" for name, about in options.items())
+        choice = await desk.pick("step", list(options), options=listed, words=said)
+        await self._tables.finish()
+        step = work.add(choice, choice) if choice in types else work.add("tool", "tool", tool=choice)
+        work.sketch.tasks[step.id] = said
+        gives = catalog[step.type].output.kind
+        if gives == "file":
+            work.files = [step.id]
+        else:
+            work.data = Data(step.id, "table" if gives == "table" else "reply", node=step.id)
+
+    def _side_by_side(self, text: str) -> None:
+        urls = self.work.legend.all("U", text)
+        steps = [step for step in self.steps if step.props.get("url") in urls]
+        steps = [step for step in steps if ("method" in step.props) == ("method" in steps[0].props)]
+        if len(steps) > 1:
+            at = self.steps.index(steps[0])
+            if self.steps[at : at + len(steps)] == steps:
+                self.steps[at : at + len(steps)] = [Step("", PARALLEL, branches={step.id: [step] for step in steps})]
