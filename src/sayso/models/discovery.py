@@ -8,6 +8,7 @@ from sayso.errors import StepError
 from sayso.models.profiles import Endpoint, Profile
 
 _PROBE_TIMEOUT_S = 2
+_REACH_TIMEOUT_S = 4
 _LIST_TIMEOUT_S = 20
 
 # A usual port is tried only when its program is installed, since anything else may be listening there.
@@ -28,6 +29,13 @@ async def listed(endpoint: Endpoint, timeout_s: float = _LIST_TIMEOUT_S) -> list
 
     patient = endpoint.profile.model_copy(update={"timeout_s": timeout_s})
     return await wire.list_models(Endpoint(endpoint.name, patient, endpoint.key))
+
+
+async def is_reachable(endpoint: Endpoint) -> bool:
+    """Whether anything answers at its address. A refusal counts, since many servers list no models."""
+    from sayso.models import wire
+
+    return endpoint.is_builtin or await wire.answers(endpoint, _REACH_TIMEOUT_S)
 
 
 async def _served_by(server: Profile) -> list[Profile]:

@@ -18,6 +18,8 @@ class Usage(BaseModel, frozen=True):
     cached_tokens: int = 0
     cost: float = 0
     calls: int = 0
+    # Calls whose price is not known, and so is missing from `cost`.
+    unpriced_calls: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: value + getattr(other, name) for name, value in self})

@@ -10,7 +10,7 @@ from operator import add
 from typing import Any, TypeVar
 
 from sayso.errors import StepError
-from sayso.models import reading
+from sayso.models import discovery, reading
 from sayso.models.failures import BadReplyError, ReplyCutError, unavailable
 from sayso.models.messages import Message, OnProgress, Reply, Request, Schema, ToolSpec, Usage
 from sayso.models.pricing import priced
@@ -67,6 +67,11 @@ class Model:
         if self._find:
             self._chain, self._find = [await self._find()], None
         return self._chain[0]
+
+    async def is_reachable(self) -> bool:
+        """Whether the server of this model or of a fallback is there. No model is asked or loaded."""
+        await self.first()
+        return any(await asyncio.gather(*map(discovery.is_reachable, self._chain)))
 
     async def prepare(self) -> None:
         """Fetch and start the built-in runtime now, if that is the model."""

@@ -33,7 +33,7 @@ PRESETS: dict[Provider, Preset] = {
         Text.plain("Anthropic"),
         "https://api.anthropic.com",
         protocol="anthropic",
-        model="claude-sonnet-5-6",
+        model="claude-sonnet-5-5",
         key_variable="ANTHROPIC_API_KEY",
         url_variable="ANTHROPIC_BASE_URL",
     ),

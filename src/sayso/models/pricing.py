@@ -5,10 +5,11 @@ from sayso.models.profiles import Endpoint
 
 
 def priced(endpoint: Endpoint, usage: Usage) -> Usage:
-    return usage.model_copy(update={"cost": _cost(endpoint, usage), "calls": 1})
+    cost = _cost(endpoint, usage)
+    return usage.model_copy(update={"cost": cost or 0, "calls": 1, "unpriced_calls": int(cost is None)})
 
 
-def _cost(endpoint: Endpoint, usage: Usage) -> float:
+def _cost(endpoint: Endpoint, usage: Usage) -> float | None:
     profile = endpoint.profile
     if profile.input_price is not None or profile.output_price is not None:
         return (
@@ -26,4 +27,4 @@ def _cost(endpoint: Endpoint, usage: Usage) -> float:
             return float(genai_prices.calc_price(counts, profile.model, provider_api_url=endpoint.url).total_price)
         return float(genai_prices.calc_price(counts, profile.model, provider_id=profile.provider).total_price)
     except (LookupError, ValueError):
-        return 0
+        return None

@@ -22,7 +22,7 @@ def model_for(step: Step, name: str | None = None, role: "Role" = "default") -> 
     from sayso.models import Usage, choose
 
     def spend(usage: Usage) -> None:
-        step.note(model=model.answered_by)
+        step.note(model=model.answered_by, **({"price_unknown": True} if usage.unpriced_calls else {}))
         step.spend(usage.input_tokens, usage.output_tokens, usage.cost)
 
     model = choose(

@@ -62,6 +62,13 @@ def status(space: Workspace) -> ModelStatus:
     return ModelStatus(is_available=is_available(space.store), declined=profiles.routing(space.store).declined)
 
 
+async def is_reachable(space: Workspace) -> bool:
+    try:
+        return await selection.choose(space.store, "assistant").is_reachable()
+    except StepError:
+        return False
+
+
 def settings(space: Workspace) -> ModelSettings:
     routing, is_fixed = profiles.routing(space.store), bool(profiles.named_in_environment())
     try:

@@ -16,9 +16,9 @@ def list_agents(space: Space) -> list[AgentView]:
 
 
 @router.put("/agents/{name}")
-def put_agent(name: str, agent: SavedAgent, space: Space) -> AgentView:
+def put_agent(name: str, body: SavedAgent, space: Space) -> AgentView:
     """Add or change a saved agent."""
-    return agents.save(space, name, agent)
+    return agents.save(space, name, body)
 
 
 @router.delete("/agents/{name}", status_code=204)

@@ -58,6 +58,12 @@ def get_model_status(space: Space) -> ModelStatus:
     return models.status(space)
 
 
+@router.get("/model-setup/reachable")
+async def get_model_reachable(space: Space) -> bool:
+    """Whether the server of the assistant's model, or of a fallback, answers at all."""
+    return await models.is_reachable(space)
+
+
 @router.put("/model-setup/routing")
 def put_model_routing(routing: Routing, space: Space, _: Admin) -> Routing:
     """Set the roles and the fallbacks."""

@@ -95,6 +95,15 @@ async def events(
         raise unavailable(message, transient=True) from None
 
 
+async def answers(endpoint: Endpoint, timeout_s: float) -> bool:
+    try:
+        address = httpx2.URL(endpoint.url)
+        async with _client(endpoint, address) as client, client.stream("GET", address, timeout=timeout_s):
+            return True
+    except (httpx2.HTTPError, httpx2.InvalidURL, StepError):
+        return False
+
+
 async def one(endpoint: Endpoint, url: str, body: Event | None = None, headers: dict[str, str] | None = None) -> Event:
     return [event async for event in events(endpoint, url, body, headers)][0]  # noqa: RUF015  (asynchronous)
 
@@ -111,8 +120,11 @@ async def _parsed(endpoint: Endpoint, response: httpx2.Response) -> AsyncGenerat
             *lines, pending = pending.split(b"\n")
             for event in _on_lines(lines):
                 yield event
-    whole = [json.loads(pending)] if pending.lstrip().startswith(b"{\n") else _on_lines(pending.split(b"\n"))
-    for event in whole:
+    try:
+        rest = [json.loads(pending)]
+    except ValueError:
+        rest = list(_on_lines(pending.split(b"\n")))
+    for event in rest:
         yield event
 
 

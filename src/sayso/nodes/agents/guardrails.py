@@ -14,7 +14,7 @@ from sayso.text import Text
 # ASCII classes and explicit edges, since Chinese text has no spaces and its characters count as letters.
 _PERSONAL = re.compile(
     r"(?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)"
-    r"|(?<![\d.])(?:"
+    r"|(?<!\d)(?<!\d\.)(?:"
     r"(?P<id_number>\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]|\d{3}-\d\d-\d{4})"
     r"|(?P<card>\d{15,19}|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3}(?!\d))?|\d{4}[ -]\d{6}[ -]\d{5})"
     r"|(?P<phone>(?:\+?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|\+\d(?:[ ()-]{0,2}\d){7,14}"

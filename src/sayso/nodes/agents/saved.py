@@ -1,6 +1,6 @@
 """Agents that are kept under a name."""
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from sayso.nodes.agents.settings import AgentSettings
 from sayso.store.records import Shelf
@@ -8,6 +8,9 @@ from sayso.text import Text
 
 
 class SavedAgent(AgentSettings):
+    # FastAPI warns about a request body whose schema is built late.
+    model_config = ConfigDict(defer_build=False)
+
     description: str = Field("", max_length=2000)
 
 

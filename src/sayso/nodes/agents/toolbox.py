@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayso.drivers.tools import catalog
+from sayso.drivers.tools.arguments import faults, fitted
 from sayso.errors import StepError
 from sayso.flow.document import Effect
 from sayso.flow.values import Table, digest, to_json
 from sayso.models import ToolCall, ToolSpec
-from sayso.models.reading import fault_in
 from sayso.nodes.agents.settings import AgentSettings
 from sayso.nodes.step import Step
 from sayso.text import Text
@@ -66,9 +66,10 @@ class Toolbox:
             return f'Error: there is no tool "{call.name}". The tools are: {", ".join(self._tools) or "none"}.'
         if not isinstance(call.arguments, dict):
             return "Error: the arguments have to be a JSON object."
-        arguments = {name: value for name, value in call.arguments.items() if name not in tool.fixed}
+        own = {name: value for name, value in call.arguments.items() if name not in tool.fixed}
+        arguments = fitted(tool.spec.parameters, own)
         # Before the call, so that nobody is asked to confirm what could not be sent.
-        if fault := fault_in(arguments, tool.spec.parameters):
+        if fault := " ".join(each.en for each in faults(tool.spec.parameters, arguments)):
             return f"Error: {fault}"
         # By content and not by position: if a resumed run plans afresh, a payment is still the same payment.
         mark = digest(call.name, arguments)
@@ -92,7 +93,7 @@ class Toolbox:
         except StepError as error:
             if error.transient or error.halts or error.code == "REJECTED":
                 raise
-            return {"succeeded": False, "text": self._fitted(f"Error: {error.message.en}")}
+            return {"succeeded": False, "text": self._shortened(f"Error: {error.message.en}")}
         if output is None:
             is_withheld = step.is_rehearsal and tool.effect is not Effect.READ
             output = "This is a rehearsal, so the call was not made." if is_withheld else "Done, with no result."
@@ -101,9 +102,9 @@ class Toolbox:
             if isinstance(output, str)
             else json.dumps(to_json(output, step.tables, _ROWS_SHOWN), ensure_ascii=False)
         )
-        return {"succeeded": True, "text": self._fitted(text)}
+        return {"succeeded": True, "text": self._shortened(text)}
 
-    def _fitted(self, text: str) -> str:
+    def _shortened(self, text: str) -> str:
         left_out = len(text) - self._longest_result
         return f"{text[: self._longest_result]}\n[{left_out:,} more characters are not shown]" if left_out > 0 else text
 

@@ -1,0 +1,243 @@
+import asyncio
+import json
+
+import pytest
+
+from sayso.errors import StepError
+from sayso.models import Message, ToolSpec, choose, embedder
+from sayso.models.model import object_schema
+from sayso.models.profiles import Profile
+from sayso.service import models
+from tests.support.models import completion, failing
+from tests.support.remote import Reply
+
+AGE = object_schema({"age": {"type": "integer", "minimum": 0}})
+ADD = ToolSpec(name="add", description="Add one.", parameters=object_schema({"to": {"type": "integer"}}))
+
+
+def streamed(*events):
+    lines = "".join(f"data: {json.dumps(event, ensure_ascii=False)}\n\n" for event in events)
+    return Reply(lines.encode(), headers={"Content-Type": "text/event-stream"})
+
+
+def delta(finish=None, **part):
+    return {"choices": [{"delta": part, "finish_reason": finish}]}
+
+
+def fault(call):
+    with pytest.raises(StepError) as raised:
+        asyncio.run(call)
+    return raised.value
+
+
+@pytest.fixture
+def model(space, scripted):
+    return choose(space.store)
+
+
+def test_structured_work_sends_its_defaults_and_its_schema(model, scripted):
+    scripted.say({"age": 31})
+    assert asyncio.run(model.structured("Zoe is 31.", AGE)) == {"age": 31}
+    (sent,) = scripted.requests
+    assert (sent["temperature"], sent["max_tokens"]) == (0.1, 4000)
+    assert sent["response_format"]["json_schema"] == {"name": "answer", "schema": AGE, "strict": True}
+    assert (model.usage.input_tokens, model.usage.output_tokens, model.usage.calls) == (100, 10, 1)
+
+
+def test_a_refused_format_gives_way_to_a_plainer_one_which_is_then_kept(model, scripted):
+    scripted.say(lambda sent: failing(400, "unsupported") if "response_format" in sent else {"age": 31})
+    assert [asyncio.run(model.structured("Zoe is 31.", AGE)) for _ in range(2)] == [{"age": 31}] * 2
+    formats = [sent.get("response_format", {}).get("type") for sent in scripted.requests]
+    assert formats == ["json_schema", "json_object", None, None]
+    assert '"age"' in scripted.requests[-1]["messages"][-1]["content"]
+
+
+def test_parameters_that_a_model_refuses_are_left_out(model, scripted):
+    scripted.say(
+        failing(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        failing(400, "Unsupported value: 'temperature' does not support 0.1 with this model."),
+        {"age": 31},
+    )
+    asyncio.run(model.structured("Zoe is 31.", AGE))
+    last = scripted.requests[-1]
+    assert last["max_completion_tokens"] == 4000 and not last.keys() & {"max_tokens", "temperature"}
+    assert last["response_format"]["type"] == "json_schema"
+
+
+def test_an_invalid_reply_goes_back_once_with_its_fault(model, scripted):
+    scripted.say({"age": -1})
+    assert fault(model.structured("Zoe", AGE)).code == "BAD_REPLY"
+    _, again = scripted.requests
+    assert "$.age" in again["messages"][-1]["content"]
+
+
+def test_a_list_is_asked_for_inside_an_object(model, scripted):
+    scripted.say({"value": [1, 2]})
+    assert asyncio.run(model.structured("Count", {"type": "array", "items": {"type": "integer"}})) == [1, 2]
+    assert scripted.requests[0]["response_format"]["json_schema"]["schema"]["type"] == "object"
+
+
+def test_a_cut_reply_is_never_taken_as_whole(model, scripted):
+    scripted.say(completion('{"age": 3', finish="length"), {"age": 31}, completion("Dear", finish="length"))
+    assert asyncio.run(model.structured("Zoe is 31.", AGE)) == {"age": 31}
+    assert [sent["max_tokens"] for sent in scripted.requests] == [4000, 8000]
+    assert fault(model.text("Write a letter")).code == "REPLY_CUT"
+
+
+def test_a_stream_shows_text_but_no_thought(model, scripted):
+    pieces = ["<thi", "nk>secret</think>", "你好\u2028", "world"]
+    usage = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": 4}}
+    scripted.say(streamed(*(delta(content=piece) for piece in pieces), delta("stop"), usage))
+
+    async def collect():
+        return [piece async for piece in model.stream("Greet")]
+
+    assert asyncio.run(collect()) == ["你好", "\u2028world"]
+    assert model.usage.input_tokens == 7
+
+
+def test_a_tool_call_is_put_together_from_a_stream(model, scripted):
+    first = {"index": 0, "id": "a", "function": {"name": "add", "arguments": '{"to"'}}
+    rest = {"index": 0, "function": {"arguments": ": 2}"}}
+    scripted.say(
+        streamed(delta(reasoning_content="hm", tool_calls=[first]), delta("tool_calls", tool_calls=[rest])), "3"
+    )
+    asked = [Message("user", "2 + 1?")]
+    reply = asyncio.run(model.reply(asked, tools=[ADD]))
+    assert [(call.id, call.name, call.arguments) for call in reply.tool_calls] == [("a", "add", {"to": 2})]
+    asyncio.run(model.reply([*asked, reply.as_message(), Message("tool", "3", call=reply.tool_calls[0])]))
+    _, turn, result = scripted.requests[1]["messages"]
+    assert (turn["reasoning_content"], result["tool_call_id"]) == ("hm", "a")
+
+
+def test_a_server_without_tools_is_asked_for_them_in_json(model, scripted):
+    scripted.say(failing(400, "this model does not support tools"), {"tool": "add", "arguments": {"to": 2}})
+    reply = asyncio.run(model.reply([Message("user", "2 + 1?")], tools=[ADD]))
+    assert [(call.name, call.arguments) for call in reply.tool_calls] == [("add", {"to": 2})]
+    assert "Add one." in scripted.requests[1]["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Reply("<html>Sign in to the guest network</html>"),
+        Reply(b""),
+        Reply([1, 2]),
+        Reply({"choices": "none"}),
+        Reply({"error": {"message": "inside a 200"}}),
+        streamed(delta(content="half a sent")),
+        failing(404, "no such model"),
+    ],
+)
+def test_what_is_no_models_answer_is_an_outage(model, scripted, answer):
+    scripted.say(answer)
+    assert fault(model.text("Hello")).code == "MODEL_UNAVAILABLE"
+
+
+def test_json_laid_out_over_lines_is_read(model, scripted):
+    scripted.say(Reply(json.dumps(completion("Hi").body, indent=2).replace("\n", "\r\n").encode()))
+    assert asyncio.run(model.text("Hello")) == "Hi"
+
+
+def test_a_prompt_that_is_too_long_says_so(model, scripted):
+    scripted.say(failing(400, "This model's maximum context length is 4096 tokens."))
+    assert fault(model.structured("Long", AGE)).code == "PROMPT_TOO_LONG"
+    assert len(scripted.requests) == 1
+
+
+@pytest.mark.parametrize("status", [400, 401, 500])
+def test_the_key_is_sent_and_never_repeated(space, scripted, monkeypatch, status):
+    monkeypatch.setenv("SAYSO_MODEL_KEY", "sk-0123456789")
+    scripted.say(failing(status, "about sk-0123456789"))
+    assert "0123" not in str(fault(choose(space.store).text("Hello")))
+    assert scripted.calls[0].headers["Authorization"] == "Bearer sk-0123456789"
+
+
+def test_a_proxy_is_used_but_not_for_loopback(space, scripted, remote, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY", "HTTP_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", remote.url)
+    remote.routes["/v1/chat/completions"] = completion("through the proxy")
+    scripted.say("direct")
+    assert asyncio.run(choose(space.store).text("Hello")) == "direct"
+    monkeypatch.setenv("SAYSO_MODEL_URL", "http://models.invalid/v1")
+    assert asyncio.run(choose(space.store).text("Hello")) == "through the proxy"
+
+
+def test_anthropic_is_picked_up_from_its_variables(space, remote, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "ant-key")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", remote.url)
+    remote.routes["/v1/messages"] = {
+        "type": "message",
+        "content": [{"type": "text", "text": '{"age": 31}'}],
+        "stop_reason": "end_turn",
+        "usage": {"input_tokens": 1000, "cache_read_input_tokens": 500, "output_tokens": 10},
+    }
+    model = choose(space.store)
+    assert asyncio.run(model.structured("Zoe is 31.", AGE, system="Be exact.")) == {"age": 31}
+    (call,) = remote.calls
+    assert (call.headers["x-api-key"], call.json["system"], call.json["max_tokens"]) == ("ant-key", "Be exact.", 4000)
+    assert call.json["output_config"]["format"]["schema"]["properties"] == {"age": {"type": "integer"}}
+    assert model.usage.input_tokens == 1500 and model.usage.cost > 0
+
+
+def test_anthropics_stream_and_tool_results(space, remote):
+    models.save(space, "claude", Profile(provider="anthropic", model="any", url=remote.url), "key")
+    remote.routes["/v1/messages"] = streamed(
+        {"type": "message_start", "message": {"content": [], "usage": {"input_tokens": 9, "output_tokens": 1}}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "signature_delta", "signature": "signed"}},
+        {
+            "type": "content_block_start",
+            "index": 1,
+            "content_block": {"type": "tool_use", "id": "t", "name": "add", "input": {}},
+        },
+        {"type": "content_block_delta", "index": 1, "delta": {"type": "input_json_delta", "partial_json": '{"to": 2}'}},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 20}},
+    )
+    model, asked = choose(space.store), [Message("user", "2 + 1?", images=(b"\x89PNG",))]
+    reply = asyncio.run(model.reply(asked, tools=[ADD], on_text=print))
+    assert (reply.tool_calls[0].arguments, reply.usage.input_tokens, reply.usage.output_tokens) == ({"to": 2}, 9, 20)
+    asyncio.run(model.reply([*asked, reply.as_message(), Message("tool", "3", call=reply.tool_calls[0])], tools=[ADD]))
+    blocks = [[block["type"] for block in turn["content"]] for turn in remote.calls[1].json["messages"]]
+    assert blocks == [["image", "text"], ["thinking", "tool_use"], ["tool_result"]]
+
+
+@pytest.fixture
+def ollama(remote):
+    remote.routes["/api/tags"] = {"models": [{"name": "nomic-embed-text"}, {"name": "big:cloud"}, {"name": "qwen3:4b"}]}
+    remote.routes["/api/show"] = {"model_info": {"qwen3.context_length": 40_960}}
+    remote.routes["/api/chat"] = {"message": {"content": "Hi"}, "done": True, "prompt_eval_count": 5, "eval_count": 1}
+    return remote
+
+
+def test_ollama_is_found_and_its_context_is_sized(space, ollama, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", ollama.url.removeprefix("http://"))
+    model = choose(space.store)
+    for prompt in ("Hello", "订单" * 3000, "Hello", "订单" * 20_000):
+        asyncio.run(model.text(prompt))
+    sent = [call.json for call in ollama.calls_to("/api/chat")]
+    assert [each["options"]["num_ctx"] for each in sent] == [8192, 16_384, 16_384, 40_960]
+    assert {(each["model"], each["truncate"]) for each in sent} == {("qwen3:4b", False)}
+    assert fault(model.text("订单" * 100_000)).code == "PROMPT_TOO_LONG"
+
+
+def test_ollama_behind_its_compatible_address_is_noticed(space, ollama, monkeypatch):
+    monkeypatch.setenv("SAYSO_MODEL", "qwen3:4b")
+    monkeypatch.setenv("SAYSO_MODEL_URL", f"{ollama.url}/v1")
+    ollama.routes["/v1/chat/completions"] = completion("from half the prompt").body | {
+        "system_fingerprint": "fp_ollama"
+    }
+    assert asyncio.run(choose(space.store).text("订单" * 3000)) == "Hi"
+
+
+def test_embeddings_keep_their_order_across_batches(space, remote):
+    assert embedder(space.store) is None
+    models.save(space, "vectors", Profile(provider="compatible", model="e5", url=remote.url, purpose="embedding"))
+    remote.routes["/embeddings"] = lambda call: {
+        "data": [{"index": index, "embedding": [int(text), 1]} for index, text in enumerate(call.json["input"])][::-1]
+    }
+    vectors = asyncio.run(embedder(space.store).embed([str(number) for number in range(70)]))
+    assert vectors == [[number, 1] for number in range(70)]
+    remote.routes["/embeddings"] = {"data": [{"embedding": [1]}]}
+    assert fault(embedder(space.store).embed(["a", "b"])).code == "BAD_REPLY"
