@@ -11,12 +11,16 @@ from tests.support.team import GREETER, browser_of, key_for, publish
 REACHED = 418
 
 # Reached without signing in. Most of them check a credential of their own.
-OPEN = r"GET /api/health|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp|\w+ /answer/.*"
+OPEN = r"GET /api/health|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp|\w+ /(answer|files)/.*"
 FOR_RUNNERS = (
-    r"\w+ /api/session.*|GET /api/(about|openapi.json|inbox|node-types)|POST /api/uploads"
+    r"\w+ /api/session.*|GET /api/(about|openapi.json|inbox|node-types|model-setup/(status|providers))"
+    r"|POST /api/(uploads|editor/schedule|editor/diff)"
     r"|GET /api/workflows(/\{name\})?|POST /api/workflows/\{name\}/runs|GET /api/runs|\w+ /api/runs/\{run_id\}.*"
 )
-ONLY_FOR_ADMINS = r"\w+ /api/(users|audit).*|(PUT|POST|PATCH|DELETE) /api/(secrets|models|channels|databases).*"
+ONLY_FOR_ADMINS = (
+    r"\w+ /api/(users|audit).*"
+    r"|(PUT|POST|PATCH|DELETE) /api/(secrets|models|channels|mailboxes|databases|tool-sources).*"
+)
 
 
 @pytest.fixture

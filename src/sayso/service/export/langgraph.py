@@ -80,6 +80,8 @@ def _beyond_reach(node: Node) -> Iterator[str]:
     yield from (option for option in ("once", "verify", "worker") if getattr(node, option))
     if node.timeout_s and node.type not in ("http_request", "agent", "extract"):
         yield "timeout_s"
+    if node.type == "extract" and any(isinstance(each, dict) and each.get("verbatim") for each in node.props["fields"]):
+        yield "extract.fields: verbatim"
     if node.type == "input" and any(field.type == "file" for field in input_fields(Graph(nodes=[node]))):
         yield "input.fields: file"
 

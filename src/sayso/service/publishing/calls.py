@@ -22,6 +22,7 @@ from sayso.service.results import Artifacts, OpenQuestion, Result
 from sayso.service.workspace import Workspace
 from sayso.store import calls, tallies
 from sayso.store.calls import Call
+from sayso.store.runs import Run
 from sayso.text import Text
 
 # A caller that waits is answered by then with the result so far.
@@ -57,7 +58,7 @@ def start(
 ) -> str:
     """A repeated `repeat_key` gives the run that it started before, and is not held to the limits."""
     live = caller.live
-    request_key = f"published {caller.id} {repeat_key or secrets.token_hex(16)}"
+    request_key = _request_key(caller, repeat_key or secrets.token_hex(16))
     call = Call(calls.stored_key(request_key), live.workflow, caller.id, thread, bool(live.options.callback))
     is_new = _admit(space, caller, call)
     try:
@@ -79,6 +80,14 @@ def start(
             return earlier.id
         calls.drop_unstarted(space.store, call.request_key)
         raise
+
+
+def _request_key(caller: Caller, repeat_key: str) -> str:
+    return f"published {caller.id} {repeat_key}"
+
+
+def started_with(space: Workspace, caller: Caller, repeat_key: str) -> Run | None:
+    return calls.run_with(space.store, calls.stored_key(_request_key(caller, repeat_key)))
 
 
 def _admit(space: Workspace, caller: Caller, call: Call) -> bool:

@@ -14,14 +14,14 @@ from sayso.flow.document import Document
 from sayso.flow.inputs import input_fields
 from sayso.flow.templates import references, templates_in
 from sayso.flow.values import digest, to_text
-from sayso.service import runs, traces
+from sayso.service import runs
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
 from sayso.service.publishing.options import ChatPage, live
 from sayso.service.results import Result, results_of
 from sayso.service.workspace import Workspace
 from sayso.store import calls as stored_calls
-from sayso.store import questions, secrets
+from sayso.store import journal, questions, secrets
 from sayso.store.files import decode
 from sayso.store.runs import Run
 from sayso.text import Text
@@ -114,6 +114,9 @@ class Room:
 
     def send(self, visitor: str, text: str, file: Any = None, message_id: str | None = None) -> VisitorTurn:
         """Starts a run, unless the last one is waiting for this as its answer."""
+        repeat_key = message_id and digest(visitor, message_id)
+        if repeat_key and (earlier := calls.started_with(self.space, self.caller, repeat_key)):
+            return self.turn(visitor, earlier.id)
         past, fields = self.history(visitor), self.fields
         if past and past[-1].status == "asking":
             calls.answer(self.space, self.caller, past[-1].id, text)
@@ -123,7 +126,6 @@ class Room:
             given[fields.file] = file
         if fields.has_history:
             given["history"] = _transcript(past)
-        repeat_key = message_id and digest(visitor, message_id)
         return self.turn(
             visitor, calls.start(self.space, self.caller, given, repeat_key=repeat_key, thread=digest(visitor))
         )
@@ -133,12 +135,11 @@ class Room:
         turn = await asyncio.to_thread(self.turn, visitor, run_id)
         speaking, seen = _speaking(self.caller.live.pinned.document(self.space)), 0
         while turn.status == "running":
-            for step in await asyncio.to_thread(traces.trace, self.space, run_id, seen):
-                seen = step.seq
-                if step.path in speaking and step.status == "running" and step.progress:
-                    yield turn.model_copy(
-                        update={"lines": [*turn.lines, VisitorLine(by="workflow", text=step.progress)]}
-                    )
+            for step in await asyncio.to_thread(journal.entries, self.space.store, run_id, seen):
+                seen, said = step.seq, step.progress
+                # Sayso's own remarks, such as which tool is in use, come in two languages; a model's words in one.
+                if step.path in speaking and step.status == "running" and said and said["en"] == said["zh"]:
+                    yield turn.model_copy(update={"lines": [*turn.lines, VisitorLine(by="workflow", text=said["en"])]})
             await asyncio.sleep(_LOOK_EVERY_S)
             if (await asyncio.to_thread(runs.result, self.space, run_id)).status != "running":
                 turn = await asyncio.to_thread(self.turn, visitor, run_id)
