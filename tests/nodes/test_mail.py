@@ -4,12 +4,13 @@ import email
 import email.policy
 import imaplib
 import socket
+import ssl
 import subprocess
 import sys
 from email.message import EmailMessage
-from pathlib import Path
 
 import pytest
+import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
@@ -119,9 +120,7 @@ def letter(subject, sender, html=False, attachment=None):
 def imap_port():
     port = unused_port()
     options = ["--host", "127.0.0.1", "--port", str(port), "--no-tls", "--no-service", "managesieve"]
-    with subprocess.Popen(
-        [Path(sys.executable).with_name("python"), "-c", "from pymap.main import main; main()", *options, "dict"]
-    ) as server:
+    with subprocess.Popen([sys.executable, "-c", "from pymap.main import main; main()", *options, "dict"]) as server:
 
         def listens():
             with socket.socket() as probe:
@@ -177,3 +176,24 @@ def test_mail_stays_unread_unless_asked(read):
 def test_a_wrong_password_or_folder_is_explained(read):
     assert read(password="wrong").errors[0].code == "LOGIN_FAILED"
     assert "INBOX" in read(folder="收件箱").errors[0].message
+
+
+@pytest.mark.parametrize("security", ["tls", "starttls"])
+def test_an_encrypted_connection_needs_a_trusted_certificate(space, tmp_path, monkeypatch, security):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    office = PostOffice()
+    options = {"ssl_context": context} if security == "tls" else {"tls_context": context, "require_starttls": True}
+    server = Controller(office, "127.0.0.1", unused_port(), **options)
+    server.start()
+    try:
+        settings = {"host": "127.0.0.1", "port": server.port, "sender": "bot@example.com", "to": "a@example.com"}
+        channels.save(space, "channel", "mail", "email", settings | {"security": security})
+        with pytest.raises(StepError, match="CERTIFICATE_VERIFY_FAILED"):
+            channels.send_test(space, "mail")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+        channels.send_test(space, "mail")
+    finally:
+        server.stop()
+    assert len(office.received) == 1

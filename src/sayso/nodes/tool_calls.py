@@ -66,7 +66,7 @@ async def _built_in(step: Step, name: str, arguments: dict[str, Any]) -> Any:
         case "run_code":
             from sayso.drivers.sandbox.run import run_code
 
-            ctx = {"input": arguments.get("input"), "vars": {}}
+            ctx: dict[str, Any] = {"input": arguments.get("input"), "vars": {}}
             return await run_code(arguments.get("language", "python"), arguments["code"], ctx, _CODE_SECONDS)
     from sayso.nodes.knowledge import search
 

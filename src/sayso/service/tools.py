@@ -28,7 +28,7 @@ class ToolView(BaseModel):
 
 def _view(tool: Tool) -> ToolView:
     description = Text(tool.description, BUILT_IN_ZH.get(tool.name, tool.description))
-    return ToolView(**dict(tool) | {"description": str(description)})
+    return ToolView.model_validate(dict(tool) | {"description": str(description)})
 
 
 def tools(space: Workspace) -> list[ToolView]:

@@ -78,7 +78,7 @@ class DingTalkRobot(Channel):
         # A mention counts only if the text has it too.
         named = "".join(f" @{each}" for each in people)
         room = ROBOT_REQUEST_BYTES - 200 - json_size(message.headline + self.keyword + str(at) + named)
-        bodies = []
+        bodies: list[dict[str, Any]] = []
         for text in numbered(_markdown(message.titled_text), room, json_size):
             ending = ("" if self.keyword in text else self.keyword) + ("" if bodies else named)
             markdown = {"title": message.headline, "text": f"{text}\n\n{ending.strip()}".rstrip()}

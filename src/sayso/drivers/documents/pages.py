@@ -1,6 +1,7 @@
 """PDF pages and pictures, with OCR for those that hold no text."""
 
 import threading
+from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,15 +19,22 @@ _LONG_SIDE_PIXELS = 2000
 _STAMP_CHARACTERS = 30
 # PDFium is not thread-safe, even for different documents.
 _one_at_a_time = threading.Lock()
+_recognising = threading.Lock()
 
 
 def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
     try:
-        with _one_at_a_time, pdfium.PdfDocument(path) as document:
-            if len(document) > MAX_PAGES:
+        with _one_at_a_time:
+            document = pdfium.PdfDocument(path)
+            count = len(document)
+        try:
+            if count > MAX_PAGES:
                 reason = Text(f"it has over {MAX_PAGES:,} pages. Split it.", f"超过 {MAX_PAGES:,} 页，请拆分。")
                 raise unreadable(path, reason, "TOO_LARGE")
-            sections = [_page(page, number, ocr) for number, page in enumerate(document, 1)]
+            sections = [_page(document, number, ocr) for number in range(1, count + 1)]
+        finally:
+            with _one_at_a_time:
+                document.close()
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower():
             reason = Text("it has a password. Save a copy without one.", "文件设有密码，请另存一份没有密码的。")
@@ -41,41 +49,37 @@ def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
     return sections
 
 
-def _page(page: Any, number: int, ocr: Ocr) -> Section:
-    text_page = page.get_textpage()
-    try:
+def _page(document: Any, number: int, ocr: Ocr) -> Section:
+    # Left to the garbage collector, PDFium's objects would be closed outside the lock.
+    with _one_at_a_time, closing(document[number - 1]) as page, closing(page.get_textpage()) as text_page:
         text = text_page.get_text_bounded()
         is_scan = len(text.strip()) < _STAMP_CHARACTERS and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
-        if ocr == "always" or (is_scan and ocr == "auto" and find_spec("rapidocr")):
-            bitmap = page.render(scale=_LONG_SIDE_PIXELS / max(page.get_size()))
-            text, is_scan = _recognised(bitmap.to_numpy()), False
-            bitmap.close()
-        return Section(text, number, is_unread=is_scan)
-    finally:
-        # Left to the garbage collector, they would be closed outside the lock.
-        text_page.close()
-        page.close()
+        if not (ocr == "always" or (is_scan and ocr == "auto" and find_spec("rapidocr"))):
+            return Section(text, number, is_unread=is_scan)
+        with closing(page.render(scale=_LONG_SIDE_PIXELS / max(page.get_size()))) as bitmap:
+            picture = bitmap.to_numpy().copy()
+    return Section(_recognised(picture), number)
 
 
 def read_image(path: Path, ocr: Ocr) -> list[Section]:
     if ocr == "never":
         return [Section("", 1, is_unread=True)]
-    with _one_at_a_time:
-        _engine()
-        try:
-            return [Section(_recognised(path.read_bytes()), 1)]
-        except Exception:  # OpenCV and Pillow each have errors of their own
-            raise unreadable(path, Text("it is damaged, or is not a picture.", "文件已损坏，或不是图片。")) from None
+    _engine()
+    try:
+        return [Section(_recognised(path.read_bytes()), 1)]
+    except Exception:  # OpenCV and Pillow each have errors of their own
+        raise unreadable(path, Text("it is damaged, or is not a picture.", "文件已损坏，或不是图片。")) from None
 
 
 @cache
 def _engine() -> Any:
     try:
-        from rapidocr import RapidOCR  # type: ignore[import-untyped]
+        from rapidocr import RapidOCR
     except ImportError:
         raise missing_extra("ocr") from None
     return RapidOCR(params={"Global.log_level": "critical"})
 
 
 def _recognised(image: Any) -> str:
-    return "\n".join(_engine()(image).txts or ())
+    with _recognising:
+        return "\n".join(_engine()(image).txts or ())

@@ -32,7 +32,7 @@ class _Loader(yaml.SafeLoader):
     """OpenAPI is YAML 1.2, where NO, on and 2026-03-01 are text."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 _Loader.add_constructor(
     "tag:yaml.org,2002:bool", lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value)
 )
@@ -139,7 +139,8 @@ class _Reader:
         supplied = {("header", key.lower()) for key in self.source.headers} | {
             ("query", k.lower()) for k in self.source.query
         }
-        properties, required, places = {}, [], {}
+        properties: dict[str, Any] = {}
+        required, places = [], {}
         for (place, key), parameter in {(each["in"], each["name"]): each for each in listed}.items():
             if (place, key.lower()) in supplied:
                 continue

@@ -19,6 +19,11 @@ MAX_EXPRESSION_CHARACTERS = 2000
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**"})
 
+
+def _rounded(number: Decimal, places: Decimal | int = 0) -> Decimal:
+    return number.quantize(Decimal(1).scaleb(-places), decimal.ROUND_HALF_UP)
+
+
 _OPERATORS: dict[type, Callable[..., Decimal]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -30,7 +35,7 @@ _OPERATORS: dict[type, Callable[..., Decimal]] = {
     ast.UAdd: operator.pos,
 }
 _FUNCTIONS: dict[str, Callable[..., Decimal]] = {
-    "round": lambda number, places=0: number.quantize(Decimal(1).scaleb(-places), decimal.ROUND_HALF_UP),
+    "round": _rounded,
     "abs": abs,
     "min": lambda *numbers: min(numbers),
     "max": lambda *numbers: max(numbers),
