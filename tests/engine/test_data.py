@@ -16,6 +16,7 @@ from tests.support.remote import Reply
         ("{{ v.rows | total('n') }}", 0.3),
         ("{{ v.rows[0].other | default(7) }}", 7),
         ("{{ input.text }}", "{{ 7 * 7 }}"),
+        ("{{ v.rows[0].n }} ", "0.1 "),
         ("{{ v.rows[0] }} }}", '{"n": 0.1} }}'),
         ({"$file": ["secret.key", "x", 1]}, {"$file": ["secret.key", "x", 1]}),
     ],
@@ -91,12 +92,14 @@ def test_a_loop_carries_its_variables_and_is_bounded(run):
     add = step("add", "set_var", values={"sum": "{{ vars.sum + index }}"})
     body = line(add, gives("{{ (previous or 0) + 1 }}", "n"))
 
-    def looped(rounds):
-        loop = step("l", "loop", body=body, until="result == 4", max_iterations=rounds)
+    def looped(rounds, **props):
+        loop = step("l", "loop", body=body, until="result == 4", max_iterations=rounds, **props)
         return run(line(step("zero", "set_var", values={"sum": 0}), loop, gives("{{ [l, vars.sum] }}")))
 
     assert looped(4).output == [4, 6]
-    assert looped(3).errors[0].code == "LOOP_LIMIT"
+    cut_short = looped(3)
+    assert (cut_short.output, cut_short.warnings[0].code) == ([3, 3], "NOTICE")
+    assert looped(3, on_limit="fail").errors[0].code == "LOOP_LIMIT"
 
 
 def test_a_run_keeps_the_sub_flow_that_it_started_with(space, run, answer):

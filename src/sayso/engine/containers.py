@@ -124,8 +124,8 @@ def is_current(entry: Entry, place: Place) -> bool:
     return entry.round >= (place.frame.leg.run.round if entry.incomplete else place.standing.round)
 
 
-async def run_until(step: "RunningStep", until: str | None, max_iterations: int) -> Any:
-    output, carried = None, dict[str, Any]()
+async def run_until(step: "RunningStep", until: str | None, max_iterations: int) -> tuple[Any, bool]:
+    output, carried, has_held = None, dict[str, Any](), False
     for index in range(max_iterations):
         frame = _body(step, index, {"index": index, "previous": output}, batch=None)
         frame.carried = carried
@@ -134,19 +134,11 @@ async def run_until(step: "RunningStep", until: str | None, max_iterations: int)
         step.entry.incomplete |= frame.incomplete
         # A rehearsal cannot tell when to stop if the body's steps were withheld.
         is_blind = not all(outcome.has_value for outcome in frame.outcomes.values())
-        if is_blind or (
-            until and evaluate(until, Names({"result": output}, step.tables, Place(frame, None, frame.standing)))
-        ):
+        scope = Names({"result": output}, step.tables, Place(frame, None, frame.standing))
+        if has_held := is_blind or bool(until and evaluate(until, scope)):
             break
-    else:
-        if until:
-            message = Text(
-                f'"{until}" still did not hold after {max_iterations} rounds. Raise max_iterations, or mend "until".',
-                f"循环 {max_iterations} 次后“{until}”仍不成立。请调高 max_iterations，或修改“until”。",
-            )
-            raise StepError("LOOP_LIMIT", message)
     step.set_vars(carried)
-    return output
+    return output, has_held
 
 
 async def run_workflow(step: "RunningStep", name: str, inputs: dict[str, Any]) -> Any:

@@ -270,7 +270,7 @@ class RunningStep:
     async def run_each(self, items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:
         return await containers.run_each(self, items, name, concurrency, keep_going)
 
-    async def run_until(self, until: str | None, max_iterations: int) -> Any:
+    async def run_until(self, until: str | None, max_iterations: int) -> tuple[Any, bool]:
         return await containers.run_until(self, until, max_iterations)
 
     async def run_workflow(self, name: str, inputs: dict[str, Any]) -> Any:

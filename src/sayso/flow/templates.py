@@ -100,7 +100,7 @@ def is_placeholder(source: str) -> bool:
 
 def as_template(expression: str) -> str:
     """People write expressions with or without braces."""
-    return expression if is_placeholder(expression) else "{{ " + expression + " }}"
+    return expression.strip() if is_placeholder(expression) else "{{ " + expression + " }}"
 
 
 @lru_cache(maxsize=50_000)
@@ -170,7 +170,9 @@ def render(value: Any, scope: Scope) -> Any:
         return ""
 
     fill(value, scope, capture)
-    return captured[0]
+    # Spaces around a word or a number belong to the text; around a table or list they can only be a slip.
+    is_padded = value != value.strip() and isinstance(captured[0], str | int | float)
+    return render_text(value, scope) if is_padded else captured[0]
 
 
 def render_text(source: str, scope: Scope) -> str:

@@ -138,8 +138,8 @@ class Step(Protocol):
     async def run_each(self, items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:
         """Run the node's body for each item."""
 
-    async def run_until(self, until: str | None, max_iterations: int) -> Any:
-        """Run the node's body again and again."""
+    async def run_until(self, until: str | None, max_iterations: int) -> tuple[Any, bool]:
+        """Run the node's body again and again. Gives its last output, and whether `until` ended it."""
 
     async def run_workflow(self, name: str, inputs: dict[str, Any]) -> Any:
         """Run the version of a saved workflow that this run pinned when it started."""

@@ -11,7 +11,7 @@ from sayso.nodes import Props, Step, Text, node, prop
 
 
 class SetVarProps(Props):
-    values: dict[Identifier, Any] = prop("Values", "变量", min_length=1)
+    values: dict[Identifier, Any] = prop("Values", "变量")
 
 
 def _shape_of_values(site: Site) -> Shape:

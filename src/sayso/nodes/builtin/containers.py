@@ -11,7 +11,7 @@ from sayso.flow.document import RESERVED_NAMES, Graph, Identifier
 from sayso.flow.inputs import input_fields
 from sayso.flow.props import Body, Expression, Fixed
 from sayso.flow.values import all_rows
-from sayso.nodes import Props, Step, Table, Text, node, prop
+from sayso.nodes import Props, Step, StepError, Table, Text, node, prop
 from sayso.text import suggest
 
 _ECHO = {"nodes": [{"id": "result_of_item", "type": "output", "props": {"value": "{{ index }}"}}], "edges": []}
@@ -67,6 +67,12 @@ class LoopProps(Props):
         "Until", "结束条件", None, help=Text("The body's output is called result.", "循环体的输出名为 result。")
     )
     max_iterations: int = prop("At most", "最多次数", 100, ge=1, le=100_000)
+    on_limit: Literal["continue", "fail"] = prop(
+        "If it never holds",
+        "条件始终不成立时",
+        "continue",
+        choices={"continue": Text("Go on, with a notice", "继续，并给出提示"), "fail": Text("Fail", "报错")},
+    )
 
 
 @node(
@@ -80,7 +86,17 @@ class LoopProps(Props):
     example={"body": _ECHO, "until": "result >= 2", "max_iterations": 10},
 )
 async def loop(props: LoopProps, step: Step) -> Any:
-    return await step.run_until(props.until, props.max_iterations)
+    output, has_held = await step.run_until(props.until, props.max_iterations)
+    if props.until and not has_held:
+        rounds = props.max_iterations
+        message = Text(
+            f'"{props.until}" still did not hold after {rounds} rounds. Raise max_iterations, or mend "until".',
+            f"循环 {rounds} 次后“{props.until}”仍不成立。请调高 max_iterations，或修改“until”。",
+        )
+        if props.on_limit == "fail":
+            raise StepError("LOOP_LIMIT", message)
+        step.note(notices=[message])
+    return output
 
 
 class SubflowProps(Props):

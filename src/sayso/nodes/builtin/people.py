@@ -16,7 +16,7 @@ _A_YEAR_S = 366 * 86_400
 
 
 class ApprovalProps(Props):
-    title: str = prop("Title", "标题", min_length=1)
+    title: str = prop("Title", "标题", "")
     details: Any = prop("Details", "详情", None, widget="textarea")
     risk: Literal["low", "medium", "high", "critical"] = prop(
         "Risk",
@@ -66,7 +66,7 @@ async def approval(props: ApprovalProps, step: Step) -> Decision:
     answer = await step.ask(
         Question(
             kind="approval",
-            message=Text.plain(props.title),
+            message=Text.plain(props.title or step.node.name or Text("Do you approve?", "是否批准？")),
             choices=("approve", "reject"),
             details={"title": props.title, "details": props.details, "risk": props.risk},
             approvers=tuple(props.approvers),
