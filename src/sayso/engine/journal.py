@@ -22,7 +22,7 @@ Change = Callable[[sa.Connection], object]
 _SERVER_PATIENCE_S = 60
 _ROWS_AT_ONCE = 5000
 
-_MINE = (runs.c.id == sa.bindparam("run")) & (runs.c.leg == sa.bindparam("number"))
+_MINE = (runs.c.id == sa.bindparam("run")) & (runs.c.leg == sa.bindparam("number")) & runs.c.owner.is_not(None)
 _FENCE = sa.select(runs.c.signal).where(_MINE).with_for_update()
 _UPDATE = runs.update().where(_MINE)
 
