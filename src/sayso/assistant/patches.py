@@ -36,7 +36,7 @@ def take_up(turn: Turn, name: str) -> Raw:
 
 def current(turn: Turn) -> Raw | None:
     draft = turn.conversation.draft
-    if draft and draft.workflow in turn.space.known("workflow"):
+    if draft and draft.version is not None and draft.workflow in turn.space.known("workflow"):
         return take_up(turn, str(draft.workflow))
     return draft.document if draft else None
 
@@ -138,7 +138,11 @@ def _move(turn: Turn, patch: Patch, start: Raw, end: Raw, on_canvas: Raw | None)
     for node in nodes_of(document):
         node |= {axis: places[node["id"]][axis] for axis in "xy" if axis in places.get(node["id"], {})}
     held = turn.conversation.draft
-    known = held.model_dump(include={"workflow", "base", "plan"}) if held and held.workflow == patch.workflow else {}
+    known = (
+        held.model_dump(include={"workflow", "base", "plan"})
+        if held and patch.workflow in (None, held.workflow)
+        else {}
+    )
     draft = plans.hold(turn, document, **known)
     if not patch.workflow:
         draft.lowered = list(map(str, lowered(turn.space.catalog, document))) if draft.plan else []

@@ -86,11 +86,13 @@ def begin_conversation(space: Space, actor: Builder, body: ConversationStart | N
 
 @router.get("/conversations/{id}")
 def get_conversation(id: str, space: Space, actor: Builder) -> Conversation:
+    """Only its owner can read it."""
     return _assistant(space, actor).get(id)
 
 
 @router.delete("/conversations/{id}", status_code=204)
 def delete_conversation(id: str, space: Space, actor: Builder) -> None:
+    """Workflows and runs that came of it stay."""
     _assistant(space, actor).delete(id)
 
 
@@ -129,11 +131,13 @@ def confirm_plan(id: str, version: Count, space: Space, actor: Builder) -> Conve
 
 @router.post("/conversations/{id}/plans/{version}/revise")
 def revise_plan(id: str, version: Count, body: Revision, space: Space, actor: Builder) -> Conversation:
+    """An answer or a change gives the next version, which needs its own confirmation."""
     return _assistant(space, actor).revise(id, version, body.text)
 
 
 @router.post("/conversations/{id}/plans/{version}/reject")
 def reject_plan(id: str, version: Count, space: Space, actor: Builder) -> Conversation:
+    """Drop the plan."""
     return _assistant(space, actor).reject(id, version)
 
 
@@ -176,14 +180,17 @@ def diagnose_run(id: str, body: FailedRun, space: Space, actor: Builder) -> Conv
 
 @router.get("/systems")
 def list_systems(space: Space) -> list[System]:
+    """The address book."""
     return systems.listed(space)
 
 
 @router.put("/systems/{name}")
 def put_system(name: str, body: SystemBody, space: Space) -> System:
+    """Add a system to the address book, or change it."""
     return systems.save(space, name, body.url, body.aliases, body.description)
 
 
 @router.delete("/systems/{name}", status_code=204)
 def delete_system(name: str, space: Space) -> None:
+    """Remove a system from the address book."""
     systems.remove(space, name)

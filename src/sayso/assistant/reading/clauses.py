@@ -34,7 +34,8 @@ ELSE = (
 _SENTENCE = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bno)[.!?](?=\s|$)|[。\n;]|[!?](?=[一-鿿])"
 _EXPLAINS = r"(?:which|whose|where|that is|i\.e\.|meaning|namely|也就是|即)"
 _JOINT = (
-    rf",(?! ?{_EXPLAINS})|:(?= ?{VERBS})| (?=(?:and )?(?:then|otherwise|afterwards|finally|after that)\b)"
+    rf",(?! ?{_EXPLAINS})|:(?= ?(?:{VERBS}|{IF}|for each))"
+    r"| (?=(?:and )?(?:then|otherwise|afterwards|finally|after that)\b)"
     rf"| (?=else {VERBS})"
     rf"| (?=(?:and|but) (?:(?:also|only|just|first|please) )?(?:{VERBS}(?! of\b)|if\b|for each\b|for every\b))"
     r"| (?=and (?:\S+ ){1,3}to <U>)|(?=然后|接着|最后(?!一|\d)|否则|并(?!且|行)(?<!合并))"
@@ -62,6 +63,9 @@ class Clause:
 
 def split(text: str) -> list[Clause]:
     clauses = []
+    text = rx(r" (?:to|and) (?:see|check|find out) (?:if|whether)\b").sub(", if", text)
+    text = rx(r"\b(?:check|see|test) (?:if|whether) (?=.*\bif (?:so|it is|it does|yes)\b)").sub("if ", text)
+    text = rx(r"[.;,]? (?:and,? )?if (?:so|it is|it does|yes)(?=,| then| post| send)").sub(",", text)
     for count, sentence in enumerate(rx(_SENTENCE).split(text)):
         pieces = _in_order(_pieces(sentence))
         for piece in pieces:
@@ -98,7 +102,10 @@ def _continues(before: str, piece: str, joint: str) -> bool:
             rf"^ ?(?:and |or )?(?:the )?{kind}(?:$| (?:and|or|columns?|only|of|for|from|to|in)\b|[和与的列])", piece
         ):
             return True
-    lists = r"\b(?:extract|(?:pull|pick)\w* out|classif\w+|categori[sz]\w+|whether)\b|提取|抽取|分[为成]"
+    lists = (
+        r"\b(?:extract|(?:pull|pick)\w* out|classif\w+|categori[sz]\w+|whether|(?:sort|route) .* into"
+        r"|(?:find|get|grab) the)\b|提取|抽取|分[为成]"
+    )
     is_action = has(
         rf"^ ?(?:(?:and|but) )?(?:then|{VERBS}(?! (?:id|number|date|no|amount)\b|$)|{IF}|{ELSE}|after|once"
         rf"|before|for each)|<U>|{APPROVAL}",

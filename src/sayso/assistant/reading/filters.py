@@ -1,5 +1,6 @@
 """Which rows a clause keeps."""
 
+import datetime as dt
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -28,7 +29,8 @@ _BE = (
 )
 _NEGATED = (
     r"(?:\b(?:not|neither)\b|n't)(?: (?:from|in|to|for|the|a|an|be|equal|come|go|going|sold|shipped|placed|based"
-    r"|made|by))* ?$|(?:不是|不在|非|不等于|不为|不属于|不来自)(?:来自)? ?$"
+    r"|made|by|ones?|those|rows|lines|orders|any|anything|if|where|with|that|are|is|have|has|located"
+    r"|outside))* ?$|(?:不是|不在|非|不等于|不为|不属于|不来自)(?:来自)? ?$"
 )
 _TOTALLED = r"\b(?:total|sum|average|mean|combined|overall|altogether|count)\b|总|合计|平均|累计"
 _LITERAL = r"(?:<VQ>|[\w-]+)"
@@ -113,6 +115,7 @@ def _is_dropped(clause: str, match: re.Match[str], others: list[re.Match[str]]) 
 def _tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:
     yield from _text_tests(unread, sheet, legend)
     yield from _day_tests(unread, sheet, legend)
+    yield from _clock_tests(unread, sheet)
     yield from _number_tests(unread, sheet, legend)
     for match in unread.take(rf"(<C>)({_BE})(?:left )?(?:{EMPTY}|\b(filled in|present|known|set)\b)"):
         is_empty = has(NOT, match[2]) == bool(match[3])
@@ -134,7 +137,11 @@ def _text(words: str, legend: Legend) -> str:
 
 
 def _text_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:
-    wordy = sheet.meaning("description") or max(sheet.of_kind("K"), key=lambda column: column.distinct, default=None)
+    wordy = (
+        sheet.meaning("description")
+        or sheet.meaning("product")
+        or max(sheet.of_kind("K"), key=lambda column: column.distinct, default=None)
+    )
     word = r"(?:(?:the|a|an) )?(?:(?:word|letter|text|phrase|term|string|字母) ?)?"
     for match in unread.take(rf"(<K>)({_BE})以 ?{word}({_LITERAL}|[一-鿿]+?) ?(开头|结尾)"):
         test = Test(
@@ -202,6 +209,15 @@ def _day_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]
             yield match, Test(name, "at_least", start)
         else:
             yield match, Test(name, "within", (start, end))
+
+
+def _clock_tests(unread: Unread, sheet: Sheet) -> Iterator[_Found]:
+    clock = r"(?:(noon|midday)|(\d\d?)(?::(\d\d)|(?= ?[ap]\.?m| o'clock))(?: ?([ap])\.?m\b\.?| o'clock)?)"
+    for date in sheet.of_kind("D")[:1]:
+        for match in unread.take(rf"\b(after|from|before|until) {clock}"):
+            hour = 12 if match[2] else int(match[3]) % (12 if match[5] else 24) + 12 * has("p", match[5] or "")
+            operator = {"after": "greater_than", "from": "at_least"}.get(match[1].lower(), "less_than")
+            yield match, Test(date.name, operator, dt.time(hour, int(match[4] or 0) % 60))
 
 
 def _number_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:

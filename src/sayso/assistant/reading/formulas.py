@@ -24,19 +24,20 @@ _REWORDINGS = {
     r"\b(?:double|twice) (?:the )?(<N>)": r"\1 * 2",
     r"(<N>) (?:plus|with) (\d+(?:\.\d+)?) ?%": r"\1 * (1 + \2%)",
 }
-_NAME = r"(?:<CQ>|[a-z]\w*(?: [a-z]\w*)??)"
+_NAME = r"(?:<NKDQ>|[a-z]\w*(?: [a-z]\w*)??)"
 _NAMED_BEFORE = (
     rf"\b(?:called|named) ({_NAME})(?: (?:that|which|with|equal|as|holding|containing|for|by|is)\b[^.]*?|[ ,:=(]*)$",
     rf"\b(?:an?|the|new) (?:new )?({_NAME}) (?:column|field)\b[^.]{{0,30}}$",
     rf"(?:^|[.,;] |\b(?:a|an|the|where|with|column|add|compute|calculate|define|out|total|by|of|and|if) )({_NAME})"
     r"(?: (?:for|of|on|per) (?:each |every |a )?(?:row|line))?"
     r"(?:,? (?:is|as|equals|means|being|which is|defined as|i\.e\.)(?: just| the)? | ?[=(:] ?)$",
-    r"(?:^|[,。;列算出按总增加个])(<CQ>|[一-鿿]{2,4}?)(?:这?一?列)?,?(?:等于|就是|是|为|即|按|=|\() ?$",
+    r"(?:^|[,。;列算出按总增加个])(<NKDQ>|[一-鿿]{2,4}?)(?:这?一?列)?,?(?:等于|就是|是|为|即|按|=|\() ?$",
 )
 _NAMED_AFTER = (
-    r"^,? (?:to (?:get|give|make)|as|into|giving|and call (?:it|that)|call it) "
+    r"^(?: (?:for|of|on|per) (?:each |every )?(?:row|line))?,? (?:to (?:get|give|make)|as|into|giving"
+    r"|(?:and )?(?:call|name|label) (?:it|that)|(?:called|named)) "
     rf"(?:(?:an?|the|new|column|called|named) )*({_NAME})(?=$|[.,;]| (?:and|then|column|for|per)\b)",
-    r"^,?(?:得到|算出|作为|得出|记为|计算)(<CQ>|[一-鿿]{2,4}?)(?=$|[,。;列])",
+    r"^,?(?:得到|算出|作为|得出|记为|计算)(<NKDQ>|[一-鿿]{2,4}?)(?=$|[,。;列])",
 )
 _IS_A_FUNCTION = r"^(?:total|sum|average|count|it|that|this|which|column|new)$"
 
@@ -62,6 +63,9 @@ def read_formulas(text: str, sheet: Sheet, legend: Legend, assumptions: list[Tex
         text = text[:start] + legend.mark("N", text[start:end], column) + text[end:]
         if not has(_IS_A_FUNCTION, name):
             text = mark_columns(text, Sheet([column]), legend)
+        else:
+            noun = rx(rf"(?:(?<=where )|(?<=whose )|(?<=by )|(?<=the )){name}\b(?! (?:of )?(?:the )?<N>| per| by| for)")
+            text = noun.sub(lambda m, c=column: legend.mark("N", m[0], c), text)  # type: ignore[misc]
     quantity, price = sheet.meaning("quantity", "N"), sheet.meaning("price", "N")
     if quantity and price and not sheet.meaning("revenue") and not formulas:
         # "Sales" and "value" are too common to mean money unless they are measured.
@@ -89,7 +93,10 @@ def _name(match: re.Match[str], legend: Legend) -> tuple[str, int, int]:
             return _plain(named[1], legend), match.start(), match.end() + named.end()
     for pattern in _NAMED_BEFORE:
         if named := rx(pattern).search(before):
-            words = rx(r"^(?:(?:total|average|the|a|add|compute|calculate|by|of) |总)+(?=.)").sub("", named[1])
+            words = rx(
+                r"^(?:(?:total|average|the|a|add|compute|calculate|by|of|where|with|if|and|out|define"
+                r"|column) |总)+(?=.)"
+            ).sub("", named[1])
             if not has(r"^(?:it|that|this|which|column|new|new column)$", words):
                 closes = "(" in before[named.end(1) :] and after.startswith(")")
                 return _plain(words, legend), named.end(1) - len(words), match.end() + closes

@@ -24,11 +24,13 @@ LOW = (
     r"|最[低小少差早]|最便宜|倒数"
 )
 DOWN = (
-    r"\bdesc(?:ending)?\b|\bdecreasing|\breverse|\b(?:high|larg|big|most|new)\w* (?:\S+ )?(?:to|first|at the top"
+    r"\bdesc(?:ending)?\b|\bdecreasing|\breverse|\b(?:high|larg|big|most|new)\w* (?:\S+ )?"
+    r"(?:to (?:the )?(?:low|small|least|few|old|cheap)\w*|first|at the top"
     r"|on top)\b|\b(?:latest|dearest|priciest) first|\bz to a|降序|倒序|从[高大多新]到|由[高大多]到"
 )
 UP = (
-    r"\basc(?:ending)?\b|\bincreasing|\b(?:low|small|least|few|old|earl|cheap)\w* (?:\S+ )?(?:to|first|at the top"
+    r"\basc(?:ending)?\b|\bincreasing|\b(?:low|small|least|few|old|earl|cheap)\w* (?:\S+ )?"
+    r"(?:to (?:the )?(?:high|larg|big|most|new|lat|dear)\w*|first|at the top"
     r"|on top)\b|\balphabetical\w*|\ba to z|升序|从[低小少早]到|由[低小少]到"
 )
 _PERIODS = {
@@ -45,7 +47,8 @@ _PER = (
 )
 _DIFFERENT = r"\b(?:distinct|unique|different|separate)\b|不同|去重|不重复"
 _COUNTS = (
-    r"\b(?:how many|how often|number of|count(?:s|ing)?(?: of| up)?|tally|frequency)\b|多少|几[个条笔位种张行]"
+    r"\b(?:how many|how often|number of|counts?(?: of| up)?|(?<!not )(?<!only )counting(?! only)|tally"
+    r"|frequency)\b|多少|几[个条笔位种张行]"
     r"|计数|[行条笔单次人录]数|个数|(?<=<K>)的?数量?|(?<=记录|订单)的?数量?"
 )
 
@@ -85,6 +88,8 @@ class Query:
     omit: list[str] = field(default_factory=list)
     # The number column that was named last, which "it" and "them" stand for.
     topic: Column | None = None
+    # The topic was said together with the grouping, as in "revenue per customer", so it is the group's figure.
+    groups_topic: bool = False
 
 
 class QueryReader:
@@ -105,9 +110,23 @@ class QueryReader:
         self._figures(unread)
         self._ranking(unread)
         self._place(tests, unread, clause, was_grouped)
+        self._implied_groups(unread, clause)
         self._columns(unread, clause)
-        query.topic = next(reversed(self.legend.all("N", unread.text)), query.topic)
+        named = self.legend.all("N", unread.text)
+        query.topic = named[-1] if named else query.topic
+        query.groups_topic |= bool(named and query.by and not query.ranking)
         return unread
+
+    def _implied_groups(self, unread: Unread, clause: str) -> None:
+        """ "Country totals" and "for Spain and Italy separately" group without a per."""
+        query = self.query
+        if query.by or not query.figures or (query.ranking and query.ranking.subject):
+            return
+        listed = [test.column for group in query.filters for test in group if test.operator == "one_of"]
+        if listed and has(r"\b(?:separately|each|respectively|apiece)\b|分别|各", clause):
+            query.by = [str(listed[0])]
+        elif key := not has("<V>", clause) and unread.take_one(r"<K>(?! column)"):
+            query.by = self._names(key[0])
 
     def _names(self, text: str) -> list[str]:
         return list(dict.fromkeys(column.name for column in self.legend.all("NKD", text)))

@@ -18,12 +18,13 @@ _ORDINAL = rf"\b(?:\d\d?(?:st|nd|rd|th)|{'|'.join(_ORDINALS)}|last)\b"
 _EVERY = r"\b(?:every|each|once (?:a|an|per|every))"
 _OF_MONTH = r" of (?:the|every|each) (?:month|quarter)"
 _RECURS = (
-    rf"{_EVERY} (?:\S+ ){{0,2}}?(?:minute|min|hour|day|morning|afternoon|evening|night|week|weekday|workday"
+    rf"{_EVERY} (?:(?:<SPELT>|single|other|second|working|business|calendar|half|an|quarter|of)[ -]){{0,3}}"
+    r"(?:minute|min|hour|day|morning|afternoon|evening|night|week|weekday|workday"
     r"|weekend|month"
     rf"|quarter)s?\b|{_EVERY} {_DAY}|\b(?:hourly|daily|nightly|weekly|monthly|quarterly|weekdays|weekends|workdays)\b"
     rf"|\b(?:working|business) days|days? (?:to|through) {_DAY}|(?:sun|mon|tues|wednes|thurs|fri|satur)days|{_OF_MONTH}"
     r"|twice a day|每个?(?:天|日|晚|早|周|星期|礼拜|月|季度)|每隔?(?:<SPELT>|半)? ?个?(?:分钟|小时)"
-    r"|每隔? ?\d+ ?(?:分钟|个?小时)|工作日|每逢"
+    r"|每隔? ?\d+ ?(?:分钟|个?小时)|工作日|每逢|月[底末初]"
 )
 _CLOCK = (
     r"(?:\bat )?\b(?P<part>half past|(?:a )?quarter (?:past|to)) (?P<of><SPELT>)(?: ?(?P<half>[ap])\.?m\b)?"
@@ -71,7 +72,8 @@ def read_schedule(text: str, *, must_recur: bool = True) -> Schedule | None:
         return None
     zone = _zone(unread)
     unread.take(
-        rf"{_RECURS}|\bin the (?:morning|afternoon|evening)|\bat night|{_EVERY}(?= ?¦)|每个?逢?(?=¦)|早上"
+        rf"{_RECURS}|\bin the (?:morning|afternoon|evening)|\bat night"
+        rf"|(?<=¦ )(?:morning|afternoon|evening|night)s?\b|{_EVERY}(?= ?¦)|每个?逢?(?=¦)|早上"
         r"|晚上|上午|下午"
     )
     rest = rx(r"(?:\b(?:on|at|the|every|each|from|and) )*¦+(?:[ ,的]*(?:\b(?:on|at|the|of|and) )*¦+)*").sub(
@@ -118,10 +120,10 @@ def _days(unread: Unread) -> tuple[str, str, str]:
     if nth := unread.take_one(rf"({_ORDINAL}) ({_DAY}){_OF_MONTH}"):
         place = _ordinal(nth[1])
         return "*", month, f"{_weekday(nth[2])}{'L' if place == 'L' else '#' + place}"
-    if has(r"month|quarter|每个?(?:月|季度)", unread.text):
-        if unread.take_one(rf"\bend{_OF_MONTH}|每个?月的?(?:最后一天|月?底|月?末)"):
+    if has(r"month|quarter|每个?(?:月|季度)|月[底末初]", unread.text):
+        if unread.take_one(rf"\bend{_OF_MONTH}|(?:每个?月的?)?月?[底末](?:最后一天)?|每个?月的?最后一天"):
             return "L", month, "*"
-        if unread.take_one(rf"\b(?:start|beginning){_OF_MONTH}|每个?月的?(?:第一天|月?初)"):
+        if unread.take_one(rf"\b(?:start|beginning){_OF_MONTH}|(?:每个?月的?)?月初|每个?月的?(?:第一天|初)"):
             return "1", month, "*"
         several = rf"{_ORDINAL}(?:(?:,| and)(?: the)? {_ORDINAL})*(?: day)?"
         if found := unread.take_one(rf"{several}{_OF_MONTH}|\bon the {several}"):

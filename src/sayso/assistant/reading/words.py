@@ -24,6 +24,7 @@ _DIGITS = {character: value for value, character in enumerate("零一二三四�
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000, "dozen": 12, "hundred": 100, "thousand": 1000}
 _PARTS = {
     "<C>": "<NKD>",
+    r"\W": f"[^\\w一-鿿{''.join(_CLASSES.values())}]",
     "<NUM>": r"(?<![\w.])-?\d+(?:\.\d+)?",
     "<SPELT>": (
         rf"(?:\d+|\b(?:{'|'.join(_ENGLISH)})(?:[- ](?:{'|'.join(list(_ENGLISH)[1:10])}))?\b"

@@ -29,7 +29,11 @@ _ASKS_A_PERSON = (
     r"|^(?:ask|check with) (?:me|my \w+|the \w+)(?: first)?$|审批|批准|审核|签字"
     r"|(?:请|让|找|等|经|由|人工).*(?:确认|同意)"
 )
-_EXTRACTS = r"\b(?:extract\w*|(?:pull|pick|get|read|parse|take)\w* out|parse|identify)\b|提取出?|抽取出?|识别出?|抽出"
+_EXTRACTS = (
+    r"\b(?:find|get|grab|pull|read|take)(?= the .* (?:in|from|out of) (?:it"
+    r"|(?:the|an?|each|their|this) (?:\S+ )?(?:message|e-?mail|text|letter|document|note|contract))\b)"
+    r"|\b(?:extract\w*|(?:pull|pick|get|read|parse|take)\w* out|parse|identify)\b|提取出?|抽取出?|识别出?|抽出"
+)
 _WRITES = (
     r"\b(?:summari[sz]\w+|translat\w+|rewrit\w+|rephras\w+|proofread|condense|boil|explain|sum (?:it|them) up"
     r"|draft\w*|compose|(?-i:AI|LLM)|the model|an agent)\b|\bwrite (?:me |up )?(?:an?|the) (?!.*<F>)|总结|概括"
@@ -110,10 +114,11 @@ def _name(url: str, usual: str) -> str:
 
 
 async def fetch(work: Work, text: str, urls: list[str]) -> None:
+    about = rx(r"\bthe (\w+(?: \w+)?) (?:at|from|on) <U>").search(text)
     for url in urls:
         step = work.add(_name(url, "get"), "http_request", **_request(work, url, text))
         fields = await fields_at(url) if work.desk.may_visit and url == step.props["url"] else ()
-        before, work.data = work.data, Data(f"{step.id}.body", "reply", fields, step.id)
+        before, work.data = work.data, Data(f"{step.id}.body", "reply", fields, step.id, about[1] if about else "")
         previous = work.made[-2] if len(work.made) > 1 else None
         if (
             before

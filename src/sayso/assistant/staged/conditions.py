@@ -21,7 +21,7 @@ from sayso.text import Text
 
 _FILLER = (
     r"\b(?:the|its|their|his|her|an?|our|is|are|was|were|be|has|have|been|it|that|this|field|value of|returned"
-    r"|reported|current"
+    r"|reported|reports|lists|contains|current"
     r"|response|reply|result|json|in|of|from|comes? back|says?|shows?|goes|gone|gets?|drops?|falls?|fell"
     r"|dropped|fallen|rises?|risen"
     r"|climbs?|now|still|does|do|not|no|there|any|ever|one|strictly|with|whose|where|to|as|costs?(?= *$))\b"
@@ -153,6 +153,8 @@ def _field(work: Work, words: str, type: str) -> str:
         return member(
             work.add("found", "extract", text=ref(data.expression), fields=[description]).id, identifier(name)
         )
+    if not name and data.called:
+        return f"({_field(work, data.called, type)} | default({data.expression}))"
     if not name:
         return member(data.expression, data.fields[0]) if len(data.fields) == 1 else data.expression
     whole = data.expression

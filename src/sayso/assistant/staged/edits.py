@@ -6,13 +6,14 @@ from sayso.assistant.outline import Ids, Raw, Sketch, Step, nodes_of, ref
 from sayso.assistant.planner import sheet_of
 from sayso.assistant.reading.clauses import IF, split
 from sayso.assistant.reading.columns import ROW_WORDS, Column
+from sayso.assistant.reading.cues import FAILS
 from sayso.assistant.reading.times import read_schedule
 from sayso.assistant.reading.words import has, rx, with_digits
 from sayso.assistant.retrieval import nearest
 from sayso.assistant.staged import actions
 from sayso.assistant.staged.settings import change_setting, fill_gap
 from sayso.assistant.staged.state import Data, Work
-from sayso.assistant.staged.structure import FAILS, Reader
+from sayso.assistant.staged.structure import Reader
 from sayso.text import Text
 
 _REMOVES = (
@@ -40,7 +41,9 @@ async def edit_by_words(desk: Desk, document: Raw, request: str) -> Sketch:
     sketch = Sketch(document)
     for sentence in filter(
         str.strip,
-        rx(r"(?<=[.;!]) (?!otherwise|else)|[。；\n](?!否则)|,? and (?=also |change |remove |rename )").split(request),
+        rx(r"(?<=[.;!]) (?!otherwise|else)|[。；\n](?!否则)|,? and (?=also |change |remove |rename |make |use )").split(
+            request
+        ),
     ):
         work = Work(desk, Ids(document), sheet_of(desk), sketch=sketch)
         _learn_columns(work, document)

@@ -19,6 +19,8 @@ class Data:
     # The names inside it, where they are known.
     fields: tuple[str, ...] = ()
     node: str | None = None
+    # What the request called it, as in "the queue length at …".
+    called: str = ""
 
     @property
     def as_json(self) -> Any:

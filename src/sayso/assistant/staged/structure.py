@@ -3,60 +3,18 @@
 from dataclasses import dataclass
 
 from sayso.assistant.outline import PARALLEL, Step, gap, ref
+from sayso.assistant.reading import cues
 from sayso.assistant.reading.clauses import ELSE, IF, VERBS, Clause, split
 from sayso.assistant.reading.comparisons import ORDER
 from sayso.assistant.reading.times import DEFAULT_HOUR, read_schedule
 from sayso.assistant.reading.words import has, rx
 from sayso.assistant.staged import actions
+from sayso.assistant.staged.choosing import choose_step
 from sayso.assistant.staged.conditions import read_condition
 from sayso.assistant.staged.screens import use_page
 from sayso.assistant.staged.state import Data, Work
 from sayso.assistant.staged.tables import TableJob
 from sayso.text import Text
-
-_ASIDES = (
-    r"\b(?:but |and )?(?:do not|don't|no need to) (?:run|start|execute) (?:it|this|anything)"
-    r"(?: (?:yet|now|right now))?|\bthanks?(?: you)?\b"
-    r"|\b(?:i|we)(?:'ll| will)? (?:need|do|use|want|get) (?:this|it|that|these)(?: \w+)? (?:again|regularly"
-    r"|often|(?:every|each) (?:day|week|month)|(?:dai|week|month)ly)(?! at| on)"
-    r"|\b(?:please )?(?:make|build|create|set up) (?:me )?an? (?:reusable )?(?:workflow|automation) (?:that|to|which)\b"
-    r"|(?:先|暂时)?(?:不要|别|不用)(?:马上|现在)?(?:运行|执行|跑)"
-    r"|(?:以后|我)?每[天周月]都(?:要|会|需要)[用做]?(?=[,。;]|$)|谢谢"
-)
-_APPROVED = (
-    r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
-    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|confirmed"
-    r"|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准|同意)了?(?:之?后|的话|(?=$)))"
-)
-_REJECTED = (
-    r"^(?:(?:if|when|on) (?:\S+ ){0,3}?(?:reject\w*|declin\w+|refus\w+|denie[sd]|not approved|says? no"
-    r"|turn\w* (?:it )?down)\b|(?:如果|若)?被?(?:审批|审核)?(?:不通过|未通过|拒绝|驳回|不同意)了?(?:的话|后|时)?)"
-)
-FAILS = (
-    r"\b(?:fails?|failed|errors?$|goes wrong|times out|unreachable|(?:it|site|server|page)(?: is|'s) down"
-    r"|can't be reached|does(?:n't| not) (?:respond|answer))\b|失败|出错|打不开|无法访问"
-)
-_EACH = (
-    r"\b(?:each|every)\b(?! time)|\bone (?:by|at a|after an?) ?(?:one|time|other)\b"
-    r"|\b(?:individually|separately|(?:one|1) \w+ per)\b|逐[一个条行项1]|每[一1]?[个条行项位笔]|挨个|依次"
-)
-_OPENS_EACH = (
-    r"^(?:for (?:each|every)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
-)
-_TOGETHER = r"\b(?:at the same time|in parallel|simultaneously|at once|concurrently)\b|同时|并行"
-_AFTERWARDS = (
-    r"^(?:finally|afterwards|at the end|(?:when|once) (?:\S+ ){0,3}?(?:done|finished)|in (?:either|any) case"
-    r"|either way|regardless|always)\b,? ?|^(?:最后|(?:全部)?完成后|无论如何)"
-)
-_BRINGS_TEXT = (
-    r"^(?:take|given|accept|receive|read|get|for|when\w*|i(?:'ll| will)? (?:paste|give|type))\b.*\b(?:message"
-    r"|e-?mail|text|complaint|review|ticket|question|request|note|feedback|document|contract|letter|enquiry"
-    r"|inquiry|comment|claim)s?\b|^(?:收到|接收|输入|给定|读取).*(?:消息|邮件|留言|文[本字]|反馈|问题|工单)"
-)
-_SORTS_INTO = (
-    r"\b(?:classif\w+|categori[sz]\w+|decide|determine|work out|triage|label)\b.*?(?:\bas\b|\binto\b"
-    r"|\b(?:whether|if) .*?(?:\bis|'s)\b(?: about)?|:)(.+\bor\b.+|.+,.+)|(?:分类?[为成]|判断.*?是)(.+(?:还是|或|、).+)"
-)
 
 
 @dataclass
@@ -77,7 +35,7 @@ class Reader:
 
     async def read(self, request: str) -> list[Step]:
         return await self.read_marked(
-            self._schedule(rx(_ASIDES).sub(" ", self.work.mark_names(self.work.legend.read(request))))
+            self._schedule(rx(cues.ASIDES).sub(" ", self.work.mark_names(self.work.legend.read(request))))
         )
 
     async def read_marked(self, text: str) -> list[Step]:
@@ -87,7 +45,7 @@ class Reader:
             self._sentence = clause.sentence
             await self._clause(clause)
         await self._tables.finish()
-        for sentence in {clause.sentence for clause in clauses if has(_TOGETHER, clause.text)}:
+        for sentence in {clause.sentence for clause in clauses if has(cues.TOGETHER, clause.text)}:
             self._side_by_side(" ".join(c.text for c in clauses if c.sentence == sentence and not c.follows))
         for step in work.made:
             if step.type == "foreach" and not step.body:
@@ -132,14 +90,17 @@ class Reader:
         self.work.sequence, self.work.data = scope.outer, scope.data
         if scope.step.type == "foreach" and scope.data is None:
             self.work.data = Data(scope.step.id, "reply")
+        if str(scope.step.props.get("expression")).endswith(" is none"):
+            # What follows needs the result of the step that may have failed.
+            self.work.sequence = scope.step.branches.setdefault("no", [])
 
     async def _leave(self, text: str) -> None:
         """An if or an each reaches to the end of its sentence, unless the next one plainly goes on with it."""
-        is_last = has(_AFTERWARDS, text)
+        is_last = has(cues.AFTERWARDS, text)
         while self._scopes and (is_last or self._scopes[-1].sentence != self._sentence):
             scope = self._scopes[-1]
             in_loop = scope.step.type == "foreach" and has(rf"^(?:{IF}|{ELSE})|\b(?:it|its)\b", text)
-            after_approval = has(f"{_APPROVED}|{_REJECTED}", text) and any(
+            after_approval = has(f"{cues.APPROVED}|{cues.REJECTED}", text) and any(
                 s.type == "approval" for s in self.work.sequence
             )
             if not is_last and (in_loop or after_approval or has(f"^(?:{ELSE})", text)):
@@ -151,12 +112,14 @@ class Reader:
     async def _clause(self, clause: Clause) -> None:
         work = self.work
         await self._leave(clause.text)
-        text = rx(_AFTERWARDS).sub("", clause.text)
+        text = rx(cues.AFTERWARDS).sub("", clause.text)
         if self._sets_options(text):
             return
         text = await self._branch(text)
         if not (text := rx(r"^(?:[ ,]|then\b|就|则|再|才)+").sub("", text)) or has(
-            r"^(?:do nothing|stop|skip it|nothing)\b|^(?:什么都不做|结束)", text
+            r"^(?:do nothing|stop|skip it|nothing|ignore it|leave it|do (?:this|it|that)|run (?:this|it)"
+            r"|repeat(?: this)?)\W*$|^(?:什么都不做|结束|1?一?次$)",
+            text,
         ):
             return
         plain = work.legend.without_columns(text)
@@ -167,31 +130,38 @@ class Reader:
         sends = [(url, method) for url, method in found if method != "GET"]
         if reads := [url for url, method in found if method == "GET"]:
             await self._tables.finish()
-            if "{" in reads[0] and has(_EACH, text) and self._has_items():
+            if "{" in reads[0] and has(cues.EACH, text) and self._has_items():
                 self._each()
             await actions.fetch(work, plain, reads)
         actions.fetch_unnamed(work, plain)
         is_shared = actions.is_action(work, plain) and not (
             work.sheet.is_seen
-            and has(r"^(?:tell|send) me (?:how|wh|the)|告诉我|^summari[sz]e .*<C>|^write\b", text)
-            and not sends
+            and has(r"^(?:tell|send) me\b|告诉我|发给我|^summari[sz]e .*<C>|^write\b", text)
+            and not (sends or has(r"<W>|channel|mail|群|邮件", plain))
         )
-        is_loop = has(_OPENS_EACH, text) and not has(r"^for (?:each|every) <KD>|每个?<KD>", text)
+        is_loop = has(cues.OPENS_EACH, text) and not has(r"^for (?:each|every) <KD>|每个?<KD>", text)
         in_loop = any(scope.step.type == "foreach" for scope in self._scopes)
         is_table = not in_loop and await self._tables.read(
-            clause, rx(_OPENS_EACH).sub("", text) if is_loop else text, is_shared=is_shared or is_loop
+            clause, rx(cues.OPENS_EACH).sub("", text) if is_loop else text, is_shared=is_shared or is_loop
         )
         if is_table and not (is_shared or is_loop):
             return
         if is_shared or is_loop:
             await self._tables.finish()
-        if not in_loop and (is_loop or (is_shared and has(_EACH, text) and self._has_items())):
+        if not in_loop and (
+            is_loop
+            or (
+                is_shared
+                and has(cues.EACH, rx(r"(?:each|every|每个) ?<KD>(?:'s|的)").sub("", text))
+                and self._has_items()
+            )
+        ):
             self._each()
         if not is_table or is_shared:
             self._only_some(plain, is_filtered=is_table)
         actions.act(work, plain, sends)
         if len(work.made) == count and not is_table:
-            await self._anything_else(plain)
+            await choose_step(work, self._tables, plain)
 
     def _has_items(self) -> bool:
         data = self.work.data
@@ -214,7 +184,7 @@ class Reader:
             not which
             or is_filtered
             or not has(rf"{ORDER}|\b(?:is|are)\b", which[0])
-            or not (self.work.data and has(actions.SENDS + "|" + _OPENS_EACH, text))
+            or not (self.work.data and has(actions.SENDS + "|" + cues.OPENS_EACH, text))
         ):
             return
         if self.work.data.kind == "reply":
@@ -232,9 +202,9 @@ class Reader:
             times = rx(r"\d+").search(text)
             request.options["retry"] = {"count": min(int(times[0]), 5) if times else 2 if has("twice", text) else 3}
             if self._scopes and not self.work.sequence and request.options.pop("on_error", None):
-                failed = self._scopes[-1].step
-                self._close()
-                self.work.sequence.remove(failed)
+                failed = self._scopes.pop()
+                self.work.sequence, self.work.data = failed.outer, failed.data
+                failed.outer.remove(failed.step)
             return True
         if batch and has(
             r"\b(?:carry on|continue|keep going|go on|skip)\b.*\b(?:fail|error)|(?:失败|出错).*(?:继续|跳过)", text
@@ -246,11 +216,11 @@ class Reader:
     async def _branch(self, text: str) -> str:
         """Open the branch that the clause begins, and give the rest of its words."""
         work = self.work
-        if lead := rx(_REJECTED).search(text):
+        if lead := rx(cues.REJECTED).search(text):
             if approval := work.last("approval"):
                 self._if(approval, "rejected")
                 return text[lead.end() :]
-        elif lead := rx(_APPROVED).search(text):
+        elif lead := rx(cues.APPROVED).search(text):
             if self._scopes and self._scopes[-1].step.type == "approval":
                 self._close()
             if not work.last("approval"):
@@ -269,10 +239,18 @@ class Reader:
                 self._close()
             self._if(router, label)
             return self._cut(text)[1] if has(rf"^(?:{IF}|for\b)", text) else text
-        if not (lead := rx(f"^(?:{IF})").search(text)):
+        lead = rx(f"^(?:{IF})").search(text)
+        test, rest = self._cut(text[lead.end() if lead else 0 :].strip())
+        # Chinese often states a condition with no word for "if".
+        is_bare = (
+            work.data
+            and work.data.kind != "table"
+            and has(rf"(?:{ORDER}) ?<NUM>", test)
+            and not has(rf"^{VERBS}|^for\b|\bonly\b|<U>|[把将的筛留对]", rx(r"的话|其中的?|返回的").sub("", test))
+        )
+        if not (lead or is_bare):
             return text
-        test, rest = self._cut(text[lead.end() :].strip())
-        await self._condition(lead[0], test)
+        await self._condition(lead[0] if lead else "if", test)
         return rest
 
     def _last_fork(self) -> Step | None:
@@ -288,7 +266,7 @@ class Reader:
         """A condition and what follows it, where no comma parts them."""
         action = rx(
             r"(?<!\bthe)(?<!\bits)(?<!\ba) (?=(?:post|send|notify|alert|call|ask|tell|e-?mail|trigger|push"
-            r"|forward|submit)\b(?! is| are))|(?:的话|时)(?=.|$)"
+            r"|forward|submit)\b(?! is| are))|的话|(?<!小)时(?![间长])"
         ).search(text)
         return (text[: action.start()], text[action.end() :]) if action else (text, "")
 
@@ -322,7 +300,7 @@ class Reader:
             ),
             None,
         )
-        if acted and has(FAILS, plain) and not has(rf"{ORDER}|(?:is|为|是) ?(?:failed|失败)", plain):
+        if acted and has(cues.FAILS, plain) and not has(rf"{ORDER}|(?:is|为|是) ?(?:failed|失败)", plain):
             acted.options["on_error"] = "continue"
             step = work.add("failed", "condition", expression=f"{acted.id} is none")
             self._if(step, "yes")
@@ -333,7 +311,7 @@ class Reader:
         self._if(work.add("test", "condition", **read_condition(work, plain)), "no" if has("unless", lead) else "yes")
 
     async def _route(self, text: str) -> bool:
-        if not (found := rx(_SORTS_INTO).search(text)):
+        if not (found := rx(cues.SORTS_INTO).search(text)):
             return False
         parts = rx(r",|\bor\b|\band\b|还是|或者?|、|和").split(found[1] or found[2])
         labels = [
@@ -345,40 +323,6 @@ class Reader:
         prompt = f"{self.work.said(text)}\n\n{ref(self.work.material().expression)}"
         self.work.add("kind", "router", prompt=prompt).branches = {label: [] for label in labels}
         return True
-
-    async def _anything_else(self, text: str) -> None:
-        """The model chooses among the few node types and tools that share words with the clause."""
-        work, desk, said = self.work, self.work.desk, self.work.said(text)
-        if has(_BRINGS_TEXT, text) or has(rf"^(?:{_TOGETHER}|{_EACH})$", text):
-            return
-        is_order = has(
-            rf"^(?:{VERBS}|(?:zip|copy|move|launch|tap|compress|rename|query|append)\b)|^[把将用]|压缩|复制|移动", text
-        )
-        if not is_order or (
-            work.sheet.is_seen
-            and has(r"^(?:show|give|list|return|read|open|take|load|look|use|put|keep)\b|列出|给我", text)
-        ):
-            work.sketch.assumptions.append(Text(f'No step is needed for "{said}".', f"“{said}”不需要单独的步骤。"))
-            return
-        catalog = desk.space.catalog
-        types = [name for name in desk.inventory.node_types(said, 8) if catalog[name].family not in ("start", "logic")][
-            :3
-        ]
-        options = {name: catalog[name].summary.en for name in types} | desk.inventory.tools(said, 2)
-        if not options:
-            work.sketch.unread.append(said)
-            return
-        desk.hooks.activity(Text("Choosing a step", "正在选择步骤"))
-        listed = "\n".join(f"{name}: {about}" for name, about in options.items())
-        choice = await desk.pick("step", list(options), options=listed, words=said)
-        await self._tables.finish()
-        step = work.add(choice, choice) if choice in types else work.add("tool", "tool", tool=choice)
-        work.sketch.tasks[step.id] = said
-        gives = catalog[step.type].output.kind
-        if gives == "file":
-            work.files = [step.id]
-        else:
-            work.data = Data(step.id, "table" if gives == "table" else "reply", node=step.id)
 
     def _side_by_side(self, text: str) -> None:
         urls = self.work.legend.all("U", text)

@@ -1,5 +1,6 @@
 """Turns a query into table nodes. SQL is written only for what no plainer node can say."""
 
+import datetime as dt
 from dataclasses import replace
 from typing import Any
 
@@ -71,7 +72,7 @@ class TableSteps:
                 name = ranking.column.name if ranking.column else self._measure(query)
                 is_rate = has(r"price|rate|score|age|单价|价格|率", name)
                 query.figures.append(Figure(("max" if ranking.descending else "min") if is_rate else "sum", name))
-        elif ranking and ranking.limit and not (query.figures or ranking.counts_rows):
+        elif ranking and ranking.limit and not (query.figures or ranking.counts_rows or query.groups_topic):
             per, query.by = query.by, []
         if ranking and ranking.counts_rows and query.by and Figure("count") not in query.figures:
             query.figures.insert(0, Figure("count"))
@@ -160,7 +161,7 @@ class TableSteps:
                 value for each in tests for value in (each.value if isinstance(each.value, list) else [each.value])
             ]
             tests = [test := Test(test.column, "one_of", values)]
-        if len(tests) > 1 or test.is_negated or test.value is AVERAGE:
+        if len(tests) > 1 or test.is_negated or test.value is AVERAGE or isinstance(test.value, dt.time):
             self.add("kept", "table_query", sql="SELECT * FROM t WHERE " + " OR ".join(map(_sql, tests)))
         elif test.operator in ("between", "within"):
             self.add("kept", "table_filter", column=test.column, operator="at_least", value=test.value[0])
@@ -180,6 +181,8 @@ def _literal(value: object) -> str:
 
 def _sql(test: Test) -> str:
     column, operator, value = _quoted(test.column or ""), test.operator, test.value
+    if isinstance(value, dt.time):
+        column, value = f"CAST({column} AS TIME)", str(value)
     if operator in SIGNS:
         other = f"(SELECT avg({column}) FROM t)" if value is AVERAGE else _literal(value)
         sql = f"{column} {'=' if operator == 'equals' else SIGNS[operator]} {other}"

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import re
+from dataclasses import replace
 from pathlib import PurePath
 
 from sayso.assistant.inventory import compact
@@ -36,12 +37,19 @@ _WORKS = (
     r"\b(?:total|sum|add up|average|count(?= the| them| how)|how many|sort|rank|top \d|keep|filter|group"
     rf"|duplicates?|highest|lowest|times)\b|{DROPS}|汇总|合计|平均|排序|筛选|去重|统计|只保留"
 )
+# Left over, any of these means that the steps so far would answer another question.
+_MATTERS = (
+    r"<VT>|<NUM>|\b(?:never|second|third|ratio|growth|cumulative|running total|deviation|variance"
+    r"|(?:per|each|by) (?:hour"
+    r"|weekday)|hourly|(?:more|less|fewer|higher|lower|greater) than)\b|从未|从没|没有?[买订卖]|累计到|增长"
+)
 _NOT_A_NAME = (
     r"(?!(?:the|a|an|it|them|that|those|this|these|its|their|of|for|per|by|and|or|is|are|in|to|as|up|with|each"
     r"|all|one|total|sum"
     r"|average|number|count|first|last|how|me|out|over|under|above|below|more|less|at|on|sold|selling"
     r"|expensive|popular|common"
-    r"|frequent\w*|recent|day|week|month|quarter|year|group|results?|file|e-?mail|hand|unit|single|different"
+    r"|frequent\w*|recent|hour|weekday|day|week|month|quarter|year|group|results?|file|e-?mail|hand|unit"
+    r"|single|different"
     r"|distinct|unique|from|time|do|does|have|has|had|was|were|be|no|not|any|anything|everything|which|who"
     r"|where|has|only|just|goes|go|strictly|bought|ordered|least|most|highest|lowest|largest|smallest|biggest"
     rf"|best|ones?|show|list|keep|find|by|spent|top|then|there|way|far|itself|export|save|much|many)\b|{ROW_WORDS})"
@@ -53,7 +61,7 @@ _SLOTS = (
         r"\b(?:(?:total|sum|average|mean)(?: of)?|add up|highest|lowest|largest|smallest|times"
         rf"|(?:sort\w*|rank\w*)(?: \w+){{0,2}} by) {_NAME}(?! ?<C>)",
     ),
-    ("N", rf"\b{_NAME} (?:times |(?:is |of )?(?:{ORDER}) ?\d)"),
+    ("N", rf"\b{_NAME} (?:times |(?:is |of )?(?:{ORDER}) ?[\d.]+\b(?! (?:{ROW_WORDS}|<C>|diff|dist|uniq)))"),
     ("K", rf"\b(?:per|for each|for every|by|each) {_NAME}(?! ?<C>)"),
     ("K", rf"\b(?:where|whose) {_NAME} (?:is|equals|contains)\b"),
     ("K", r"按照?(<Q>|(?:(?![天日周月年])[一-鿿]){2,4}?)(?=汇总|统计|分组|计算|合计)"),
@@ -97,7 +105,7 @@ class TableJob:
         before = copy.deepcopy(self._reader.query)
         rest = self._reader.read(text).text
         query = self._reader.query
-        is_used = query != before and {**vars(query), "topic": None} != {**vars(before), "topic": None}
+        is_used = replace(query, topic=before.topic) != before
         regroups = (query.by, query.figures) != (before.by, before.figures) and before.ranking and before.ranking.limit
         if is_used and clause.follows and (regroups or (self._outputs and has(_WRITES + "|<F>", text))):
             self._reader.query = before
@@ -109,7 +117,7 @@ class TableJob:
         if is_output := has(wants, rest):
             self._outputs.append(rest)
         is_lost = not is_shared and (
-            has(r"<V>|<NUM>", rest)
+            has(_MATTERS, rest)
             or (not (is_used or is_output) and has(rf"{DROPS}|\bonly\b|只|排除", rest) and not has("<K>", rest))
         )
         if is_lost:

@@ -1,0 +1,46 @@
+"""Words that give a request its shape: branches, batches and asides."""
+
+ASIDES = (
+    r"\b(?:but |and )?(?:do not|don't|no need to) (?:run|start|execute) (?:it|this|anything)"
+    r"(?: (?:yet|now|right now))?|\bthanks?(?: you)?\b"
+    r"|\b(?:i|we)(?:'ll| will)? (?:need|do|use|want|get) (?:this|it|that|these)(?: \w+)? (?:again|regularly"
+    r"|often|(?:every|each) (?:day|week|month)|(?:dai|week|month)ly)(?! at| on)"
+    r"|\b(?:please )?(?:make|build|create|set up) (?:me )?an? (?:reusable )?(?:workflow|automation) (?:that|to|which)\b"
+    r"|(?:先|暂时)?(?:不要|别|不用)(?:马上|现在)?(?:运行|执行|跑)"
+    r"|(?:以后|我)?每[天周月]都(?:要|会|需要)[用做]?(?=[,。;]|$)|谢谢"
+)
+APPROVED = (
+    r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
+    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|confirmed"
+    r"|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准|同意)了?(?:之?后|的话|(?=$)))"
+)
+REJECTED = (
+    r"^(?:(?:if|when|on) (?:\S+ ){0,3}?(?:reject\w*|declin\w+|refus\w+|denie[sd]|not approved|says? no"
+    r"|turn\w* (?:it )?down)\b|(?:如果|若)?被?(?:审批|审核)?(?:不通过|未通过|拒绝|驳回|不同意)了?(?:的话|后|时)?)"
+)
+FAILS = (
+    r"\b(?:fails?|failed|errors?$|goes wrong|times out|unreachable|(?:it|site|server|page)(?: is|'s) down"
+    r"|can't be reached|does(?:n't| not) (?:respond|answer))\b|失败|出错|打不开|无法访问"
+)
+EACH = (
+    r"\b(?:each|every)\b(?! time)|\bone (?:by|at a|after an?) ?(?:one|time|other)\b"
+    r"|\b(?:individually|separately|(?:one|1) \w+ per)\b|逐[一个条行项1]|每[一1]?[个条行项位笔]|挨个|依次"
+)
+OPENS_EACH = (
+    r"^(?:for (?:each|every)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
+)
+TOGETHER = r"\b(?:at the same time|in parallel|simultaneously|at once|concurrently)\b|同时|并行"
+AFTERWARDS = (
+    r"^(?:finally|afterwards|at the end|(?:when|once) (?:\S+ ){0,3}?(?:done|finished)|in (?:either|any) case"
+    r"|either way|regardless|always)\b,? ?|^(?:最后|(?:全部)?完成后|无论如何)"
+)
+BRINGS_TEXT = (
+    r"^(?:take|given|accept|receive|read|get|for|when\w*|i(?:'ll| will)? (?:paste|give|type))\b.*\b(?:message"
+    r"|e-?mail|text|complaint|review|ticket|question|request|note|feedback|document|contract|letter|enquiry"
+    r"|inquiry|comment|claim)s?\b|^(?:收到|接收|输入|给定|读取).*(?:消息|邮件|留言|文[本字]|反馈|问题|工单)"
+)
+SORTS_INTO = (
+    r"\b(?:classif\w+|categori[sz]\w+|decide|determine|work out|triage|label|(?:sort|route)(?= .* into))\b.*?"
+    r"(?:\bas\b|\binto\b"
+    r"|\b(?:whether|if) .*?(?:\bis|'s)\b(?: about)?|:)(.+\bor\b.+|.+,.+)|(?:分类?[为成]|判断.*?是)(.+(?:还是|或|、).+)"
+)
