@@ -39,7 +39,9 @@ export default function ConversationPage() {
   const conversation = query.data;
   const scroller = useFollowingScroll(conversation?.messages.length ?? 0);
   const acting: Acting = { id, isBusy, act: (call) => takeTurn({ id, call }) };
-  const suggestions = (!isBusy && hasModel && conversation?.messages.at(-1)?.suggestions) || [];
+  const last = conversation?.messages.at(-1);
+  // A card has buttons of its own for the same replies.
+  const suggestions = !last || isBusy || last.plan || last.patch ? [] : last.suggestions;
   useTitle(conversation?.title);
   return (
     <div className="conversation">

@@ -40,7 +40,7 @@ export function DraftPane({
     );
   }
   if (!draft) return null;
-  const { document, workflow, version, problems } = draft;
+  const { document, workflow, version, base, problems } = draft;
   const name = workflow ?? String(document.name ?? "");
   const attached =
     fieldsOf(document).some(({ type }) => type === "file") && messages.flatMap(({ attachments }) => attachments).at(-1);
@@ -63,7 +63,9 @@ export function DraftPane({
         <Button
           kind="quiet"
           icon={PencilRuler}
-          onClick={() => navigate(workflow ? editorPath(workflow) : "/new", version ? {} : { state: { document } })}
+          onClick={() =>
+            navigate(workflow ? editorPath(workflow) : "/new", version ? {} : { state: { document, base } })
+          }
         >
           {t("Edit", "编辑")}
         </Button>

@@ -7,12 +7,36 @@ import { t } from "@/text";
 import { Button, Card, Notice } from "@/ui";
 import { FileChip } from "./Composer";
 import { ModelSettingsLink } from "./NoModel";
-import { Lowered, PatchCard, Problems } from "./PatchCard";
-import { Lines, PlanCard } from "./PlanCard";
+import { PatchCard } from "./PatchCard";
+import { PlanCard } from "./PlanCard";
 import { RunCard } from "./RunCard";
 import { type Acting, about, type Conversation } from "./turns";
 
 type MessageProps = { conversation: Conversation; index: number; acting: Acting };
+
+/** Plain text, since it quotes files and pages. Only its lists are set as lists. */
+const Reply = ({ text }: { text: string }) => (
+  <div className="stack tight">
+    {text.split(/((?:^- .*\n?)+)/m).map((part, index) =>
+      index % 2 ? (
+        <ul key={index}>
+          {part
+            .trim()
+            .split("\n")
+            .map((line, number) => (
+              <li key={number}>{line.slice(2)}</li>
+            ))}
+        </ul>
+      ) : (
+        part.trim() && (
+          <p key={index} className="lines">
+            {part.trim()}
+          </p>
+        )
+      ),
+    )}
+  </div>
+);
 
 export function Message({ conversation, index, acting }: MessageProps) {
   const { id, messages, plans, patches, draft, offer } = conversation;
@@ -41,10 +65,10 @@ export function Message({ conversation, index, acting }: MessageProps) {
           {message.text} {message.error === "MODEL_UNAVAILABLE" && <ModelSettingsLink />}
         </Notice>
       ) : (
-        message.text && <p className="lines">{message.text}</p>
+        <Reply text={message.text} />
       )}
       {message.findings.map(({ title, run_id, path, ...table }, number) => (
-        <details key={number} className="card chat-card">
+        <details key={number} className="card chat-card" open={message.findings.length === 1}>
           <summary className="spread">
             <Sigma size={17} />
             <span className="grow">{title}</span>
@@ -55,24 +79,19 @@ export function Message({ conversation, index, acting }: MessageProps) {
           </div>
         </details>
       ))}
-      {plan && <PlanCard plan={plan} {...acting} />}
+      {plan && (
+        <PlanCard
+          plan={plan}
+          isUnbuilt={plan === plans.at(-1) && draft?.plan !== plan.version && Boolean(messages.at(-1)?.error)}
+          {...acting}
+        />
+      )}
       {patch && (
         <PatchCard
           patch={patch}
           canUndo={patch === patches.findLast(({ status }) => status === "accepted")}
           {...acting}
         />
-      )}
-      {isLast("shows_draft") && draft && (
-        <>
-          <Problems problems={draft.problems} />
-          <Lowered lines={draft.lowered} />
-          {draft.unverified.length > 0 && (
-            <Notice title={t("Not verified yet", "尚未验证")}>
-              <Lines lines={draft.unverified} />
-            </Notice>
-          )}
-        </>
       )}
       {isLast("shows_offer") && offer && (
         <Card className="stack">
@@ -92,7 +111,9 @@ export function Message({ conversation, index, acting }: MessageProps) {
           </div>
         </Card>
       )}
-      {message.run_id && isLast("run_id") && <RunCard runId={message.run_id} conversation={id} />}
+      {message.run_id && isLast("run_id") && (
+        <RunCard runId={message.run_id} conversation={id} showsOutput={!message.findings.length} />
+      )}
     </div>
   );
 }

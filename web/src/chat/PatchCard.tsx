@@ -15,22 +15,22 @@ const STATES: Record<Patch["status"], [string, Tone?]> = {
   superseded: [t("Replaced", "已被取代")],
 };
 
-export const Lowered = ({ lines }: { lines: string[] }) =>
+const Lowered = ({ lines }: { lines: string[] }) =>
   lines.length > 0 && (
     <Notice tone="warn" title={t("These steps will not ask before they act", "这些步骤执行前不会再询问")}>
       <Lines lines={lines} />
     </Notice>
   );
 
-export const Problems = ({ problems }: Pick<Patch, "problems">) =>
+const Problems = ({ problems }: Pick<Patch, "problems">) =>
   problems.length > 0 && <ErrorNotice error={{ message: "", problems }} />;
 
 export function PatchCard({ patch, canUndo, id, isBusy, act }: Acting & { patch: Patch; canUndo: boolean }) {
   const [state, tone] = STATES[patch.status];
-  const decide = (verb: "accept" | "reject" | "undo") => () =>
+  const decide = (decision: "accept" | "reject" | "undo") => () =>
     act(() =>
-      api.POST(`/api/conversations/{id}/patches/{number}/${verb}`, {
-        params: { path: { id, number: patch.number } },
+      api.POST("/api/conversations/{id}/patches/{number}/{decision}", {
+        params: { path: { id, number: patch.number, decision } },
         body: {},
       }),
     );

@@ -25,10 +25,12 @@ export const Lines = ({ lines }: { lines: string[] }) =>
     </ul>
   );
 
-export function PlanCard({ plan, id, isBusy, act }: Acting & { plan: Plan }) {
+/** `isUnbuilt` is for a plan whose building was cut short. */
+export function PlanCard({ plan, isUnbuilt, id, isBusy, act }: Acting & { plan: Plan; isUnbuilt: boolean }) {
   const { version, status, questions } = plan;
   const [revision, setRevision] = useState<string | null>(null);
   const params = { path: { id, version } };
+  const confirm = () => act(() => api.POST("/api/conversations/{id}/plans/{version}/confirm", { params }));
   const [state, tone] = STATES[status];
   const title = t(`Plan, version ${version}`, `方案（第 ${version} 版）`);
   const parts: [string, string[]][] = [
@@ -39,7 +41,7 @@ export function PlanCard({ plan, id, isBusy, act }: Acting & { plan: Plan }) {
     [t("Checks", "检查"), plan.checks],
   ];
   return (
-    <details className="card chat-card" open={status === "proposed"} aria-label={title}>
+    <details className="card chat-card" open={status === "proposed" || isUnbuilt} aria-label={title}>
       <summary className="spread">
         <ClipboardList size={17} />
         <strong className="grow">{title}</strong>
@@ -72,14 +74,16 @@ export function PlanCard({ plan, id, isBusy, act }: Acting & { plan: Plan }) {
             <Lines lines={questions} />
           </Notice>
         )}
+        {status === "confirmed" && isUnbuilt && (
+          <div className="row">
+            <Button kind="primary" disabled={isBusy} onClick={confirm}>
+              {t("Build it again", "重新搭建")}
+            </Button>
+          </div>
+        )}
         {status === "proposed" && revision === null && (
           <div className="row">
-            <Button
-              kind={questions.length ? "plain" : "primary"}
-              icon={Check}
-              disabled={isBusy}
-              onClick={() => act(() => api.POST("/api/conversations/{id}/plans/{version}/confirm", { params }))}
-            >
+            <Button kind={questions.length ? "plain" : "primary"} icon={Check} disabled={isBusy} onClick={confirm}>
               {t("Confirm", "确认")}
             </Button>
             <Button kind={questions.length ? "primary" : "plain"} disabled={isBusy} onClick={() => setRevision("")}>

@@ -9,7 +9,9 @@ import { t } from "@/text";
 import { Loaded } from "@/ui";
 import { DiagnoseButton } from "./DiagnoseButton";
 
-export function RunCard({ runId, conversation }: { runId: string; conversation: string }) {
+type RunCardProps = { runId: string; conversation: string; showsOutput: boolean };
+
+export function RunCard({ runId, conversation, showsOutput }: RunCardProps) {
   return (
     <Loaded query={useResult(runId)}>
       {(result) => (
@@ -21,7 +23,7 @@ export function RunCard({ runId, conversation }: { runId: string; conversation: 
               <StatusBadge status={result.status} />
             </summary>
             <div className="stack">
-              <Outcome result={result} />
+              <Outcome result={showsOutput ? result : { ...result, output: null }} />
               <div className="row">
                 {["failed", "partial"].includes(result.status) && (
                   <DiagnoseButton result={result} conversation={conversation} />

@@ -49,7 +49,7 @@ export function useConversation(id: string) {
   }).at(-1);
   const isBusy = last?.status === "pending" || Boolean(query.data?.activity);
   useEffect(
-    () => (isBusy ? follow(`/api/conversations/${id}/events`, { message: show, conversation: show }) : undefined),
+    () => (isBusy ? follow(`/api/conversations/${id}/events`, { conversation: show }) : undefined),
     [id, isBusy],
   );
   return { query, isBusy, failed: last?.error ? { error: last.error, turn: last.turn } : null };
