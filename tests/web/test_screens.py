@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from sayso.store import secrets
 from tests.support.flows import asks_for, gives, line, step, wired
+from tests.support.remote import Reply
 
 MARKUP = '<img src=x onerror="throw 1"><b>bold</b>'
 PHONE = {"width": 375, "height": 700}
@@ -84,6 +85,7 @@ def test_the_library_renames_duplicates_finds_runs_and_deletes(server, page):
 
 def test_a_failed_run_is_found_by_filter_and_resumed(server, page, remote):
     server.http.post("/api/runs", json={"document": line(gives(1), name="fine")})
+    remote.routes["/late"] = Reply({}, 404)
     fetch = step("fetch", "http_request", url=f"{remote.url}/late") | {"name": "Fetch the rates"}
     server.http.post("/api/runs", json={"document": wired(fetch, name="rates")})
     page.goto("/runs")
