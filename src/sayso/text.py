@@ -44,10 +44,10 @@ class Text:
         return {"en": self.en, "zh": self.zh}
 
 
-def suggest(name: str, known: Iterable[str]) -> Text:
+def suggest(name: object, known: Iterable[str]) -> Text:
     """The remedy for an unknown name: the nearest known one, else a few of them."""
     names = {str(candidate).casefold(): str(candidate) for candidate in known}
-    if nearest := difflib.get_close_matches(name.casefold(), names, n=1):
+    if nearest := difflib.get_close_matches(str(name).casefold(), names, n=1):
         return Text(f'Did you mean "{names[nearest[0]]}"?', f"是不是想写“{names[nearest[0]]}”？")
     if not names:
         return Text("", "")
