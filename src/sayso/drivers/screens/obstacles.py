@@ -102,6 +102,11 @@ PERMISSION_DENIED = Obstacle(
 )
 
 
+def asks_for_code(hint: str) -> bool:
+    """Whether a box with this label is for a captcha or a one-time code."""
+    return bool(_CODE_FIELD.search(hint))
+
+
 def obstacle_in(sight: Sight, action: Action, is_ready: bool) -> Obstacle | None:
     """What stands in the action's way, if anything. `is_ready` says whether its element is there."""
     challenge = _challenge(sight, action, is_ready)
@@ -137,7 +142,7 @@ def _says(words: re.Pattern[str], sight: Sight) -> bool:
 
 def _challenge(sight: Sight, action: Action, is_ready: bool) -> bool | None:
     """True if one is certainly in the way, False if perhaps, and None if not."""
-    boxes = [field for field in sight.fields if _CODE_FIELD.search(field.hint)]
+    boxes = [field for field in sight.fields if asks_for_code(field.hint)]
     is_named = _is_headline(_CHALLENGE_HEADING, sight) or any(map(_CHALLENGE_DEMAND.search, sight.alerts))
     is_demanded = _says(_CHALLENGE_DEMAND, sight)
     if not boxes and (is_named or is_demanded) and len(sight.fields) == 1 and not sight.fields[0].is_password:

@@ -163,15 +163,18 @@ class Visit:
         if not browser.is_alive:
             await browser.start(trail.profile, trail.state)
             self._redone, self._is_reopened = None, True
-        elif browser.was_taken_over:
-            await self._take_back(step)
         wanted = trail.before_form if is_verifying else len(trail.actions)
         if self._redone is None or self._redone < wanted:
             step.progress(Text("Bringing the page back to where it was", "正在恢复到之前的页面"))
             await self._redo(wanted)
 
-    async def _take_back(self, step: Step) -> None:
+    async def take_back(self, step: Step) -> None:
+        """Go on from where a person has left the browser."""
         browser, trail = self.browser, self.trail
+        browser.remote = None
+        if not (browser.was_taken_over and browser.is_alive):
+            return
+        await browser.close_dialog(accept=False)
         browser.was_taken_over, trail.state = False, await browser.snapshot()
         loaded = browser.traffic.loaded.get(browser.page)
         # Nobody knows what the person's own clicks did, so only a redirect's address is safe to load again.
@@ -226,6 +229,7 @@ async def visiting(step: Step, line: Text, profile: str | None = None, opens: bo
         await step.hold(profiles.resource(visit.trail.profile))
     step.progress(line)
     async with visit.browser.lock, handling_trouble(step, visit.browser, may_ask=not visit.is_verifying(step)):
+        await visit.take_back(step)
         yield visit
 
 

@@ -1,6 +1,7 @@
 """A run's desktop window or Android device. These outlive Sayso, so after a crash they are only found again."""
 
 import contextlib
+import socket
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
 
 
 async def desktop_of(step: Step) -> "Desktop":
-    import socket
-
     from sayso.drivers.screens.desktop import Desktop
 
     await step.hold(f"desktop:{socket.gethostname()}")

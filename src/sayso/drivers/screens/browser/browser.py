@@ -14,21 +14,20 @@ from playwright import async_api as playwright
 from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, FrameLocator, Locator, Page
 
 from sayso.drivers.screens.browser import actions, profiles
+from sayso.drivers.screens.browser.elements import ENTER_FRAME
 from sayso.drivers.screens.browser.launch import guard_addresses, launch, reason
+from sayso.drivers.screens.browser.remote import Remote
 from sayso.drivers.screens.browser.scripts import script
 from sayso.drivers.screens.browser.traffic import LINGER_S, Traffic
+from sayso.drivers.screens.browser.views import HEIGHT, OPEN, WIDTH
 from sayso.drivers.screens.screen import Action, Field, IsSecret, Screen, Sight, Target
 from sayso.errors import StepError, UnsettledError
 from sayso.store.database import Store
 from sayso.text import Text
 
-WIDTH, HEIGHT = 1280, 800
 # A page whose script hangs, or which is on its way to another, answers nothing.
 _ANSWER_S = 5
 _STORAGE = "() => ({origin: location.origin, local: {...localStorage}, session: {...sessionStorage}})"
-
-# The browsers that are open in this process, by the id of the run or the person's session that has each.
-OPEN: dict[str, "Browser"] = {}
 
 
 class Browser(Screen):
@@ -54,6 +53,9 @@ class Browser(Screen):
         self.dialogs: list[str] = []
         self.unexpected_dialog: str | None = None
         self.was_taken_over = False
+        # While a person has the browser: their hands, and the confirm or prompt box that waits for them.
+        self.remote: Remote | None = None
+        self.open_dialog: Dialog | None = None
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -98,7 +100,8 @@ class Browser(Screen):
     async def _leave_profile(self) -> None:
         if not self.is_alive:
             return
-        self._is_started = False
+        self._is_started, self.remote = False, None
+        await self.close_dialog(accept=False)
         with contextlib.suppress(Error, TimeoutError):
             if self._filmed:
                 await self._filmed.screencast.stop()
@@ -139,6 +142,10 @@ class Browser(Screen):
     def matches(self, selector: str) -> Locator:
         scope: Page | FrameLocator = self.page.frame_locator(self.frame) if self.frame else self.page
         return scope.locator(selector)
+
+    def within_frame(self, selector: str) -> str:
+        """A selector that starts at the page, as a step inside the current frame must write it."""
+        return selector.split(ENTER_FRAME, self.frame.count(ENTER_FRAME) + 1)[-1] if self.frame else selector
 
     def element(self, action: Action) -> Locator:
         """Pages often keep hidden twins of a control, such as for another screen size."""
@@ -211,6 +218,9 @@ class Browser(Screen):
     async def _answer_dialog(self, dialog: Dialog) -> None:
         plan = None
         if dialog.type in ("confirm", "prompt"):
+            if self.was_taken_over:
+                self.open_dialog = dialog
+                return
             plan, self.next_dialog = self.next_dialog or {"accept": False}, None
             self.unexpected_dialog = None if "text" in plan else dialog.message
         elif dialog.type == "alert":
@@ -218,12 +228,18 @@ class Browser(Screen):
         with contextlib.suppress(Error):
             await (dialog.accept(plan and plan["text"]) if plan is None or plan["accept"] else dialog.dismiss())
 
-    async def picture(self) -> bytes:
+    async def close_dialog(self, accept: bool, text: str = "") -> None:
+        dialog, self.open_dialog = self.open_dialog, None
+        if dialog:
+            with contextlib.suppress(Error):
+                await (dialog.accept(text) if accept else dialog.dismiss())
+
+    async def picture(self, within_s: float = _ANSWER_S) -> bytes:
         """The tab as a JPEG, with nothing painted over. Quicker than Playwright's, which waits for fonts."""
         if not self._camera or self._camera[0] is not self.page:
             self._camera = self.page, await self.context.new_cdp_session(self.page)
         wanted = {"format": "jpeg", "quality": 75, "optimizeForSpeed": True}
-        taken = await asyncio.wait_for(self._camera[1].send("Page.captureScreenshot", wanted), _ANSWER_S)
+        taken = await asyncio.wait_for(self._camera[1].send("Page.captureScreenshot", wanted), within_s)
         return base64.b64decode(taken["data"])
 
     async def screenshot(self, path: Path, is_secret: IsSecret, whole_page: bool = False) -> None:

@@ -1,9 +1,11 @@
 """Naming the elements of a live page: selectors from its accessibility tree, each checked to match one."""
 
 import asyncio
+import contextlib
 import difflib
 import json
 import re
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +40,7 @@ _NODE_TYPES = {
     "read_all": {"browser_read_table"},
 }
 _LIKE_ENOUGH = 0.45
+_DRAWN_WITHIN_S = 3
 
 _COMMITS = re.compile(
     r"\b(delete|remove|pay|buy|submit|send|save|confirm|approve|reject|cancel|publish|post|transfer|refund|create|"
@@ -140,6 +143,56 @@ async def describe(
         columns=(await element.evaluate(script("table")))["header"] if role in _TABLES else [],
         markup=facts["css"],
     )
+
+
+async def identify(browser: "Browser", element: Locator, frame: str = "", to_read: bool = False) -> PageElement | None:
+    """As `describe`, for an element whose role and name are not known yet."""
+    tree = await element.aria_snapshot_json(mode="ai", timeout=2000)
+    root = tree[0] if len(tree) == 1 and isinstance(tree[0], dict) else {}
+    # A plain wrapper is left out of the tree, so the root may be something inside the element.
+    path = f"e => ({script('element')}\n)(e).path"
+    twin = element.page.locator(f"aria-ref={root.get('ref')}")
+    is_itself = "ref" in root and await twin.evaluate(path, timeout=2000) == await element.evaluate(path, timeout=2000)
+    role, name = (root["role"], root.get("name", "")) if is_itself else ("generic", "")
+    return await describe(browser, element, role, name, frame, to_read)
+
+
+async def effect_of_enter(box: Locator, element: PageElement) -> Effect | None:
+    """None where Enter only makes a new line."""
+    facts = await box.evaluate(script("element"), timeout=2000)
+    if facts["tag"] != "input":
+        return None
+    searches = element.role == "searchbox" or _FINDS.match(element.name) or _FINDS.match(facts["submit"])
+    signs_in = facts["passwords"] == 1 and _SIGNS_IN.search(facts["submit"])
+    return Effect.READ if searches or signs_in else Effect.IRREVERSIBLE
+
+
+async def looks_safe(browser: "Browser", action: Action) -> bool:
+    """Whether a click or a key press only navigates, searches or signs in, going by the page."""
+    with contextlib.suppress(Error):
+        target = browser.element(action)
+        if action.selector and (element := await identify(browser, target)):
+            if action.verb == "press" and element.node_type == "browser_input":
+                return await effect_of_enter(target, element) is not Effect.IRREVERSIBLE
+            return element.effect is Effect.READ or element.node_type in ("browser_input", "browser_select")
+    return False
+
+
+async def next_page_of(browser: "Browser") -> str | None:
+    return next((each.next for each in await elements_of(browser) if each.next), None)
+
+
+async def settled_elements(browser: "Browser") -> list[PageElement]:
+    """Once a page that draws itself by script has had time to."""
+    deadline = time.monotonic() + _DRAWN_WITHIN_S
+    while True:
+        await browser.look(Action("wait"))
+        found = []
+        with contextlib.suppress(Error):
+            found = await elements_of(browser)
+        if any(each.node_type != "browser_read" for each in found) or time.monotonic() > deadline:
+            return found
+        await asyncio.sleep(0.25)
 
 
 def _walk(nodes: Any, frames: tuple[str, ...] = ()) -> Iterator[tuple[dict[str, Any], tuple[str, ...]]]:

@@ -1,10 +1,15 @@
 """A page as the assistant and the app see it. Importing this starts no browser library."""
 
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from sayso.flow.document import Effect
+
+WIDTH, HEIGHT = 1280, 800
+
+# The browsers that are open in this process, by the id of the run or the person's window that has each.
+OPEN: dict[str, Any] = {}
 
 
 class PageElement(BaseModel):
@@ -37,3 +42,17 @@ class PageView(BaseModel):
     # How many of the given nodes were got past.
     performed: int
     obstacle: str | None = None
+
+
+class Gesture(BaseModel):
+    """One thing that a person does in the live view."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    kind: Literal["down", "move", "up", "wheel", "key", "text", "choose", "go", "back", "reload", "accept", "dismiss"]
+    x: float = Field(0, ge=0, le=WIDTH)
+    y: float = Field(0, ge=0, le=HEIGHT)
+    # Pixels down, for the wheel.
+    by: float = Field(0, ge=-10_000, le=10_000)
+    # The key, the typed text, the chosen option, the address or the answer to a prompt.
+    text: str = Field("", max_length=10_000)

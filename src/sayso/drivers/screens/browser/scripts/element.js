@@ -23,6 +23,7 @@
     has_handler: it.matches("[onclick], [data-method], [data-turbo-method], [data-confirm], [hx-post], [hx-delete]"),
     form_method: form ? (it.getAttribute("formmethod") ?? form.getAttribute("method") ?? "").toLowerCase() : "",
     passwords: (form ?? around)?.querySelectorAll("[type=password]").length ?? 0,
+    submit: ((button) => words(button) || button?.value || "")(form?.querySelector("button:not([type=button]), [type=submit]")),
     options: it.localName === "select" ? [...it.options].slice(0, 100).map((option) => option.label) : [],
     row: words(it.closest("tr")?.cells[0]).slice(0, 60),
     css: [quoted("data-testid"), id(it), quoted("name"), quoted("placeholder")].filter(Boolean),

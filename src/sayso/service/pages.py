@@ -1,0 +1,185 @@
+"""Looking at live web pages for whoever writes browser steps, and mending steps whose page has changed."""
+
+import copy
+import time
+import uuid
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, ValidationError
+
+from sayso.drivers.screens.browser import profiles
+from sayso.drivers.screens.browser.views import PageElement, PageView
+from sayso.drivers.screens.screen import Action
+from sayso.drivers.screens.waiting import BlockedError, NotReadyError, do, until_ready
+from sayso.drivers.tables import StoredTables
+from sayso.errors import ConflictError, RequestError, StepError
+from sayso.flow.document import Effect
+from sayso.flow.explain import explain
+from sayso.flow.masking import Masker
+from sayso.flow.props import Kind, render_props
+from sayso.flow.templates import Names, references, templates_in
+from sayso.flow.when import local_zone, run_names
+from sayso.service.workspace import Workspace
+from sayso.store import executors, journal, runs, secrets, workflows
+from sayso.text import Text
+
+if TYPE_CHECKING:
+    from sayso.drivers.screens.browser.browser import Browser
+
+__all__ = ["PERMISSION", "PageElement", "PageView", "Repair", "inspect_page", "propose_repair"]
+
+PERMISSION = Text(
+    "This works the system through its screens, as you would. Confirm that you are allowed to use it in this way.",
+    "此流程会像人一样通过界面操作该系统。请确认你有权以这种方式使用它。",
+)
+_WAIT_S = 10
+_TEXT_SHOWN = 2000
+
+
+class Repair(BaseModel):
+    node: str
+    old: str
+    new: str
+    message: str
+    # The run's document with the new selector in it.
+    document: dict[str, Any]
+
+
+@asynccontextmanager
+async def borrowed_browser(space: Workspace, id: str, profile: str | None) -> AsyncIterator["Browser"]:
+    """A browser outside any run. Runs that want its profile wait until it closes."""
+    from sayso.drivers.screens.browser.browser import Browser
+
+    if profile and not executors.lease(space.store, profiles.resource(profile), id, space.runner.executor.id):
+        message = Text(
+            f'The profile "{profile}" is in use. Try again when that run or window has ended.',
+            f"浏览器配置“{profile}”正在使用中。请等那次运行或窗口结束后再试。",
+        )
+        raise ConflictError("PROFILE_IN_USE", message)
+    try:
+        async with Browser.opened(space.store, id) as browser:
+            await browser.start(profile)
+            yield browser
+    finally:
+        if profile:
+            with space.store.write() as db:
+                executors.end_leases(db, id)
+
+
+def opening_of(space: Workspace, nodes: list[dict[str, Any]]) -> Any:
+    """The props of the browser_open that the nodes must begin with."""
+    opening = nodes and nodes[0].get("type") == "browser_open" and _filled(space, nodes[0])
+    if not opening:
+        message = Text(
+            "Begin with a browser_open node whose address is written out.", "请以写明了网址的 browser_open 节点开头。"
+        )
+        raise RequestError("BAD_INPUT", message)
+    return opening
+
+
+def _filled(space: Workspace, node: dict[str, Any]) -> Any:
+    """A node's props, or None if they need a value that only a run has."""
+    type, written = space.catalog[node["type"]], node.get("props")
+    if not isinstance(written, dict):
+        return None
+    for name, value in written.items():
+        is_sent = name in type.specs and Kind.SENT in type.specs[name].kinds
+        if not is_sent and any(named.root == "secrets" for text in templates_in(value) for named in references(text)):
+            return None
+    names = {"secrets": secrets.values(space.store), "run": run_names("", "", time.time(), None, local_zone())}
+    try:
+        return type.props.model_validate(render_props(type.props, written, Names(names, StoredTables())))
+    except StepError:
+        return None
+    except ValidationError as error:
+        raise RequestError("BAD_PROP", explain(error.errors()[0], type.specs)) from None
+
+
+async def walk_safely(space: Workspace, browser: "Browser", nodes: list[dict[str, Any]], distrusts: bool) -> int:
+    """Do the nodes up to the first that is not safe or does not work, and give how many that was.
+
+    `distrusts` is for nodes that no person has seen: a click must also look safe on the page.
+    """
+    from sayso.drivers.screens.browser.elements import looks_safe
+
+    for done, node in enumerate(nodes):
+        type = space.catalog.get(str(node.get("type")))
+        if type is None or type.family != "browser":
+            continue
+        if (node.get("effect") or type.default_effect(node.get("props") or {})) != Effect.READ:
+            return done
+        props = _filled(space, node)
+        if not hasattr(props, "action") or (action := props.action()).verb in ("read", "read_all"):
+            continue
+        if action.verb == "type":
+            action = props.action(is_secret="secrets." in str(node["props"]["input_value"]))
+        try:
+            if distrusts and action.verb in ("click", "press"):
+                await until_ready(browser, action, _WAIT_S)
+                if not await looks_safe(browser, action):
+                    return done
+            await do(browser, action, 3 * _WAIT_S if action.verb == "open" else _WAIT_S)
+        except (NotReadyError, BlockedError):
+            return done
+    return len(nodes)
+
+
+def inspect_page(space: Workspace, nodes: list[dict[str, Any]]) -> PageView:
+    """The page that the nodes' safe beginning leads to, with a selector for each of its elements."""
+    from sayso.drivers.screens.browser.elements import settled_elements
+    from sayso.drivers.screens.obstacles import obstacle_in
+
+    profile, masker = opening_of(space, nodes).profile, Masker(secrets.values(space.store).values())
+
+    async def inspect() -> PageView:
+        async with borrowed_browser(space, f"look-{uuid.uuid4().hex}", profile) as browser:
+            performed = await walk_safely(space, browser, nodes, distrusts=True)
+            elements = await settled_elements(browser)
+            sight = await browser.look(looking := Action("wait"))
+        obstacle = obstacle_in(sight, looking, is_ready=True)
+        return PageView(
+            url=masker.text(sight.place),
+            title=masker.text(sight.title),
+            text=masker.text(sight.text)[:_TEXT_SHOWN],
+            elements=[
+                PageElement.model_validate(masker.value(each.model_dump()))
+                for each in elements
+                if masker.text(each.selector) == each.selector
+            ],
+            performed=performed,
+            obstacle=obstacle.code if obstacle else None,
+        )
+
+    return space.runner.submit(inspect()).result()
+
+
+def _nodes_of(graph: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for node in graph["nodes"]:
+        yield node
+        if node["type"] in ("foreach", "loop"):
+            yield from _nodes_of(node["props"]["body"])
+
+
+def propose_repair(space: Workspace, run_id: str) -> Repair | None:
+    """A new selector for the step at which a run met a changed page. Nothing is saved."""
+    run = runs.get(space.store, run_id)
+    codes = {fault["code"] for fault in [*run.report.get("errors", []), *run.report.get("items", [])]}
+    if "UI_NOT_READY" not in codes:
+        return None
+    document = copy.deepcopy(workflows.document(space.store, run.terms.document))
+    nodes = {node["id"]: node for node in _nodes_of(document)}
+    for entry in reversed(journal.entries(space.store, run_id, skip_memos=True)):
+        if entry.status != "error" or entry.kind != "step" or not (proposal := entry.notes.get("proposal")):
+            continue
+        old, new, props = proposal["old"], proposal["new"], nodes[entry.node].get("props", {})
+        if prop := next((name for name in ("selector", "next") if props.get(name) == old), None):
+            props[prop] = new
+            name = nodes[entry.node].get("name") or entry.node
+            message = Text(
+                f'The page no longer has {old}. For "{name}", use {new} instead?',
+                f"页面上已没有 {old}。是否把“{name}”改为使用 {new}？",
+            )
+            return Repair(node=entry.node, old=old, new=new, message=str(message), document=document)
+    return None
