@@ -109,7 +109,8 @@ def open_window(space: Workspace, actor: Actor, nodes: list[dict[str, Any]], rec
             f"应用中已打开 {MAX_WINDOWS} 个浏览器。请先关闭一个，或等它空闲后自动关闭。",
         )
         raise ConflictError("LIMIT_EXCEEDED", message)
-    first = Recorded("browser_open", nodes[0]["props"], urlsplit(opening.url).hostname or "")
+    written = next(node["props"] for node in nodes if node["type"] == "browser_open")
+    first = Recorded("browser_open", written, urlsplit(opening.url).hostname or "")
     window = _windows[id] = _Window(actor.name, steps=[first] if records else None)
 
     async def host(ready: asyncio.Event) -> None:

@@ -69,8 +69,9 @@ async def borrowed_browser(space: Workspace, id: str, profile: str | None) -> As
 
 
 def opening_of(space: Workspace, nodes: list[dict[str, Any]]) -> Any:
-    """The props of the browser_open that the nodes must begin with."""
-    opening = nodes and nodes[0].get("type") == "browser_open" and _filled(space, nodes[0])
+    """The props of the browser_open that the browser nodes must begin with."""
+    first = next((node for node in nodes if str(node.get("type")).startswith("browser_")), {})
+    opening = first.get("type") == "browser_open" and _filled(space, first, _names(space, nodes))
     if not opening:
         message = Text(
             "Begin with a browser_open node whose address is written out.", "请以写明了网址的 browser_open 节点开头。"
@@ -79,21 +80,32 @@ def opening_of(space: Workspace, nodes: list[dict[str, Any]]) -> Any:
     return opening
 
 
-def _filled(space: Workspace, node: dict[str, Any]) -> Any:
+def _names(space: Workspace, nodes: list[dict[str, Any]]) -> Names:
+    """What is known before a run: the secrets, the calendar and the inputs' defaults."""
+    lists = [(node.get("props") or {}).get("fields") for node in nodes if node.get("type") == "input"]
+    fields = [field for each in lists if isinstance(each, list) for field in each if isinstance(field, dict)]
+    values = {
+        "input": {str(field.get("name")): field["default"] for field in fields if "default" in field},
+        "secrets": secrets.values(space.store),
+        "run": run_names("", "", time.time(), None, local_zone()),
+    }
+    return Names(values, StoredTables())
+
+
+def _filled(space: Workspace, node: dict[str, Any], names: Names) -> Any:
     """A node's props, or None if they need a value that only a run has."""
-    type, written = space.catalog[node["type"]], node.get("props")
-    if not isinstance(written, dict):
-        return None
+    type, written = space.catalog[node["type"]], node.get("props") or {}
     for name, value in written.items():
         is_sent = name in type.specs and Kind.SENT in type.specs[name].kinds
         if not is_sent and any(named.root == "secrets" for text in templates_in(value) for named in references(text)):
             return None
-    names = {"secrets": secrets.values(space.store), "run": run_names("", "", time.time(), None, local_zone())}
     try:
-        return type.props.model_validate(render_props(type.props, written, Names(names, StoredTables())))
+        return type.props.model_validate(render_props(type.props, written, names))
     except StepError:
         return None
     except ValidationError as error:
+        if type.type != "browser_open":  # a node that is still being written
+            return None
         raise RequestError("BAD_PROP", explain(error.errors()[0], type.specs)) from None
 
 
@@ -104,13 +116,14 @@ async def walk_safely(space: Workspace, browser: "Browser", nodes: list[dict[str
     """
     from sayso.drivers.screens.browser.elements import looks_safe
 
+    names = _names(space, nodes)
     for done, node in enumerate(nodes):
         type = space.catalog.get(str(node.get("type")))
         if type is None or type.family != "browser":
             continue
         if (node.get("effect") or type.default_effect(node.get("props") or {})) != Effect.READ:
             return done
-        props = _filled(space, node)
+        props = _filled(space, node, names)
         if not hasattr(props, "action") or (action := props.action()).verb in ("read", "read_all"):
             continue
         if action.verb == "type":

@@ -111,6 +111,7 @@ async def prepare(screen: Screen, action: Action, within_s: float) -> Sight:
         raise StepError("TEXT_TOO_LONG", message)
     if screen.pace.is_human and action.selector and not action.only_looks:
         await screen.aim(action)
+        sight = await until_ready(screen, action, within_s)
     return sight
 
 

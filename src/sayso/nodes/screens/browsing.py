@@ -48,7 +48,7 @@ class Visit:
             await self._catch_up(step)
         elif not browser.is_alive:
             await browser.start(trail.profile, trail.state)
-        if video and await browser.film(path := step.files.scratch(".webm")):
+        if video and await browser.film(path := step.files.scratch(".mp4")):
             step.show(path)
         if trail.opened_by != step.idempotency_key:
             await attempt(step, browser, action)

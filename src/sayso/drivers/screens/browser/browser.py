@@ -156,8 +156,9 @@ class Browser(Screen):
         if action.only_looks:
             await self.traffic.settle(time.monotonic() - LINGER_S, LINGER_S)
         matches = self.matches(action.selector) if action.selector else self.page.locator("html")
+        asked = {"need": action.need, "scrollsByWheel": self.pace.is_human}
         try:
-            seen = await asyncio.wait_for(matches.evaluate_all(script("look"), action.need), _ANSWER_S)
+            seen = await asyncio.wait_for(matches.evaluate_all(script("look"), asked), _ANSWER_S)
         except (Error, TimeoutError) as error:
             self._raise_if_lasting(error, action)
             seen = None

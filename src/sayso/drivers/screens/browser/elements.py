@@ -113,9 +113,7 @@ async def describe(
     browser: "Browser", element: Locator, role: str, name: str, frame: str = "", to_read: bool = False
 ) -> PageElement | None:
     """None if no selector matches this element alone."""
-    [facts] = await element.evaluate_all(f"found => found.map({script('element')}\n)") or [None]
-    if facts is None:
-        return None
+    facts = await element.evaluate(script("element"), timeout=10_000)
     type = "browser_read" if to_read and role not in _TABLES else _node_type(role, facts)
     by_content = type != "browser_read" or role in _TYPED
     for candidate in _candidates(role, name, facts, by_content):

@@ -1,5 +1,5 @@
 // What is on the page, and the state of the elements that a selector matched: the fields of `Sight`.
-(matches, need) => {
+(matches, { need, scrollsByWheel }) => {
   const shows = (element) => {
     const box = element.getBoundingClientRect();
     return box.width > 0 && box.height > 0 && element.checkVisibility({ visibilityProperty: true });
@@ -15,7 +15,7 @@
       const top = it.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
       return top && [it, ...(it.labels ?? []), it.closest("button, a")].some((own) => own?.contains(top)) ? it : top;
     };
-    if (hit() === it) return null;
+    if (hit() === it || (scrollsByWheel && !hit())) return null;
     it.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     const top = hit();
     return !top || top === it ? null : words(top).slice(0, 60) || top.localName;
