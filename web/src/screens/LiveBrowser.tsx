@@ -126,8 +126,20 @@ function AddressBar({ url, send }: { url: string; send?: Send }) {
   const [typed, setTyped] = useState<string | null>(null);
   return (
     <div className="live-bar row">
-      <IconButton small icon={ArrowLeft} label={t("Back", "后退")} disabled={!send} onClick={() => send?.({ kind: "back" })} />
-      <IconButton small icon={RotateCw} label={t("Reload", "刷新")} disabled={!send} onClick={() => send?.({ kind: "reload" })} />
+      <IconButton
+        small
+        icon={ArrowLeft}
+        label={t("Back", "后退")}
+        disabled={!send}
+        onClick={() => send?.({ kind: "back" })}
+      />
+      <IconButton
+        small
+        icon={RotateCw}
+        label={t("Reload", "刷新")}
+        disabled={!send}
+        onClick={() => send?.({ kind: "reload" })}
+      />
       <input
         className="grow"
         aria-label={t("Address", "网址")}

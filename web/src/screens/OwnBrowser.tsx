@@ -55,7 +55,10 @@ export function OwnBrowser({ title, browser, needsProfile, actions, onClose, chi
       </Field>
       <Field
         label={needsProfile ? t("Profile", "浏览器配置") : t("Profile (optional)", "浏览器配置（可选）")}
-        hint={t("Any name. Runs that use the same one keep its logins.", "任意名称。使用同一配置的运行会保留登录状态。")}
+        hint={t(
+          "Any name. Runs that use the same one keep its logins.",
+          "任意名称。使用同一配置的运行会保留登录状态。",
+        )}
       >
         <input required={needsProfile} value={profile} onChange={(event) => setProfile(event.target.value)} />
       </Field>
@@ -66,5 +69,5 @@ export function OwnBrowser({ title, browser, needsProfile, actions, onClose, chi
 
 function Watched({ id, children }: { id: string; children: Props["children"] }) {
   const live = useLive(id);
-  return live.error?.status === 404 ? <ErrorNotice error={live.error} /> : <Loaded query={live}>{children}</Loaded>;
+  return live.error?.code === "NO_BROWSER" ? <ErrorNotice error={live.error} /> : <Loaded query={live}>{children}</Loaded>;
 }

@@ -38,7 +38,9 @@ export function Picker({ document, node, purpose, onPick, onClose }: Props) {
     if (before.some(({ type }) => type === "browser_open")) browser.open(before);
   }, [before, browser.open]);
   const pick = useAct((point: { x: number; y: number }) =>
-    must(api.POST("/api/browsers/{id}/pick", { params: { path: { id: browser.id ?? "" } }, body: { ...point, purpose } })),
+    must(
+      api.POST("/api/browsers/{id}/pick", { params: { path: { id: browser.id ?? "" } }, body: { ...point, purpose } }),
+    ),
   );
   const picked = pick.data?.selector;
   return (

@@ -7,10 +7,14 @@ import { LiveBrowser } from "./LiveBrowser";
 import { OwnBrowser } from "./OwnBrowser";
 import { useOwnBrowser } from "./useLive";
 
-type Tool = Schemas["PickedPoint"]["purpose"];
+type Tool = NonNullable<Schemas["PickedPoint"]["purpose"]>;
 
 const TOOLS: { id: Tool; label: string; hint: string }[] = [
-  { id: "click", label: t("Use the page", "操作页面"), hint: t("What you do here really happens.", "这里的操作会真实生效。") },
+  {
+    id: "click",
+    label: t("Use the page", "操作页面"),
+    hint: t("What you do here really happens.", "这里的操作会真实生效。"),
+  },
   { id: "text", label: t("Read text", "读取文字"), hint: t("Click the text to read.", "点击要读取的文字。") },
   { id: "table", label: t("Read a table", "读取表格"), hint: t("Click inside the table.", "点击表格内任意位置。") },
   {

@@ -14,12 +14,13 @@ export function RunBrowser({ result }: { result: Schemas["Result"] }) {
   );
   const takeOver = useAct(() => must(api.POST("/api/runs/{run_id}/pause", { params })));
   const handBack = useAct(async () => {
-    if (handover) await api.POST("/api/runs/{run_id}/answer", { params, body: { choice: "done", question: handover.id } });
+    if (handover)
+      await api.POST("/api/runs/{run_id}/answer", { params, body: { choice: "done", question: handover.id } });
     if (result.status === "paused") await api.POST("/api/runs/{run_id}/resume", { params });
   });
   const view = live.error ? undefined : live.data;
   if (!view) {
-    if (!handover || live.error?.status !== 404) return null;
+    if (!handover || live.error?.code !== "NO_BROWSER") return null;
     return (
       <Notice title={t("This run's browser is no longer open", "这次运行的浏览器已关闭")}>
         <Button small busy={handBack.isPending} onClick={() => handBack.mutate()}>
@@ -33,7 +34,10 @@ export function RunBrowser({ result }: { result: Schemas["Result"] }) {
       title={t("Browser", "浏览器")}
       description={
         view.may_control
-          ? t("You have the browser. Click and type on the page, then hand it back.", "浏览器现在由你操作。请直接在画面上点击、输入，完成后交还。")
+          ? t(
+              "You have the browser. Click and type on the page, then hand it back.",
+              "浏览器现在由你操作。请直接在画面上点击、输入，完成后交还。",
+            )
           : t("Live. Taking over pauses the run.", "实时画面。接管后运行会暂停。")
       }
       actions={

@@ -22,9 +22,9 @@ export function useGestures(id: string) {
     (...gestures: Gesture[]) => {
       waiting.current.push(...gestures);
       sending.current = sending.current
-        .then(() => {
+        .then(async () => {
           const body = { gestures: waiting.current.splice(0, 500) as Schemas["Gesture"][] };
-          return body.gestures.length && api.POST("/api/browsers/{id}/gestures", { params: { path: { id } }, body });
+          if (body.gestures.length) await api.POST("/api/browsers/{id}/gestures", { params: { path: { id } }, body });
         })
         .catch((error: ApiError) => toast(error.message, "bad"));
       return sending.current;

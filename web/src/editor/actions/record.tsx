@@ -9,7 +9,11 @@ export default function RecordAction({ insert }: ActionProps) {
   const [isRecording, setRecording] = useState(false);
   return (
     <>
-      <IconButton icon={CircleDot} label={t("Record browser steps", "录制浏览器操作")} onClick={() => setRecording(true)} />
+      <IconButton
+        icon={CircleDot}
+        label={t("Record browser steps", "录制浏览器操作")}
+        onClick={() => setRecording(true)}
+      />
       {isRecording && (
         <Recorder
           onClose={() => setRecording(false)}
