@@ -19,6 +19,7 @@ import { pick, t } from "@/text";
 import { type Catalog, type Effect, propsOf, type Schema } from "./core/catalog";
 import { timingOf } from "./core/cron";
 import type { FlowNode } from "./core/document";
+import { idFromLabel } from "./core/names";
 
 export const FAMILIES: Record<string, { label: string; icon: LucideIcon; hue: number }> = {
   start: { label: t("Start and end", "开始与结束"), icon: Play, hue: 165 },
@@ -73,6 +74,12 @@ export const labelOf = (schema: Schema, name: string) =>
 export function titleOf(node: FlowNode, catalog: Catalog): string {
   const type = catalog.get(node.type);
   return node.name || (type ? pick(type.label) : node.type);
+}
+
+/** A title that tells two nodes of one type apart. */
+export function titleWithId(node: FlowNode, catalog: Catalog): string {
+  const title = titleOf(node, catalog);
+  return idFromLabel(title) === node.id ? title : `${title} (${node.id})`;
 }
 
 /** A problem's message, with props called what the form calls them. */

@@ -14,6 +14,7 @@ const NODE_TYPES = { card: NodeCard };
 const EDGE_TYPES = { wire: WireLine };
 const FIT = { maxZoom: 1 };
 const MARGIN = 40;
+const OVERVIEW_HEIGHT = 120;
 // Below this many, every node stays in the page, where Tab and a screen reader reach it.
 const MOST_DRAWN_AT_ONCE = 400;
 
@@ -77,10 +78,10 @@ export function useCamera(frame: RefObject<HTMLElement | null>) {
       const [{ x, y, zoom }, corner, size] = [flow.getViewport(), originOf(root, id), sizeOf(located.node)];
       const pan = (start: number, length: number, room: number) => {
         if (start >= 0 && start + Math.min(length, NODE.width * zoom) <= room) return 0;
-        return Math.max(MARGIN - start, Math.min(0, room - 3 * MARGIN - start - length));
+        return Math.max(MARGIN - start, Math.min(0, room - MARGIN - start - length));
       };
       const dx = pan(corner.x * zoom + x, size.width * zoom, view.width);
-      const dy = pan(corner.y * zoom + y, size.height * zoom, view.height);
+      const dy = pan(corner.y * zoom + y, size.height * zoom, view.height - OVERVIEW_HEIGHT);
       if (dx || dy) void flow.setViewport({ x: x + dx, y: y + dy, zoom }, { duration: 200, interpolate: "linear" });
     },
     [flow, frame],

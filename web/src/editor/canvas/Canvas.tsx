@@ -97,6 +97,8 @@ export function Canvas({ document, catalog, marks, selected, select, edit, frame
           onNodesChange={onNodesChange}
           onEdgesChange={onSelect}
           onConnectEnd={onConnectEnd}
+          // React Flow keeps a whole selection when one of its nodes is clicked.
+          onNodeClick={(event, { id }) => event.shiftKey || event.ctrlKey || event.metaKey || select(() => [id])}
           onNodeDoubleClick={(_, node) => on.onOpen(node.id)}
           onDragOver={(event) => event.dataTransfer.types.includes(DRAGGED_TYPE) && event.preventDefault()}
           onDrop={onDrop}

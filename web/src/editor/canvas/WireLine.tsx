@@ -33,11 +33,11 @@ export const WireLine = memo(function WireLine({ data, sourceX, sourceY, targetX
         });
   const label = data?.label && data.label.slice(0, LONGEST_LABEL) + (data.label.length > LONGEST_LABEL ? "…" : "");
   // Branches share their first stretch, so a label stands where its own begins.
-  const isLong = targetY - sourceY > 4 * STUB;
+  const standsOnLane = targetY - sourceY > 4 * STUB && Math.abs(lane - sourceX) < 3 * STUB;
   const aside = Math.sign(lane - sourceX) * Math.min(60, Math.abs(lane - sourceX) / 2);
   const place = !goesDown
     ? { x, y }
-    : isLong
+    : standsOnLane
       ? { x: lane, y: sourceY + 3 * STUB }
       : { x: lane - aside, y: sourceY + STUB };
   return (

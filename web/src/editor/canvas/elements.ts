@@ -126,6 +126,8 @@ export function wiresOf(root: Graph, catalog: Catalog, marks: Marks): Wire[] {
       },
     };
   });
+  // Labelled edges are drawn last, so that no line runs over a label.
+  wires.sort((a, b) => Number(Boolean(a.data?.label)) - Number(Boolean(b.data?.label)));
   return [...new Map(wires.map((wire) => [wire.id, wire])).values()];
 }
 

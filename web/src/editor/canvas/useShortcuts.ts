@@ -46,7 +46,7 @@ export function useShortcuts({ work, catalog, selected, select, take, save, fram
     const key = `${event.ctrlKey || event.metaKey ? "mod+" : ""}${event.key?.toLowerCase()}`;
     if (isCovered() || (isTyping(event) && key !== "mod+s")) return;
     // Reading the side panel, a stray key must not delete a node.
-    const erase = isWithin(event, ".ed-side") ? undefined : () => work.edit((now) => remove(now, selected));
+    const erase = isWithin(event, ".ed-side") ? undefined : () => work.edit((now) => remove(now, selected, catalog));
     const part = () => extract(root, selected);
     const keys: Record<string, (() => unknown) | undefined> = {
       "mod+s": save,
@@ -78,7 +78,7 @@ export function useShortcuts({ work, catalog, selected, select, take, save, fram
     if (!part.nodes.length || (getSelection()?.toString() && !isOnCanvas)) return;
     event.preventDefault();
     event.clipboardData?.setData("text/plain", stringifyExact(part, 2));
-    if (event.type === "cut") work.edit((now) => remove(now, selected));
+    if (event.type === "cut") work.edit((now) => remove(now, selected, catalog));
   });
 
   useEffect(() => {

@@ -62,10 +62,11 @@ function takeOut<G extends Graph>(root: G, ids: Set<string>): G {
 }
 
 /** Remove nodes and edges by id. Where one node is taken from a line, the line is joined up again. */
-export function remove<G extends Graph>(root: G, selected: string[]): G {
+export function remove<G extends Graph>(root: G, selected: string[], catalog: Catalog): G {
   const ids = new Set(selected);
   const only = selected.length === 1 ? indexOf(root).get(selected[0] as string) : undefined;
-  const edges = only ? edgesOf(only.graph) : [];
+  // Whether what a branching node guarded should now always follow is for the person to say.
+  const edges = only && !catalog.get(only.node.type)?.branches ? edgesOf(only.graph) : [];
   const [into, out] = [edges.filter((edge) => ids.has(edge.to)), edges.filter((edge) => ids.has(edge.from))];
   const joined = into.length === 1 && out.length === 1 ? { ...into[0], to: out[0]?.to } : null;
   const isNew = joined && !edges.some((edge) => edge.from === joined.from && edge.to === joined.to);

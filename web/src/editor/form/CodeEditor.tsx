@@ -3,7 +3,7 @@ import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import CodeMirror, { type ReactCodeMirrorRef } from "@uiw/react-codemirror";
-import { useMemo, useRef } from "react";
+import { useCallback, useMemo, useRef } from "react";
 import type { ControlProps } from "./context";
 import type { OfferGroup } from "./offers";
 import { Picker } from "./Picker";
@@ -26,6 +26,10 @@ export function CodeEditor(props: ControlProps & { language: Extension; extra?: 
     () => [language, COLOURS, EditorView.lineWrapping, EditorView.contentAttributes.of({ id, "aria-label": label })],
     [language, id, label],
   );
+  // A new listener would make CodeMirror configure itself afresh at every key.
+  const listener = useRef(onChange);
+  listener.current = onChange;
+  const tell = useCallback((text: string) => listener.current(text || undefined), []);
   const insert = (text: string) => {
     const view = editor.current?.view;
     view?.dispatch(view.state.replaceSelection(text));
@@ -43,7 +47,7 @@ export function CodeEditor(props: ControlProps & { language: Extension; extra?: 
         extensions={extensions}
         // Tab has to lead on to the next field.
         indentWithTab={false}
-        onChange={(text) => onChange(text || undefined)}
+        onChange={tell}
       />
       {schema["x-template"] && <Picker label={label} schema={schema} onPick={insert} extra={extra} />}
     </div>

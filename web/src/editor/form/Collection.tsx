@@ -68,7 +68,14 @@ export function Collection({ keepsEmpty, ...given }: ControlProps & { keepsEmpty
 
   return (
     <div className="ed-collection" id={id}>
-      {showsFields && <Fields schema={schema} value={(value ?? {}) as Record<string, unknown>} onChange={onChange} />}
+      {showsFields && (
+        <Fields
+          atFirst={schema["x-open"] ? undefined : 4}
+          schema={schema}
+          value={(value ?? {}) as Record<string, unknown>}
+          onChange={onChange}
+        />
+      )}
       {!hasFields &&
         [...entries.entries()].map(([number, [key, entry]]) => {
           const name = isList ? `${label} ${number + 1}` : `${label}: ${key}`;

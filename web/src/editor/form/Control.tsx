@@ -10,6 +10,16 @@ import { Collection } from "./Collection";
 import { type ControlProps, useSurroundings } from "./context";
 import { TemplateInput } from "./TemplateInput";
 
+const SET_UP_AT: Record<string, string> = {
+  agent: "/agents",
+  channel: "/channels",
+  mailbox: "/channels",
+  knowledge: "/knowledge",
+  model: "/settings/models",
+  skill: "/tools",
+  tool: "/tools",
+  workflow: "/workflows",
+};
 const YES_OR_NO = [
   { value: true, label: t("Yes", "是") },
   { value: false, label: t("No", "否") },
@@ -58,9 +68,10 @@ export function ConfiguredName({ kind, ...props }: ControlProps & { kind: string
     <>
       <Choice {...props} options={named(configured.map(({ name }) => name))} isOpen />
       {description && <p className="ed-help">{description}</p>}
-      {!configured.length && kind !== "workflow" && (
+      {!configured.length && (
         <p className="ed-help">
-          {t("None is set up yet.", "还没有配置。")} <Link to="/settings">{t("Open settings", "前往设置")}</Link>
+          {t("None is set up yet.", "还没有配置。")} {kind === "database" && <code>sayso database add</code>}
+          {kind in SET_UP_AT && <Link to={SET_UP_AT[kind]}>{t("Set one up", "去配置")}</Link>}
         </p>
       )}
     </>

@@ -22,14 +22,14 @@ interface Props {
   notes?: Note[];
   /** Keys that are never tucked away under "More options". */
   upFront?: string[];
+  /** How many of the first fields are shown whether or not they are filled in. */
+  atFirst?: number;
   /** Whether `value` has other keys, which are not this form's. */
   isPartial?: boolean;
 }
 
-const SHOWN_AT_FIRST = 4;
-
 /** A labelled control for each property of an object's schema. */
-export function Fields({ schema, value, onChange, notes = [], upFront = [], isPartial }: Props) {
+export function Fields({ schema, value, onChange, notes = [], upFront = [], atFirst = 7, isPartial }: Props) {
   const [showsAll, setShowsAll] = useState(false);
   // Once shown, a field stays, so that emptying it does not make it vanish.
   const [seen] = useState(() => new Set<string>());
@@ -38,7 +38,7 @@ export function Fields({ schema, value, onChange, notes = [], upFront = [], isPa
   for (const [number, name] of names.entries()) {
     const matters =
       schema.required?.includes(name) || upFront.includes(name) || notes.some(({ prop }) => prop === name);
-    if (matters || number < SHOWN_AT_FIRST || value[name] !== undefined) seen.add(name);
+    if (matters || number < atFirst || value[name] !== undefined) seen.add(name);
   }
   const tucked = names.filter((name) => !seen.has(name));
   const shown = showsAll || tucked.length < 2 ? names : names.filter((name) => seen.has(name));

@@ -3,7 +3,7 @@ import { t } from "@/text";
 import { Field, IconButton } from "@/ui";
 import { bodyOf, containersOf, edgeId, edgesOf, type FlowEdge, type FlowNode, indexOf, reach } from "../core/document";
 import { connect, moveInto, relabel, remove } from "../core/edits";
-import { branchName, titleOf } from "../words";
+import { branchName, titleWithId } from "../words";
 import type { InspectorProps } from "./Inspector";
 
 type Given = Pick<InspectorProps, "document" | "catalog" | "edit">;
@@ -22,7 +22,7 @@ export function Connections({ node, ...given }: Given & { node: FlowNode }) {
   const containers = [...index.values()]
     .map((located) => located.node)
     .filter((other) => bodyOf(other) && other !== node && !containersOf(document, other.id).includes(node.id));
-  const named = (other: FlowNode | undefined) => other && `${titleOf(other, catalog)} (${other.id})`;
+  const named = (other: FlowNode | undefined) => other && titleWithId(other, catalog);
   const listed = (nodes: FlowNode[]) =>
     nodes.map((other) => (
       <option key={other.id} value={other.id}>
@@ -42,7 +42,7 @@ export function Connections({ node, ...given }: Given & { node: FlowNode }) {
               small
               icon={X}
               label={t(`Disconnect from ${target}`, `断开与 ${target} 的连线`)}
-              onClick={() => edit((now) => remove(now, [edgeId(edge)]))}
+              onClick={() => edit((now) => remove(now, [edgeId(edge)], catalog))}
             />
           </div>
         );

@@ -49,7 +49,7 @@ export function Inspector(props: InspectorProps) {
   }
 
   const removal = (
-    <Button icon={Trash2} onClick={() => edit((now) => remove(now, selected))}>
+    <Button icon={Trash2} onClick={() => edit((now) => remove(now, selected, catalog))}>
       {t("Remove", "删除")}
     </Button>
   );

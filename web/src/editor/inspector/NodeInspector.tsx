@@ -71,7 +71,7 @@ export function NodeInspector(props: Props) {
             small
             icon={Trash2}
             label={t("Remove this node", "删除此节点")}
-            onClick={() => edit((now) => remove(now, [node.id]))}
+            onClick={() => edit((now) => remove(now, [node.id], catalog))}
           />
         </header>
         {type && <p className="ed-help">{pick(type.summary)}</p>}

@@ -2,7 +2,7 @@ import { t } from "@/text";
 import type { Catalog } from "../core/catalog";
 import { type Graph, indexOf } from "../core/document";
 import type { Problem } from "../requests";
-import { titleOf, worded } from "../words";
+import { titleWithId, worded } from "../words";
 
 interface Props {
   document: Graph;
@@ -20,7 +20,7 @@ export function ProblemList({ document, catalog, problems, warnings = [], show }
         return (
           <li key={number}>
             <button type="button" data-warning={number >= problems.length} onClick={() => show(node?.id ?? null)}>
-              <strong>{node ? titleOf(node, catalog) : t("Workflow", "工作流")}</strong>
+              <strong>{node ? titleWithId(node, catalog) : t("Workflow", "工作流")}</strong>
               {worded(problem, node, catalog)}
             </button>
           </li>

@@ -5,13 +5,18 @@ import type { Result, Step } from "@/runs/useRun";
 import { t } from "@/text";
 import { Button, Notice } from "@/ui";
 import { StateMark } from "../canvas/Glyphs";
-import { containersOf, indexOf } from "../core/document";
+import { bodyOf, containersOf, type FlowNode, type Graph } from "../core/document";
 import { isObject } from "../core/json";
 import { labelOf, STEP_STATES, titleOf } from "../words";
 import type { RunPanelProps } from "./RunPanel";
 import { ValueView } from "./ValueView";
 
 type Props = RunPanelProps & { result: Result };
+
+const asDrawn = (graph: Graph | null): FlowNode[] =>
+  (graph?.nodes ?? [])
+    .toSorted((a, b) => Number(a.y) - Number(b.y) || Number(a.x) - Number(b.x))
+    .flatMap((node) => [node, ...asDrawn(bodyOf(node))]);
 
 /** A line for each node. The selected one opens, to show what its step took and gave. */
 export function StepList(props: Props) {
@@ -25,10 +30,10 @@ export function StepList(props: Props) {
   }, [running.steps]);
   return (
     <ol className="ed-steps" aria-label={t("Steps", "步骤")}>
-      {[...new Set([...byNode.keys(), ...Object.keys(props.result.steps)])].map((id) => {
-        const [node, steps] = [indexOf(document).get(id)?.node, byNode.get(id) ?? []];
+      {asDrawn(document).map((node) => {
+        const [id, steps] = [node.id, byNode.get(node.id) ?? []];
         const { started_at, ended_at } = steps[0] ?? {};
-        if (!node) return null;
+        if (!Object.hasOwn(props.result.steps, id)) return null;
         return (
           <li key={id}>
             <button

@@ -52,10 +52,11 @@ export function useRunning({ document, saved, isChanged }: Work) {
     if (!result) return undefined;
     const all: Record<string, string> = { ...result.steps };
     for (const { node } of result.withheld) all[node] = "withheld";
-    if (hasEnded(result)) return all;
-    // The result lags behind the steps. In a batch, one item still at work outweighs those that are done.
     const own = steps.filter(({ kind }) => kind === "step");
-    for (const step of [...own, ...own.filter(({ status }) => status === "running" || status === "waiting")]) {
+    // The result lags behind the steps. In a batch, an item that failed or is still at work outweighs the rest.
+    const weighty = hasEnded(result) ? ["error"] : ["error", "waiting", "running"];
+    const told = weighty.flatMap((state) => own.filter(({ status }) => status === state));
+    for (const step of hasEnded(result) ? told : [...own, ...told]) {
       all[step.node] = step.withheld ? "withheld" : step.status;
     }
     return all;
