@@ -96,7 +96,9 @@ def _continues(before: str, piece: str, joint: str) -> bool:
     ):
         return True
     if joint == " ":
-        return False
+        return has(
+            r"^and (?:e-?mail(?: address)?|order (?:id|number|date)|total(?: amount| price)?)(?: from| in|$)", piece
+        )
     for kind in ("<C>", "<VQ>", "<U>"):
         if has(rf"{kind}$", before) and has(
             rf"^ ?(?:and |or )?(?:the )?{kind}(?:$| (?:and|or|columns?|only|of|for|from|to|in)\b|[和与的列])", piece

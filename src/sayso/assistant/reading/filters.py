@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sayso.assistant.reading.columns import Sheet, Value
+from sayso.assistant.reading.columns import ROW_WORDS, Sheet, Value
 from sayso.assistant.reading.comparisons import AMOUNT, EMPTY, NOT, OPPOSITES, OR_LESS, OR_MORE, ORDER, operator_of
 from sayso.assistant.reading.words import Legend, Unread, has, number, rx
 
@@ -16,12 +16,14 @@ DROPS = (
     r"|disregard\w*|(?:leav\w+|filter\w*|tak\w+|throw\w*|strip\w*|cut\w*|weed) (?:out|away)|get rid of"
     r"|(?:apart|aside) from"
     r"|other than|besides|(?:all|every\w*(?: \S+)?|any\w*(?: \S+)?) but|(?:not|n't) (?:count|includ|want|need)\w*)\b"
-    r"|\bnon-|除了|除去|除开|不要|不含|不包括|不算|不看"
+    r"|除了|除去|除开|不要|不含|不包括|不算|不看"
 )
 _DROPS_ANYWHERE = (
     r"\b(?:leave|filter|take|throw) .* (?:out|away)\b|\b(?:excluded|removed|ignored|left out)\b|去掉|去除|排除"
     r"|剔除|删除|删掉|过滤掉|筛掉|忽略|除外|以外|之外"
 )
+_PREPOSITIONS = r"outside|other than|besides|apart from|aside from|without|but$"
+_LISTS = r"\b(?:and|n?or)\b|[,、和与及或]"
 _KEEPS = r"\b(?:keep\w*|only|just|show|list|find)\b|只|保留"
 _BE = (
     r"(?:[ (]|\b(?:is|are|was|were|of|be|has|have|been|does|do|that|which|column|field|value|goes|falls|strictly"
@@ -30,7 +32,7 @@ _BE = (
 _NEGATED = (
     r"(?:\b(?:not|neither)\b|n't)(?: (?:from|in|to|for|the|a|an|be|equal|come|go|going|sold|shipped|placed|based"
     r"|made|by|ones?|those|rows|lines|orders|any|anything|if|where|with|that|are|is|have|has|located"
-    r"|outside))* ?$|(?:不是|不在|非|不等于|不为|不属于|不来自)(?:来自)? ?$"
+    r"|outside))* ?$|\bnon-$|(?:不是|不在|非|不等于|不为|不属于|不来自)(?:来自)? ?$"
 )
 _TOTALLED = r"\b(?:total|sum|average|mean|combined|overall|altogether|count)\b|总|合计|平均|累计"
 _LITERAL = r"(?:<VQ>|[\w-]+)"
@@ -85,12 +87,9 @@ def read_filters(unread: Unread, sheet: Sheet, legend: Legend, before: Test | No
             test = test.opposite()
         is_either = has(r"\bor\b|或", lead) and not is_dropped
         # Dropping rows that are both A and B keeps those that are not A or not B.
-        is_both = (
-            is_dropped
-            and was_dropped
-            and has(r"^ ?(?:and|且|并且)(?: the| whose| its)? ?$", lead)
-            and not has("^<V>", match[0])
-        )
+        is_described = has(r"\b(?:where|whose|with|that|if)\b|且", clause[: match.start()])
+        is_joined = has(r"^ ?(?:and|且|并且)(?: the| whose| its)? ?$", lead) or not has(rf"{_LISTS}|{DROPS}", lead)
+        is_both = is_dropped and was_dropped and is_described and is_joined
         if groups and (is_either or is_both):
             groups[-1].append(test)
         elif not any([test] == group for group in groups):
@@ -109,7 +108,13 @@ def _is_dropped(clause: str, match: re.Match[str], others: list[re.Match[str]]) 
         return closing is None or match.start() < closing.start()
     lead = rx(r"\b(?:remov|drop|delet)\w* (?:the |any |all )?duplicates?").sub("", bare.text[: match.start()])
     cues = list(rx(rf"(?P<drop>{DROPS})(?: only| just)?|{_KEEPS}").finditer(lead))
-    return bool(cues and cues[-1]["drop"])
+    if not (cues and cues[-1]["drop"]):
+        return False
+    # "Outside the UK with a price over 5" leaves out only the UK, where "remove …" would govern both.
+    between = rx("¦+").split(lead[cues[-1].end() :])[1:]
+    return not has(_PREPOSITIONS, cues[-1][0]) or all(
+        has(_LISTS, words) and not has("with|where", words) for words in between
+    )
 
 
 def _tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:
@@ -185,6 +190,12 @@ def _text_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found
             if column:
                 test = Test(column.name, operator, _text(match[3], legend))
                 yield match, test.opposite() if has(NOT, match[2]) else test
+    if described := sheet.meaning("description"):
+        for match in unread.take(
+            rf"\b((?-i:(?!CSV|XLSX|EXCEL|ALL|ONLY|TOP|NOT)[A-Z]{{3,}})|<Q>)(?= (?:{ROW_WORDS}|products))"
+            r"|(?<=with )<Q>(?! in)"
+        ):
+            yield match, Test(described.name, "contains", _text(match[0], legend))
 
 
 def _day_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:

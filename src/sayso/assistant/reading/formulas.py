@@ -21,6 +21,8 @@ _REWORDINGS = {
     rf"\bsubtract(?:ing)? ({_OPERAND}) from ({_OPERAND})": r"\2 - \1",
     rf"\b(?:the )?difference between ({_OPERAND}) and ({_OPERAND})": r"\1 - \2",
     r"(<N>)[和与](<N>)(?:相乘|的乘积)": r"\1 * \2",
+    rf"\b(?:discount|reduce|lower|cut) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 - \2%)",
+    rf"\b(?:raise|increase) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 + \2%)",
     r"\b(?:double|twice) (?:the )?(<N>)": r"\1 * 2",
     r"(<N>) (?:plus|with) (\d+(?:\.\d+)?) ?%": r"\1 * (1 + \2%)",
 }
@@ -34,7 +36,7 @@ _NAMED_BEFORE = (
     r"(?:^|[,。;列算出按总增加个])(<NKDQ>|[一-鿿]{2,4}?)(?:这?一?列)?,?(?:等于|就是|是|为|即|按|=|\() ?$",
 )
 _NAMED_AFTER = (
-    r"^(?: (?:for|of|on|per) (?:each |every )?(?:row|line))?,? (?:to (?:get|give|make)|as|into|giving"
+    r"^(?: (?:for|of|on|per) (?:each |every )?(?:row|line))?,? (?:to (?:get|give|make)|as|into|in(?= a new)|giving"
     r"|(?:and )?(?:call|name|label) (?:it|that)|(?:called|named)) "
     rf"(?:(?:an?|the|new|column|called|named) )*({_NAME})(?=$|[.,;]| (?:and|then|column|for|per)\b)",
     r"^,?(?:得到|算出|作为|得出|记为|计算)(<NKDQ>|[一-鿿]{2,4}?)(?=$|[,。;列])",
@@ -53,7 +55,7 @@ def read_formulas(text: str, sheet: Sheet, legend: Legend, assumptions: list[Tex
     for pattern, plain in _REWORDINGS.items():
         text = rx(pattern).sub(plain, text)
     formulas = []
-    sums = rx(rf"{_OPERAND}(?: ?(?:{_OPERATOR}) ?(?:\(1 \+ [\d.]+%\)|{_OPERAND}))+")
+    sums = rx(rf"{_OPERAND}(?: ?(?:{_OPERATOR}) ?(?:\(1 [+-] [\d.]+%\)|{_OPERAND}))+")
     while match := next((each for each in sums.finditer(text) if has("<N>", each[0])), None):
         name, start, end = _name(match, legend)
         while any(column.name.lower() == name.lower() for column in sheet.columns):

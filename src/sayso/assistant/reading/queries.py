@@ -1,10 +1,10 @@
-"""What a few clauses ask of one table. People say these in any order, so they are gathered before any step is made."""
+"""Reads groupings, figures, rankings and choices of columns into a query."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from sayso.assistant.reading.columns import ROW_WORDS, Column, Sheet
 from sayso.assistant.reading.filters import DROPS, Test, read_filters
-from sayso.assistant.reading.formulas import Formula
+from sayso.assistant.reading.query import Figure, Query, Ranking
 from sayso.assistant.reading.words import Legend, Unread, first_of, has, rx
 from sayso.text import Text
 
@@ -53,45 +53,6 @@ _COUNTS = (
 )
 
 
-@dataclass(frozen=True)
-class Figure:
-    function: str
-    column: str | None = None
-
-
-@dataclass(frozen=True)
-class Ranking:
-    # None ranks by the figure that the request works out.
-    column: Column | None = None
-    descending: bool | None = None
-    limit: int | None = None
-    # What is ranked, as in "the three best countries"; None for rows.
-    subject: Column | None = None
-    counts_rows: bool = False
-
-
-@dataclass
-class Query:
-    formulas: list[Formula] = field(default_factory=list)
-    filters: list[list[Test]] = field(default_factory=list)
-    # None keeps duplicates; an empty list compares whole rows.
-    dedupe: list[str] | None = None
-    by: list[str] = field(default_factory=list)
-    period: str | None = None
-    figures: list[Figure] = field(default_factory=list)
-    having: list[list[Test]] = field(default_factory=list)
-    across: str | None = None
-    against: str | None = None
-    wants_share: bool = False
-    ranking: Ranking | None = None
-    pick: list[str] = field(default_factory=list)
-    omit: list[str] = field(default_factory=list)
-    # The number column that was named last, which "it" and "them" stand for.
-    topic: Column | None = None
-    # The topic was said together with the grouping, as in "revenue per customer", so it is the group's figure.
-    groups_topic: bool = False
-
-
 class QueryReader:
     def __init__(self, sheet: Sheet, legend: Legend, assumptions: list[Text]) -> None:
         self.sheet, self.legend, self.assumptions = sheet, legend, assumptions
@@ -101,7 +62,7 @@ class QueryReader:
     def read(self, clause: str) -> Unread:
         """Add a clause to the query, and give the words that were not used."""
         unread, query = Unread(clause), self.query
-        was_grouped = bool(query.by or query.figures)
+        by, was_grouped = list(query.by), bool(query.by or query.figures)
         tests = read_filters(unread, self.sheet, self.legend, self._last_test)
         self._duplicates(unread)
         self._pivot_or_compare(unread)
@@ -114,7 +75,9 @@ class QueryReader:
         self._columns(unread, clause)
         named = self.legend.all("N", unread.text)
         query.topic = named[-1] if named else query.topic
-        query.groups_topic |= bool(named and query.by and not query.ranking)
+        query.groups_topic |= bool(
+            query.by != by and (query.ranking.column and not query.ranking.limit if query.ranking else named)
+        )
         return unread
 
     def _implied_groups(self, unread: Unread, clause: str) -> None:
@@ -164,24 +127,31 @@ class QueryReader:
         up = unread.take(UP)
         total = r"(?:(?:the|their|that|its|total|average) )*"
         sort = unread.take_one(
-            r"\b(?:sort|order(?=ed by| (?:\S+ ){0,2}by)|rank|arrang)\w*\b(?P<what>(?: [^ ¦]+){0,4}?) (?:by"
+            r"\b(?:sort|(?<!<N> )order(?=ed by(?! each| every)| (?:\S+ ){0,2}by)|rank|arrang)\w*\b"
+            r"(?P<what>(?: [^ ¦]+){0,4}?) (?:by"
             rf"|on) (?P<how>{total})(?P<by><C>)?"
             r"|\bin[ ¦]+order of (?:the )?(?P<of><C>)|按照?(?P<zh><C>)(?=¦|来?进?行?排)"
             r"|\b(?:sort(?:ed)?|rank(?:ed|ing)?)\b|排序|排列|排名|排行"
         )
-        if not (sort or down or up):
+        if not (sort or down or up or (self.query.ranking and has(r"^by (?:the )?<C>$", unread.text))):
             return
         column = None
         if sort and (marker := sort["by"] or sort["of"] or sort["zh"]):
             column = self.legend[marker]
-        elif by := unread.take_one(r"(?:\bby (?:the )?)(<ND>)|(<C>)(?=[ ,]?¦)" if down or up else r"\bby (<ND>)"):
+        elif by := unread.take_one(
+            r"(?:\bby (?:the )?)(<ND>)|(<C>)(?=[ ,]?¦)" if down or up else r"\bby (<ND>)|^by (?:the )?<K>$"
+        ):
             column = self.legend.all("NKD", by[0])[0]
         subjects = self.legend.all("K", (sort and sort["what"]) or "")
         if sort and column and (function := first_of(FUNCTIONS, sort["how"] or "")) and not self.query.figures:
             self.query.figures.append(Figure(function, column.name))
         cue = "".join(match[0] for match in [*down, *up])
-        column = column or self._implied(cue)
+        column = column or self._implied(cue) or next(iter(self.legend.all("N", unread.text)), None)
         descending = True if down else False if up else True if sort and has("rank|排[名行]", sort[0]) else None
+        earlier = self.query.ranking
+        if earlier and earlier.column and column not in (None, earlier.column) and not earlier.limit:
+            self.query.sorted_first.append(earlier)
+            self.query.ranking = None
         self._rank(column=column, descending=descending, subject=subjects[0] if subjects else None)
 
     def _implied(self, words: str) -> Column | None:
@@ -214,6 +184,7 @@ class QueryReader:
                 query.by += [] if has("<D>", match[0]) or dates[0].name in query.by else [dates[0].name]
 
     def _figures(self, unread: Unread) -> None:
+        unread.take(r"\bcount(?: up)?(?= (?:the )?(?:total )?(?:number of|how many))")
         found: list[Figure] = []
         between = (
             rf"(?:[ ¦]|\b(?:the|of|all|up|there|are|were|many|times|each|total)\b|{_DIFFERENT}"
@@ -302,6 +273,9 @@ class QueryReader:
             and not column
         )
         limit = int(count[1]) if count else None
+        if count and query.ranking and query.ranking.column and not extreme:
+            self._rank(limit=limit, descending=False if is_low else None)
+            return
         is_plural = bool(kinds) and has(r"s$", self.legend.words(rx("<K>").findall(unread.text)[0]))
         is_figure = not (
             count or kinds or query.figures or counts_rows or has(rf"{ROW_WORDS}|\bwhich\b|\bwho\b|哪", text)
@@ -356,7 +330,7 @@ class QueryReader:
         units = self.sheet.meaning("quantity", "N")
         if (
             units
-            and not groups
+            and all(has("equals|_of$", test.operator) for group in groups for test in group)
             and (found := unread.take_one(r"\b(?:returns|returned|refunds|cancellations|cancelled)\b|退货"))
         ):
             is_dropped = has(rf"{DROPS}|去掉|排除|剔除|删除|除外", clause)
@@ -385,7 +359,8 @@ class QueryReader:
         if not query.figures and (
             unique := unread.take_one(
                 rf"(?:{_DIFFERENT})(?: values? (?:of|in)| list of)?(?: the)?的? ?<C>(?:{_AND}<C>)*"
-                r"|\b(?:which|what) <K> (?:appear|occur|are (?:there|in))|有哪些<K>"
+                r"|\b(?:which|what) <K> (?:appear|occur|are (?:there|in\b(?! ?¦))"
+                r"|(?:do |did |have )?we\b(?!.*¦))|有哪些<K>"
             )
         ):
             query.dedupe = query.pick = self._names(unique[0])

@@ -127,6 +127,7 @@ class Legend:
         text = rx(quoted).sub(lambda m: self._quoted(m, f"(?:{folder}|.+{suffix})"), text)
         text = rx(rf"{folder}|(?:{chinese}|[\w-]+){suffix}").sub(lambda m: self.mark("F", m[0], m[0]), text)
         text = unicodedata.normalize("NFKC", text).replace("’", "'")
+        text = rx(r"\b(is|are|was|were|do|does|did|has|have)n't").sub(r"\1 not", text)
         return re.sub(r"[^\S\n]+", " ", re.sub(r"(?m)^\s*(?:\d+[.)、]|[-*•])\s+", "", text)).strip()
 
     def _quoted(self, match: re.Match[str], path: str) -> str:

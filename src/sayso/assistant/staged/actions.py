@@ -32,14 +32,15 @@ _ASKS_A_PERSON = (
 _EXTRACTS = (
     r"\b(?:find|get|grab|pull|read|take)(?= the .* (?:in|from|out of) (?:it"
     r"|(?:the|an?|each|their|this) (?:\S+ )?(?:message|e-?mail|text|letter|document|note|contract))\b)"
-    r"|\b(?:extract\w*|(?:pull|pick|get|read|parse|take)\w* out|parse|identify)\b|提取出?|抽取出?|识别出?|抽出"
+    r"|\b(?:extract(?:s|ing)?|(?:pull|pick|get|read|parse|take)\w* out|parse|identify)\b|提取出?|抽取出?|识别出?|抽出"
 )
 _WRITES = (
-    r"\b(?:summari[sz]\w+|translat\w+|rewrit\w+|rephras\w+|proofread|condense|boil|explain|sum (?:it|them) up"
+    r"\b(?:summari[sz](?:e|es|ing)|(?:it|them|be|that) (?:summari[sz]|translat)ed|translat(?:e|es|ing)"
+    r"|rewrit\w+|rephras\w+|proofread|condense|boil|explain|sum (?:it|them) up"
     r"|draft\w*|compose|(?-i:AI|LLM)|the model|an agent)\b|\bwrite (?:me |up )?(?:an?|the) (?!.*<F>)|总结|概括"
     r"|翻译|润色|起草|改写|大模型|写[一1]?[段封份篇个]"
 )
-_WRITING = r"\b(?:summary|gist|digest|translation|recap|overview)\b|摘要"
+_WRITING = r"\b(?:summary|summari[sz]ed|translated|gist|digest|translation|recap|overview)\b|摘要"
 _TELLS = (
     r"^(?:also )?(?:notify|alert|tell|warn|message|e-?mail|mail|ping|inform|remind|text|let .* know)\b"
     r"|^(?:send|post|share|forward|drop (?:me|us|an?))\b|通知|提醒|告诉|告警|报警|发[给到送]|发.{0,4}(?:消息|邮件)"
@@ -118,6 +119,7 @@ async def fetch(work: Work, text: str, urls: list[str]) -> None:
     for url in urls:
         step = work.add(_name(url, "get"), "http_request", **_request(work, url, text))
         fields = await fields_at(url) if work.desk.may_visit and url == step.props["url"] else ()
+        work.tested = ""
         before, work.data = work.data, Data(f"{step.id}.body", "reply", fields, step.id, about[1] if about else "")
         previous = work.made[-2] if len(work.made) > 1 else None
         if (
@@ -142,7 +144,9 @@ def act(work: Work, text: str, sends: list[tuple[str, str]]) -> None:
     is_writing = has(_WRITES, text) or (has(_WRITING, text) and not work.last("agent") and not work.sheet.is_seen)
     if has(_EXTRACTS, text) and not (work.data and work.data.kind == "table"):
         _extract(work, text)
-    elif is_writing and not (has(r"\b(?:the|that) draft\b", text) and work.last("agent")):
+    elif is_writing and not (
+        has(r"\b(?:the|that) (?:draft|AI's)|^(?:post|send|submit)\b", text) and work.last("agent")
+    ):
         _write(work, text)
     is_approval = has(_ASKS_A_PERSON, text)
     if is_approval:

@@ -22,7 +22,10 @@ async def choose_step(work: Work, tables: TableJob, text: str) -> None:
     if has(APPROVAL, text) and not has(cues.BRINGS_TEXT, text) and not work.last("approval"):
         await tables.finish()
         return actions.approve(work, text)
-    if has(rf"{cues.BRINGS_TEXT}|^(?:{cues.TOGETHER}|{cues.EACH})$", text):
+    if has(
+        rf"{cues.BRINGS_TEXT}|^(?:{cues.TOGETHER}|{cues.EACH}|[a-z]+|(?:run|start|do) (?:it|this|the \w+)(?: \w+)?)$",
+        text,
+    ):
         return None
     if has(rf"(?:{ORDER}) ?<NUM>", text):
         return work.sketch.unread.append(said)

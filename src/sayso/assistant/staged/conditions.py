@@ -24,7 +24,8 @@ _FILLER = (
     r"|reported|reports|lists|contains|current"
     r"|response|reply|result|json|in|of|from|comes? back|says?|shows?|goes|gone|gets?|drops?|falls?|fell"
     r"|dropped|fallen|rises?|risen"
-    r"|climbs?|now|still|does|do|not|no|there|any|ever|one|strictly|with|whose|where|to|as|costs?(?= *$))\b"
+    r"|climbs?|now|still|does|do|not|no|there|any|ever|one|strictly|at|left|remain\w*|number(?= of)|than|with"
+    r"|whose|where|to|as|costs?(?= *$))\b"
     r"|n't|'s|[的其中里是为不没有了]|返回|字段|结果|<U>"
 )
 _THINGS = r"\b(?:items?|entries|rows|records|results|lines|of them)\b|[条行项]"
@@ -37,11 +38,13 @@ _JUDGED = (
 def read_condition(work: Work, words: str) -> Raw:
     """The props of a condition node. What only a reader can judge becomes a question for the model."""
     words = rx(r"\bor (?=more|less|fewer|above|below|over|under|higher|lower|greater|equal)").sub("or\u00a0", words)
+    if work.data and work.data.kind != "text" and not has("sentiment|tone|review|feedback|mood", words):
+        words = rx(r"\bpositive\b|为正数?").sub("above 0", rx(r"\bnegative\b|为负数?").sub("below 0", words))
     parts = rx(r"(?<!\d)(?:,? (and|or|but) )|(?<=\d) (and|or|but) (?!\d)|(并且|且|或者)").split(words)
     tests, joints = parts[::4], [next(filter(None, parts[at + 1 : at + 4])) for at in range(0, len(parts) - 1, 4)]
-    subject, expressions = "", []
+    expressions = []
     for test in tests:
-        expression, subject = _test(work, test.replace("\u00a0", " ").strip(), subject)
+        expression, work.tested = _test(work, test.replace("\u00a0", " ").strip(), work.tested)
         if expression is None:
             return {"question": f"{work.said(words.replace(chr(160), ' '))}?\n\n{ref(work.material().expression)}"}
         expressions.append(expression)
@@ -65,9 +68,14 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
         else:
             operator = operator_of(found[1][-12:] + found[2]) or ("not_equals" if has(NOT, found[2]) else "equals")
         noun, after = _noun(found[1]), "" if found is open_ended else _noun(found[4])
-        is_counted = has(
-            r"\bthere (?:are|is)\b|\bnumber of\b|\b(?:it|list) (?:has|holds|contains)|[条行个]数", found[1]
-        ) or has(_THINGS, words[found.end(3) :])
+        counts = has(r"\bthere (?:are|is)\b|\bnumber of\b|\b(?:it|list) (?:has|holds|contains)", found[1])
+        # "More than 5 orders" counts a list of orders, and is a field of any other reply.
+        is_the_list = data and (data.kind == "table" or (noun or after) in f"{data.node} {data.called}")
+        is_counted = (
+            (counts and is_the_list)
+            or has(rf"{_THINGS}", words[found.end(3) :])
+            or has(rf"number of (?:{_THINGS})|[条行个]数", found[1])
+        )
         if data and is_counted and (data.kind == "table" or not has(r"left|in stock|remaining", words)):
             field = _size(data)
         elif (

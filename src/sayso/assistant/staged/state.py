@@ -49,6 +49,8 @@ class Work:
     data: Data | None = None
     # The number column that an edit's "them" stands for.
     topic: Column | None = None
+    # The field that the last condition compared, which the next one's "it" stands for.
+    tested: str = ""
     files: list[str] = field(default_factory=list)
 
     def add(self, id: str, type: str, /, **props: Any) -> Step:

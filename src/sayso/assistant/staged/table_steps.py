@@ -8,7 +8,7 @@ from sayso.assistant.outline import Ids, Step, gap, ref
 from sayso.assistant.reading.columns import Column, Sheet, kind_of
 from sayso.assistant.reading.comparisons import SIGNS
 from sayso.assistant.reading.filters import AVERAGE, Test
-from sayso.assistant.reading.queries import Figure, Query, Ranking
+from sayso.assistant.reading.query import Figure, Query, Ranking
 from sayso.assistant.reading.words import has
 from sayso.text import Text
 
@@ -143,6 +143,15 @@ class TableSteps:
         if query.figures and name not in query.by:
             name = self._figure(name)
         descending = ranking.descending if ranking.descending is not None else bool(ranking.limit)
+        if query.sorted_first and not (query.figures or per):
+            keys = [(each.column.name, each.descending) for each in query.sorted_first if each.column]
+            order = ", ".join(_quoted(key) + " DESC" * bool(down) for key, down in [*keys, (name or "", descending)])
+            self.add(
+                "sorted",
+                "table_query",
+                sql=f"SELECT * FROM t ORDER BY {order}" + f" LIMIT {ranking.limit}" * bool(ranking.limit),
+            )
+            return
         self.add(
             "sorted",
             "table_sort",

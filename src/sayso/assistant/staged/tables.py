@@ -13,7 +13,8 @@ from sayso.assistant.reading.columns import ROW_WORDS, Column, Sheet, kind_of, m
 from sayso.assistant.reading.comparisons import ORDER, mark_days
 from sayso.assistant.reading.filters import DROPS
 from sayso.assistant.reading.formulas import Formula, read_formulas
-from sayso.assistant.reading.queries import Query, QueryReader
+from sayso.assistant.reading.queries import QueryReader
+from sayso.assistant.reading.query import Query
 from sayso.assistant.reading.words import has, rx, with_digits
 from sayso.assistant.staged.state import Data, Work
 from sayso.assistant.staged.table_steps import TableSteps
@@ -48,7 +49,8 @@ _NOT_A_NAME = (
     r"|all|one|total|sum"
     r"|average|number|count|first|last|how|me|out|over|under|above|below|more|less|at|on|sold|selling"
     r"|expensive|popular|common"
-    r"|frequent\w*|recent|hour|weekday|day|week|month|quarter|year|group|results?|file|e-?mail|hand|unit"
+    r"|frequent\w*|recent|having|totall?ing|reach|sell|buy|hour|weekday|day|week|month|quarter|year|group"
+    r"|results?|file|e-?mail|hand|unit"
     r"|single|different"
     r"|distinct|unique|from|time|do|does|have|has|had|was|were|be|no|not|any|anything|everything|which|who"
     r"|where|has|only|just|goes|go|strictly|bought|ordered|least|most|highest|lowest|largest|smallest|biggest"
@@ -118,7 +120,12 @@ class TableJob:
             self._outputs.append(rest)
         is_lost = not is_shared and (
             has(_MATTERS, rest)
-            or (not (is_used or is_output) and has(rf"{DROPS}|\bonly\b|只|排除", rest) and not has("<K>", rest))
+            or (
+                work.sheet.is_seen
+                and not (is_used or is_output)
+                and has(rf"{DROPS}|\bonly .|^(?:find|filter|select)\b|只|排除", rest)
+                and not has("<K>", rest)
+            )
         )
         if is_lost:
             self._unread.append(work.legend.words(text))
