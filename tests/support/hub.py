@@ -58,9 +58,7 @@ def tiny_checkpoint():
     printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
     letters = [chr(code) for code in [*printable, *range(256, 256 + 256 - len(printable))]]
     special = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
-    tokens = [*special, *letters, *("".join(word) for word in product("abcdefghijklmnop", repeat=4))][: size - 1] + [
-        "ab"
-    ]
+    tokens = [*special, *letters, "ab", *map("".join, product("abcdefghijklmnop", repeat=4))][:size]
     random = np.random.default_rng(0)
     square = ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj", "self_attn.o_proj"]
     square += ["mlp.gate_proj", "mlp.up_proj", "mlp.down_proj"]
