@@ -23,19 +23,17 @@ def triage(space, run, remote):
 
 
 def go_through_each_branch(triage, answer, shop):
-    billing = triage(BILLING).output
+    billing, technical, waiting = triage(BILLING).output, triage(TECHNICAL).output, triage(REFUND)
+    print(billing, technical, waiting.message, sep="\n")
     assert (billing["team"], billing["order"], bool(billing["reply"])) == ("billing", "1042", True)
-    technical = triage(TECHNICAL).output
     assert (technical["team"], technical["order"]) == ("technical", None)
     assert "4.2" in technical["reply"]
-    waiting = triage(REFUND)
     assert (waiting.status, shop.calls) == ("waiting_human", [])
     refund = answer(waiting, "approve").output
     assert refund == {"team": "refund", "order": "2077", "reply": "Order 2077 has been refunded."}
     assert [(call.json, call.headers["Authorization"]) for call in shop.calls] == [
         ({"order": "2077"}, "Bearer shop-token-0123")
     ]
-    print(billing, technical, refund, sep="\n")
 
 
 def test_with_scripted_replies(triage, answer, remote, scripted):

@@ -1,8 +1,8 @@
-import { Bot, Eraser, Pencil, Plus, Trash2 } from "lucide-react";
+import { Bot, Eraser, Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, Empty, IconButton, Loaded, Page } from "@/ui";
+import { Badge, Button, Card, confirm, DeleteButton, Empty, IconButton, Loaded, Page } from "@/ui";
 import { AgentDialog } from "./AgentDialog";
 
 type Agent = Schemas["AgentView"];
@@ -55,18 +55,9 @@ export default function AgentsPage() {
 
 function AgentRow({ agent: { name, settings }, onEdit }: { agent: Agent; onEdit: () => void }) {
   const params = { path: { name } };
-  const remove = useAct(() => api.DELETE("/api/agents/{name}", { params }), { done: t("Deleted", "已删除") });
   const forget = useAct(() => must(api.DELETE("/api/agents/{name}/memory", { params })), {
     done: t("Memory cleared", "记忆已清除"),
   });
-  const askToRemove = async () => {
-    const title = t(`Delete "${name}"?`, `删除“${name}”？`);
-    const body = t(
-      "Its memory goes too, and workflows that use it will fail.",
-      "它的记忆会一并删除，使用它的工作流将无法运行。",
-    );
-    if (await confirm({ title, body, action: t("Delete", "删除"), danger: true })) remove.mutate();
-  };
   const askToForget = async () => {
     const title = t(`Clear the memory of "${name}"?`, `清除“${name}”的记忆？`);
     const body = t("It forgets all earlier prompts and answers.", "它会忘掉之前所有的提问和回答。");
@@ -91,8 +82,15 @@ function AgentRow({ agent: { name, settings }, onEdit }: { agent: Agent; onEdit:
         {settings.memory === "agent" && (
           <IconButton small icon={Eraser} label={t("Clear its memory", "清除记忆")} onClick={askToForget} />
         )}
-        <IconButton small icon={Pencil} label={t("Edit", "编辑")} onClick={onEdit} />
-        <IconButton small icon={Trash2} label={t("Delete", "删除")} onClick={askToRemove} />
+        <IconButton small icon={Pencil} label={t(`Edit ${name}`, `编辑 ${name}`)} onClick={onEdit} />
+        <DeleteButton
+          name={name}
+          consequence={t(
+            "Its memory goes too, and workflows that use it will fail.",
+            "它的记忆会一并删除，使用它的工作流将无法运行。",
+          )}
+          remove={() => api.DELETE("/api/agents/{name}", { params })}
+        />
       </div>
     </div>
   );

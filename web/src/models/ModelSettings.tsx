@@ -1,8 +1,8 @@
-import { Pencil, Trash2 } from "lucide-react";
+import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { api, must, useAct, useApi } from "@/api/client";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, IconButton, Loaded, Notice, Section } from "@/ui";
+import { Badge, Button, Card, DeleteButton, IconButton, Loaded, Notice, Section } from "@/ui";
 import { ModelPicker } from "./ModelPicker";
 import { ProfileDialog } from "./ProfileDialog";
 import type { ModelView } from "./profiles";
@@ -49,15 +49,6 @@ function ModelRow({ model, isDefault }: { model: ModelView; isDefault: boolean }
   const [isEditing, setEditing] = useState(false);
   const params = { path: { name } };
   const test = useAct(() => must(api.POST("/api/models/{name}/test", { params })));
-  const remove = useAct(() => api.DELETE("/api/models/{name}", { params }), { done: t("Removed", "已移除") });
-  const askToRemove = async () => {
-    const title = t(`Remove "${name}"?`, `移除“${name}”？`);
-    const body = t(
-      "Its key is deleted, and nodes that name it will fail.",
-      "它的密钥会被删除，指定使用它的节点将无法运行。",
-    );
-    if (await confirm({ title, body, action: t("Remove", "移除"), danger: true })) remove.mutate();
-  };
   return (
     <div className="stack tight">
       <div className="spread">
@@ -79,8 +70,20 @@ function ModelRow({ model, isDefault }: { model: ModelView; isDefault: boolean }
           </Button>
           {model.source === "profile" && (
             <>
-              <IconButton small icon={Pencil} label={t("Edit", "编辑")} onClick={() => setEditing(true)} />
-              <IconButton small icon={Trash2} label={t("Remove", "移除")} onClick={askToRemove} />
+              <IconButton
+                small
+                icon={Pencil}
+                label={t(`Edit ${name}`, `编辑 ${name}`)}
+                onClick={() => setEditing(true)}
+              />
+              <DeleteButton
+                name={name}
+                consequence={t(
+                  "Its key goes too, and nodes that name it will fail.",
+                  "它的密钥会一并删除，指定使用它的节点将无法运行。",
+                )}
+                remove={() => api.DELETE("/api/models/{name}", { params })}
+              />
             </>
           )}
         </div>

@@ -94,6 +94,7 @@ export function ProfileDialog({ editing, taken, onClose }: Props) {
           >
             <input
               type="password"
+              required={preset?.needs_key && !editing && !profile.url}
               autoComplete="new-password"
               value={typedKey}
               placeholder={
