@@ -5,13 +5,12 @@ from pathlib import Path
 import pytest
 
 import sayso
-from sayso.models.builtin import runtime
 from sayso.service import examples, knowledge
 from sayso.store import secrets
 
 BILLING = "Why does my invoice for order 1042 show a higher price than last month?"
 TECHNICAL = "The app crashes every time I open it. What can I do?"
-REFUND = "Order 2077 arrived broken. I want my money back."
+REFUND = "I sent order 2077 back. Please refund it."
 
 
 @pytest.fixture
@@ -47,7 +46,6 @@ def test_with_scripted_replies(triage, answer, remote, scripted):
 
 
 @pytest.mark.real_model
-def test_with_the_built_in_model(triage, answer, remote, monkeypatch, request):
+def test_with_the_built_in_model(triage, answer, remote, monkeypatch):
     monkeypatch.setenv("SAYSO_MODEL", "local:HuggingFaceTB/SmolLM2-1.7B-Instruct")
-    request.addfinalizer(runtime.stop)
     go_through_each_branch(triage, answer, remote)

@@ -16,7 +16,7 @@ from sayso.store.database import Store
 from sayso.store.records import Shelf
 from sayso.text import Text, suggest
 
-Role = Literal["default", "assistant", "judge", "strong", "vision", "embedding"]
+Role = Literal["default", "assistant", "judge", "strong", "embedding"]
 
 SMALL_UP_TO_BILLIONS = 14
 _IN_HOUSE_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
@@ -29,7 +29,7 @@ class Profile(BaseModel):
 
     provider: Provider
     model: str = Field(min_length=1, max_length=1000)
-    url: str = Field("", max_length=2000)
+    url: str = Field(default="", max_length=2000)
     purpose: Literal["chat", "embedding"] = "chat"
     # It runs on this machine or in-house.
     is_local: bool | None = None
@@ -37,12 +37,12 @@ class Profile(BaseModel):
     local_only: bool = False
     is_small: bool | None = None
     structured: Structured | None = None
-    context_tokens: int | None = Field(None, ge=256, le=10_000_000)
-    max_tokens: int | None = Field(None, ge=1, le=1_000_000)
-    timeout_s: float | None = Field(None, gt=0, le=86_400)
+    context_tokens: int | None = Field(default=None, ge=256, le=10_000_000)
+    max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
+    timeout_s: float | None = Field(default=None, gt=0, le=86_400)
     # For a million tokens.
-    input_price: float | None = Field(None, ge=0)
-    output_price: float | None = Field(None, ge=0)
+    input_price: float | None = Field(default=None, ge=0)
+    output_price: float | None = Field(default=None, ge=0)
 
 
 class StoredProfile(Profile):

@@ -64,8 +64,8 @@ def _embedded(text: str) -> Iterator[Any]:
 
 def fault_in(value: Any, schema: Schema) -> str | None:
     """Why a value does not fit a schema, in words for the model."""
-    from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
-    from jsonschema.exceptions import best_match  # type: ignore[import-untyped]
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
     from referencing import Registry
 
     # An empty registry, so that a schema from outside cannot have an address fetched.

@@ -19,7 +19,6 @@ const ROLES = [
     NONE,
   ],
   ["judge", t("Judge", "评审"), t("Scores answers in evaluations.", "在评估中给回答打分。"), AS_DEFAULT],
-  ["vision", t("Vision", "看图"), t("Looks at screenshots.", "负责查看截图。"), AS_DEFAULT],
   ["embedding", t("Embeddings", "向量"), t("Finds knowledge by meaning.", "用于按语义检索知识库。"), NONE],
 ] as const;
 

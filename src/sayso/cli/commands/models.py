@@ -112,7 +112,7 @@ def remove_model(name: str, as_json: AsJson = False) -> None:
 @model.command("use")
 def use_model(
     name: Annotated[str | None, typer.Argument(help="Leave it out to clear the role.")] = None,
-    role: Annotated[str, typer.Option(help="default, assistant, judge, strong, vision or embedding.")] = "default",
+    role: Annotated[str, typer.Option(help="default, assistant, judge, strong or embedding.")] = "default",
     as_json: AsJson = False,
 ) -> None:
     """Give a role to a model."""

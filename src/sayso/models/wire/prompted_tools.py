@@ -1,6 +1,7 @@
 """Tools for a model whose server offers none: each turn is JSON that either calls one or answers."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from sayso.models import reading
@@ -13,6 +14,7 @@ _HOW = """You have these tools:
 
 To use a tool, reply with JSON: {{"tool": NAME, "arguments": {{...}}}}
 When you know the answer, reply with JSON: {{"answer": TEXT}}"""
+_FIRST_TURN = 'If a tool can help, do not answer yet: call it, with {"tool": NAME, "arguments": {...}}'
 
 
 def _json(value: Any) -> str:
@@ -26,6 +28,9 @@ def asking(request: Request) -> Request:
     )
     system = [message.content for message in request.messages if message.role == "system"]
     turns = [turn for message in request.messages if message.role != "system" for turn in _in_words(message)]
+    if not any(message.call for message in request.messages):
+        # A small model heeds what it read last, and would otherwise guess what a tool could work out.
+        turns[-1] = replace(turns[-1], content=f"{turns[-1].content}\n\n{_FIRST_TURN}")
     calls = [object_schema({"tool": {"const": tool.name}, "arguments": tool.parameters}) for tool in request.tools]
     shared = {name: inner for tool in request.tools for name, inner in tool.parameters.get("$defs", {}).items()}
     return Request(

@@ -11,7 +11,7 @@ class SavedAgent(AgentSettings):
     # FastAPI warns about a request body whose schema is built late.
     model_config = ConfigDict(defer_build=False)
 
-    description: str = Field("", max_length=2000)
+    description: str = Field(default="", max_length=2000)
 
 
 AGENTS = Shelf("agent", SavedAgent, Text("agent", "智能体"))
