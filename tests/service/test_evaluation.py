@@ -126,7 +126,7 @@ def test_a_run_that_fails_or_waits_for_a_person_fails_its_case(space, prepare):
     assert runs.result(space, asked.run_id).status == "stopped"
 
 
-def test_cancelling_and_resuming_runs_and_judges_each_case_once(space, prepare, remote, scripted):  # noqa: F811
+def test_cancelled_and_resumed_by_two_processes_each_case_is_judged_once(cli, space, prepare, remote, scripted):  # noqa: F811
     scripted.say({"reason": "Fine.", "passed": True})
     go_on = threading.Event()
     remote.routes["/get"] = lambda call: int(call.query["n"][0]) < 4 or go_on.wait(60)
@@ -140,9 +140,8 @@ def test_cancelling_and_resuming_runs_and_judges_each_case_once(space, prepare, 
         assert (working.result().status, working.result().pass_rate) == ("cancelled", None)
     assert len(runs.newest(space)) == 6 and len(runs.newest(space, status="paused")) == 2
     go_on.set()
-    batches.resume(space, id)
-    with ThreadPoolExecutor(3) as pool:
-        assert {report.pass_rate for report in pool.map(lambda _: batches.finish(space, id), range(3))} == {1}
+    space.close()
+    assert [process.wait() for process in [cli.start("evaluation", "resume", id) for _ in range(2)]] == [0, 0]
     assert len(runs.newest(space)) == len(scripted.requests) == 12
 
 

@@ -1,7 +1,9 @@
 """`sayso serve` in a process that can reach one loopback port, look up no name, and start no program."""
 
+import asyncio
 import socket
 import sys
+from types import SimpleNamespace
 
 from sayso.cli.main import main
 
@@ -9,8 +11,8 @@ _LAUNCHES = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.system", "os.f
 
 
 def seal(port):
-    # Its native sockets would not pass the hook.
-    sys.modules["uvloop"] = None
+    # uvloop's native sockets would not pass the hook.
+    sys.modules["uvloop"] = SimpleNamespace(new_event_loop=asyncio.SelectorEventLoop)
 
     def refuse(event, arguments):
         if (

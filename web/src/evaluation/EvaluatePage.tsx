@@ -1,12 +1,23 @@
-import { FlaskConical, History, Play, Trash2 } from "lucide-react";
+import { FlaskConical, History, Play } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, must, upload, useAct, useApi } from "@/api/client";
 import { ago, count } from "@/format";
-import { FormDialog, textOf } from "@/team/FormDialog";
 import { useWorkflowName, WorkflowTabs } from "@/team/WorkflowTabs";
 import { t } from "@/text";
-import { Button, Card, confirm, Empty, ErrorNotice, Field, FilePicker, IconButton, Loaded, Section } from "@/ui";
+import {
+  Button,
+  Card,
+  DeleteButton,
+  Empty,
+  ErrorNotice,
+  Field,
+  FilePicker,
+  FormDialog,
+  Loaded,
+  Section,
+  textOf,
+} from "@/ui";
 import { StartDialog } from "./StartDialog";
 import { SCORERS, Standing, titleOf } from "./words";
 
@@ -34,19 +45,6 @@ export default function EvaluatePage() {
       ),
     { quiet: true, done: t("The cases are saved", "用例已保存") },
   );
-  const remove = useAct(async (dataSet: string) => {
-    const body = t("Evaluations that used it keep their results.", "已有的评测结果会保留。");
-    if (
-      await confirm({
-        title: t(`Delete “${dataSet}”?`, `删除“${dataSet}”？`),
-        body,
-        action: t("Delete", "删除"),
-        danger: true,
-      })
-    ) {
-      await api.DELETE(DATA_SET, { params: at(dataSet) });
-    }
-  });
   return (
     <WorkflowTabs tab="evaluate">
       <Section
@@ -85,11 +83,10 @@ export default function EvaluatePage() {
                         {t(`Cases: ${count(each.count)}`, `${count(each.count)} 个用例`)} · {ago(each.saved_at)}
                       </div>
                     </div>
-                    <IconButton
-                      small
-                      icon={Trash2}
-                      label={t("Delete", "删除")}
-                      onClick={() => remove.mutate(each.name)}
+                    <DeleteButton
+                      name={each.name}
+                      consequence={t("Evaluations that used it keep their results.", "已有的评测结果会保留。")}
+                      remove={() => api.DELETE(DATA_SET, { params: at(each.name) })}
                     />
                     <Button small kind="primary" icon={Play} onClick={() => setStarting(each.name)}>
                       {t("Evaluate", "评测")}

@@ -2,11 +2,10 @@ import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, must, useApi } from "@/api/client";
-import { FormDialog } from "@/team/FormDialog";
 import { VersionField } from "@/team/VersionField";
 import { useWorkflowName } from "@/team/WorkflowTabs";
 import { t } from "@/text";
-import { Button, IconButton, Notice, Switch } from "@/ui";
+import { Button, FormDialog, IconButton, Notice, Switch } from "@/ui";
 import { type Report, SCORERS, type Scorer } from "./words";
 
 export function StartDialog({ dataSet, last, onClose }: { dataSet: string; last?: Report; onClose: () => void }) {
@@ -64,7 +63,12 @@ export function StartDialog({ dataSet, last, onClose }: { dataSet: string; last?
           </div>
         ))}
         <div>
-          <Button small kind="quiet" icon={Plus} onClick={() => setScorers([...scorers, { kind: "contains", value: null }])}>
+          <Button
+            small
+            kind="quiet"
+            icon={Plus}
+            onClick={() => setScorers([...scorers, { kind: "contains", value: null }])}
+          >
             {t("Add a scorer", "添加评分方式")}
           </Button>
         </div>

@@ -3,10 +3,9 @@ import { useState } from "react";
 import { api, must, useAct, useApi } from "@/api/client";
 import { when } from "@/format";
 import { Copyable } from "@/team/Copyable";
-import { FormDialog, textOf } from "@/team/FormDialog";
 import { useWorkflowName } from "@/team/WorkflowTabs";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, Field, Section, Tabs } from "@/ui";
+import { Badge, Button, Card, confirm, Field, FormDialog, Section, Tabs, textOf } from "@/ui";
 import type { Publication } from "./PublishPage";
 import { baseOf, LimitFields, limitsOf, ShownOnce } from "./parts";
 

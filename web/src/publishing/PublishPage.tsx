@@ -3,11 +3,10 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
 import { ago } from "@/format";
-import { FormDialog } from "@/team/FormDialog";
 import { VersionField } from "@/team/VersionField";
 import { addressOf, useWorkflowName, WorkflowTabs } from "@/team/WorkflowTabs";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, Loaded, Notice, Switch } from "@/ui";
+import { Badge, Button, Card, confirm, FormDialog, Loaded, Notice, Switch } from "@/ui";
 import { Keys } from "./Keys";
 import { Ways } from "./Ways";
 
@@ -47,7 +46,7 @@ function Release({ publication }: { publication: Publication }) {
     }
   });
   return (
-    <Card className="row">
+    <Card className="row release">
       <div className="stack tight grow">
         <div className="row">
           <h2>
@@ -112,7 +111,7 @@ function PublishDialog({ latest, onClose }: { latest: number; onClose: () => voi
                 <Notice tone="warn" title={t("These steps cannot be undone", "以下步骤无法撤销")}>
                   {irreversible.map((step, index) => (
                     <p key={index}>
-                      {step.name} · {step.type} {step.target && <code>{step.target}</code>}
+                      {step.name} · {step.type} {step.target && <span className="mono step-target">{step.target}</span>}
                     </p>
                   ))}
                 </Notice>

@@ -1,7 +1,6 @@
 import { Copyable } from "@/team/Copyable";
-import { textOf } from "@/team/FormDialog";
 import { t } from "@/text";
-import { Button, Dialog, Field, Notice } from "@/ui";
+import { Button, Dialog, Field, Notice, textOf } from "@/ui";
 
 export const baseOf = (name: string) => `${location.origin}/published/${encodeURIComponent(name)}`;
 

@@ -1,5 +1,6 @@
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, must, queries, useAct, useApi } from "@/api/client";
+import { api, must, queries, useApi } from "@/api/client";
 import { t } from "@/text";
 import { Button, ErrorNotice, Field, Loaded, useTitle } from "@/ui";
 import logo from "./logo.svg";
@@ -18,11 +19,13 @@ function SignInForm({ hasAccounts }: { hasAccounts: boolean }) {
   const [asOwner, setAsOwner] = useState(!hasAccounts);
   const [name, setName] = useState("");
   const [secret, setSecret] = useState("");
-  const signIn = useAct(
-    () => must(api.POST("/api/session", { body: asOwner ? { token: secret } : { name, password: secret } })),
+  // Not `useAct`: asking again who is signed in, after a refusal, would clear the form.
+  const signIn = useMutation({
+    mutationFn: () =>
+      must(api.POST("/api/session", { body: asOwner ? { token: secret } : { name, password: secret } })),
     // Whoever used this browser before may have seen more.
-    { quiet: true, onSuccess: () => queries.resetQueries() },
-  );
+    onSuccess: () => queries.resetQueries(),
+  });
   return (
     <form
       className="card stack"

@@ -3,8 +3,7 @@ import { useState } from "react";
 import { api, useAct } from "@/api/client";
 import { useSession } from "@/shell/session";
 import { t } from "@/text";
-import { Field, Menu, MenuItem, toast } from "@/ui";
-import { FormDialog, textOf } from "./FormDialog";
+import { Field, FormDialog, Menu, MenuItem, textOf, toast } from "@/ui";
 import { ROLES } from "./roles";
 import "./team.css";
 

@@ -1,10 +1,23 @@
-import { Pencil, Plus, Trash2, Users } from "lucide-react";
+import { Pencil, Plus, Users } from "lucide-react";
 import { useState } from "react";
-import { api, must, type Schemas, useAct, useApi } from "@/api/client";
+import { api, must, type Schemas, useApi } from "@/api/client";
 import type { Role } from "@/shell/session";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, Empty, Field, IconButton, Loaded, Section, Switch } from "@/ui";
-import { FormDialog, listOf, textOf } from "./FormDialog";
+import {
+  Badge,
+  Button,
+  Card,
+  DeleteButton,
+  Empty,
+  Field,
+  FormDialog,
+  IconButton,
+  Loaded,
+  listOf,
+  Section,
+  Switch,
+  textOf,
+} from "@/ui";
 import { ROLES } from "./roles";
 import "./team.css";
 
@@ -13,14 +26,6 @@ type User = Schemas["User"];
 export default function People() {
   const query = useApi("get", "/api/users");
   const [edited, setEdited] = useState<User | "new" | null>(null);
-  const remove = useAct(async (user: string) => {
-    const body = t("They can no longer sign in. Their runs stay.", "对方将无法再登录，其运行记录会保留。");
-    if (
-      await confirm({ title: t(`Remove ${user}?`, `删除 ${user}？`), body, action: t("Remove", "删除"), danger: true })
-    ) {
-      await api.DELETE("/api/users/{user}", { params: { path: { user } } });
-    }
-  });
   const groups = [...new Set(query.data?.flatMap((user) => user.groups))].sort();
   return (
     <>
@@ -58,11 +63,13 @@ export default function People() {
                       label={t(`Edit ${user.name}`, `编辑 ${user.name}`)}
                       onClick={() => setEdited(user)}
                     />
-                    <IconButton
-                      small
-                      icon={Trash2}
-                      label={t(`Remove ${user.name}`, `删除 ${user.name}`)}
-                      onClick={() => remove.mutate(user.name)}
+                    <DeleteButton
+                      name={user.name}
+                      consequence={t(
+                        "They can no longer sign in. Their runs stay.",
+                        "对方将无法再登录，其运行记录会保留。",
+                      )}
+                      remove={() => api.DELETE("/api/users/{user}", { params: { path: { user: user.name } } })}
                     />
                   </div>
                 ))}

@@ -17,6 +17,7 @@ from sayso.errors import NotFoundError, RequestError, StepError
 from sayso.flow.inputs import InputField, input_fields
 from sayso.flow.masking import Masker
 from sayso.flow.values import File, digest, normalise
+from sayso.service.duties import duty
 from sayso.service.runs import local_file
 from sayso.service.workflows import pin_saved
 from sayso.service.workspace import Workspace
@@ -214,5 +215,19 @@ def remove(space: Workspace, workflow: str, name: str) -> None:
     _, folder, _ = stored_cases(space, workflow, name)
     with space.store.write() as db:
         db.execute(data_sets.delete().filter_by(workflow=workflow, name=name))
-    shutil.rmtree(files_root(space.settings) / folder, ignore_errors=True)
+    _drop_files(space, folder)
+
+
+def _drop_files(space: Workspace, folder: str) -> None:
     mirror.remove(space.settings, folder)
+    shutil.rmtree(files_root(space.settings) / folder, ignore_errors=True)
+
+
+@duty(every_s=3600)
+def drop_files_of_lost_data_sets(space: Workspace) -> None:
+    """A data set goes with its workflow. A new folder may belong to one that is still being saved."""
+    with space.store.read() as db:
+        in_use = set(db.scalars(sa.select(data_sets.c.folder)))
+    for folder in files_root(space.settings).glob("data-set-*"):
+        if folder.name not in in_use and folder.stat().st_mtime < time.time() - 86_400:
+            _drop_files(space, folder.name)

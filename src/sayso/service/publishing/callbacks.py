@@ -52,7 +52,9 @@ async def _attempt(space: Workspace, delivery: Delivery) -> None:
     this_attempt = {"id": delivery.id, "attempts": delivery.attempts}
     try:
         await _send(space, delivery)
-    except SaysoError as error:
+    except Exception as fault:
+        # Even a fault of our own uses up an attempt, or it would be tried for ever.
+        error = fault if isinstance(fault, SaysoError) else SaysoError("INTERNAL_ERROR", Text.plain(repr(fault)))
         next_at = None
         if delivery.attempts <= len(PAUSES_S) and error.code != "CALLBACK_OFF":
             asked_s = (error.retry_after_s or 0) if isinstance(error, StepError) else 0

@@ -74,11 +74,12 @@ def start(
                 request_key=request_key,
             )
     except RequestError as error:
-        earlier = None if is_new else calls.run_with(space.store, call.request_key)
+        if is_new:
+            calls.drop_unstarted(space.store, call.request_key)
+        earlier = calls.run_with(space.store, call.request_key)
         # Publishing anew in between makes it no different a request.
         if error.code == "KEY_REUSED" and earlier and earlier.terms.consent != live.release.consent:
             return earlier.id
-        calls.drop_unstarted(space.store, call.request_key)
         raise
 
 
