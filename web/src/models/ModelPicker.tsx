@@ -17,7 +17,7 @@ export function ModelPicker({ known }: Known) {
       <Way icon={HardDrive} title={t("Found on this machine", "本机已有的模型")}>
         <Found known={known} />
       </Way>
-      <Way icon={Cloud} title={t("A provider or your own server", "模型服务商或自建服务")}>
+      <Way icon={Cloud} title={t("A provider or a server", "模型服务商或自建服务")}>
         <p className="muted">
           {t(
             "OpenAI, Anthropic, DeepSeek, Qwen, Ollama, vLLM, or any OpenAI-compatible endpoint.",
