@@ -11,6 +11,8 @@ from sayso.text import language
 # Every module of tests/support may declare fixtures.
 pytest_plugins = [f"tests.support.{path.stem}" for path in Path(__file__).with_name("support").glob("[!_]*.py")]
 
+_OF_MODELS = ("_API_KEY", "_BASE_URL", "OLLAMA_HOST")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -22,7 +24,7 @@ def home(tmp_path, monkeypatch, request):
     With SAYSO_TEST_DATABASE=postgres its database is PostgreSQL.
     """
     for name in list(os.environ):
-        if (name.startswith("SAYSO_") and not name.startswith("SAYSO_TEST_")) or name.endswith("_API_KEY"):
+        if (name.startswith("SAYSO_") and not name.startswith("SAYSO_TEST_")) or name.endswith(_OF_MODELS):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SAYSO_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SAYSO_FOLDERS", str(tmp_path / "folder"))
