@@ -144,7 +144,11 @@ def test_cells(read, cells, values):
 
 @pytest.mark.parametrize(
     ("text", "prop", "setting", "value"),
-    [("k,when\nx,03/04/2026\n", "date_order", "mdy", "2026-03-04"), ("k;when\nx;1.234\n", "decimal", ",", 1234)],
+    [
+        ("k,when\nx,03/04/2026\n", "date_order", "mdy", "2026-03-04"),
+        ("k;when\nx;1.234\n", "decimal", ",", 1234),
+        ('k,when\n"1,2",1.234\n', "decimal", ".", 1.234),
+    ],
 )
 def test_doubt_names_the_column_and_the_prop(read, text, prop, setting, value):
     with pytest.raises(StepError, match=f'AMBIGUOUS.*"when".*"{prop}"'):
@@ -163,6 +167,7 @@ def test_another_column_settles_a_doubt(read):
         ("12", "A12", "12", "A12"),
         ("12", "007", "12", "007"),
         ("1.50", "0.001", 1.5, 0.001),
+        ("12.0", "12.5", 12, 12.5),
         ("12", " 1.5 ", 12, 1.5),
         ("12", "N/A", 12, None),
         ("12", '"$1,200"', 12, 1200),
@@ -175,14 +180,14 @@ def test_another_column_settles_a_doubt(read):
     ],
 )
 def test_a_late_odd_value_in_a_large_file(reading, usual, odd, first, last):
-    table = reading("Title\nkey,v\n" + f"some longer words of text,{usual}\n" * 100_000 + f"x,{odd}\n\n").table
-    assert table.count == 100_001
-    assert [stored.rows(table, offset, 1)[0]["v"] for offset in (0, 100_000)] == [first, last]
+    table = reading("Title\nkey,v\n" + f"{'word ' * 150},{usual}\n" * 3000 + f"x,{odd}\n\n").table
+    assert table.count == 3001
+    assert [stored.rows(table, offset, 1)[0]["v"] for offset in (0, 3000)] == [first, last]
 
 
-@pytest.mark.parametrize("rows", [1, 120_000])
+@pytest.mark.parametrize("rows", [1, 3000])
 def test_ragged_rows(reading, rows):
-    tidy = "a,b\n" + "some longer words of text,1\n" * rows
+    tidy = "a,b\n" + ("word " * 150 + ",1\n") * rows
     assert reading(tidy + "short\r\nlong,2,,\n").table.count == rows + 2
     with pytest.raises(StepError, match=f"Row {rows + 2} .* 3 cells"):
         reading(tidy + "x,1,200\n")

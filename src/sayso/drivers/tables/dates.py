@@ -14,28 +14,36 @@ _YEAR_FIRST = re.compile(r"[12]\d{3}([-/.]| ?年 ?)\d\d?([-/.]| ?月 ?)\d\d?( ?[
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])\d\d?\2([12]\d{3}|\d\d)", re.ASCII)
 _DAY_AND_NAME = re.compile(r"\d\d?([- /]|\. )([A-Za-z]{3,9})([- /]|, )(\d{4}|\d\d)", re.ASCII)
 _NAME_AND_DAY = re.compile(r"([A-Za-z]{3,9}) \d\d?(,? )\d{4}", re.ASCII)
-_ISO = {
-    "%Y-%m-%d": "____-__-__",
-    "%Y-%m-%d %H:%M:%S": "____-__-__ __:__:__",
-    "%Y-%m-%dT%H:%M:%S": "____-__-__T__:__:__",
-}
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?", re.ASCII)
+# Formats that a plain cast reads.
+_CASTABLE = re.compile(r"%Y([-/])%m\1%d([ T]%H:%M:%S)?")
 
 
 @dataclass(frozen=True)
 class Dates:
     formats: frozenset[str]
 
-    def sql(self, cell: str) -> str:
-        """The cell's date, or NULL if it is written in another way."""
-        type = "TIMESTAMP" if any("%M" in format for format in self.formats) else "DATE"
+    @property
+    def _type(self) -> str:
+        return "TIMESTAMP" if any("%M" in format for format in self.formats) else "DATE"
+
+    def _parsed(self, cell: str) -> str:
         # %Y would take 26 for the year 26, so %y goes first.
         formats = ", ".join(map(literal, sorted(self.formats, key=lambda format: ("%Y" in format, format))))
-        parsed = f"try_strptime({cell}, [{formats}])"
-        quick = "".join(
-            f"WHEN {cell} LIKE '{_ISO[format]}' THEN TRY_CAST({cell} AS {type}) "
-            for format in self.formats & _ISO.keys()
-        )
-        return f"CASE {quick}WHEN {parsed} >= DATE '1000-01-01' THEN {parsed}::{type} END"
+        return f"try_strptime({cell}, [{formats}])::{self._type}"
+
+    def shortcut(self, cell: str, cast: str) -> tuple[str, str]:
+        """A quick conversion, and a test that holds only if it was faithful."""
+        is_recent = f"{cast} >= {self._type} '1000-01-01'"
+        if not all(map(_CASTABLE.fullmatch, self.formats)):
+            return self._parsed(cell), is_recent
+        # A cast would drop a time of day or a time zone without a word.
+        length = 10 if self._type == "DATE" else 19
+        return f"TRY_CAST({cell} AS {self._type})", f"strlen({cell}) = {length} AND {is_recent}"
+
+    def sql(self, cell: str) -> str:
+        """The cell's date, or NULL if it is written in another way."""
+        return f"CASE WHEN {self._parsed(cell)} >= DATE '1000-01-01' THEN {self._parsed(cell)} END"
 
 
 def _month(name: str) -> str:
@@ -75,6 +83,9 @@ def _format(value: str, order: str) -> str | None:
 def parse(value: str, order: str) -> dt.datetime | None:
     format = _format(value, order)
     try:
+        # Many times quicker than strptime.
+        if format and _ISO.fullmatch(value):
+            return dt.datetime.fromisoformat(value)
         return dt.datetime.strptime(value, format) if format else None
     except ValueError:
         return None

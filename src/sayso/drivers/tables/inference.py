@@ -28,9 +28,12 @@ _MISFIT = "a cell does not fit its column"
 def trimmed(cell: str) -> str:
     """SQL for a cell without the spaces around it, and NULL if nothing is left."""
     # Trimming is slow, and most cells can be seen to need none.
-    ends = " OR ".join(f"suffix({cell}, {literal(space)})" for space in SPACES)
-    is_padded = f"{cell} < '!' OR prefix({cell}, '\u00a0') OR prefix({cell}, '\u3000') OR {ends}"
-    return f"CASE WHEN {is_padded} THEN nullif(trim({cell}, {literal(SPACES)}), '') ELSE {cell} END"
+    edges = [f"prefix({cell}, '{space}')" for space in "\u00a0\u3000"]
+    edges += [f"suffix({cell}, '{space}')" for space in "\t\n\u00a0\u3000"]
+    return (
+        f"CASE WHEN {cell} < '!' OR {' OR '.join(edges)} THEN nullif(trim({cell}, {literal(SPACES)}), '') "
+        f"WHEN suffix({cell}, ' ') THEN rtrim({cell}) ELSE {cell} END"
+    )
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ class _Column:
         cell = quoted(self.name)
         if key is not None:
             reading = self.readings[key]
-            tidied = f"translate({trimmed(cell)}, '{_WIDE}', '{_NARROW}')"
+            tidied = f"translate(trim({cell}, {literal(SPACES)}), '{_WIDE}', '{_NARROW}')"
             return f"coalesce({reading.sql(cell)}, {reading.sql(tidied)})"
         if self.is_boolean:
             return f"CASE lower({trimmed(cell)}) WHEN 'true' THEN true WHEN 'false' THEN false END"
@@ -139,6 +142,9 @@ class Inference:
         if not column.doubt:
             return next(iter(column.readings), None)
         proven = {key for other in self.columns if (key := other.evidence) and key in column.readings}
+        # A list such as 1,2 in one column is no reason to take 1.234 for a thousand in another.
+        if proven == {","} and self.conventions.usual_decimal and "." in column.doubt:
+            return None
         if len(proven) == 1:
             return proven.pop()
         if "." in column.readings:
@@ -148,14 +154,28 @@ class Inference:
         is_dotted = isinstance(first, dates.Dates) and all(format.startswith("%d.%m.%Y") for format in first.formats)
         return "dmy" if is_dotted else None
 
+    def _shortcuts(self) -> tuple[str, dict[str, str]]:
+        """The raw query with a quick cast beside each typed column, and for each the branch that accepts it."""
+        casts, branches = [], {}
+        for position, column in enumerate(self.columns):
+            cell, cast, key = quoted(column.name), f'" {position}"', self._choice(column)
+            branches[column.name] = f"WHEN {cell} IS NULL THEN NULL"
+            if key and (shortcut := column.readings[key].shortcut(cell, cast)):
+                casts.append(f", {shortcut[0]} AS {cast}")
+                branches[column.name] = f"WHEN {shortcut[1]} THEN {cast} {branches[column.name]}"
+        return f"(SELECT *{''.join(casts)} FROM ({self.raw}))", branches
+
     def _try_to_store(self) -> Table | None:
+        source, branches = self._shortcuts()
         selected, guards = [], []
         for column in self.columns:
             if column.is_text:
                 value = column.text()
             elif column.values:
                 misfit = f"CASE WHEN {column.is_filled()} THEN error('{_MISFIT}') END"
-                value = f"coalesce({column.value(self._choice(column))}, {misfit})"
+                value = (
+                    f"CASE {branches[column.name]} ELSE coalesce({column.value(self._choice(column))}, {misfit}) END"
+                )
             else:
                 guards.append(f"CASE WHEN {column.is_filled()} THEN error('{_MISFIT}') ELSE true END")
                 if column.name in self.unnamed and not column.seen:
@@ -165,9 +185,7 @@ class Inference:
         if not selected:
             return self.session.save_nothing()
         try:
-            return self.session.save(
-                f"SELECT {', '.join(selected)} FROM ({self.raw}) WHERE {' AND '.join(guards) or 1}"
-            )
+            return self.session.save(f"SELECT {', '.join(selected)} FROM {source} WHERE {' AND '.join(guards) or 1}")
         except duckdb.InvalidInputException as error:
             if _MISFIT not in str(error):
                 raise
@@ -175,16 +193,16 @@ class Inference:
 
     def _learn_from_misfits(self) -> bool:
         typed = [column for column in self.columns if not column.is_text]
+        source, branches = self._shortcuts()
         misfits = []
         for position, column in enumerate(typed):
             # A column in doubt is searched for a value that only some of its readings can take.
             keys = [self._choice(column)] if self._choice(column) or not column.readings else list(column.readings)
-            fails = " OR ".join(f"{column.value(key)} IS NULL" for key in keys)
-            misfits.append(
-                f"CASE WHEN ({fails}) AND {column.is_filled()} THEN {quoted(column.name)} END AS m{position}"
-            )
+            fails = " OR ".join(f"CASE {branches[column.name]} ELSE {column.value(key)} END IS NULL" for key in keys)
+            cell = quoted(column.name)
+            misfits.append(f"CASE WHEN {fails} THEN CASE WHEN {column.is_filled()} THEN {cell} END END AS m{position}")
         picks = ", ".join(f"[min(m{n}), max(m{n}), arg_max(m{n}, length(m{n}))]" for n in range(len(typed)))
-        [found] = self.session.fetch(f"SELECT {picks} FROM (SELECT {', '.join(misfits)} FROM ({self.raw}))")
+        [found] = self.session.fetch(f"SELECT {picks} FROM (SELECT {', '.join(misfits)} FROM {source})")
         for column, cells in zip(typed, found, strict=True):
             if any(cells):
                 column.is_text = all(cell.strip(SPACES) in column.seen for cell in cells)

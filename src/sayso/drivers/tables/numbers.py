@@ -55,6 +55,19 @@ class Numbers:
     is_plain: bool
     currencies: frozenset[str]
     is_percent: bool
+    # Whole numbers that are written like 17850.0.
+    has_point_zero: bool = False
+
+    def shortcut(self, cell: str, cast: str) -> tuple[str, str] | None:
+        """A plain cast, and a test that is far cheaper than a pattern and holds only if the cast was faithful."""
+        if not self.is_plain or self.scale > MAX_SCALE:
+            return None
+        type, limit = exact_type(self.digits, self.scale), 10**self.digits - 1
+        if self.has_point_zero and not self.scale:
+            pattern = _plain(".", self.digits, "0")
+            return f"TRY_CAST(TRY_CAST({cell} AS DOUBLE) AS BIGINT)", f"regexp_full_match({cell}, '{pattern}')"
+        is_same = f"prefix({cast}::VARCHAR, {cell})" if self.scale else f"{cast}::VARCHAR = {cell}"
+        return f"TRY_CAST({cell} AS {type})", f"{cast} BETWEEN (-{limit})::{type} AND {limit}::{type} AND {is_same}"
 
     def sql(self, cell: str) -> str:
         """The cell's number, or NULL if it is written in another way."""
@@ -102,7 +115,7 @@ def numbers_in(values: Collection[str], mark: str) -> Numbers | None:
         whole, _, fraction = re.sub(rf"[^0-9{mark}]", "", value).partition(mark)
         scale, digits = max(scale, len(fraction.rstrip("0"))), max(digits, len(whole))
     room = max(digits, min(MAX_DIGITS, 18 - scale)) if scale <= MAX_SCALE else MAX_DIGITS
-    return Numbers(mark, scale, room, is_plain, currencies, is_percent)
+    return Numbers(mark, scale, room, is_plain, currencies, is_percent, ".0\n" in joined)
 
 
 def is_number(value: str) -> bool:

@@ -20,6 +20,8 @@ OnCancel = Callable[[Callable[[], object]], None]
 # Parquet needs a column even for a table that has none.
 NO_COLUMNS = "SELECT NULL AS nothing LIMIT 0"
 
+# Small groups of rows stay in the processor's cache, and a table is written about as often as it is read.
+_PARQUET = "FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE 16384, WRITE_BLOOM_FILTER false, USE_TMP_FILE false"
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _KINDS = {
     "VARCHAR": "text",
@@ -135,9 +137,7 @@ class Session:
         columns = ", ".join(
             f"{_storable(name, described[name], kind)} AS {quoted(name)}" for name, kind in kinds.items()
         )
-        [(count,)] = self.fetch(
-            f"COPY (SELECT {columns} FROM ({select})) TO {literal(self.target)} (FORMAT parquet, USE_TMP_FILE false)"
-        )
+        [(count,)] = self.fetch(f"COPY (SELECT {columns} FROM ({select})) TO {literal(self.target)} ({_PARQUET})")
         return Table(self.target, tuple(kinds), tuple(kinds.values()), count)
 
     def save_nothing(self) -> Table:

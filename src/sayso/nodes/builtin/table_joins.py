@@ -20,7 +20,11 @@ class JoinProps(TableProps):
     other: Table = prop("Other table", "另一张表")
     column: Columns = prop("Match by", "匹配列", min_length=1)
     other_column: Annotated[list[str], BeforeValidator(listed)] = prop(
-        "Its name in the other table", "另一张表中的匹配列", [], help=Text("Empty: the same name.", "留空则为同名列。")
+        "Its name in the other table",
+        "另一张表中的匹配列",
+        [],
+        widget="other-column",
+        help=Text("Empty: the same name.", "留空则为同名列。"),
     )
     keep: Literal["all", "matching", "unmatched", "both"] = prop(
         "Keep",
