@@ -2,13 +2,13 @@ import "./chat.css";
 import { SquarePen } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useParams } from "react-router";
-import { useApi } from "@/api/client";
+
 import { t } from "@/text";
 import { Button, ErrorNotice, IconButton, Loaded, Spinner, useTitle } from "@/ui";
 import { Composer } from "./Composer";
 import { DraftPane } from "./DraftPane";
 import { Message } from "./Message";
-import { NoModel } from "./NoModel";
+import { NoModel, useReachesModel } from "./NoModel";
 import { type Acting, saying, useConversation, useTakeTurn } from "./turns";
 
 const NEAR_THE_END_PX = 80;
@@ -33,7 +33,7 @@ function useFollowingScroll(messages: number) {
 export default function ConversationPage() {
   const { id = "" } = useParams();
   const { query, isBusy, failed } = useConversation(id);
-  const hasModel = useApi("get", "/api/about").data?.has_model !== false;
+  const hasModel = useReachesModel();
   const takeTurn = useTakeTurn();
   const [text, setText] = useState("");
   const conversation = query.data;

@@ -9,6 +9,7 @@ import { slot } from "@/shell/Slot";
 import { t } from "@/text";
 import { Button, DeleteButton, Loaded, Section, useTitle } from "@/ui";
 import { Composer } from "./Composer";
+import { NoModel, useReachesModel } from "./NoModel";
 import { about, begin, saying, type Upload, useTakeTurn } from "./turns";
 
 const FirstStart = slot(import.meta.glob("../**/*.home.tsx"));
@@ -67,11 +68,13 @@ function NewConversation() {
   const navigate = useNavigate();
   const takeTurn = useTakeTurn();
   const [text, setText] = useState("");
+  const reachesModel = useReachesModel();
   const start = useAct(async ({ text, files }: { text: string; files: Upload[] }) => {
     const { id } = await begin();
     takeTurn(saying(id, text, files));
     navigate(`/conversations/${id}`);
   });
+  if (!reachesModel) return <NoModel />;
   return (
     <>
       <Composer

@@ -1,4 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
+import { api, must } from "@/api/client";
 import { hasRole, useSession } from "@/shell/session";
 import { t } from "@/text";
 import { Notice } from "@/ui";
@@ -12,11 +14,21 @@ export function ModelSettingsLink() {
 }
 
 export const NoModel = () => (
-  <Notice title={t("The assistant needs a model", "助手需要一个模型")}>
+  <Notice title={t("The assistant cannot reach a model", "助手连接不到模型")}>
     {t(
-      "Everything else works without one: run an example, or draw a workflow yourself. ",
+      "Everything else works: run an example, or draw a workflow yourself. ",
       "其他功能不受影响：你可以运行示例，或自己搭建工作流。",
     )}
     <ModelSettingsLink />
   </Notice>
 );
+
+/** Hopeful until the answer is in, so that nobody waits for it to start typing. A model that is down is tried again. */
+export function useReachesModel() {
+  const probe = useQuery({
+    queryKey: ["reaches-model"],
+    queryFn: () => must(api.GET("/api/model-setup/reachable")),
+    refetchInterval: ({ state }) => state.data === false && 5000,
+  });
+  return probe.data !== false;
+}

@@ -1,0 +1,121 @@
+"""The main story in Chromium. The model is scripted, so this tests the screens and not what a model makes of words."""
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.flows import asks_for, gives, line, step
+from tests.support.processes import unused_port
+
+JOB = "Add up the Quantity per Country and save it as Excel. I'll need this every week; don't run it yet."
+
+
+def press(where, name):
+    where.get_by_role("button", name=name, exact=True).click()
+
+
+def say(page, words):
+    page.get_by_role("textbox", name="Message").fill(words)
+    press(page, "Send")
+
+
+@pytest.fixture
+def orders(folder):
+    (folder / "week1.csv").write_text("Country,Quantity\nFrance,2\nChile,5\nFrance,4\n")
+    (folder / "week2.csv").write_text("Country,Quantity\nKenya,30\nChile,1\nKenya,12\n")
+    return folder
+
+
+def test_confirming_saving_and_running_are_three_acts(scripted, server, page, orders, tmp_path):
+    def saved_and_ran():
+        return len(server.http.get("/api/workflows").json()), len(server.http.get("/api/runs").json())
+
+    page.goto("/")
+    page.locator("input[type=file]").set_input_files(orders / "week1.csv")
+    expect(page.get_by_text("week1.csv")).to_be_visible()
+    say(page, JOB)
+    expect(page.get_by_role("group", name="Plan, version 1")).to_contain_text("Checks")
+    draft = page.get_by_role("region", name="Draft")
+    expect(draft).to_have_count(0)
+
+    press(page, "Confirm")
+    expect(draft).to_contain_text("Unsaved")
+    expect(draft.locator(".react-flow__node")).to_have_count(5)
+    assert saved_and_ran() == (0, 0)
+
+    page.reload()
+    press(draft, "Save")
+    page.get_by_role("dialog").get_by_label("Name").fill("Weekly totals")
+    press(page.get_by_role("dialog"), "Save")
+    expect(draft).to_contain_text("Saved as version 1")
+    assert saved_and_ran() == (1, 0)
+
+    press(draft, "Run")
+    dialog = page.get_by_role("dialog")
+    dialog.locator("input[type=file]").set_input_files(orders / "week2.csv")
+    expect(dialog).to_contain_text("week2.csv")
+    press(dialog, "Run")
+    expect(page.get_by_role("list", name="Verdict")).to_contain_text("Accepted Yes")
+    with page.expect_download() as download:
+        page.get_by_role("list", name="Files").get_by_role("link").click()
+    download.value.save_as(tmp_path / "totals.xlsx")
+    assert set(openpyxl.load_workbook(tmp_path / "totals.xlsx").active.values) == {
+        ("Country", "Quantity"), ("Kenya", 42), ("Chile", 1),
+    }  # fmt: skip
+
+
+def test_a_change_counts_only_once_accepted_and_can_be_undone(scripted, server, page):
+    totals = line(
+        asks_for(file="file"),
+        step("orders", "excel_read", path="{{ input.file }}"),
+        step("totals", "table_group", table="{{ orders }}", by=["Country"], column="Quantity", function="sum"),
+        gives("{{ totals }}"),
+    )
+    server.http.put("/api/workflows/totals", json=totals)
+
+    def function():
+        return server.http.get("/api/workflows/totals").json()["document"]["nodes"][2]["props"]["function"]
+
+    page.goto(f"/conversations/{server.http.post('/api/conversations', json={'workflow': 'totals'}).json()['id']}")
+    say(page, "Use the average instead")
+    expect(page.get_by_role("region", name="Proposed change")).to_contain_text("Changed")
+    press(page, "Reject")
+    expect(page.get_by_role("region", name="Draft")).to_contain_text("version 1")
+    say(page, "Use the average instead")
+    press(page, "Accept")
+    expect(page.get_by_role("region", name="Draft")).to_contain_text("version 2")
+    assert function() == "average"
+    press(page.get_by_role("group"), "Undo")
+    expect(page.get_by_role("region", name="Draft")).to_contain_text("version 3")
+    assert function() == "sum"
+
+
+def test_a_failed_run_is_repaired_from_its_page(scripted, server, page, orders):
+    totals = line(
+        asks_for(file="file"),
+        step("orders", "excel_read", path="{{ input.file }}"),
+        step("totals", "table_group", table="{{ orders }}", by=["Country"], column="Quantities"),
+        gives("{{ totals }}"),
+    )
+    server.http.put("/api/workflows/totals", json=totals)
+    body = {
+        "input": {
+            "file": server.http.post(
+                "/api/uploads", files={"file": ("a.csv", (orders / "week1.csv").read_bytes())}
+            ).json()["id"]
+        }
+    }
+    page.goto(f"/runs/{server.http.post('/api/workflows/totals/runs', json=body).json()['run_id']}")
+    press(page, "Find the cause")
+    press(page, "Accept")
+    expect(page.get_by_role("region", name="Draft")).to_contain_text("version 2")
+    assert server.http.post("/api/workflows/totals/runs", json=body).json()["success"]
+
+
+def test_a_model_that_is_down_gives_way_to_a_notice(page, monkeypatch):
+    monkeypatch.setenv("SAYSO_MODEL", "gone")
+    monkeypatch.setenv("SAYSO_MODEL_URL", f"http://127.0.0.1:{unused_port()}/v1")
+    page.goto("/")
+    expect(page.get_by_text("cannot reach a model")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Message")).to_have_count(0)
+    expect(page.get_by_role("link", name="Sales by region")).to_be_visible()
