@@ -1,10 +1,13 @@
 """The main story in Chromium. The model is scripted, so this tests the screens and not what a model makes of words."""
 
+import threading
+
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.flows import asks_for, gives, line, step
+from tests.support.models import failing
 from tests.support.processes import unused_port
 
 JOB = "Add up the Quantity per Country and save it as Excel. I'll need this every week; don't run it yet."
@@ -20,13 +23,20 @@ def say(page, words):
 
 
 @pytest.fixture
+def small_model(scripted, monkeypatch):
+    """With a small one, code reads whatever it can, which leaves these requests nothing to script."""
+    monkeypatch.setenv("SAYSO_MODEL", "scripted-1b")
+    scripted.say(failing(400, "nothing is scripted"))
+
+
+@pytest.fixture
 def orders(folder):
     (folder / "week1.csv").write_text("Country,Quantity\nFrance,2\nChile,5\nFrance,4\n")
     (folder / "week2.csv").write_text("Country,Quantity\nKenya,30\nChile,1\nKenya,12\n")
     return folder
 
 
-def test_confirming_saving_and_running_are_three_acts(scripted, server, page, orders, tmp_path):
+def test_confirming_saving_and_running_are_three_acts(small_model, server, page, orders, tmp_path):
     def saved_and_ran():
         return len(server.http.get("/api/workflows").json()), len(server.http.get("/api/runs").json())
 
@@ -64,7 +74,7 @@ def test_confirming_saving_and_running_are_three_acts(scripted, server, page, or
     }  # fmt: skip
 
 
-def test_a_change_counts_only_once_accepted_and_can_be_undone(scripted, server, page):
+def test_a_change_counts_only_once_accepted_and_can_be_undone(small_model, server, page):
     totals = line(
         asks_for(file="file"),
         step("orders", "excel_read", path="{{ input.file }}"),
@@ -90,7 +100,7 @@ def test_a_change_counts_only_once_accepted_and_can_be_undone(scripted, server, 
     assert function() == "sum"
 
 
-def test_a_failed_run_is_repaired_from_its_page(scripted, server, page, orders):
+def test_a_failed_run_is_repaired_from_its_page(small_model, server, page, orders):
     totals = line(
         asks_for(file="file"),
         step("orders", "excel_read", path="{{ input.file }}"),
@@ -119,3 +129,15 @@ def test_a_model_that_is_down_gives_way_to_a_notice(page, monkeypatch):
     expect(page.get_by_text("cannot reach a model")).to_be_visible()
     expect(page.get_by_role("textbox", name="Message")).to_have_count(0)
     expect(page.get_by_role("link", name="Sales by region")).to_be_visible()
+
+
+def test_progress_shows_while_the_model_works_and_its_failure_is_explained(scripted, page):
+    may_answer = threading.Event()
+    scripted.say(lambda _: may_answer.wait(60) and failing(401, "bad key"))
+    page.goto("/")
+    say(page, "Make a workflow that asks for an amount and doubles it")
+    expect(page.get_by_role("log").get_by_role("status")).to_contain_text("Planning")
+    page.reload()
+    expect(page.get_by_role("log")).to_contain_text("doubles it")
+    may_answer.set()
+    expect(page.get_by_role("alert").get_by_role("link", name="Model settings")).to_be_visible()

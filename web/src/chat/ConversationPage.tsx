@@ -47,7 +47,9 @@ export default function ConversationPage() {
     <div className="conversation">
       <section className="chat" aria-label={t("Conversation", "对话")}>
         <header className="spread">
-          <h1 className="clip">{conversation?.title}</h1>
+          <h1 className="clip">
+            {conversation?.messages.find(({ role }) => role === "person")?.text ?? conversation?.title}
+          </h1>
           <IconButton icon={SquarePen} label={t("New conversation", "新对话")} to="/" />
         </header>
         <div className="thread" ref={scroller}>

@@ -25,7 +25,7 @@ export function DraftPane({
   const navigate = useNavigate();
   const [dialog, setDialog] = useState<"save" | "run" | null>(null);
   const lastShown = messages.findLast((message) => message.run_id || message.shows_draft || message.patch);
-  const steps = useResult(lastShown?.findings.length ? null : lastShown?.run_id).data?.steps;
+  const ran = useResult(lastShown?.run_id).data;
   const patch = patches.find(({ status }) => status === "proposed");
   if (patch) {
     return (
@@ -79,7 +79,7 @@ export function DraftPane({
         </Button>
       </header>
       <div className="grow">
-        <Preview document={document} problems={problems} steps={steps} />
+        <Preview document={document} problems={problems} steps={ran?.workflow === name ? ran.steps : undefined} />
       </div>
       {dialog === "save" && (
         <NameDialog
