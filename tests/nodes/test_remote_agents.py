@@ -1,5 +1,6 @@
 """Against a server built on the official A2A SDK."""
 
+import asyncio
 import socket
 import threading
 
@@ -20,6 +21,7 @@ from tests.support.processes import eventually, unused_port
 class TravelDesk(AgentExecutor):
     def __init__(self):
         self.heard = []
+        self.was_polled = threading.Event()
 
     async def execute(self, context, queue):
         self.heard.append(said := context.get_user_input())
@@ -31,6 +33,8 @@ class TravelDesk(AgentExecutor):
             await queue.enqueue_event(task := new_task_from_user_message(context.message))
         updates = TaskUpdater(queue, task.id, task.context_id)
         await updates.start_work()
+        if said == "slowly":
+            await asyncio.to_thread(self.was_polled.wait, 60)
         if said in ("book", "not sure"):
             await updates.requires_input(updates.new_agent_message([new_text_part("Which city?")]))
         elif said in ("reject", "failed"):
@@ -57,7 +61,7 @@ def desk(request):
                 AgentInterface(url=f"{desk.url}/rpc", protocol_binding="JSONRPC", protocol_version="1.0")
             ],
         )
-        handler = DefaultRequestHandler(desk, InMemoryTaskStore(), card)
+        handler = desk.handler = DefaultRequestHandler(desk, InMemoryTaskStore(), card)
         app = Starlette(routes=[*create_agent_card_routes(card), *create_jsonrpc_routes(handler, "/rpc")])
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -102,3 +106,21 @@ def test_a_rejected_task_fails_and_a_failed_one_may_have_acted(desk, run, answer
 
 def test_an_agent_that_is_down_was_sent_nothing(run):
     assert run(asking(f"http://127.0.0.1:{unused_port()}", "hello"), consent=True).status == "failed"
+
+
+@pytest.mark.parametrize("desk", ["streaming"], indirect=True)
+def test_a_task_whose_stream_breaks_is_polled(desk, run):
+    stream, look_up = desk.handler.on_message_send_stream, desk.handler.on_get_task
+
+    async def breaking(*request):
+        async for event in stream(*request):
+            yield event
+            raise ConnectionError
+
+    async def polled(*request):
+        desk.was_polled.set()
+        return await look_up(*request)
+
+    desk.handler.on_message_send_stream, desk.handler.on_get_task = breaking, polled
+    assert run(asking(desk.url, "slowly"), consent=True).output["text"] == "Booked: slowly"
+    assert desk.heard == ["slowly"]

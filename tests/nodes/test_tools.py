@@ -243,3 +243,18 @@ def test_a_skill_is_read_on_demand_and_grants_no_tool(space, run, problems, tmp_
     assert run(using("read_skill", skill="refunds", file="../secret.key")).errors[0].code == "FILE_NOT_FOUND"
     agent = step("it", "agent", prompt="Refund it.", skills=["refunds"], tools=["calculator"])
     assert "date_time" in problems(line(agent))["MISSING_TOOL", "it"]
+
+
+def test_a_real_api_is_imported_from_its_own_description(space, server, run, tmp_path, api_app):
+    (tmp_path / "sayso.json").write_text(json.dumps(api_app.openapi()))
+    settings = {"url": server.url, "headers": {"Authorization": f"Bearer {server.token}"}}
+    tools.save_source(space, "self", "openapi", settings, tmp_path / "sayso.json")
+    assert run(using("self__put_knowledge", name="手册", body={"description": "Rules"}), consent=True).success
+    assert [base["name"] for base in run(using("self__list_knowledge")).output] == ["手册"]
+
+
+def test_the_items_of_a_batch_share_one_server(ledger, run):
+    body = line(step("pay", "tool", tool="books__pay", arguments={"order": "{{ item }}"}))
+    assert run(line(step("each", "foreach", items=[1, 2, 3, 4], concurrency=4, body=body)), consent=True).success
+    assert sorted(ledger.read_text().split()) == ["1", "2", "3", "4"]
+    assert ledger.with_suffix(".starts").read_text() == "started\n" * 2

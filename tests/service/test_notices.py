@@ -6,6 +6,7 @@ import pytest
 from sayso.service import channels, notices, runs
 from sayso.service.workspace import Workspace
 from tests.support.flows import line, step
+from tests.support.processes import eventually, unused_port
 from tests.support.remote import Reply
 
 ASKING = line(step("ok", "approval", title="Pay order 7?", details="Card 4111"), name="payments", notify="ops")
@@ -65,3 +66,10 @@ def test_a_notice_that_may_have_arrived_is_not_repeated(run, remote, told):
     run(ASKING)
     remote.routes["/send"] = Reply({}, 504)
     assert [len(told()), len(told())] == [1, 1]
+
+
+def test_a_server_tells_what_came_up_while_it_was_away(cli, run, remote, told):
+    run(ASKING)
+    cli.start("serve", "--no-browser", "--port", unused_port())
+    eventually(lambda: remote.calls)
+    assert len(told()) == 1

@@ -88,8 +88,9 @@ class Connection(Props):
         found: list[str] = []
         for value in (getattr(self, name) for name in self.secret_names()):
             found += value.values() if isinstance(value, dict) else [value or ""]
-        # Only the end may be echoed: the token of "Bearer abc", or the key that closes a webhook.
-        return found + [re.split("[ /=]", each.rstrip("/="))[-1] for each in found]
+        # A part may be echoed alone: the token of "Bearer abc", or the key in a webhook.
+        keys = [key for each in found if "://" in each for key in re.findall(r"[/=]([\w-]{16,})", each)]
+        return found + [each.rpartition(" ")[2] for each in found] + keys
 
     def masker(self) -> Masker:
         return Masker(each for each in self.credentials() if len(each) >= MIN_LENGTH_INSIDE_TEXT)

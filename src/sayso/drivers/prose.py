@@ -49,7 +49,7 @@ def tables_as_lists(text: str) -> str:
             tables[-1][1][-1].append(tokens[index + 1].content)
     for (start, end), (header, *rows) in reversed(tables):
         # Markdown drops the cells that the header has no column for, and here nothing may be dropped.
-        if all(len(re.findall(r"(?<!\\)\|", line)) <= len(header) + 1 for line in lines[start:end]):
+        if all(len(re.findall(r"(?<!\\)\|", line.strip()[1:-1])) < len(header) for line in lines[start:end]):
             listed = [
                 "- "
                 + " · ".join(
@@ -62,6 +62,19 @@ def tables_as_lists(text: str) -> str:
 
 
 def tables_apart(text: str) -> str:
-    """A table that a placeholder put after "Totals: " gets its own lines, without which it is not a table."""
-    header = r"(?m)^([^|\n]*[^|\s])[ \t]*(\|.*\|\n\|(?: --- \|)+$)"
-    return re.sub(r"(?m)^(\|.*\|)\n(?=[^|\n])", r"\1\n\n", re.sub(header, r"\1\n\n\2", text))
+    """A table that a placeholder put inside a sentence gets its own lines, without which it is not a table."""
+    for width in {rule.count("|") - 1 for rule in re.findall(r"(?m)^\|(?: --- \|)+$", text)}:
+        row = rf"\|(?:(?:\\\||[^|\n])*+\|){{{width}}}"
+        table = rf"(?m)^([^|\n]*)({row}\n\|(?: --- \|){{{width}}}$(?:\n{row})*)(?!\n\|)(?![^\n]*\|)"
+        text = re.sub(table, r"\1\n\n\2\n\n", text)
+    return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
+
+
+def with_literal_stars(text: str, star: str) -> str:
+    """In a size, 10*20*30, or a masked number, 138****5678, Markdown would take the stars for emphasis."""
+    return re.sub(r"(?<=[0-9A-Za-z])(?:\*|\*{3,})(?=[0-9])", lambda stars: star * len(stars[0]), text)
+
+
+def for_chat(text: str) -> str:
+    """Chat apps do not agree on backslash escapes, so a literal star is a full-width one."""
+    return with_literal_stars(tables_as_lists(text), "＊")

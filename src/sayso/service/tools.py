@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from sayso.drivers.connections import Connection, ConnectionType, ConnectionView
 from sayso.drivers.tools import catalog
-from sayso.drivers.tools.catalog import BUILT_IN_ZH, MAX_TOOLS_PER_SOURCE, Tool, ToolList
+from sayso.drivers.tools.catalog import MAX_TOOLS_PER_SOURCE, Tool, ToolList
 from sayso.drivers.tools.sources import SOURCES, McpAddress, McpProgram, OpenApi
 from sayso.errors import RequestError
 from sayso.flow.document import Effect
@@ -27,12 +27,11 @@ class ToolView(BaseModel):
 
 
 def _view(tool: Tool) -> ToolView:
-    description = Text(tool.description, BUILT_IN_ZH.get(tool.name, tool.description))
-    return ToolView.model_validate(dict(tool) | {"description": str(description)})
+    return ToolView.model_validate(dict(tool))
 
 
 def tools(space: Workspace) -> list[ToolView]:
-    return [_view(tool) for tool in catalog.installed(space.store).values()]
+    return [_view(tool) for tool in (catalog.installed(space.store) | catalog.built_in(str)).values()]
 
 
 def source_types() -> list[ConnectionType]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sayso.drivers.channels.channel import NOT_TRIED, Channel, Message, Part, Vendor, json_size, numbered
 from sayso.drivers.connections import Names, secret_prop
-from sayso.drivers.prose import tables_as_lists
+from sayso.drivers.prose import for_chat
 from sayso.errors import StepError
 from sayso.flow.props import Url, prop
 from sayso.flow.values import File
@@ -45,7 +45,7 @@ _tokens: dict[tuple[str, str, str], tuple[str, float]] = {}
 
 def _markdown(text: str) -> str:
     """DingTalk joins lines that do not end in two spaces."""
-    return tables_as_lists(text).replace("\n", "  \n")
+    return for_chat(text).replace("\n", "  \n")
 
 
 class DingTalkRobot(Channel):

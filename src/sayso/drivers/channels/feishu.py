@@ -13,7 +13,7 @@ from pydantic import model_validator
 
 from sayso.drivers.channels.channel import NOT_TRIED, Channel, Message, Part, Vendor, json_size, numbered
 from sayso.drivers.connections import secret_prop
-from sayso.drivers.prose import tables_as_lists
+from sayso.drivers.prose import for_chat
 from sayso.flow.props import Url, prop
 from sayso.flow.values import File
 from sayso.text import Text
@@ -80,7 +80,7 @@ class FeishuBot(Channel):
         room = REQUEST_BYTES - 400 - json_size(message.title + self.keyword + named)
         parts: list[Part] = []
         for text in numbered(
-            tables_as_lists(message.text) or message.title or (named and message.headline),
+            for_chat(message.text) or message.title or (named and message.headline),
             room,
             lambda text: json_size(_inert(text)),
         ):

@@ -11,7 +11,7 @@ from pydantic import field_validator
 from sayso.drivers.channels.channel import Channel, Message, Part, numbered
 from sayso.drivers.connections import secret_prop
 from sayso.drivers.outbound import check_host
-from sayso.drivers.prose import tables_as_lists
+from sayso.drivers.prose import for_chat
 from sayso.errors import UnsettledError
 from sayso.flow.values import File
 from sayso.text import Text
@@ -56,7 +56,7 @@ class AppriseService(Channel):
         service.retry = 0
         # Sent one by one, so that it is known which arrived. The room left over is for markup and the title.
         room = max(int(service.body_maxlen * 0.8) - len(message.title), 40)
-        texts = numbered(tables_as_lists(message.text) or message.title, room, len)
+        texts = numbered(for_chat(message.text) or message.title, room, len)
         sends = [(text, None) for text in texts] + [(file.name, file) for file in message.files]
         return [partial(asyncio.to_thread, self._notify, service, message.title, *each) for each in sends]
 

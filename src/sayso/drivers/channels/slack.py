@@ -7,7 +7,7 @@ from functools import partial
 from sayso.drivers import http
 from sayso.drivers.channels.channel import NOT_TRIED, REQUEST_TIMEOUT_S, Channel, Message, Part, numbered
 from sayso.drivers.connections import secret_prop
-from sayso.drivers.prose import tables_as_lists
+from sayso.drivers.prose import for_chat
 from sayso.flow.props import Url
 from sayso.text import Text
 
@@ -39,7 +39,7 @@ class SlackWebhook(Channel):
     async def parts(self, message: Message) -> list[Part]:
         named = "".join("<!channel> " if each == "all" else f"<@{each}> " for each in message.mentions)
         texts = numbered(
-            tables_as_lists(message.titled_text), TEXT_CHARACTERS - len(named), lambda text: len(html.escape(text))
+            for_chat(message.titled_text), TEXT_CHARACTERS - len(named), lambda text: len(html.escape(text))
         )
         post = partial(http.send, "POST", self.webhook, timeout_s=REQUEST_TIMEOUT_S, at_most_once=True)
         return [partial(post, json={"text": ("" if at else named) + _mrkdwn(text)}) for at, text in enumerate(texts)]

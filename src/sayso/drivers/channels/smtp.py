@@ -18,7 +18,7 @@ from pydantic import field_validator
 from sayso.drivers.channels.channel import REQUEST_TIMEOUT_S, Channel, Message, Part
 from sayso.drivers.connections import SECURITIES, Names, Security, secret_prop
 from sayso.drivers.outbound import check_host
-from sayso.drivers.prose import MARKDOWN, tables_as_lists
+from sayso.drivers.prose import MARKDOWN, tables_as_lists, with_literal_stars
 from sayso.errors import StepError, UnsettledError
 from sayso.flow.props import prop
 from sayso.flow.values import File
@@ -39,7 +39,9 @@ def _address(text: str) -> Address:
 
 
 def _page(markdown: str) -> str:
-    page = MARKDOWN.render(markdown).replace("<table>", '<table style="border-collapse:collapse">')
+    page = MARKDOWN.render(with_literal_stars(markdown, r"\*")).replace(
+        "<table>", '<table style="border-collapse:collapse">'
+    )
     return re.sub(r'<(t[hd])(?: style="([^"]*)")?>', rf'<\1 style="{_CELL};\2">', page)
 
 

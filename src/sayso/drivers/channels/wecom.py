@@ -6,7 +6,7 @@ from typing import Any
 
 from sayso.drivers.channels.channel import NOT_TRIED, Channel, Message, Part, Vendor, numbered
 from sayso.drivers.connections import secret_prop
-from sayso.drivers.prose import byte_size, tables_as_lists
+from sayso.drivers.prose import byte_size, for_chat
 from sayso.flow.props import Url
 from sayso.flow.values import File
 from sayso.text import Text
@@ -41,7 +41,7 @@ class WeComRobot(Channel):
         return [file for file in files if SMALLEST_FILE_BYTES <= file.size <= LARGEST_FILE_BYTES]
 
     async def parts(self, message: Message) -> list[Part]:
-        text = _inert(tables_as_lists(message.titled_text))
+        text = _inert(for_chat(message.titled_text))
         bodies: list[dict[str, Any]] = [
             {"msgtype": "markdown", "markdown": {"content": each}} for each in numbered(text, MARKDOWN_BYTES, byte_size)
         ]

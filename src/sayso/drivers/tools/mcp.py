@@ -116,14 +116,16 @@ class Link:
         ]
 
     async def call(self, tool: Tool, arguments: dict[str, Any], save: SaveFile) -> Any:
-        client = await self.connect()
+        client, used = await self.connect(), self._client
         try:
             result = await client.call_tool(tool.target["name"], arguments)
         except Exception as error:
             code = error.code if isinstance(error, MCPError) else None
             if code in _REFUSALS:
                 raise self._failed(reason_of(error), StepError) from None
-            if is_lost := code == types.CONNECTION_CLOSED:
+            is_lost = code == types.CONNECTION_CLOSED
+            # Another call may have connected anew by now.
+            if is_lost and self._client is used:
                 await self.__aexit__()
             raise self._failed(reason_of(error), UnsettledError, transient=is_lost) from None
         values = [_value(block, save) for block in result.content]

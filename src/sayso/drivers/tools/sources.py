@@ -42,7 +42,8 @@ class McpAddress(Connection):
     type = "mcp_http"
     label = Text("MCP server (address)", "MCP 服务（网址）")
 
-    url: Url = prop("Address", "网址", help=Text("Its streamable HTTP endpoint", "其 Streamable HTTP 端点"))
+    # Hosted servers often have their key in the address.
+    url: Url = secret_prop("Address", "网址", help=Text("Its streamable HTTP endpoint", "其 Streamable HTTP 端点"))
     headers: Headers = secret_prop("Headers", "请求头", {}, _HEADERS_HELP)
 
 
