@@ -84,7 +84,9 @@ def main():
                 for fault in [*result.errors, *result.items]:
                     print(f"    {fault.code}: {fault.message[:160]}")
     perfect = sum(count == len(seeds) for count in solved.values())
-    print(f"{sum(solved.values())} of {len(solved) * len(seeds)} episodes; {perfect} of {len(solved)} kinds at every seed")
+    print(
+        f"{sum(solved.values())} of {len(solved) * len(seeds)} episodes; {perfect} of {len(solved)} kinds at every seed"
+    )
 
 
 if __name__ == "__main__":

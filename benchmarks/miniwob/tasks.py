@@ -10,7 +10,9 @@ _numbers = count(1)
 
 def line(*steps):
     """Steps are (type, props) or (type, props, id)."""
-    nodes = [{"id": step[2] if step[2:] else f"step_{next(_numbers)}", "type": step[0], "props": step[1]} for step in steps]
+    nodes = [
+        {"id": step[2] if step[2:] else f"step_{next(_numbers)}", "type": step[0], "props": step[1]} for step in steps
+    ]
     return {"nodes": nodes, "edges": [{"from": a["id"], "to": b["id"]} for a, b in pairwise(nodes)]}
 
 
@@ -71,7 +73,11 @@ TASKS = {
     "click-dialog": [click(".ui-dialog-titlebar-close")],
     "click-dialog-2": [click(f'role=dialog >> role=button[name="{DIALOG_BUTTON}"]')],
     "click-tab": [click(f'role=link[name="{put(between("Click on ", "."))}"]')],
-    "click-collapsible": [click("#area h3 >> nth=0"), ("browser_wait", {"selector": ".ui-accordion-content-active"}), SUBMIT],
+    "click-collapsible": [
+        click("#area h3 >> nth=0"),
+        ("browser_wait", {"selector": ".ui-accordion-content-active"}),
+        SUBMIT,
+    ],
     "click-scroll-list": [choose(put(between("Select ", " from the scroll") + " | split(', ') | list")), SUBMIT],
     "choose-list": [choose(put(between("Select ", " from the list"))), SUBMIT],
     "enter-text": [fill("#tt", put(quoted())), SUBMIT],

@@ -3,12 +3,15 @@ from sayso.store import secrets
 from tests.support.pages import clicks, opens, types
 from tests.support.remote import Reply
 
-LOGIN = "<form method=post action=/in><input name=user><input type=password aria-label=密码><button>登 录</button></form>"
+LOGIN = (
+    "<form method=post action=/in><input name=user><input type=password aria-label=密码><button>登 录</button></form>"
+)
 HOME = """<h1>Orders</h1><a href=/help>Help</a><a href=/orders/7/delete>🗑</a><a href=/all.xlsx>Export</a>
 <form><input type=search aria-label=Find><button>Search</button></form>
 <form method=post action=/pay><select aria-label=Bank><option>North</select><button>Pay</button></form>
 <table><tr><th>No.<th>Do<tr><td>A<td><button>Edit</button><tr><td>B<td><button>Edit</button></table>
-<a href=?page=2>Next</a><p role=status>Key tangerine-sesame</p><iframe name=side srcdoc="<button>Send</button>"></iframe>"""
+<a href=?page=2>Next</a><p role=status>Key tangerine-sesame</p>
+<iframe name=side srcdoc="<button>Send</button>"></iframe>"""
 
 
 def test_inspection_signs_in_names_each_element_and_commits_nothing(space, remote):

@@ -95,7 +95,9 @@ def test_a_demonstration_becomes_nodes_that_run(space, run, page):
 
 
 def test_a_changed_page_is_mended_by_approval_or_by_picking(space, page, remote):
-    remote.routes["/"] = "<form method=post action=/sent><input><button>Save order</button><button>Print</button></form>"
+    remote.routes["/"] = (
+        "<form method=post action=/sent><input><button>Save order</button><button>Print</button></form>"
+    )
     flow = line(opens(remote.url + "/"), types("input", "5"), clicks("text='Save'", timeout_s=0.5), name="orders")
     workflows.save(space, flow)
     failed = runs.wait(space, runs.start(space, workflows.pin_saved(space, "orders"), {}, consent=True))

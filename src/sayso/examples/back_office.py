@@ -22,7 +22,8 @@ REGIONS = ("North", "South", "East", "West")
 _STYLE = """body{font:15px/1.5 system-ui,sans-serif;margin:0;color:#1f2933;background:#f5f7fa}
 nav{background:#243b53;color:#fff;padding:12px 32px;display:flex;gap:24px}nav a{color:#d9e2ec}
 main{max-width:760px;margin:24px auto;padding:8px 32px 24px;background:#fff;border-radius:8px}
-table{border-collapse:collapse;width:100%;margin:16px 0}td,th{border-bottom:1px solid #d9e2ec;padding:6px;text-align:left}
+table{border-collapse:collapse;width:100%;margin:16px 0}
+td,th{border-bottom:1px solid #d9e2ec;padding:6px;text-align:left}
 label{display:block;margin:10px 0 2px}input,select,button{font:inherit;padding:6px 10px}button{margin-top:14px}
 [role=status]{background:#e3f9e5;padding:8px 12px}[role=alert]{background:#ffe3e3;padding:8px 12px}"""
 

@@ -160,10 +160,14 @@ def test_a_profile_keeps_its_login_and_serves_one_run_at_a_time(space, start, ru
 
 def test_the_human_pace_types_key_by_key_and_moves_the_pointer(run, remote, monkeypatch):
     monkeypatch.setenv("SAYSO_PACE", "0.3-0.4")
-    remote.routes["/"] = """<form action=/sent><input id=box></form><button id=go style="margin:1500px 300px">Go</button>
+    remote.routes[
+        "/"
+    ] = """<form action=/sent><input id=box></form><button id=go style="margin:1500px 300px">Go</button>
     <p id=seen></p><script>const log = {keys: 0, moves: 0, wheel: 0}; let typed;
-    oninput = () => { log.keys++; typed = performance.now() }; onmousemove = () => log.moves++; onwheel = () => log.wheel++;
-    go.onclick = () => seen.textContent = [box.value, log.keys, log.moves > 10, log.wheel > 3, performance.now() - typed > 300]
+    oninput = () => { log.keys++; typed = performance.now() };
+    onmousemove = () => log.moves++; onwheel = () => log.wheel++;
+    go.onclick = () => seen.textContent =
+      [box.value, log.keys, log.moves > 10, log.wheel > 3, performance.now() - typed > 300]
     </script>"""
     flow = line(opens(remote.url + "/"), types("#box", "a中\nb"), clicks("#go"), reads("#seen"), gives("{{ read }}"))
     assert run(flow, consent=True).output == "a中 b,4,true,true,true"

@@ -69,7 +69,9 @@ def test_what_is_an_obstacle_and_what_only_mentions_one(space, remote):
 
 
 def test_a_challenge_is_asked_about_until_it_is_gone(run, answer, remote):
-    remote.routes["/"] = """<form method=post action=/in><input id=user><input name=captcha id=code><button>Sign in</button>
+    remote.routes[
+        "/"
+    ] = """<form method=post action=/in><input id=user><input name=captcha id=code><button>Sign in</button>
     </form><script>setInterval(async () => code.value = await (await fetch('/person')).json(), 100)</script>"""
     remote.routes |= {"/person": Reply(b'""'), "/in": "<p>Welcome"}
     flow = line(opens(remote.url + "/"), types("#user", "li"), clicks("button"), reads("p"), gives("{{ read }}"))

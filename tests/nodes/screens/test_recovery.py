@@ -39,7 +39,9 @@ def test_a_lost_browser_is_signed_in_and_filled_in_again(space, run, answer, rem
         "/form": FORM + "<script>document.forms[0].action += '?' + 'tab=' + sessionStorage.tab</script>",
         "/pay": "<p>Paid",
     }
-    flow = line(opens(remote.url + "/"), clicks("button", id="login", effect="read"), types("input", 12), clicks("button"))
+    flow = line(
+        opens(remote.url + "/"), clicks("button", id="login", effect="read"), types("input", 12), clicks("button")
+    )
     asking = run(flow)
     assert asking.status == "confirmation_required"
     lose_browser(space, asking)

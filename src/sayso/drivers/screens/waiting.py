@@ -18,11 +18,15 @@ _LOADING = re.compile(r"(loading|please wait|(正在)?加载中?|请稍[候后�
 _QUOTED_CHARACTERS = 200
 
 
+def excerpt(text: str) -> str:
+    """Never cut inside a word, since half a secret would not be masked."""
+    words = " ".join(text.split())
+    return words if len(words) <= _QUOTED_CHARACTERS else re.sub(r"[!-~]+$", "", words[:_QUOTED_CHARACTERS]) + "…"
+
+
 class NotReadyError(StepError):
     def __init__(self, cause: Text, sight: Sight, action: Action) -> None:
-        words = " ".join(sight.text.split())
-        words = words[:_QUOTED_CHARACTERS] + "…" * (len(words) > _QUOTED_CHARACTERS)
-        name = sight.title or sight.place
+        words, name = excerpt(sight.text), sight.title or sight.place
         seen = Text(f'"{name}" shows: {words or "nothing"}', f"“{name}”当前显示：{words or '空白'}")
         super().__init__("UI_NOT_READY", cause + seen, transient=True)
         self.sight = sight
@@ -82,7 +86,8 @@ def _lack(action: Action, sight: Sight) -> Text | None:
     if not target.is_enabled and need in ("enabled", "clickable", "editable"):
         return Text(f"{it} is disabled.", f"{it} 不可用。")
     if target.covered_by is not None and need == "clickable":
-        return Text(f'{it} is covered by "{target.covered_by}".', f"{it} 被“{target.covered_by}”遮挡。")
+        cover = excerpt(target.covered_by)
+        return Text(f'{it} is covered by "{cover}".', f"{it} 被“{cover}”遮挡。")
     if not target.is_editable and need == "editable":
         return Text(f"{it} takes no typing.", f"{it} 不能输入。")
     if action.verb in ("read", "read_all") and (target.is_busy or _LOADING.fullmatch(target.text.strip())):

@@ -16,7 +16,7 @@ from sayso.drivers.screens.browser.launch import reason
 from sayso.drivers.screens.obstacles import PERMISSION_DENIED, RATE_LIMITED, obstacle_in
 from sayso.drivers.screens.pace import TYPED_CHARACTERS
 from sayso.drivers.screens.screen import Action
-from sayso.drivers.screens.waiting import BlockedError, NotReadyError
+from sayso.drivers.screens.waiting import BlockedError, NotReadyError, excerpt
 from sayso.errors import StepError, UnsettledError
 from sayso.text import Text
 
@@ -236,7 +236,7 @@ async def see_through(browser: "Browser", began: float, within_s: float, is_irre
     if len(statuses) == len(judged) and all(status >= 400 and status != 404 for status in statuses):
         if stop := {429: RATE_LIMITED, 403: PERMISSION_DENIED}.get(statuses[0]):
             raise BlockedError(stop)
-        said = " ".join((await browser.look(Action("wait"))).text.split())[:200]
+        said = excerpt((await browser.look(Action("wait"))).text)
         message = Text(
             f"The system refused it (HTTP {statuses[0]}): {said}", f"系统拒绝了操作（HTTP {statuses[0]}）：{said}"
         )

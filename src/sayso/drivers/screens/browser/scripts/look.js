@@ -18,7 +18,7 @@
     if (hit() === it || (scrollsByWheel && !hit())) return null;
     it.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     const top = hit();
-    return !top || top === it ? null : words(top).slice(0, 60) || top.localName;
+    return !top || top === it ? null : words(top).slice(0, 1000) || top.localName;
   };
 
   const isField = it?.matches("input:not([type=submit], [type=button]), textarea, select");
