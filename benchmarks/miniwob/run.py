@@ -52,13 +52,14 @@ class Pages(SimpleHTTPRequestHandler):
         pass
 
 
-def workflow(site, task, seeds):
+def episodes(site, task, seeds):
     opening = "browser_open", {"url": f"{site}/miniwob/{task}.html?seed={{{{ item }}}}"}
     ended = "browser_wait", {"selector": "#sync-task-cover"}
     body = line(opening, click("#sync-task-cover"), read("#query", "q"), *TASKS[task], ended)
     for node in body["nodes"][1:]:
         node["timeout_s"] = 10
-    return line(("foreach", {"items": list(seeds), "body": body, "on_item_error": "continue"}))
+    body["nodes"][1]["effect"] = "read"
+    return "foreach", {"items": list(seeds), "body": body, "on_item_error": "continue"}
 
 
 def main():
@@ -71,18 +72,22 @@ def main():
         parser.error("the pages are missing. Run: pip install --no-deps miniwob")
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Pages, directory=Path(package.origin).with_name("html")))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    seeds, solved = range(options.first_seed, options.first_seed + options.seeds), {}
+    seeds, tasks = range(options.first_seed, options.first_seed + options.seeds), options.tasks or list(TASKS)
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(SAYSO_HOME=home, SAYSO_PACE="fast")
         os.environ.pop("SAYSO_DATABASE_URL", None)
         with Workspace() as space:
-            for task in options.tasks or TASKS:
-                pinned = workflows.pin_unsaved(space, workflow(f"http://127.0.0.1:{server.server_port}", task, seeds))
-                result = runs.wait(space, runs.start(space, pinned, {}, consent=True))
-                solved[task] = sum(rewards.get((task, seed)) == 1 for seed in seeds)
-                print(f"{task:24}{solved[task]:3} of {len(seeds)}", flush=True)
-                for fault in [*result.errors, *result.items]:
-                    print(f"    {fault.code}: {fault.message[:160]}")
+            site = f"http://127.0.0.1:{server.server_port}"
+            for task in tasks:
+                workflows.save(space, line(episodes(site, task, seeds)), name=task)
+            # As parts of one run, they share a browser.
+            document = line(*(("subflow", {"workflow": task}) for task in tasks))
+            result = runs.wait(space, runs.start(space, workflows.pin_unsaved(space, document), {}, consent=True))
+    solved = {task: sum(rewards.get((task, seed)) == 1 for seed in seeds) for task in tasks}
+    for task, count in solved.items():
+        print(f"{task:24}{count:3} of {len(seeds)}")
+    for fault in [*result.errors, *result.items]:
+        print(f"{fault.code}: {fault.message[:160]}")
     perfect = sum(count == len(seeds) for count in solved.values())
     print(
         f"{sum(solved.values())} of {len(solved) * len(seeds)} episodes; {perfect} of {len(solved)} kinds at every seed"
