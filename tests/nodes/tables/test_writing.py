@@ -132,7 +132,7 @@ def test_chinese_labels_are_drawn(one, kind):
 
 def report(run, path):
     table = [{"city": "<b>Paris</b>", "amount": 1200.5}]
-    text = "Sales **rose** by 2*3*4. <script>x</script> ![a](http://example.com/a)\n\n- one\n- two"
+    text = "Sales **rose:**by 2*3*4. <script>x</script> ![a](http://example.com/a)\n\n- one\n- two"
     return file_of(
         run(
             line(
@@ -157,7 +157,7 @@ def test_a_word_report(run):
     texts = [paragraph.text for paragraph in document.paragraphs if paragraph.text]
     assert texts == [
         "三月 <报告>",
-        "Sales rose by 2*3*4. <script>x</script> ![a](http://example.com/a)",
+        "Sales rose:by 2*3*4. <script>x</script> ![a](http://example.com/a)",
         "•\tone",
         "•\ttwo",
         "明细",
@@ -168,5 +168,5 @@ def test_a_word_report(run):
 
 def test_a_web_report_holds_its_picture_and_no_markup_of_others(run):
     page = report(run, "a.html").read_text("utf-8")
-    assert "<strong>rose</strong>" in page and "&lt;b&gt;Paris" in page and "<script" not in page
+    assert "<strong>rose:</strong>by" in page and "&lt;b&gt;Paris" in page and "<script" not in page
     assert page.count("src=") == page.count('src="data:image/png') == 1

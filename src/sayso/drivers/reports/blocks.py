@@ -1,5 +1,6 @@
 """What a report is made of, whichever format it is saved in."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -19,7 +20,9 @@ from sayso.text import Text
 MAX_REPORT_ROWS = 5000
 
 # No HTML, links or images: text from a file or a model must not load or run anything.
-_MARKDOWN = MarkdownIt("zero").enable(["heading", "list", "emphasis", "table", "newline", "fence"])
+_MARKDOWN = MarkdownIt("zero").enable(["heading", "list", "table", "newline", "fence"])
+# Markdown's own emphasis would spoil 2*3*4, and would miss **结论：**继续.
+_BOLD = re.compile(r"(?<!\*)\*\*([^*\s](?:[^*\n]*[^*\s])?)\*\*(?!\*)")
 
 
 @dataclass
@@ -75,20 +78,12 @@ def _blocks(parent: SyntaxTreeNode, depth: int) -> Iterator[Block]:
                     inner[0].marker = f"{number}." if part.type == "ordered_list" else "•"
                 yield from inner
         else:
-            yield Paragraph(
-                [(part.content.rstrip(), False)] if part.type == "fence" else list(_runs(part)), depth=depth
-            )
+            yield Paragraph([(part.content.rstrip(), False)] if part.type == "fence" else _runs(part), depth=depth)
 
 
-def _runs(part: SyntaxTreeNode, is_bold: bool = False) -> Iterator[tuple[str, bool]]:
-    for inner in part.children:
-        if inner.type == "em" or inner.markup == "__":
-            # 2*3*4 and __init__ are meant as they are written.
-            yield from [(inner.markup, is_bold), *_runs(inner, is_bold), (inner.markup, is_bold)]
-        elif inner.children:
-            yield from _runs(inner, is_bold or inner.type == "strong")
-        else:
-            yield "\n" if inner.type.endswith("break") else inner.content, is_bold
+def _runs(part: SyntaxTreeNode) -> list[tuple[str, bool]]:
+    text = "".join("\n" if leaf.type.endswith("break") else leaf.content for leaf in part.walk() if not leaf.children)
+    return [(piece, bool(position % 2)) for position, piece in enumerate(_BOLD.split(text)) if piece]
 
 
 def _words(part: SyntaxTreeNode) -> str:

@@ -183,6 +183,7 @@ def _pie(axes: Any, data: _Data) -> None:
             "饼图只能显示一列数据，且不能有负数。请改用柱状图。",
         )
         raise StepError("BAD_PROP", message)
-    wedges = axes.pie(values, startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"})[0]
+    colours = [(colour, alpha) for alpha in (1, 0.45) for colour in _COLOURS]
+    wedges = axes.pie(values, colors=colours, startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"})[0]
     shares = [f"{label}  {value / sum(values):.1%}" for label, value in zip(data.labels, values, strict=True)]
-    axes.legend(wedges, shares, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=9)
+    axes.figure.legend(wedges, shares, loc="outside right center", frameon=False, fontsize=9)
