@@ -59,6 +59,7 @@ class Editor:
         self.page.get_by_role("dialog").get_by_label("Name").fill(name)
         self.page.keyboard.press("Enter")
         self.expect_version(1)
+        self.page.wait_for_url("**/workflows/*")
 
     def expect_version(self, number):
         expect(self.page.locator(".ed-title").get_by_text(f"Version {number}")).to_be_visible()

@@ -108,7 +108,11 @@ def test_opening_every_form_and_saving_adds_positions_and_nothing_else(editor, p
     assert json.dumps(without_positions(json.loads(download.value.path().read_text())["nodes"])) == json.dumps(nodes)
 
     document["nodes"] = [node for node in nodes if node["id"] in ("odd", "a_foreach", "a_loop")]
+    document["nodes"].append(step("way", "router", value=1) | {"name": 2026})
+    document["edges"] = [{"from": "way", "to": "odd", "label": 1}]
     editor.open(document)
+    editor.node("way").click()
+    expect(editor.field("Branch to odd")).to_have_value("1")
     editor.node("odd").click()
     expect(editor.field("Values: id")).to_have_value("9007199254740993123")
     page.keyboard.press("ArrowDown")

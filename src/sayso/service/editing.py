@@ -13,7 +13,7 @@ from sayso.flow.document import Effect, Graph, Node
 from sayso.flow.inputs import input_fields
 from sayso.flow.shapes import FILE, LIST, SCALAR, UNKNOWN, Shape, object_shape, table_shape
 from sayso.flow.values import File, Table
-from sayso.service import checking
+from sayso.service import checking, tools
 from sayso.service.workspace import Workspace
 from sayso.store import journal, runs
 from sayso.store.runs import Run
@@ -163,9 +163,7 @@ def configured(space: Workspace, kind: str) -> list[Configured]:
     if kind == "workflow":
         return [_workflow(name, raw) for name, raw in space.known(kind).items()]
     if kind == "tool":
-        from sayso.drivers.tools.catalog import installed
-
-        return [Configured(**tool.model_dump()) for tool in installed(space.store).values()]
+        return [Configured(**tool.model_dump()) for tool in tools.tools(space)]
     return [Configured(name=name) for name in sorted(space.known(kind))]
 
 

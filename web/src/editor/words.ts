@@ -73,7 +73,7 @@ export const labelOf = (schema: Schema, name: string) =>
 
 export function titleOf(node: FlowNode, catalog: Catalog): string {
   const type = catalog.get(node.type);
-  return node.name || (type ? pick(type.label) : node.type);
+  return String(node.name ?? "") || (type ? pick(type.label) : node.type);
 }
 
 /** A title that tells two nodes of one type apart. */

@@ -3,7 +3,7 @@
 import { type Edge, type Node, Position } from "@xyflow/react";
 import { pick, t } from "@/text";
 import { type Catalog, type NodeType, propsOf } from "../core/catalog";
-import { allEdges, bodyOf, edgeId, type FlowNode, type Graph, indexOf } from "../core/document";
+import { allEdges, bodyOf, edgeId, type FlowNode, type Graph, indexOf, labelOfEdge } from "../core/document";
 import { isNumber, isObject } from "../core/json";
 import { laneOf, type Point, pointOf, sizeOf } from "../core/layout";
 import { idFromLabel } from "../core/names";
@@ -110,7 +110,7 @@ export function wiresOf(root: Graph, catalog: Catalog, marks: Marks): Wire[] {
   const wires = allEdges(root).map((edge): Wire => {
     const [from, to] = [indexOf(root).get(edge.from), indexOf(root).get(edge.to)];
     const type = catalog.get(from?.node.type ?? "");
-    const label = edge.label || type?.unlabelled;
+    const label = labelOfEdge(edge) || type?.unlabelled;
     const ends = [marks.steps?.[edge.from], marks.steps?.[edge.to]];
     const isTaken = ends.every((state) => state && !["idle", "skipped"].includes(state));
     return {

@@ -45,12 +45,14 @@ export function readPart(text: string): Graph | null {
   const isNode = (node: FlowNode) =>
     typeof node.id === "string" &&
     typeof node.type === "string" &&
-    typeof (node.name ?? "") === "string" &&
     isObject(node.props ?? {}) &&
     isGraph(bodyOf(node) ?? { nodes: [] });
   try {
     const part = parseExact(text);
-    return isGraph(part) && part.nodes.length ? { nodes: part.nodes, edges: edgesOf(part) } : null;
+    if (!isGraph(part) || !part.nodes.length) return null;
+    // An edge with a loose end could not be drawn, and so could never be removed.
+    const whole = { nodes: part.nodes, edges: edgesOf(part) };
+    return mapEdges(whole, (edge) => (indexOf(whole).has(edge.from) && indexOf(whole).has(edge.to) ? edge : null));
   } catch {
     return null;
   }

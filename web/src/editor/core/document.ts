@@ -40,7 +40,10 @@ export interface Located {
 
 export const edgesOf = (graph: Graph) => graph.edges ?? [];
 
-export const edgeId = (edge: FlowEdge) => JSON.stringify([edge.from, edge.to, edge.label ?? null]);
+/** A document may write a label as a number. */
+export const labelOfEdge = (edge: FlowEdge) => String(edge.label ?? "");
+
+export const edgeId = (edge: FlowEdge) => JSON.stringify([edge.from, edge.to, labelOfEdge(edge)]);
 
 export function bodyOf(node: FlowNode): Graph | null {
   // An HTTP request has a "body" too, which is no graph.

@@ -10,6 +10,7 @@ import {
   type Graph,
   graphOf,
   indexOf,
+  labelOfEdge,
   mapEdges,
   mapGraph,
   mapGraphs,
@@ -36,7 +37,7 @@ export function nextLabel(graph: Graph, node: FlowNode, catalog: Catalog): strin
   if (!type?.branches) return undefined;
   const used = edgesOf(graph)
     .filter((edge) => edge.from === node.id)
-    .map((edge) => edge.label ?? type.unlabelled);
+    .map((edge) => labelOfEdge(edge) || type.unlabelled);
   const labels = type.branches.length ? type.branches : ["default", ...used.map((_, count) => `${count + 1}`)];
   return labels.find((label) => !used.includes(label)) ?? labels[0];
 }

@@ -1,7 +1,17 @@
 import { ArrowRight, X } from "lucide-react";
 import { t } from "@/text";
 import { Field, IconButton } from "@/ui";
-import { bodyOf, containersOf, edgeId, edgesOf, type FlowEdge, type FlowNode, indexOf, reach } from "../core/document";
+import {
+  bodyOf,
+  containersOf,
+  edgeId,
+  edgesOf,
+  type FlowEdge,
+  type FlowNode,
+  indexOf,
+  labelOfEdge,
+  reach,
+} from "../core/document";
 import { connect, moveInto, relabel, remove } from "../core/edits";
 import { branchName, titleWithId } from "../words";
 import type { InspectorProps } from "./Inspector";
@@ -84,7 +94,7 @@ export function BranchInput(props: Given & { edge: FlowEdge; onRelabelled?: (edg
   const { document, catalog, edit, edge } = props;
   const type = catalog.get(indexOf(document).get(edge.from)?.node.type ?? "");
   if (!type?.branches && !edge.label) return null;
-  const label = edge.label || type?.unlabelled || "";
+  const label = labelOfEdge(edge) || type?.unlabelled || "";
   const control = {
     "aria-label": t(`Branch to ${edge.to}`, `通往 ${edge.to} 的分支`),
     value: label,

@@ -150,7 +150,10 @@ export const SETTINGS = group({
   notify: field(
     "string",
     t("Notify", "通知渠道"),
-    t("A channel to tell when a run needs attention.", "运行需要人处理时，通过此渠道通知。"),
+    t(
+      "A channel to tell of questions and of failed scheduled runs.",
+      "有待处理的问题，或定时运行失败时，通过此渠道通知。",
+    ),
     {
       "x-names": "channel",
     },
