@@ -36,7 +36,7 @@ class ScheduleProposal(BaseModel):
 
 
 class ScheduleTerms(Body):
-    inputs: dict[str, Any] = {}
+    inputs: dict[str, Any] = Field({}, description="The inputs of every run.")
     consent: bool = Field(False, description="Standing consent to the irreversible steps of this version.")
     version: Count | None = Field(None, description="The latest, if not given.")
 
