@@ -30,7 +30,7 @@ LEFT_OUT = {
     "looks for model servers on this machine's ports": r"/api/model-setup/found",
     "may start a model or an MCP server": r"POST /api/(models/.*/test|model-setup/test)|(PUT|POST) /api/tool-sources.*",
     "connects through a native driver": r"(PUT|POST) /api/databases.*",
-    "opens a browser, a desktop or a phone": r"/api/(screens|recordings|systems|demo)(/.*)?",
+    "starts a browser": r"POST /api/browsers",
 }
 
 

@@ -14,8 +14,10 @@ REACHED = 418
 OPEN = r"GET /api/health|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp|\w+ /(answer|files)/.*"
 FOR_RUNNERS = (
     r"\w+ /api/session.*|GET /api/(about|openapi.json|inbox|node-types|model-setup/(status|providers))"
+    r"|GET /api/browsers/\{id\}|POST /api/browsers/\{id\}/gestures"
     r"|POST /api/(uploads|editor/schedule|editor/diff)"
-    r"|GET /api/workflows(/\{name\})?|POST /api/workflows/\{name\}/runs|GET /api/runs|\w+ /api/runs/\{run_id\}.*"
+    r"|GET /api/workflows(/\{name\})?|POST /api/workflows/\{name\}/runs|GET /api/runs|GET /api/runs/\{run_id\}"
+    r"|\w+ /api/runs/\{run_id\}/(trace|document|file|table|events|answer|pause|stop|resume)"
 )
 ONLY_FOR_ADMINS = (
     r"\w+ /api/(users|audit).*"
