@@ -3,7 +3,20 @@ import { useState } from "react";
 import { api, must, upload, useAct, useApi } from "@/api/client";
 import { RemoveButton } from "@/connections/RemoveButton";
 import { t } from "@/text";
-import { Badge, Button, Card, Dialog, Empty, ErrorNotice, Field, FilePicker, IconButton, Loaded, Section } from "@/ui";
+import {
+  Badge,
+  Button,
+  Card,
+  Empty,
+  ErrorNotice,
+  Field,
+  FilePicker,
+  FormDialog,
+  IconButton,
+  Loaded,
+  Section,
+  textOf,
+} from "@/ui";
 import type { Tool } from "./ToolList";
 
 const at = (name: string) => ({ params: { path: { name } } });
@@ -90,31 +103,12 @@ export function Skills({ tools }: { tools: Tool[] }) {
 }
 
 function SkillDialog({ initial, onClose }: { initial: string; onClose: () => void }) {
-  const [text, setText] = useState(initial);
-  const saving = useAct(() => api.POST("/api/skills", { body: { text } }), {
-    done: t("Saved", "已保存"),
-    quiet: true,
-    onSuccess: onClose,
-  });
+  const save = (fields: FormData) => api.POST("/api/skills", { body: { text: textOf(fields, "text") } });
   return (
-    <Dialog
-      wide
-      title={t("Skill", "技能")}
-      onClose={onClose}
-      onSubmit={() => saving.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>{t("Cancel", "取消")}</Button>
-          <Button type="submit" kind="primary" busy={saving.isPending}>
-            {t("Save", "保存")}
-          </Button>
-        </>
-      }
-    >
+    <FormDialog title={t("Skill", "技能")} submit={save} onClose={onClose}>
       <Field label="SKILL.md" hint={t("It replaces any skill of the same name.", "同名的技能会被替换。")}>
-        <textarea className="mono" rows={16} value={text} onChange={({ target }) => setText(target.value)} />
+        <textarea name="text" className="mono" rows={16} defaultValue={initial} />
       </Field>
-      <ErrorNotice error={saving.error} />
-    </Dialog>
+    </FormDialog>
   );
 }
