@@ -57,6 +57,12 @@ def gap(missing: Text) -> str:
     return ref('gap("{}")'.format(str(missing).translate({ord(mark): None for mark in "\"'\\{}"})))
 
 
+def unread_steps(clauses: list[str], ids: Ids) -> list[Step]:
+    """A clause that got no step has to block running, or the draft would be valid and wrong."""
+    gaps = (gap(Text(f"a step for: {clause}", f"这句话对应的步骤：{clause}")) for clause in clauses)
+    return [Step(ids.new("todo"), "set_var", {"values": {"todo": missing}}) for missing in gaps]
+
+
 def graphs_of(graph: Raw) -> Iterator[Raw]:
     """A raw graph and every body inside it."""
     yield graph

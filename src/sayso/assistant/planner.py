@@ -5,7 +5,7 @@ import re
 from sayso.assistant import checks
 from sayso.assistant.desk import Desk
 from sayso.assistant.grounding import ground
-from sayso.assistant.outline import Ids, Raw, Sketch, Step, assemble, gap, nodes_of, ref
+from sayso.assistant.outline import Ids, Raw, Sketch, Step, assemble, nodes_of, unread_steps
 from sayso.assistant.reading.columns import Sheet
 from sayso.assistant.retrieval import nearest, overlap, terms
 from sayso.assistant.staged.state import Work
@@ -59,13 +59,9 @@ async def _clause_by_clause(desk: Desk, request: str) -> Sketch:
     if all(step.type in ("excel_read", "trigger_schedule") for step in steps):
         work.sketch.unread = work.sketch.unread or [request]
         work.sketch.assumptions.clear()
-    # A clause that got no step must block running, or the draft would be valid and wrong.
-    for clause in work.sketch.unread:
-        missing = gap(Text(f"a step for: {clause}", f"这句话对应的步骤：{clause}"))
-        steps.append(Step(work.ids.new("todo"), "set_var", {"values": {"todo": missing}}))
-    for step in work.made:
-        if step.type == "excel_read" and work.last("trigger_file") and step.props["path"] == ref("input.file"):
-            work.fields = [field for field in work.fields if field["name"] != "file"]
+    steps += unread_steps(work.sketch.unread, work.ids)
+    if work.last("trigger_file"):
+        work.fields = [field for field in work.fields if field["name"] != "file"]
     work.sketch.document = assemble(_name(request, steps), request, work.fields, steps, work.ids)
     return work.sketch
 

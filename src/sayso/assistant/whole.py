@@ -5,7 +5,7 @@ from typing import Any
 
 from sayso.assistant.desk import Desk
 from sayso.assistant.inventory import compact
-from sayso.assistant.outline import PARALLEL, Ids, Raw, Sketch, Step, assemble, ref
+from sayso.assistant.outline import PARALLEL, Ids, Raw, Sketch, Step, assemble, ref, unread_steps
 from sayso.assistant.patching import OPTIONS
 from sayso.assistant.reading.times import read_schedule
 from sayso.assistant.reading.words import Legend, has, identifier
@@ -77,7 +77,7 @@ async def plan_whole(desk: Desk, request: str, name: str) -> Sketch:
     def gathered(key: str) -> list[Any]:
         return [entry for part in parts for entry in part.get(key, [])]
 
-    steps = steps_from(gathered("steps"), ids, sketch.tasks)
+    steps = steps_from(gathered("steps"), ids, sketch.tasks) + unread_steps(sketch.unread, ids)
     _settle(desk, request, steps)
     fields = {field["name"]: field for field in gathered("inputs")}
     fields |= {source.input: {"name": source.input, "type": "file"} for source in desk.sources}

@@ -37,7 +37,7 @@ _TABLES = {
 
 def rows(table: str, seed: int) -> list[dict[str, object]]:
     chance = random.Random(seed)
-    return [{name: chance.choice(list(values)) for name, values in _TABLES[table].items()} for _ in range(_ROWS)]  # type: ignore[call-overload]
+    return [{name: chance.choice(list(values)) for name, values in _TABLES[table].items()} for _ in range(_ROWS)]
 
 
 def write(table: str, seed: int, folder: Path) -> Path:

@@ -37,7 +37,8 @@ _JOINT = (
     rf",(?! ?{_EXPLAINS})|:(?= ?(?:{VERBS}|{IF}|for each))"
     r"| (?=(?:and )?(?:then|otherwise|afterwards|finally|after that)\b)"
     rf"| (?=else {VERBS})"
-    rf"| (?=(?:and|but) (?:(?:also|only|just|first|please) )?(?:{VERBS}(?! of\b)|if\b|for each\b|for every\b))"
+    rf"| (?=(?:and|but) (?:(?:also|only|just|first|please) )?(?:{VERBS}(?! of\b)|if\b"
+    r"|(?:when|whenever|unless|once|should)\b|for each\b|for every\b))"
     r"| (?=and (?:\S+ ){1,3}to <U>)|(?=然后|接着|最后(?!一|\d)|否则|并(?!且|行)(?<!合并))"
     r"|(?<![就])(?=再(?!次))|(?<=[^,])(?=就|则(?<![否规]则))"
 )

@@ -10,6 +10,8 @@ ASIDES = (
     r"|(?:以后|我)?每[天周月]都(?:要|会|需要)[用做]?(?=[,。;]|$)|谢谢"
 )
 APPROVED = (
+    r"^(?:only )?(?:if|once|when) (?:(?!\bis\b|\bnot\b)\S+ ){1,4}(?:approve[sd]?|sign(?:s|ed)? (?:it )?off"
+    r"|agree[sd]?|confirm(?:s|ed)?|says? yes)(?: it| this)?\b|"
     r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
     r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|confirmed"
     r"|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准|同意)了?(?:之?后|的话|(?=$)))"
@@ -27,7 +29,7 @@ EACH = (
     r"|\b(?:individually|separately|(?:one|1) \w+ per)\b|逐[一个条行项1]|每[一1]?[个条行项位笔]|挨个|依次"
 )
 OPENS_EACH = (
-    r"^(?:for (?:each|every)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
+    r"^(?:for (?:each|every|all)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
 )
 TOGETHER = r"\b(?:at the same time|in parallel|simultaneously|at once|concurrently)\b|同时|并行"
 AFTERWARDS = (

@@ -96,7 +96,8 @@ def _name(match: re.Match[str], legend: Legend) -> tuple[str, int, int]:
     for pattern in _NAMED_BEFORE:
         if named := rx(pattern).search(before):
             words = rx(
-                r"^(?:(?:total|average|the|a|add|compute|calculate|by|of|where|with|if|and|out|define"
+                r"^(?:(?:total|average|\w+est|most|least|top|by|their|its|overall|sum|work|the|a|add|compute"
+                r"|calculate|by|of|where|with|if|and|out|define"
                 r"|column) |总)+(?=.)"
             ).sub("", named[1])
             if not has(r"^(?:it|that|this|which|column|new|new column)$", words):

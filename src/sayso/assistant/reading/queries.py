@@ -63,6 +63,7 @@ class QueryReader:
         """Add a clause to the query, and give the words that were not used."""
         unread, query = Unread(clause), self.query
         by, was_grouped = list(query.by), bool(query.by or query.figures)
+        unread.take(r"\b(?:counting )?each <K> (?:only |just )?once")
         tests = read_filters(unread, self.sheet, self.legend, self._last_test)
         self._duplicates(unread)
         self._pivot_or_compare(unread)

@@ -24,7 +24,8 @@ _FILLER = (
     r"|reported|reports|lists|contains|current"
     r"|response|reply|result|json|in|of|from|comes? back|says?|shows?|goes|gone|gets?|drops?|falls?|fell"
     r"|dropped|fallen|rises?|risen"
-    r"|climbs?|now|still|does|do|not|no|there|any|ever|one|strictly|at|left|remain\w*|number(?= of)|than|with"
+    r"|climbs?|now|still|does|do|not|no|there|any|ever|one|strictly|reach\w*|hits|at|left|remain\w*"
+    r"|number(?= of)|than|with"
     r"|whose|where|to|as|costs?(?= *$))\b"
     r"|n't|'s|[的其中里是为不没有了]|返回|字段|结果|<U>"
 )

@@ -7,7 +7,18 @@ from typing import Any, Literal
 from sayso.assistant.desk import Desk
 from sayso.assistant.outline import Ids, Raw, Sketch, Step, ref
 from sayso.assistant.reading.columns import Column, Sheet
-from sayso.assistant.reading.words import Legend, rx
+from sayso.assistant.reading.words import Legend, has, rx
+
+_INTRODUCED_BY = {
+    "workflow": (
+        r"(?:\b(?:run|call|start|use|execute|trigger|workflow|sub-?flow)(?: the| our| my)?|运行|调用"
+        r"|执行|工作流) ?$"
+    ),
+    "channel": (
+        r"\b(?:send|post|tell|notify|alert|message|e?-?mail|warn|ping|inform|share|let|use|channel)\b|#$"
+        r"|[发告改]|通知|提醒"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -100,8 +111,23 @@ class Work:
             for marker in rx("<Q>").findall(text):
                 if pattern.fullmatch(self.legend[marker]):
                     text = text.replace(marker, self.legend.mark(kind, marker, meaning))
-            text = pattern.sub(lambda m, k=kind, to=meaning: self.legend.mark(k, m[0], to), text)  # type: ignore[misc]
+            for match in reversed(list(pattern.finditer(text))):
+                if self._is_meant(meaning.kind if kind == "W" else "system", match):
+                    text = text[: match.start()] + self.legend.mark(kind, match[0], meaning) + text[match.end() :]
         return text
+
+    def _is_meant(self, kind: str, match: re.Match[str]) -> bool:
+        """A workflow called "units-per-region" is not meant by every request for units per region."""
+        before, after = rx("[.;。]").split(match.string[: match.start()])[-1], match.string[match.end() :]
+        if match[0] == match.string.strip(" .。") or has(
+            rf"^ ?(?:{kind}|group|群|工具|数据库|知识库|邮箱|工作流)", after
+        ):
+            return True
+        if kind in _INTRODUCED_BY:
+            return has(_INTRODUCED_BY[kind], before)
+        return not self.sheet.is_seen or has(
+            r"\b(?:use|using|open|send|post|into|look up)\b|用|打开|发|推送|写入|查", before
+        )
 
     def named(self, kind: str, text: str) -> str | None:
         return next((each.name for each in self.legend.all("W", text) if each.kind == kind), None)

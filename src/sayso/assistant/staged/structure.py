@@ -284,6 +284,12 @@ class Reader:
             work.add("arrival", "trigger_file", folder=folder)
             return
         if work.data is None and has("when|当", lead) and not has(rf"{ORDER}|<U>", plain):
+            # "When a customer writes" says what each run is given. Any other event is one that no step watches for.
+            if not has(
+                r"\b(?:writes?|sends?|submits?|arrives?|comes?|receives?|gets?|paste|upload|run|start|ask)\b|收到",
+                plain,
+            ):
+                work.sketch.unread.append(work.said(f"{lead} {plain}"))
             return
         await self._tables.finish()
         if urls := work.legend.all("U", plain):

@@ -134,7 +134,7 @@ class TableSteps:
         return next(named, next(iter(self._names.values()), column or ""))
 
     def _sort(self, query: Query, ranking: Ranking, per: list[str]) -> None:
-        name = ranking.column and ranking.column.name
+        name = ranking.column.name if ranking.column else None
         if name is None and ranking.descending is None and not query.figures:
             if ranking.limit:
                 self.add("first", "table_query", sql=f"SELECT * FROM t LIMIT {ranking.limit}")

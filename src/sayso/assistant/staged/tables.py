@@ -24,7 +24,8 @@ from sayso.text import Text
 
 _WRITES = (
     r"\b(?:excel|xlsx|csv|spreadsheet|workbook|export\w*|save[ds]?|download\w*"
-    r"|(?:to|as|in|into) an? (?:new )?(?:file|sheet))\b|导出|保存|另存|存[成为到]|输出[成为到]|生成.{0,3}表"
+    r"|(?:to|as|in|into|want|need|me|make|create) an? (?:new |separate )?(?:file|sheet))\b|导出|保存|另存"
+    r"|存[成为到]|输出[成为到]|生成.{0,3}表"
     r"|[做写]成.{0,3}表|下载"
 )
 _READS = (
