@@ -160,9 +160,13 @@ function Way<Id extends keyof Options>({ id, isOn, title, about, fields, read, c
   const { params } = useWorkflowName();
   const [isEditing, setEditing] = useState(false);
   const [secret, setSecret] = useState<string | undefined>();
+  // The server changes only the options that are named, though their type lists them all.
   const change = async (body: Partial<Options>, renew?: "webhook" | "callback" | "chat") => {
     const changed = await must(
-      api.PATCH("/api/workflows/{name}/publication", { params: { ...params, query: { renew } }, body }),
+      api.PATCH("/api/workflows/{name}/publication", {
+        params: { ...params, query: { renew } },
+        body: body as Options,
+      }),
     );
     setSecret(changed.new_secrets?.[id]);
   };
