@@ -19,7 +19,7 @@ def listen(host: str, port: int) -> socket.socket:
         message = Text(f'"{host}" is not an address of this machine.', f"“{host}”不是本机的地址。")
         raise RequestError("BAD_USAGE", message) from None
     try:
-        return socket.create_server(address[:2], family=family, backlog=2048)  # type: ignore[arg-type]
+        return socket.create_server(address[:2], family=family, backlog=2048)
     except OSError as error:
         reason = str(error.strerror).partition(" (")[0]
         message = Text(

@@ -67,7 +67,7 @@ def claim_due(store: Store, limit: int, hold_s: float) -> list[Delivery]:
     claim = deliveries.update().where(deliveries.c.id.in_(ids), deliveries.c.next_at <= now)
     with store.write() as db:
         rows = db.execute(claim.values(next_at=now + hold_s, attempts=deliveries.c.attempts + 1).returning(deliveries))
-        return [Delivery(*row) for row in rows]
+        return [Delivery(**row._asdict()) for row in rows]
 
 
 def change(store: Store, which: dict[str, Any], **changes: Any) -> bool:

@@ -75,7 +75,7 @@ def counts(store: Store, id: str) -> dict[bool | None, int]:
     """Cases that passed, that failed, and (under None) that have no score yet."""
     query = sa.select(cases.c.passed, sa.func.count()).filter_by(evaluation=id).group_by(cases.c.passed)
     with store.read() as db:
-        return {True: 0, False: 0, None: 0} | dict(db.execute(query).all())  # type: ignore[arg-type]
+        return {True: 0, False: 0, None: 0} | dict(db.execute(query).all())
 
 
 def change_unscored(store: Store, case: CaseRow, only_if: dict[str, Any], **changes: Any) -> bool:

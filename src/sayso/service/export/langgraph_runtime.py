@@ -389,7 +389,7 @@ def do_http_request(turn: Turn) -> Values:
         body = reply.text
     for part in re.findall(r"[^.\[\]$]+", props.get("path") or ""):
         try:
-            body = body[int(part)] if isinstance(body, list) else body[part]  # type: ignore[index]
+            body = body[int(part)] if isinstance(body, list) else body[part]
         except (LookupError, TypeError, ValueError):
             raise (Halt if turn.step.is_irreversible else Failure)(f'the reply has no "{part}"') from None
     return {"status": reply.status_code, "headers": dict(reply.headers), "body": body}

@@ -79,7 +79,7 @@ def _proposal(space: Workspace, pinned: Pinned) -> PublishProposal:
         irreversible=steps,
         fingerprint=digest(pinned.digest, pinned.subflows),
         pass_rate=pass_rate,
-        held_back=held_back and str(held_back),
+        held_back=str(held_back) if held_back else None,
     )
 
 
@@ -172,7 +172,9 @@ def set_options(
         return Publication(release=old.release, options=options, sealed=in_use)
 
     now = PUBLICATIONS.change(space.store, name, change)
-    states = {key: "on" if value else "off" for key, value in named.items()} | ({renew: "renewed"} if renew else {})
+    states: dict[str, Any] = {key: "on" if value else "off" for key, value in named.items()} | (
+        {renew: "renewed"} if renew else {}
+    )
     audit.record(space, actor.name, "change_publication", name, **states)
     new = {way: fresh[way] for way in CREDENTIALS if way != "chat" and now.sealed.get(way) == sealed[way]}
     return view(space, name).model_copy(update={"new_secrets": new})
