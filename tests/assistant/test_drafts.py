@@ -131,6 +131,15 @@ def test_steps_said_to_be_at_the_same_time_are_parallel(draft):
     assert {"from": first, "to": second} not in document["edges"]
 
 
+def test_edits_that_change_what_is_sent(draft, run, remote):
+    remote.routes["/list"] = [{"id": 1}, {"id": 2}]
+    before = draft(f"Get {remote.url}/list and post it to {remote.url}/in").document
+    assert run(draft("Post each one separately.", editing=before).document, consent=True).success
+    assert [call.json for call in remote.calls_to("/in")] == remote.routes["/list"]
+    summarised = draft("Have the AI summarise it before posting.", editing=before)
+    assert props_of(summarised, "http_request")[1]["json"] == {"text": "{{ written }}"}
+
+
 def test_a_small_model_chooses_among_the_real_columns(small, draft, march):
     small.say({"answer": "region"})
     drafted = draft("Total the units per patch.", march)

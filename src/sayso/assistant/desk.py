@@ -96,7 +96,7 @@ class Desk:
             messages, schema, system=system, temperature=0, max_tokens=max_tokens, repairs=repairs
         )
 
-    async def pick(self, prompt: str, options: list[str], /, **slots: object) -> str:
+    async def pick(self, prompt: str, options: list[str], /, **slots: Any) -> str:
         schema = {
             "type": "object",
             "properties": {"answer": {"enum": options}},

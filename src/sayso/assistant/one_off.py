@@ -46,6 +46,7 @@ def standard(desk: Desk, request: str) -> Sketch | None:
     if not desk.sources or not (wants_report or has(_LOOKS_OVER, request)):
         return None
     sketch, ids = Sketch(), Ids()
+    result: Raw | str
     if any(source.profile for source in desk.sources):
         steps, result = _overview(desk, sketch, ids, wants_report)
     else:

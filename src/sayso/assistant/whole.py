@@ -69,7 +69,8 @@ def _flat(written: list[Raw]) -> list[Raw]:
 
 async def plan_whole(desk: Desk, request: str, name: str) -> Sketch:
     clauses = dict(enumerate(filter(None, (found.strip() for found in _CLAUSE.findall(request))), 1))
-    sketch, ids, parts = Sketch(), Ids(), []
+    sketch, ids = Sketch(), Ids()
+    parts: list[Raw] = []
     for start in range(0, len(clauses), _CLAUSES_IN_A_PART):
         part = {number: clauses[number] for number in list(clauses)[start : start + _CLAUSES_IN_A_PART]}
         parts.append(await _plan_part(desk, part, [step for each in parts for step in _flat(each["steps"])], sketch))

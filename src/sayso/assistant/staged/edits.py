@@ -6,7 +6,7 @@ from sayso.assistant.outline import Ids, Raw, Sketch, Step, nodes_of, ref
 from sayso.assistant.planner import sheet_of
 from sayso.assistant.reading.clauses import IF, split
 from sayso.assistant.reading.columns import ROW_WORDS, Column
-from sayso.assistant.reading.cues import FAILS
+from sayso.assistant.reading.cues import EACH, FAILS
 from sayso.assistant.reading.times import read_schedule
 from sayso.assistant.reading.words import has, rx, with_digits
 from sayso.assistant.retrieval import nearest
@@ -14,6 +14,7 @@ from sayso.assistant.staged import actions
 from sayso.assistant.staged.settings import change_setting, fill_gap
 from sayso.assistant.staged.state import Data, Work
 from sayso.assistant.staged.structure import Reader
+from sayso.flow.templates import is_template
 from sayso.text import Text
 
 _REMOVES = (
@@ -93,6 +94,7 @@ class _Edit:
             self._reschedule(text)
             or self._retry(text)
             or self._on_failure(text)
+            or self._one_by_one(text)
             or await change_setting(work, self.document, text)
         ):
             await self._add(text)
@@ -225,6 +227,25 @@ class _Edit:
         graph["edges"] = [edge for edge in graph["edges"] if edge["from"] != alert.id]
         return True
 
+    def _one_by_one(self, text: str) -> bool:
+        senders = [node for node in self.document["nodes"] if is_template(node.get("props", {}).get("json"))]
+        if not senders or has("<U>", text) or not (has(EACH, text) and has(actions.SENDS, text)):
+            return False
+        node, ids = senders[-1], self.work.ids
+        inner = Step(
+            ids.new("send_one"),
+            node["type"],
+            node["props"] | {"json": ref("item")},
+            {name: node[name] for name in patching.OPTIONS if name in node},
+        )
+        batch = Step(ids.new("each"), "foreach", {"items": node["props"]["json"]}, body=[inner])
+        patching.insert_after(self.document, node["id"], [batch], ids)
+        patching.remove(self.document, node["id"])
+        for later in self.document["nodes"]:
+            if later["type"] == "output" and node["id"] in str(later["props"]["value"]):
+                later["props"]["value"] = ref(batch.id)
+        return True
+
     async def _add(self, text: str) -> None:
         work, document = self.work, self.document
         steps = [node for node in document["nodes"] if node["type"] != "output"]
@@ -257,6 +278,8 @@ class _Edit:
         elif is_before:
             patching.insert_before(document, anchor["id"], new, work.ids)
             self._bypass(new[-1], anchor)
+            if given and work.data and work.data != given and anchor.get("props", {}).get("json") == given.as_json:
+                anchor["props"]["json"] = work.data.as_json
         else:
             last = self._place_in_chain(new, text) if given and given.kind == "table" else None
             for step in (rest := [step for step in new if step.type not in _STAGES] if last else new):
@@ -318,6 +341,15 @@ class _Edit:
                 (node for node in chain if node["type"] == step.type and step.type in ("table_sort", "table_group")),
                 None,
             )
+            if (
+                same
+                and step.type == "table_group"
+                and step.props.get("by") in (None, same["props"].get("by"))
+                and has(r"\b(?:add|too|as well)\b|加|也", text)
+            ):
+                figure = {name: step.props[name] for name in ("function", "column", "name") if name in step.props}
+                same["props"]["also"] = [*same["props"].get("also", []), figure]
+                continue
             if same:
                 changed = {name: value for name, value in step.props.items() if name != "table"}
                 if same["props"].get("by") != changed.get("by", ()) or step.type == "table_sort":

@@ -17,6 +17,7 @@ from sayso.assistant.staged.conditions import member
 from sayso.assistant.staged.state import Work
 
 _CHANGES = (
+    r"^(?:name|call|rename) the (?:file|workbook|output)|^save it (?:as|to) <F>$|"
     r"\b(?:instead|rather than|change|switch|replace|should be|make (?:it|that|the)|set|use|raise|lower|increase"
     r"|reduce|i meant)\b|, not\b|改[成为到用]|换[成为]|调[到整]"
 )

@@ -137,6 +137,7 @@ class TableJob:
     async def _name_unknown(self, text: str) -> str:
         """A word where a column has to stand is a new name for one, or the name of one in a table not yet seen."""
         work = self.work
+        column: Column | None
         for kind, pattern in _SLOTS:
             for match in reversed(list(rx(pattern).finditer(text))):
                 word = work.legend[match[1]] if has("<Q>", match[1]) else match[1]
