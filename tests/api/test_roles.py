@@ -13,7 +13,7 @@ REACHED = 418
 # Reached without signing in. Most of them check a credential of their own.
 OPEN = r"GET /api/health|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp|\w+ /(answer|files)/.*"
 FOR_RUNNERS = (
-    r"\w+ /api/session.*|GET /api/(about|openapi.json|inbox|node-types|model-setup/(status|providers))"
+    r"\w+ /api/session.*|GET /api/(about|openapi.json|inbox|node-types|model-setup/(status|reachable|providers))"
     r"|GET /api/browsers/\{id\}|POST /api/browsers/\{id\}/gestures"
     r"|POST /api/(uploads|editor/schedule|editor/diff)"
     r"|GET /api/workflows(/\{name\})?|POST /api/workflows/\{name\}/runs|GET /api/runs|GET /api/runs/\{run_id\}"
