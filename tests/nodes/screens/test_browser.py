@@ -116,6 +116,13 @@ def test_each_way_of_not_being_ready_is_named_and_nothing_is_clicked(run, remote
     assert not remote.calls_to("/pay")
 
 
+def test_a_button_is_clicked_on_the_part_that_shows(run, remote):
+    remote.routes["/"] = """<button style="width:100px" onclick="this.textContent = 'Clicked'">Go</button>
+    <b style="position:fixed;inset:0;left:30px">Banner</b>"""
+    flow = line(opens(remote.url + "/"), clicks("button"), reads("button"), gives("{{ read }}"))
+    assert run(flow, consent=True).output == "Clicked"
+
+
 def test_a_changed_page_stops_and_a_selector_is_proposed(space, run, remote):
     remote.routes["/"] = "<h1>Orders</h1><form method=post><button>Save order</button><button>Print</button></form>"
     flow = line(opens(remote.url + "/"), clicks('role=button[name="Save"]', timeout_s=0.5))

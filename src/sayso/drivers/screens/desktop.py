@@ -8,7 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path, PurePath
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sayso.drivers.screens.pace import TYPED_CHARACTERS
 from sayso.drivers.screens.redaction import save_without
@@ -183,7 +183,7 @@ class Desktop(Screen):
         def take() -> None:
             assert self._app
             # Only the program's own window: the rest of the desktop is not the workflow's business.
-            frame = [each for each in self._app.windows() if each.visible][-1]
+            frame = [each for each in _windows_of(self._app) if each.visible][-1]
             shot, at = xa11y.screenshot(element=frame), frame.bounds
             assert at
             secret = [each.bounds for each in self._all() if is_secret(each.value or "") or is_secret(each.name or "")]
@@ -209,6 +209,11 @@ async def _call(work: Callable[[], T]) -> T:
         raise UnsettledError("DESKTOP_FAILED", message) from None
 
 
+def _windows_of(app: xa11y.App) -> list[xa11y.Element]:
+    # In the library's stubs, the method App.list shadows the type.
+    return cast(list[xa11y.Element], app.windows())
+
+
 def _open_windows() -> list[tuple[xa11y.App, str]]:
     try:
         apps = xa11y.App.list()
@@ -221,7 +226,7 @@ def _open_windows() -> list[tuple[xa11y.App, str]]:
     found = []
     for app in apps:
         with contextlib.suppress(xa11y.XA11yError):
-            found += [(app, window.name or "") for window in app.windows() if window.visible]
+            found += [(app, window.name or "") for window in _windows_of(app) if window.visible]
     return found
 
 

@@ -59,8 +59,8 @@ async def _open(browser: "Browser", action: Action, within_s: float) -> None:
 
 
 async def _click(browser: "Browser", action: Action, within_s: float) -> None:
-    options = action.options
-    await browser.element(action).click(button=options.get("button", "left"), click_count=options.get("count", 1))
+    button, count = action.options.get("button", "left"), action.options.get("count", 1)
+    await browser.element(action).click(button=button, click_count=count, position=browser.clear_point)
 
 
 async def _type(browser: "Browser", action: Action, within_s: float) -> None:
@@ -153,7 +153,7 @@ async def _upload(browser: "Browser", action: Action, within_s: float) -> None:
 
 async def _download(browser: "Browser", action: Action, within_s: float) -> str:
     async with browser.page.expect_download() as started:
-        await browser.element(action).click()
+        await browser.element(action).click(position=browser.clear_point)
     download = await started.value
     await download.save_as(action.value)
     return download.suggested_filename

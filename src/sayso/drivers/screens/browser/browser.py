@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
-from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, FrameLocator, Locator, Page
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, FrameLocator, Locator, Page, Position
 
 from sayso.drivers.screens.browser import actions, profiles
 from sayso.drivers.screens.browser.elements import ENTER_FRAME
@@ -52,6 +52,8 @@ class Browser(Screen):
         self.next_dialog: dict[str, Any] | None = None
         self.dialogs: list[str] = []
         self.unexpected_dialog: str | None = None
+        # Where to click the element last looked at, if not in its middle.
+        self.clear_point: Position | None = None
         self.was_taken_over = False
         # While a person has the browser: their hands, and the confirm or prompt box that waits for them.
         self.remote: Remote | None = None
@@ -165,6 +167,7 @@ class Browser(Screen):
         if not seen:
             # Nothing is known, so not even a wait for something to go away may end.
             return Sight(place=self.page.url, target=Target(visible=int(action.need == "hidden")))
+        self.clear_point = seen.pop("clear_point")
         loaded = self.traffic.loaded.get(self.page)
         first = loaded and loaded.request.redirected_from
         return Sight(
@@ -227,7 +230,9 @@ class Browser(Screen):
         elif dialog.type == "alert":
             self.dialogs.append(dialog.message)
         with contextlib.suppress(Error):
-            await (dialog.accept(plan and plan["text"]) if plan is None or plan["accept"] else dialog.dismiss())
+            await (
+                dialog.accept(plan["text"] if plan else None) if plan is None or plan["accept"] else dialog.dismiss()
+            )
 
     async def close_dialog(self, accept: bool, text: str = "") -> None:
         dialog, self.open_dialog = self.open_dialog, None

@@ -9,16 +9,26 @@
   const visible = matches.filter(shows);
   const it = visible[0] ?? matches[0];
 
+  let clearPoint = null;
   const cover = () => {
-    const hit = () => {
+    const hit = (across = 0.5, down = 0.5) => {
       const box = it.getClientRects()[0];
-      const top = it.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+      const top = it.getRootNode().elementFromPoint(box.x + box.width * across, box.y + box.height * down);
       return top && [it, ...(it.labels ?? []), it.closest("button, a")].some((own) => own?.contains(top)) ? it : top;
     };
     if (hit() === it || (scrollsByWheel && !hit())) return null;
     it.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     const top = hit();
-    return !top || top === it ? null : words(top).slice(0, 1000) || top.localName;
+    if (!top || top === it) return null;
+    // Where only its middle is covered, a person would click the part that shows.
+    for (const across of [0.5, 0.1, 0.9])
+      for (const down of [0.5, 0.1, 0.9])
+        if (it.getClientRects().length === 1 && hit(across, down) === it) {
+          const box = it.getBoundingClientRect();
+          clearPoint = { x: box.width * across - it.clientLeft, y: box.height * down - it.clientTop };
+          return null;
+        }
+    return words(top).slice(0, 1000) || top.localName;
   };
 
   const isField = it?.matches("input:not([type=submit], [type=button]), textarea, select");
@@ -61,5 +71,6 @@
     fields,
     has_captcha_widget: !isSolved && widgets.some((widget) => !form || (widget.closest("form") ?? form) === form),
     target: target ?? {},
+    clear_point: clearPoint,
   };
 }
