@@ -33,7 +33,7 @@ class Telemetry:
         from opentelemetry.trace import StatusCode, set_span_in_context
 
         tracer = self._provider.get_tracer("sayso")
-        about = {"sayso.run_id": run.id, "sayso.leg": run.leg, "sayso.status": run.status}
+        about: dict[str, str | int] = {"sayso.run_id": run.id, "sayso.leg": run.leg, "sayso.status": run.status}
         leg = tracer.start_span(run.workflow, start_time=_nanoseconds(began_at), attributes=about)
         for entry in entries:
             if entry.started_at and entry.ended_at and entry.ended_at >= began_at:

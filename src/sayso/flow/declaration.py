@@ -1,6 +1,7 @@
 """One declaration per node type. The checker, palette, forms, docs and assistant all derive from it."""
 
 import builtins
+import copy
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -104,10 +105,14 @@ class NodeType:
         has_target = any(Kind.SENT in spec.kinds for spec in self.specs.values())
         return effect is Effect.READ or (effect is Effect.WRITE and bool(paths) and not has_target)
 
-    def to_json(self) -> dict[str, Any]:
+    @cached_property
+    def _schema(self) -> dict[str, Any]:
         schema = self.props.model_json_schema()
         for name, spec in self.specs.items():
             schema["properties"][name] |= {"x-template": spec.is_template, "x-secrets": Kind.SENT in spec.kinds}
+        return schema
+
+    def to_json(self) -> dict[str, Any]:
         return {
             "type": self.type,
             "label": self.label.to_json(),
@@ -115,7 +120,7 @@ class NodeType:
             "summary": self.summary.to_json(),
             "family": self.family,
             "effect": self.default_effect(self.example),
-            "props": schema,
+            "props": copy.deepcopy(self._schema),
             "exactly_one": list(self.props.exactly_one),
             "at_most_one": list(self.props.at_most_one),
             "output": self.output.to_json(),

@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-import sayso
 from sayso.errors import NotFoundError
 from sayso.flow.values import File
 from sayso.service import runs, workflows
@@ -14,7 +13,7 @@ from sayso.service.actors import OWNER, Actor
 from sayso.service.workspace import Workspace
 from sayso.text import Text, language, suggest
 
-_FOLDER = Path(sayso.__file__).with_name("examples")
+_FOLDER = Path(__file__).parents[1] / "examples"
 _DATA = _FOLDER / "data"
 
 

@@ -188,7 +188,8 @@ def test_objects_come_back_as_they_went_in(one):
 
 
 def test_a_query_binds_values_and_keeps_money_exact(run):
-    sql = "SELECT sum(n * price) * {{ 1.1 }} AS x, sum(n) AS n FROM t WHERE id IN {{ ['A1', 'A4'] }} AND city LIKE '{{ 'P' }}%'; -- ?"
+    sql = "SELECT sum(n * price) * {{ 1.1 }} AS x, sum(n) AS n FROM t "
+    sql += "WHERE id IN {{ ['A1', 'A4'] }} AND city LIKE '{{ 'P' }}%'; -- ?"
     result = run(line(step("q", "table_query", tables={"t": ORDERS}, sql=sql), gives("{{ q.rows }}")))
     assert (result.errors, result.output) == ([], [{"x": 0.99, "n": 6}])
 

@@ -34,8 +34,8 @@ KeyHolder = Annotated[Caller, Depends(_key_holder)]
 
 
 class PublishedRunRequest(Body):
-    input: dict[str, Any] = Field({}, description='A file is {"name": …, "base64": …}.')
-    wait: bool = Field(True, description="Answer when the run ends or waits for a person, or after 5 minutes.")
+    input: dict[str, Any] = Field(default={}, description='A file is {"name": …, "base64": …}.')
+    wait: bool = Field(default=True, description="Answer when the run ends or waits for a person, or after 5 minutes.")
 
 
 class PublishedWorkflow(BaseModel):

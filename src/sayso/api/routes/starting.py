@@ -22,14 +22,14 @@ _LOOK_FOR_CALLER_EVERY_S = 1
 
 
 class RunRequest(Body):
-    input: dict[str, Any] = Field({}, description="A file input is the id of an upload, or a list of them.")
-    wait: bool = Field(True, description="Answer when the run ends or waits for a person.")
-    rehearse: bool = Field(False, description="Only read, and list what would be sent.")
-    consent: bool = Field(False, description="Consent to every irreversible step of this run.")
+    input: dict[str, Any] = Field(default={}, description="A file input is the id of an upload, or a list of them.")
+    wait: bool = Field(default=True, description="Answer when the run ends or waits for a person.")
+    rehearse: bool = Field(default=False, description="Only read, and list what would be sent.")
+    consent: bool = Field(default=False, description="Consent to every irreversible step of this run.")
 
 
 class SavedRunRequest(RunRequest):
-    version: Count | None = Field(None, description="The latest, if not given. Only a builder may choose.")
+    version: Count | None = Field(default=None, description="The latest, if not given. Only a builder may choose.")
 
 
 class UnsavedRunRequest(RunRequest):

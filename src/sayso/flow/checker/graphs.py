@@ -188,8 +188,8 @@ def _check_rivals(level: Level, findings: Findings) -> Iterator[Problem]:
     outputs = [id_ for id_ in topology.order if topology.nodes[id_].type == "output"]
     for position, id_ in enumerate(outputs):
         # Outputs behind unrelated conditions may never meet; if they do, the run says so.
-        if rival := next((other for other in outputs[:position] if _must_meet(guards()[id_], guards()[other])), None):
-            yield Problem("MULTIPLE_OUTPUTS", id_, two_outputs(rival, id_))
+        if twin := next((other for other in outputs[:position] if _must_meet(guards()[id_], guards()[other])), None):
+            yield Problem("MULTIPLE_OUTPUTS", id_, two_outputs(twin, id_))
 
 
 def _members(mask: int, order: list[str]) -> Iterator[str]:

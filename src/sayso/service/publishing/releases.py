@@ -3,6 +3,7 @@
 import datetime as dt
 import time
 from secrets import token_urlsafe
+from typing import Any
 
 from pydantic import BaseModel
 
