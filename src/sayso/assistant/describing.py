@@ -107,7 +107,7 @@ def _when(props: Raw) -> str:
         preview = schedules.preview(props)
     except RequestError:
         return str(Text("On a schedule", "定时"))
-    return f"{preview.words} ({preview.timezone})"
+    return preview.words
 
 
 def steps(catalog: Catalog, graph: Raw, tasks: dict[str, str], depth: int = 0) -> Iterator[tuple[str, int, str]]:
