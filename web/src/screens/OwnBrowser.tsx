@@ -69,5 +69,9 @@ export function OwnBrowser({ title, browser, needsProfile, actions, onClose, chi
 
 function Watched({ id, children }: { id: string; children: Props["children"] }) {
   const live = useLive(id);
-  return live.error?.code === "NO_BROWSER" ? <ErrorNotice error={live.error} /> : <Loaded query={live}>{children}</Loaded>;
+  return live.error?.code === "NO_BROWSER" ? (
+    <ErrorNotice error={live.error} />
+  ) : (
+    <Loaded query={live}>{children}</Loaded>
+  );
 }
