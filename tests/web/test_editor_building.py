@@ -215,6 +215,6 @@ NOTE_REDRAWN = """() => {
 def test_it_speaks_chinese(open_page, server):
     page = open_page(locale="zh-CN")
     page.goto("/new")
-    page.get_by_role("searchbox", name="搜索节点").fill("审批")
+    page.get_by_role("searchbox", name="搜索节点").fill("询问")
     page.keyboard.press("Enter")
-    expect(Editor(page, server).node("审批")).to_contain_text("缺少“标题”")
+    expect(Editor(page, server).node("询问")).to_contain_text("缺少“问题”")

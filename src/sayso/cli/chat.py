@@ -10,7 +10,7 @@ from sayso.assistant.conversations import Assistant
 from sayso.assistant.desk import Hooks
 from sayso.assistant.state import Conversation, Message, Plan
 from sayso.cli.app import say, workspace
-from sayso.cli.outcome import _show_value as show_value
+from sayso.cli.outcome import show_value as show_value
 from sayso.cli.outcome import describe
 from sayso.errors import InvalidError, RequestError
 from sayso.models import Download, Progress

@@ -69,7 +69,7 @@ def _progress_bar() -> Iterator[Callable[[Result], None] | None]:
 def describe(result: Result) -> None:
     say(result.message)
     if result.output is not None:
-        _show_value(result.output)
+        show_value(result.output)
     for path in [*result.artifacts.files, *result.artifacts.screenshots]:
         say(Text(f"File: {path}", f"文件：{path}"))
     for item in result.items[:_ROWS_SHOWN]:
@@ -78,11 +78,11 @@ def describe(result: Result) -> None:
         say(f"{fault.code} ({fault.node}): {fault.message}" if fault.node else f"{fault.code}: {fault.message}")
     for step in result.withheld[:_ROWS_SHOWN]:
         say(Text(f"Withheld: {step.path}", f"未执行：{step.path}"))
-        _show_value(step.props)
+        show_value(step.props)
     for question in result.next_actions:
         if question.message != result.message:
             say(question.message)
-        _show_value(question.details)
+        show_value(question.details)
         say(f"  sayso answer {result.run_id} {'|'.join(question.choices) or 'VALUE'} --question {question.id}")
     if result.status in ("failed", "partial", "paused"):
         say(Text(f"To go on: sayso resume {result.run_id}", f"如需继续：sayso resume {result.run_id}"))
@@ -103,7 +103,7 @@ def _show_verdict(result: Result) -> None:
         say(f"  {_MARKS[check.passed]} {check.name}")
 
 
-def _show_value(value: Any) -> None:
+def show_value(value: Any) -> None:
     is_table = isinstance(value, dict) and {"rows", "columns", "count"} <= value.keys()
     rows = value["rows"] if is_table else value
     if not (rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
