@@ -77,7 +77,6 @@ def close_browser(id: str, space: Space, actor: Builder) -> None:
 
 @router.get("/browser-profiles")
 def list_browser_profiles(space: Space, actor: Builder) -> list[BrowserProfile]:
-    """The browser profiles that keep a login."""
     """The profiles that keep logins, with their sites. The logins themselves are never given out."""
     return browser_profiles.views(space)
 
