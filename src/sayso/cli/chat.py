@@ -10,8 +10,8 @@ from sayso.assistant.conversations import Assistant
 from sayso.assistant.desk import Hooks
 from sayso.assistant.state import Conversation, Message, Plan
 from sayso.cli.app import say, workspace
-from sayso.cli.outcome import show_value as show_value
 from sayso.cli.outcome import describe
+from sayso.cli.outcome import show_value as show_value
 from sayso.errors import InvalidError, RequestError
 from sayso.models import Download, Progress
 from sayso.service import runs, uploads

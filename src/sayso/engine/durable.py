@@ -57,7 +57,8 @@ async def launch(
 
 
 async def run_here(run_id: str, number: int) -> None:
-    with SetWorkflowID(f"{run_id}:{number}"):
+    # Not the queue's id: another worker may have queued this leg meanwhile, and DBOS would only wait for that no-op.
+    with SetWorkflowID(f"{run_id}:{number}:taken"):
         handle = await DBOS.start_workflow_async(_leg, run_id, number)
     await handle.get_result()
 

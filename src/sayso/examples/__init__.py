@@ -1,0 +1,1 @@
+"""The shipped examples, their sample data and the demo back office."""
