@@ -22,17 +22,18 @@ def triage(space, run, remote):
 
 
 def go_through_each_branch(triage, answer, shop):
+    """Gives the technical reply, whose wording differs from run to run with a real model."""
     billing, technical, waiting = triage(BILLING).output, triage(TECHNICAL).output, triage(REFUND)
     print(billing, technical, waiting.message, sep="\n")
     assert (billing["team"], billing["order"], bool(billing["reply"])) == ("billing", "1042", True)
-    assert (technical["team"], technical["order"]) == ("technical", None)
-    assert "4.2" in technical["reply"]
+    assert (technical["team"], technical["order"], bool(technical["reply"])) == ("technical", None, True)
     assert (waiting.status, shop.calls) == ("waiting_human", [])
     refund = answer(waiting, "approve").output
     assert refund == {"team": "refund", "order": "2077", "reply": "Order 2077 has been refunded."}
     assert [(call.json, call.headers["Authorization"]) for call in shop.calls] == [
         ({"order": "2077"}, "Bearer shop-token-0123")
     ]
+    return technical["reply"]
 
 
 def test_with_scripted_replies(triage, answer, remote, scripted):
@@ -40,7 +41,7 @@ def test_with_scripted_replies(triage, answer, remote, scripted):
         return request["messages"][-1]["content"]
 
     scripted.say({"order": "1042"}, "billing", "Thanks", {}, "technical", repeating, {"order": "2077"}, "refund")
-    go_through_each_branch(triage, answer, remote)
+    assert "4.2" in go_through_each_branch(triage, answer, remote)
     scripted.say({"order": "2077"}, "refund")
     assert "cannot be refunded" in answer(triage(REFUND), "reject").output["reply"]
 

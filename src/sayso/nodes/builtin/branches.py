@@ -1,5 +1,6 @@
 """Choosing a way through the graph, and joining ways again."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
@@ -15,12 +16,24 @@ _YES_OR_NO = 'Answer the question with "yes" or "no". Reply with JSON: {"answer"
 _ONE_LABEL = 'Choose the one label that fits best. Reply with JSON: {"answer": LABEL}\n\nLabels:\n'
 
 
-async def _decide(step: Step, model: str | None, instructions: str, prompt: str | None, labels: list[str]) -> str:
+async def _decide(
+    step: Step, model: str | None, instructions: str, prompt: str | None, labels: list[str], meanings: dict[str, str]
+) -> str:
+    from sayso.models import Message
+
     if not prompt or prompt.isspace():
         raise StepError("BAD_PROP", Text("There is nothing to ask the model about.", "没有可以交给模型判断的内容。"))
     step.note(instructions=instructions, prompt=prompt)
+    # A small model follows worked examples far better than a list, so each meaning is also shown as one.
+    turns = []
+    for label in filter(meanings.get, labels):
+        turns += [
+            Message("user", meanings[label]),
+            Message("assistant", json.dumps({"answer": label}, ensure_ascii=False)),
+        ]
+    turns.append(Message("user", prompt))
     # Recorded at once, since the model might decide otherwise after a crash.
-    return await step.remember("decision", lambda: model_for(step, model).choice(prompt, labels, system=instructions))
+    return await step.remember("decision", lambda: model_for(step, model).choice(turns, labels, system=instructions))
 
 
 class ConditionProps(Props):
@@ -55,7 +68,7 @@ async def condition(props: ConditionProps, step: Step) -> bool:
     if props.expression:
         holds = bool(step.evaluate(props.expression))
     else:
-        holds = await _decide(step, props.model, _YES_OR_NO, props.question, ["yes", "no"]) == "yes"
+        holds = await _decide(step, props.model, _YES_OR_NO, props.question, ["yes", "no"], {}) == "yes"
     step.choose("yes" if holds else "no")
     return holds
 
@@ -112,7 +125,7 @@ async def router(props: RouterProps, step: Step) -> str:
         listed = "\n".join(
             f"- {label}: {meanings[label]}" if label in meanings else f"- {label}" for label in step.labels
         )
-        value = await _decide(step, props.model, _ONE_LABEL + listed, props.prompt, list(step.labels))
+        value = await _decide(step, props.model, _ONE_LABEL + listed, props.prompt, list(step.labels), props.meanings)
     else:
         value = to_text(props.value, step.tables).strip()
     label = value if value in step.labels else "default"
