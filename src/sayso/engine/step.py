@@ -49,6 +49,8 @@ class RunningStep:
         self.timeout_s = node.timeout_s or type.timeout_s
         self.effect = Effect.READ
         self.key: BusinessKey | None = None
+        # Only a step that is being repeated can have written a file that it finds.
+        self._first_began_at = entry.started_at if entry.attempts else None
         # Irreversible steps in flight at or under this one, which must not be cut off from their outcome.
         self._acting = 0
         self._is_acting = False
@@ -131,7 +133,7 @@ class RunningStep:
 
     @cached_property
     def files(self) -> RunFiles:
-        return RunFiles(self.store.settings, self.run_id, began_at=self.entry.started_at)
+        return RunFiles(self.store.settings, self.run_id, began_at=self._first_began_at)
 
     @property
     def idempotency_key(self) -> str:
