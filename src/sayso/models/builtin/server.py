@@ -37,6 +37,9 @@ def main() -> None:
     params.api_keys = [settings["key"]]
     params.n_ctx = settings["context"]
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    if not any("GPU" in device["type"].name for device in xllamacpp.get_device_info()):
+        # On a processor, flash attention halves the speed of writing.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.cache_ram_mib = PROMPT_CACHE_MIB
     params.ui = params.endpoint_slots = params.warmup = params.cors_credentials = False
     params.cors_origins = "localhost"
