@@ -1,7 +1,5 @@
 """The obvious method, kept to measure against: ask for the whole document as JSON, and send back its problems."""
 
-import json
-
 from sayso.assistant.builder import MAX_REPAIRS
 from sayso.assistant.desk import Hooks, desk_for
 from sayso.assistant.inventory import compact
@@ -15,7 +13,7 @@ _TYPES = (
     "input output trigger_schedule excel_read excel_write table_filter table_compute table_group table_sort "
     "http_request condition foreach approval agent extract"
 )
-_REPLY_TOKENS = 600
+_REPLY_TOKENS = 400
 
 
 async def one_shot(space: Workspace, request: str, attached: list[File], editing: Raw | None = None) -> Raw | None:
@@ -35,5 +33,5 @@ async def one_shot(space: Workspace, request: str, attached: list[File], editing
                 continue
             if not (found := checking.check(space, document).problems):
                 break
-            problems = f"Your last workflow was {json.dumps(document)}\nMend these:\n" + "\n".join(map(str, found[:6]))
+            problems = f"Your last workflow was {compact(document)}\nMend these:\n" + "\n".join(map(str, found[:6]))
     return document
