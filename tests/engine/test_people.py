@@ -1,8 +1,11 @@
 """Questions, timers, and pausing or stopping a run."""
 
+import asyncio
+import contextlib
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -89,13 +92,30 @@ def test_pause_and_stop_reach_a_step_that_is_held_up(space, start, remote, held_
     }[held_in]
     id = start(line(step("each", "foreach", items=[1], body=line(held)), gives(1)))
     for command, status in ((runs.pause, "paused"), (runs.stop, "stopped")):
-        eventually(lambda: runs.result(space, id).steps["each"] == "running", 20)
+        eventually(lambda: runs.result(space, id).steps["each"] == "running")
         command(space, id)
         result = runs.wait(space, id)
         assert (result.status, result.steps["s"], result.steps["end"]) == (status, "waiting", "idle")
         runs.resume(space, id)
     assert runs.result(space, id).status == "stopped"
     never.set()
+
+
+def test_a_stop_and_a_time_out_reach_a_node_that_swallows_a_cancellation(space, start, run, monkeypatch):
+    is_waiting = threading.Event()
+
+    async def swallows(props, step):
+        with contextlib.suppress(asyncio.CancelledError):
+            is_waiting.set()
+            await asyncio.Event().wait()
+        await asyncio.Event().wait()
+
+    monkeypatch.setitem(space.catalog, "function", replace(space.catalog["function"], run=swallows, times_itself=False))
+    id = start(line(step("s", "function", code="", timeout_s=3000)))
+    assert is_waiting.wait(60)
+    runs.stop(space, id)
+    assert runs.wait(space, id).status == "stopped"
+    assert run(line(step("s", "function", code="", timeout_s=0.1))).errors[0].code == "TIMEOUT"
 
 
 def test_a_pause_lets_a_payment_in_flight_record_its_outcome(space, start, remote):

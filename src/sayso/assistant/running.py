@@ -82,7 +82,8 @@ async def start(
     given |= stated | uploads.resolve(space, document, inputs)
     run_id = runs.start(space, pinned, given, actor=turn.actor, rehearse=rehearse, trigger="assistant")
     with contextlib.suppress(TimeoutError):
-        return await asyncio.wait_for(runs.wait_async(space, run_id), _PATIENCE_S)
+        async with asyncio.timeout(_PATIENCE_S):
+            return await runs.wait_async(space, run_id)
     return runs.result(space, run_id)
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from sayso.drivers.tables import StoredTables
 from sayso.engine.documents import load_document
-from sayso.engine.frames import Frame, Place, Standing
+from sayso.engine.frames import Frame, Standing
 from sayso.engine.journal import Journal
 from sayso.engine.outcomes import perform
 from sayso.engine.sessions import Sessions
@@ -38,6 +38,8 @@ class Leg:
     """Built in a thread, since it reads the store; everything else happens on the engine's event loop."""
 
     nudged: asyncio.Future[None]
+    # Walks and steps call each other, so they reach this through their leg and not by import.
+    perform = staticmethod(perform)
 
     def __init__(self, executor: Executor, catalog: Catalog, run: Run, sessions: Sessions) -> None:
         self.executor = executor
@@ -66,9 +68,14 @@ class Leg:
         self._publish_at = self._began + _PUBLISH_EVERY_S
 
     @property
+    def is_interrupted(self) -> bool:
+        """Steps under way are cut short, where that is safe."""
+        return self.run.status != "running" or self._is_leaving or self._ending is not None
+
+    @property
     def is_halted(self) -> bool:
         """No step may start."""
-        return self.run.status != "running" or self._is_winding_down or self._is_leaving or self._ending is not None
+        return self.is_interrupted or self._is_winding_down
 
     async def go(self) -> None:
         """Leaves `run` as it is stored. Raises Abandoned."""
@@ -78,9 +85,6 @@ class Leg:
             await self.refresh()
             if status not in runs.ENDED:
                 status, report = await self._walk()
-
-    async def perform(self, place: Place, path: str) -> journal.Entry:
-        return await perform(place, path)
 
     async def _walk(self) -> tuple[Status, dict[str, Any]]:
         run, terms = self.run, self.run.terms
@@ -199,7 +203,7 @@ class Leg:
             self._interrupt_if_halted()
 
     def _interrupt_if_halted(self) -> None:
-        if self.run.status != "running" or self._is_leaving or self._ending:
+        if self.is_interrupted:
             for step in list(self.attempting):
                 step.interrupt()
         self._nudge()

@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 # How long past its limit a node that times itself may take to say why it failed.
 _GRACE_S = 20
+_CANCEL_AGAIN_S = 0.5
 
 
 class RunningStep:
@@ -55,6 +56,7 @@ class RunningStep:
         self._acting = 0
         self._is_acting = False
         self._cut: asyncio.Timeout | None = None
+        self._task: asyncio.Task[Any] | None = None
         self._is_interrupted = False
         self._is_overdue = False
         self._on_cancel: list[Callable[[], object]] = []
@@ -66,7 +68,10 @@ class RunningStep:
         is_async = inspect.iscoroutinefunction(self.type.run)
         if self.type.pure and not is_async:
             return self.type.run(props, self)
-        self._is_interrupted = self._is_overdue = False
+        self._is_interrupted, self._is_overdue, self._task = self.leg.is_interrupted, False, asyncio.current_task()
+        if self._is_due:
+            # The pause or stop came while this step was being made ready.
+            raise Parked
         limit = self.timeout_s and self.timeout_s + _GRACE_S * self.type.times_itself
         alarm = asyncio.get_running_loop().call_later(limit, self._expire) if limit else None
         self.leg.attempting.add(self)
@@ -96,13 +101,25 @@ class RunningStep:
         self._is_overdue = True
         self._cut_if_due()
 
-    def _cut_if_due(self) -> None:
-        if self._cut is None or self._cut.expired() or self._acting > self._is_acting:
-            return
+    @property
+    def _is_due(self) -> bool:
         # What holds other steps is not cut short for a pause: they park, and then it does.
         may_pause = self._is_interrupted and not self._is_acting and self.type.timeout_s is not None
-        if self._is_overdue or may_pause:
+        return self._acting <= self._is_acting and (self._is_overdue or may_pause)
+
+    def _cut_if_due(self) -> None:
+        if self._cut and not self._cut.expired() and self._cut.when() is None and self._is_due:
             self._cut.reschedule(0)
+            asyncio.get_running_loop().call_later(_CANCEL_AGAIN_S, self._cancel_again, self._cut)
+
+    def _cancel_again(self, cut: asyncio.Timeout) -> None:
+        """A library can swallow a cancellation, as `asyncio.wait_for` does on Python 3.11 if its result comes too."""
+        if self._cut is cut and self._task:
+            if self._is_due:
+                # The timeout claims a cancellation as its own only if just one is counted.
+                self._task.uncancel()
+                self._task.cancel()
+            asyncio.get_running_loop().call_later(_CANCEL_AGAIN_S, self._cancel_again, cut)
 
     def _upwards(self) -> Iterator["RunningStep"]:
         step: RunningStep | None = self
@@ -225,10 +242,8 @@ class RunningStep:
         return result
 
     async def call(self, key: str, type: str, props: dict[str, Any], effect: Effect | None = None) -> Any:
-        from sayso.engine.outcomes import perform
-
         node = Node(id=self.node.id, type=type, props=props, effect=effect)
-        entry = await perform(self.place, f"{self.entry.path}/#{key}", node, self)
+        entry = await self.leg.perform(self.place, f"{self.entry.path}/#{key}", node, self)
         if entry.status == "skipped" and not entry.withheld:
             message = Text(
                 "An approval upstream was rejected, so this cannot be done.", "上游审批已被拒绝，不能执行此操作。"

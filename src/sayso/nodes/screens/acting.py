@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 _ON_THE_SCREEN = Text('Deal with it on that screen, then answer "done".', "请在该屏幕上处理，然后回答“done”。")
 _IN_THE_APP = Text(
-    'Take over the browser on this run\'s page in the app (sayso serve), then answer "done".',
-    "请在应用（sayso serve）的运行页面接管浏览器处理，然后回答“done”。",
+    "Take over the browser on this run's page in the app, deal with it, and hand it back.",
+    "请在应用的运行页面接管浏览器，处理完后交还。",
 )
 
 

@@ -206,7 +206,9 @@ class Visit:
         if not error.action.selector or error.sight.target.attached:
             return
         with contextlib.suppress(Exception):
-            if found := likeliest(error.action, await asyncio.wait_for(elements_of(self.browser), _REDO_WAIT_S)):
+            async with asyncio.timeout(_REDO_WAIT_S):
+                elements = await elements_of(self.browser)
+            if found := likeliest(error.action, elements):
                 step.note(proposal={"old": error.action.selector, "new": found.selector})
                 error.explain(Text(f"Did you mean {found.selector}?", f"是不是指 {found.selector}？"))
 

@@ -210,7 +210,8 @@ async def see_through(browser: "Browser", began: float, within_s: float, is_irre
     """Wait for the requests that an action set off. Those of an irreversible one decide its outcome."""
     with contextlib.suppress(Error, asyncio.TimeoutError):
         # A round trip through the page, after which its handlers have run and their requests are known.
-        await asyncio.wait_for(browser.page.evaluate("() => new Promise(done => setTimeout(done))"), within_s)
+        async with asyncio.timeout(within_s):
+            await browser.page.evaluate("() => new Promise(done => setTimeout(done))")
     await browser.traffic.settle(began, within_s)
     with contextlib.suppress(Error):
         await browser.page.wait_for_load_state("domcontentloaded")

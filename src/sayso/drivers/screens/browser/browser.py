@@ -110,15 +110,19 @@ class Browser(Screen):
         self._filmed = None
         with contextlib.suppress(Error, TimeoutError):
             if self.profile:
-                state = await asyncio.wait_for(self.context.storage_state(indexed_db=True), 3 * _ANSWER_S)
+                async with asyncio.timeout(3 * _ANSWER_S):
+                    state = await self.context.storage_state(indexed_db=True)
                 await asyncio.to_thread(profiles.save, self._store, self.profile, state)
             await self.context.close()
 
     async def snapshot(self) -> dict[str, Any]:
         """What signs this tab in, taken cheaply enough to do after each page."""
-        cookies, storage = await asyncio.gather(
-            self.context.cookies(), asyncio.wait_for(self.page.evaluate(_STORAGE), _ANSWER_S), return_exceptions=True
-        )
+
+        async def stored() -> Any:
+            async with asyncio.timeout(_ANSWER_S):
+                return await self.page.evaluate(_STORAGE)
+
+        cookies, storage = await asyncio.gather(self.context.cookies(), stored(), return_exceptions=True)
         return {"cookies": cookies if isinstance(cookies, list) else []} | (
             storage if isinstance(storage, dict) else {}
         )
@@ -160,7 +164,8 @@ class Browser(Screen):
         matches = self.matches(action.selector) if action.selector else self.page.locator("html")
         asked = {"need": action.need, "scrollsByWheel": self.pace.is_human}
         try:
-            seen = await asyncio.wait_for(matches.evaluate_all(script("look"), asked), _ANSWER_S)
+            async with asyncio.timeout(_ANSWER_S):
+                seen = await matches.evaluate_all(script("look"), asked)
         except (Error, TimeoutError) as error:
             self._raise_if_lasting(error, action)
             seen = None
@@ -245,12 +250,14 @@ class Browser(Screen):
         if not self._camera or self._camera[0] is not self.page:
             self._camera = self.page, await self.context.new_cdp_session(self.page)
         wanted = {"format": "jpeg", "quality": 75, "optimizeForSpeed": True}
-        taken = await asyncio.wait_for(self._camera[1].send("Page.captureScreenshot", wanted), within_s)
+        async with asyncio.timeout(within_s):
+            taken = await self._camera[1].send("Page.captureScreenshot", wanted)
         return base64.b64decode(taken["data"])
 
     async def screenshot(self, path: Path, is_secret: IsSecret, whole_page: bool = False) -> None:
         frames = [frame for frame in self.page.frames if frame.url]
-        marked = await asyncio.wait_for(asyncio.gather(*(_mark(frame, is_secret) for frame in frames)), _ANSWER_S)
+        async with asyncio.timeout(_ANSWER_S):
+            marked = await asyncio.gather(*(_mark(frame, is_secret) for frame in frames))
         masks = [locator for locator in marked if locator]
         if path.suffix.lower() == ".pdf":
             style = (

@@ -117,7 +117,8 @@ class Recorder(Remote):
     async def _notices(self) -> list[str]:
         with contextlib.suppress(Error, TimeoutError):
             notice = self._browser.page.locator(sign_of_success()["props"]["selector"])
-            return await asyncio.wait_for(notice.all_inner_texts(), 2)
+            async with asyncio.timeout(2):
+                return await notice.all_inner_texts()
         return []
 
     async def watch_for_success(self) -> None:
