@@ -118,8 +118,8 @@ async def _mend(turn: Turn, run_id: str, document: Raw, fault: Fault, step: Trac
         return None
     if re.search(r"\b40[13]\b", fault.message):
         return Text(
-            "The system refused the sign-in. Store a valid key with `sayso secret set`, and resume the run.",
-            "对方系统拒绝了身份验证。请用 `sayso secret set` 保存有效的密钥，再继续运行。",
+            "The system refused the sign-in. Store a valid key under Settings → Secrets, and resume the run.",
+            "对方系统拒绝了身份验证。请在“设置 → 密钥”中保存有效的密钥，再继续运行。",
         )
     is_passing = fault.code in ("TIMEOUT", "CONNECTION_FAILED", "RATE_LIMITED") or re.search(
         r"\b(?:408|429|50[0-4])\b", fault.message

@@ -54,6 +54,10 @@ class Sheet:
         return found[1] if found and found[1].kind in kinds else None
 
 
+def names_in(legend: Legend, text: str) -> list[str]:
+    return list(dict.fromkeys(column.name for column in legend.all("NKD", text)))
+
+
 def kind_of(name: str, type: str) -> str:
     if type in ("date", "datetime"):
         return "D"

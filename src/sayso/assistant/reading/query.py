@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sayso.assistant.reading.columns import Column
-from sayso.assistant.reading.filters import Test
+from sayso.assistant.reading.criteria import Test
 from sayso.assistant.reading.formulas import Formula
 
 

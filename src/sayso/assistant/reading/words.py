@@ -15,6 +15,8 @@ _KINDS = "NKDVQUFTW"
 _FIRST, _SPAN = 0xF0000, 0x1800
 _CLASSES = {kind: f"{chr(_FIRST + n * _SPAN)}-{chr(_FIRST + (n + 1) * _SPAN - 1)}" for n, kind in enumerate(_KINDS)}
 
+AND = r" ?(?:,? ?and|[,、和与及&/]) ?(?:(?:the|by|per|each|then) )*"
+
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _ENGLISH = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())} | {
     word: value * 10 for value, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy"], 2)

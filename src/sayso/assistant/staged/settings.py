@@ -9,11 +9,13 @@ from sayso.assistant import describing, patching
 from sayso.assistant.outline import Raw, nodes_of, ref
 from sayso.assistant.reading.columns import Column, mark_columns
 from sayso.assistant.reading.comparisons import ORDER, SIGNS, operator_of
-from sayso.assistant.reading.queries import DOWN, FUNCTIONS, HIGH, LOW, UP
+from sayso.assistant.reading.figures import FUNCTIONS, HIGH, LOW
+from sayso.assistant.reading.rankings import DOWN, UP
+from sayso.assistant.reading.verbs import SENDS
 from sayso.assistant.reading.words import first_of, has, number, rx, with_digits
 from sayso.assistant.retrieval import nearest
-from sayso.assistant.staged import actions
 from sayso.assistant.staged.conditions import member
+from sayso.assistant.staged.messages import channel_for
 from sayso.assistant.staged.state import Work
 
 _CHANGES = (
@@ -46,7 +48,7 @@ def fill_gap(work: Work, document: Raw, text: str) -> bool:
             if name == "url":
                 answer = urls.pop(0) if urls else None
             elif name == "channel" and not has("<UF>", text):
-                answer = actions.channel_for(work, text)
+                answer = channel_for(work, text)
                 if "gap(" in answer:
                     answer = (
                         legend.words(text).strip("\"'")
@@ -126,7 +128,7 @@ def _addresses(work: Work, nodes: list[Raw], new: str, old: str) -> Iterator[Cha
     if not (urls := work.legend.all("U", new)):
         return
     holders = [node for node in nodes if "url" in node.get("props", {})]
-    sends = has(actions.SENDS, new + " " + old)
+    sends = has(SENDS, new + " " + old)
     named = [node for node in holders if node["props"]["url"] in work.legend.all("U", old)]
     alike = [node for node in holders if (node["props"].get("method", "GET") != "GET") == sends]
     yield from ((node, {"url": urls[-1]}) for node in named or alike or holders)
@@ -144,7 +146,7 @@ def _paths(work: Work, nodes: list[Raw], new: str, old: str) -> Iterator[Change]
 
 def _channels(work: Work, nodes: list[Raw], new: str, old: str) -> Iterator[Change]:
     if work.named("channel", new) or has(r"channel|#\w|群", new):
-        channel = actions.channel_for(work, new)
+        channel = channel_for(work, new)
         yield from ((node, {"channel": channel}) for node in nodes if node["type"] == "message_send")
 
 

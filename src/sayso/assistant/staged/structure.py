@@ -7,8 +7,9 @@ from sayso.assistant.reading import cues
 from sayso.assistant.reading.clauses import ELSE, IF, VERBS, Clause, split
 from sayso.assistant.reading.comparisons import ORDER
 from sayso.assistant.reading.times import DEFAULT_HOUR, read_schedule
+from sayso.assistant.reading.verbs import SENDS
 from sayso.assistant.reading.words import has, rx
-from sayso.assistant.staged import actions
+from sayso.assistant.staged import actions, calls
 from sayso.assistant.staged.choosing import choose_step
 from sayso.assistant.staged.conditions import read_condition
 from sayso.assistant.staged.screens import use_page
@@ -126,14 +127,14 @@ class Reader:
         count = len(work.made)
         if await use_page(work, plain) or await self._route(plain):
             return
-        found = actions.addresses(work, plain)
+        found = calls.addresses(work, plain)
         sends = [(url, method) for url, method in found if method != "GET"]
         if reads := [url for url, method in found if method == "GET"]:
             await self._tables.finish()
             if "{" in reads[0] and has(cues.EACH, text) and self._has_items():
                 self._each()
-            await actions.fetch(work, plain, reads)
-        actions.fetch_unnamed(work, plain)
+            await calls.fetch(work, plain, reads)
+        calls.fetch_unnamed(work, plain)
         is_shared = actions.is_action(work, plain) and not (
             work.sheet.is_seen
             and has(r"^(?:tell|send) me\b|告诉我|发给我|^summari[sz]e .*<C>|^write\b", text)
@@ -184,7 +185,7 @@ class Reader:
             not which
             or is_filtered
             or not has(rf"{ORDER}|\b(?:is|are)\b", which[0])
-            or not (self.work.data and has(actions.SENDS + "|" + cues.OPENS_EACH, text))
+            or not (self.work.data and has(SENDS + "|" + cues.OPENS_EACH, text))
         ):
             return
         if self.work.data.kind == "reply":
@@ -294,7 +295,7 @@ class Reader:
         await self._tables.finish()
         if urls := work.legend.all("U", plain):
             known = [step.props.get("url") for step in work.made]
-            await actions.fetch(work, plain, [url for url in urls if url not in known])
+            await calls.fetch(work, plain, [url for url in urls if url not in known])
         scope = self._scopes[-1] if self._scopes else None
         if scope and scope.step.type == "condition" and work.sequence and work.data == scope.data:
             self._close()

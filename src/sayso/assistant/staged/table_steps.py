@@ -7,7 +7,7 @@ from typing import Any
 from sayso.assistant.outline import Ids, Step, gap, ref
 from sayso.assistant.reading.columns import Column, Sheet, kind_of
 from sayso.assistant.reading.comparisons import SIGNS
-from sayso.assistant.reading.filters import AVERAGE, Test
+from sayso.assistant.reading.criteria import AVERAGE, Test
 from sayso.assistant.reading.query import Figure, Query, Ranking
 from sayso.assistant.reading.words import has
 from sayso.text import Text

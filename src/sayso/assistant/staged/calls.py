@@ -1,0 +1,109 @@
+"""The addresses in a clause: which are read, and which are sent to."""
+
+import re
+from urllib.parse import urlsplit
+
+from sayso.assistant.outline import Raw, gap, ref
+from sayso.assistant.reading.verbs import ASKS_A_PERSON, FETCHES, SENDS, SYSTEM, WRITES, WRITING
+from sayso.assistant.reading.words import first_of, has, identifier, rx
+from sayso.assistant.staged.conditions import member
+from sayso.assistant.staged.state import Data, Work
+from sayso.assistant.visiting import fields_at
+from sayso.text import Text
+
+
+def addresses(work: Work, text: str) -> list[tuple[str, str]]:
+    """Each address in the clause with its method."""
+    found: list[tuple[str, str]] = []
+    start = 0
+    for match in rx("<U>").finditer(text):
+        lead, tail, start = text[start : match.start()], text[match.end() :], match.end()
+        stated = re.findall(r"\b(GET|POST|PUT|PATCH|DELETE)\b", text[: match.start()], re.ASCII)
+        sending = (
+            (stated[-1] if stated and stated[-1] != "GET" else None)
+            or first_of({"PUT": "^put", "PATCH": "^patch", "DELETE": "^delete"}, text)
+            or "POST"
+        )
+        if found and has(r"^\W*(?:and|和|与|以及|、)?(?: to| from)?\W*$", lead) and not has(r"^ to $", lead):
+            method = found[-1][1]
+        elif has(r"\b(?:from|of|in|on|by) (?:the )?$|从 ?$", lead) and not (
+            has(SENDS, lead) and has(r"\b(?:in|on) (?:the )?$", lead) and not has("<U>", tail)
+        ):
+            method = "GET"
+        elif (
+            has(r"\b(?:to|into) (?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$", lead)
+            and stated[-1:] != ["GET"]
+            and not has(r"^go to", lead)
+        ):
+            method = sending
+        elif has(rf"{FETCHES}|{WRITES}|{WRITING}|把|将|\bif\b", lead) and not (
+            stated and stated[-1] != "GET" and not has("<U>", tail)
+        ):
+            method = "GET"
+        elif has(SENDS, lead):
+            method = "GET" if has(r"\bto <U>", tail) else sending
+        else:
+            # "Call it" reads at the start of a job, and acts once there is something to act on.
+            method = "POST" if work.data or work.last("approval", "condition") else "GET"
+            url = work.legend[match[0]]
+            work.sketch.assumptions.append(Text(f"{url} is called with {method}.", f"以 {method} 方式调用 {url}。"))
+        found.append((work.legend[match[0]], method))
+    return found
+
+
+def _request(work: Work, url: str, text: str) -> Raw:
+    """`{id}` in an address is that field of the item at hand."""
+    data = work.data
+
+    def filled(match: re.Match[str]) -> str:
+        return ref(member(data.expression, match[1]) if data else work.ask_for(identifier(match[1]), "text"))
+
+    props: Raw = {"url": re.sub(r"(?<!\{)\{(\w+)\}", filled, url)}
+    if secret := work.named("secret", text):
+        props["headers"] = {"Authorization": "Bearer " + ref(member("secrets", secret))}
+    return props
+
+
+def _name(url: str, usual: str) -> str:
+    last = urlsplit(url).path.strip("/").rpartition("/")[2]
+    return f"{usual}_{identifier(last)}" if has(r"^[a-z][\w-]{1,24}$", last) else usual
+
+
+async def fetch(work: Work, text: str, urls: list[str]) -> None:
+    about = rx(r"\bthe (\w+(?: \w+)?) (?:at|from|on) <U>").search(text)
+    for url in urls:
+        step = work.add(_name(url, "get"), "http_request", **_request(work, url, text))
+        fields = await fields_at(url) if work.desk.may_visit and url == step.props["url"] else ()
+        work.tested = ""
+        before, work.data = work.data, Data(f"{step.id}.body", "reply", fields, step.id, about[1] if about else "")
+        previous = work.made[-2] if len(work.made) > 1 else None
+        if (
+            before
+            and before.kind == "reply"
+            and previous
+            and previous.type == "http_request"
+            and "method" not in previous.props
+            and "{" not in url
+        ):
+            both = before.expression[1:-1] if before.node is None else f'"{before.node}": {before.expression}'
+            work.data = Data(f'{{{both}, "{step.id}": {step.id}.body}}', "reply")
+
+
+def send(work: Work, text: str, sends: list[tuple[str, str]]) -> None:
+    for url, method in sends:
+        payload = work.data.as_json if work.data and method != "DELETE" else None
+        work.add(_name(url, "send"), "http_request", method=method, **_request(work, url, text), json=payload)
+
+
+def fetch_unnamed(work: Work, text: str) -> None:
+    """A system that is not in the address book leaves a gap, since its address cannot be guessed."""
+    if (
+        has(rf"^(?:{FETCHES}|从)", text)
+        and has(SYSTEM, text)
+        and not has("<UW>", text)
+        and not has(rf"{ASKS_A_PERSON}", text)
+    ):
+        step = work.add(
+            "get", "http_request", url=gap(Text(f"the address for: {work.said(text)}", f"网址：{work.said(text)}"))
+        )
+        work.data = Data(f"{step.id}.body", "reply", node=step.id)
