@@ -20,6 +20,7 @@ def test_save_run_answer_and_list(cli, remote):
         asks_for(who="text"), step("n", "ask", question="{{ input.who }}?", type="number"), pay, name="付款"
     )
     assert cli("save", document) == {"name": "付款", "version": 1}
+    assert [each["name"] for each in cli("workflows")] == ["付款"]
     waiting = cli("run", "付款", "--input", "who=a=b", "--yes", status=3)
     assert waiting["next_actions"][0]["message"] == "a=b?"
     assert cli("answer", waiting["run_id"], "-5")["success"]
@@ -35,6 +36,8 @@ def test_save_run_answer_and_list(cli, remote):
         (["check", "absent.json"], "BAD_DOCUMENT"),
         (["resume", "absent"], "UNKNOWN_RUN"),
         (["run", "--nonsense"], "BAD_USAGE"),
+        (["runs", "--status", "faild"], "BAD_USAGE"),
+        (["knowledge", "add", "office", "absent.md"], "BAD_INPUT"),
     ],
 )
 def test_bad_input_is_one_json_value_and_status_2(cli, arguments, code):

@@ -1,67 +1,67 @@
-"""What every command shares: the Typer app, the workspace and standard output."""
+"""What commands are declared with, and the workspace that they share."""
 
-import json
+from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
-from sayso.errors import InvalidError, Problem, RequestError
-from sayso.flow.document import MAX_DOCUMENT_BYTES
-from sayso.flow.reading import parse
+from sayso.cli.usage import HelpfulCommand, HelpfulGroup
 from sayso.service.workspace import Workspace
 from sayso.text import Text
 
-app = typer.Typer(
-    help="Say the job, confirm the plan, and get a workflow that is safe to leave alone.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+F = TypeVar("F", bound=Callable[..., object])
+
+
+class Commands:
+    """`sayso`, or a group under it. A command may return its exit status."""
+
+    def __init__(self, en: str, zh: str) -> None:
+        self.typer = typer.Typer(
+            cls=HelpfulGroup,
+            help=str(Text(en, zh)),
+            add_completion=False,
+            pretty_exceptions_enable=False,
+            rich_markup_mode=None,
+            context_settings={"help_option_names": ["--help", "-h"]},
+        )
+
+    def command(self, name: str, en: str, zh: str, **context_settings: Any) -> Callable[[F], F]:
+        return self.typer.command(name, cls=HelpfulCommand, help=str(Text(en, zh)), context_settings=context_settings)
+
+    def group(self, name: str, en: str, zh: str) -> "Commands":
+        group = Commands(en, zh)
+        self.typer.add_typer(group.typer, name=name)
+        return group
+
+
+def option(en: str, zh: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=str(Text(en, zh)), **settings)
+
+
+def argument(en: str, zh: str, **settings: Any) -> Any:
+    return typer.Argument(help=str(Text(en, zh)), **settings)
+
+
+app = Commands(
+    "Say the job, confirm the plan, and get a workflow that is safe to leave alone.",
+    "说出要做的事，确认方案，得到一个可以放心交给它的工作流。",
 )
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+AsJson = Annotated[bool, option("Print one JSON value.", "以 JSON 输出。", "--json")]
 Inputs = Annotated[
-    list[str] | None, typer.Option("--input", metavar="NAME=VALUE", help="Repeat a name to give several files.")
+    list[str] | None,
+    option(
+        "An input. Repeat a name to give several files.",
+        "一项输入。重复同一名称可传入多个文件。",
+        "--input",
+        metavar="NAME=VALUE",
+    ),
 ]
+Version = Annotated[int | None, option("The latest, if not given.", "默认为最新版本。", min=1, max=10**9)]
 
 
 @cache
 def workspace() -> Workspace:
     """The workspace of this command. `main` closes it."""
     return Workspace()
-
-
-def print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2, default=str))
-
-
-def show(as_json: bool, value: Any, words: Text | str) -> None:
-    if as_json:
-        print_json(value)
-    else:
-        say(words)
-
-
-def say(words: Text | str = "", *, err: bool = False) -> None:
-    """Print for a person. Control characters are dropped, since the text may come from a file or a reply."""
-    typer.echo("".join(c for c in str(words) if c in "\n\t" or not (c < " " or "\x7f" <= c <= "\x9f")), err=err)
-
-
-def parse_inputs(pairs: list[str] | None) -> dict[str, Any]:
-    given: dict[str, list[str]] = {}
-    for pair in pairs or []:
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise RequestError("BAD_INPUT", Text(f'Write "{pair}" as NAME=VALUE.', f"请把“{pair}”写成 名称=值。"))
-        given.setdefault(name, []).append(value)
-    return {name: values if len(values) > 1 else values[0] for name, values in given.items()}
-
-
-def read_document(path: Path) -> Any:
-    try:
-        with path.open("rb") as file:
-            return parse(file.read(MAX_DOCUMENT_BYTES + 1))
-    except OSError as error:
-        message = Text(f'Cannot read "{path}": {error.strerror}.', f"无法读取“{path}”：{error.strerror}。")
-        raise InvalidError([Problem("BAD_DOCUMENT", None, message)]) from None

@@ -3,17 +3,16 @@
 import contextlib
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from sayso.assistant.conversations import Assistant
-from sayso.assistant.desk import Hooks
 from sayso.assistant.state import Conversation, Message, Plan
-from sayso.cli.app import say, workspace
-from sayso.cli.outcome import describe
-from sayso.cli.outcome import show_value as show_value
-from sayso.errors import InvalidError, RequestError
-from sayso.models import Download, Progress
+from sayso.cli.app import workspace
+from sayso.cli.given import unreadable
+from sayso.cli.outcome import describe, show_value
+from sayso.cli.output import say
+from sayso.cli.progress import Meter
+from sayso.errors import InvalidError, RequestError, SaysoError
 from sayso.service import runs, uploads
 from sayso.text import Text
 
@@ -23,29 +22,6 @@ _WELCOME = Text(
 )
 _PATH = re.compile(r"""@?(?:"([^"]+\.\w{2,4})"|'([^']+\.\w{2,4})'|((?:\\ |[^\s"'，。])+\.\w{2,4}))""")
 _NAMES_AN_OUTPUT = re.compile(r"(?:\b(?:as|to|into)|[为成到])\s*$", re.IGNORECASE)
-
-
-@contextlib.contextmanager
-def terminal_hooks(*, asks: bool) -> Iterator[Hooks]:
-    """Progress goes to standard error, on one line that is cleared at the end."""
-
-    def show(words: Text | str) -> None:
-        if sys.stderr.isatty():
-            print(f"\r\033[K{words}", end="", file=sys.stderr, flush=True)
-
-    def progress(progress: Progress) -> None:
-        show(f"{progress.words} {progress.done / progress.total:.0%}" if progress.total else progress.words)
-
-    def consent(download: Download) -> bool:
-        show("")
-        with contextlib.suppress(EOFError):
-            return input(f"{download.words} [y/N] ").strip().lower() in ("y", "yes", "是", "好")
-        return False
-
-    try:
-        yield Hooks(lambda words: show(f"{words}…"), progress, consent if asks else None)
-    finally:
-        show("")
 
 
 def converse(files: list[Path], resume: bool) -> None:
@@ -63,19 +39,20 @@ def converse(files: list[Path], resume: bool) -> None:
         try:
             if line == "/new":
                 conversation, attached = None, []
-            elif line.startswith("/attach"):
+            elif line.startswith("/attach "):
                 attached.append(_upload(Path(line.removeprefix("/attach").strip().strip("\"'"))))
+            elif re.fullmatch(r"/\w+", line):
+                say(_WELCOME)
             elif line:
                 text, named = _take_paths(line)
                 conversation = conversation or assistant.begin()
                 seen, attached, sent = len(conversation.messages), [], [*attached, *map(_upload, named)]
-                with terminal_hooks(asks=True) as hooks:
-                    conversation = Assistant(workspace(), hooks=hooks, saves_on_confirm=True).say(
-                        conversation.id, text, sent
-                    )
+                with Meter() as meter:
+                    listener = Assistant(workspace(), hooks=meter.hooks(asks=True), saves_on_confirm=True)
+                    conversation = listener.say(conversation.id, text, sent)
                 for message in conversation.messages[seen:]:
                     _show(conversation, message)
-        except RequestError as error:
+        except SaysoError as error:
             say(str(error) if isinstance(error, InvalidError) else error.message)
         except KeyboardInterrupt:
             say(Text("Interrupted.", "已中断。"))
@@ -97,9 +74,7 @@ def _upload(path: Path) -> str:
         with file.path.open("rb") as content:
             id = uploads.keep(workspace(), file.name, content).id
     except OSError as error:
-        raise RequestError(
-            "BAD_INPUT", Text(f'Cannot read "{path}": {error.strerror}.', f"无法读取“{path}”：{error.strerror}。")
-        ) from None
+        raise RequestError("BAD_INPUT", unreadable(path, error)) from None
     say(Text(f"Attached {file.name}.", f"已附上 {file.name}。"))
     return id
 
@@ -137,7 +112,7 @@ def _show(conversation: Conversation, message: Message) -> None:
         for finding in message.findings:
             say(f"\n{finding.title}")
             show_value(finding.model_dump(include={"rows", "columns", "count"}))
-        describe(result.model_copy(update={"message": "", "output": None if message.findings else result.output}))
+        describe(result.model_copy(update={"output": None}) if message.findings else result)
         say(Text(f"Every step: sayso trace {result.run_id}", f"查看每一步：sayso trace {result.run_id}"))
     if message.suggestions:
         say("  ".join(f"[{words}]" for words in message.suggestions))

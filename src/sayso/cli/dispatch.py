@@ -3,31 +3,46 @@
 import importlib
 import os
 import pkgutil
-import sys
+from functools import cache
+from typing import Any
 
 import typer
 
 from sayso.cli import commands
-from sayso.cli.app import app, print_json, say, workspace
+from sayso.cli.app import app
+from sayso.cli.output import print_json, say
 from sayso.errors import InvalidError, Problem, RequestError, SaysoError
 from sayso.text import Text
 
 
-def dispatch(arguments: list[str]) -> int:
-    """The exit status."""
+@cache
+def command_line() -> Any:
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}")
-    if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
-        arguments = ["serve", *arguments]
+    return typer.main.get_command(app.typer)
+
+
+def dispatch(arguments: list[str]) -> int:
+    """The exit status."""
+    as_json = "--json" in arguments
+    match arguments:
+        case ["--version"]:
+            from importlib.metadata import version
+
+            say(f"Sayso {version('sayso')}")
+            return 0
+        case ["help", *command]:
+            arguments = [*command, "--help"]
+        case ["--help" | "-h", *_]:
+            pass
+        case _ if not arguments or arguments[0].startswith("-"):
+            arguments = ["serve", *arguments]
     try:
-        status = app(arguments, prog_name="sayso", standalone_mode=False)
+        status = command_line()(arguments, prog_name="sayso", standalone_mode=False)
     except typer.Abort:
         return 130
-    except typer.TyperException as error:
-        _report(RequestError("BAD_USAGE", Text.plain(f"{error.format_message()} See: sayso --help")))
-        return 2
     except SaysoError as error:
-        _report(error)
+        _report(error, as_json)
         return 2 if isinstance(error, RequestError) else 1
     except Exception as error:
         if os.environ.get("SAYSO_DEBUG"):
@@ -37,15 +52,13 @@ def dispatch(arguments: list[str]) -> int:
             f"Sayso met a fault of its own ({reason}). Run again with SAYSO_DEBUG=1 for details to report.",
             f"Sayso 自身出错了（{reason}）。设置 SAYSO_DEBUG=1 后重试可看到详情。",
         )
-        _report(SaysoError("INTERNAL_ERROR", message))
+        _report(SaysoError("INTERNAL_ERROR", message), as_json)
         return 1
-    finally:
-        workspace().close()
     return status if isinstance(status, int) else 0
 
 
-def _report(error: SaysoError) -> None:
-    if "--json" not in sys.argv:
+def _report(error: SaysoError, as_json: bool) -> None:
+    if not as_json:
         say(str(error), err=True)
         return
     problems = error.problems if isinstance(error, InvalidError) else [Problem(error.code, None, error.message)]

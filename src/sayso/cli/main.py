@@ -16,9 +16,11 @@ def main() -> None:
     # Imports make many objects that stay, and looking through them again and again slows every command.
     gc.set_threshold(50_000, 10, 10)
     try:
+        from sayso.cli.app import workspace
         from sayso.cli.dispatch import dispatch
 
-        status = dispatch(sys.argv[1:])
+        with workspace():
+            status = dispatch(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
     gc.freeze()

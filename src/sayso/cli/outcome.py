@@ -1,73 +1,55 @@
 """Follows a run in the terminal, and shows how it came out."""
 
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from sayso.cli.app import print_json, say, workspace
+from sayso.cli.app import workspace
+from sayso.cli.output import in_columns, print_json, say
+from sayso.cli.progress import Meter
 from sayso.flow.values import to_text
 from sayso.service import runs
 from sayso.service.results import Result
 from sayso.text import Text
 
-EXIT_STATUS = {"success": 0, "waiting_human": 3, "confirmation_required": 3, "paused": 3}
+_EXIT_STATUS = {"success": 0, "waiting_human": 3, "confirmation_required": 3, "paused": 3}
 _ROWS_SHOWN = 20
+_WIDEST_CELL = 40
 _MARKS = {True: "✓", False: "✗", None: "–"}
 
 
-def follow(run_id: str) -> Result:
-    """Wait until the run ends or needs a person. Ctrl-C pauses it."""
+def follow(run_id: str, as_json: bool) -> int:
+    """Wait until the run ends or needs a person, and show the result. Ctrl-C pauses it."""
     space = workspace()
+
+    def show_progress(result: Result) -> None:
+        batch, steps = result.summary, result.steps
+        running = ", ".join(id for id, status in steps.items() if status == "running")[:40]
+        if batch.total:
+            meter.count(running, batch.success_count + batch.failed_count, batch.total)
+        else:
+            meter.count(running, sum(status in ("done", "skipped", "error") for status in steps.values()), len(steps))
+
     try:
-        with _progress_bar() as on_progress:
-            return runs.wait(space, run_id, on_progress)
+        with Meter() as meter:
+            result = runs.wait(space, run_id, show_progress if meter.is_shown else None)
     except KeyboardInterrupt:
         runs.pause(space, run_id)
-        return runs.wait(space, run_id)
-
-
-def finish(run_id: str, as_json: bool) -> int:
-    return show_result(follow(run_id), as_json)
+        result = runs.wait(space, run_id)
+    return show_result(result, as_json)
 
 
 def show_result(result: Result, as_json: bool) -> int:
     """Gives the exit status."""
     if as_json:
-        print_json(result.model_dump(mode="json"))
+        print_json(result)
     else:
+        say(result.message)
         describe(result)
-    return EXIT_STATUS.get(result.status, 1)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[Result], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-
-        def update(result: Result) -> None:
-            batch, steps = result.summary, list(result.steps.values())
-            done = sum(status in ("done", "skipped", "error") for status in steps)
-            bar.update(
-                task,
-                description=", ".join(id for id, status in result.steps.items() if status == "running")[:40],
-                completed=batch.success_count + batch.failed_count if batch.total else done,
-                total=batch.total or len(steps),
-            )
-
-        yield update
+    return _EXIT_STATUS.get(result.status, 1)
 
 
 def describe(result: Result) -> None:
-    say(result.message)
+    """All but its opening sentence."""
     if result.output is not None:
         show_value(result.output)
     for path in [*result.artifacts.files, *result.artifacts.screenshots]:
@@ -82,7 +64,8 @@ def describe(result: Result) -> None:
     for question in result.next_actions:
         if question.message != result.message:
             say(question.message)
-        show_value(question.details)
+        if question.details:
+            show_value(question.details)
         say(f"  sayso answer {result.run_id} {'|'.join(question.choices) or 'VALUE'} --question {question.id}")
     if result.status in ("failed", "partial", "paused"):
         say(Text(f"To go on: sayso resume {result.run_id}", f"如需继续：sayso resume {result.run_id}"))
@@ -109,19 +92,11 @@ def show_value(value: Any) -> None:
     if not (rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
         say(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2))
         return
-    from rich.cells import cell_len, set_cell_size
-
     from sayso.drivers.tables import StoredTables
 
     columns = list(dict.fromkeys(name for row in rows[:_ROWS_SHOWN] for name in row))
-    lines = [columns, *([to_text(row.get(name), StoredTables()) for name in columns] for row in rows[:_ROWS_SHOWN])]
-    widths = [min(40, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
-    for line in lines:
-        say(
-            "  ".join(
-                set_cell_size(cell.replace("\n", " "), width) for cell, width in zip(line, widths, strict=True)
-            ).rstrip()
-        )
+    cells = ([to_text(row.get(name), StoredTables()) for name in columns] for row in rows[:_ROWS_SHOWN])
+    say(in_columns([columns, *cells], _WIDEST_CELL))
     count = value["count"] if is_table else len(rows)
     if count > _ROWS_SHOWN:
         say(Text(f"… {count:,} rows in all", f"… 共 {count:,} 行"))

@@ -1,48 +1,50 @@
 """Commands on saved agents."""
 
 from pathlib import Path
+from typing import Annotated
 
-import typer
-
-from sayso.cli.app import AsJson, app, read_document, show, workspace
+from sayso.cli.app import AsJson, app, argument, workspace
+from sayso.cli.given import read_document
+from sayso.cli.output import REMOVED, SAVED, see, show, show_each
 from sayso.text import Text
 
-agent = typer.Typer(help="Keep agents that workflows use by name.", rich_markup_mode=None)
-app.add_typer(agent, name="agent")
+agent = app.group("agent", "Keep agents that workflows use by name.", "保存智能体，供工作流按名称使用。")
 
 
-@agent.command("save")
-def save_agent(name: str, file: Path, as_json: AsJson = False) -> None:
-    """Save the settings in a JSON file, which are the agent node's, less its prompt."""
+@agent.command("save", "Save an agent, or replace it.", "保存或替换智能体。")
+def save_agent(
+    name: str,
+    file: Annotated[
+        Path, argument("JSON: the agent node's props, less its prompt.", "JSON 文件：agent 节点除 prompt 外的设置。")
+    ],
+    as_json: AsJson = False,
+) -> None:
     from sayso.service import agents
 
-    view = agents.save(workspace(), name, agents.read(read_document(file)))
-    show(as_json, view.model_dump(), Text("Saved.", "已保存。"))
+    show(as_json, agents.save(workspace(), name, agents.read(read_document(file))), SAVED)
 
 
-@agent.command("list")
+@agent.command("list", "List the saved agents.", "列出已保存的智能体。")
 def list_agents(as_json: AsJson = False) -> None:
-    """List the saved agents."""
     from sayso.service import agents
 
-    views = agents.views(workspace())
-    show(
-        as_json, [view.model_dump() for view in views], "\n".join(f"{v.name}  {v.settings.description}" for v in views)
-    )
+    none = Text("No agents yet.", "还没有智能体。") + see("agent save")
+    show_each(as_json, agents.views(workspace()), lambda view: [view.name, view.settings.description], none)
 
 
-@agent.command("remove")
+@agent.command("remove", "Remove a saved agent and its memory.", "删除智能体及其记忆。")
 def remove_agent(name: str, as_json: AsJson = False) -> None:
-    """Remove a saved agent and its memory."""
     from sayso.service import agents
 
     agents.remove(workspace(), name)
-    show(as_json, {"name": name}, Text("Removed.", "已移除。"))
+    show(as_json, {"name": name}, REMOVED)
 
 
-@agent.command("forget")
-def forget_memory(name: str, as_json: AsJson = False) -> None:
-    """Clear what a saved agent, or WORKFLOW/NODE, kept across runs."""
+@agent.command("forget", "Clear what an agent kept across runs.", "清除智能体跨运行保留的记忆。")
+def forget_memory(
+    name: Annotated[str, argument("A saved agent, or WORKFLOW/NODE.", "已保存的智能体，或“工作流/节点”。")],
+    as_json: AsJson = False,
+) -> None:
     from sayso.service import agents
 
     count = agents.forget(workspace(), name)

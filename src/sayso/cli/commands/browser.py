@@ -6,21 +6,22 @@ import sys
 import threading
 from typing import Annotated
 
-import typer
-
-from sayso.cli.app import AsJson, app, say, show, workspace
+from sayso.cli.app import AsJson, app, option, workspace
+from sayso.cli.output import say, show, show_each
 from sayso.errors import RequestError, SaysoError
 from sayso.text import Text
 
-browser = typer.Typer(
-    help="Install a browser for workflows, and manage the logins that it keeps.", rich_markup_mode=None
+browser = app.group(
+    "browser", "Install a browser, and manage the logins that it keeps.", "安装浏览器，管理它保存的登录状态。"
 )
-app.add_typer(browser, name="browser")
 
 
-@browser.command("install")
+@browser.command(
+    "install",
+    "Download Chromium, unless Chrome, Edge or Chromium is here.",
+    "下载 Chromium，已装有 Chrome、Edge 或 Chromium 则跳过。",
+)
 def install_browser(as_json: AsJson = False) -> None:
-    """Download Chromium, unless Chrome, Edge or Chromium is installed."""
     from sayso.drivers.screens.browser.launch import INSTALL_COMMAND, installed_browser
 
     found = installed_browser()
@@ -34,28 +35,26 @@ def install_browser(as_json: AsJson = False) -> None:
     show(as_json, {"browser": name}, Text(f"Workflows will use {name}.", f"工作流将使用 {name}。"))
 
 
-@browser.command("profiles")
+@browser.command(
+    "profiles", "List the profiles, with the sites that each is signed in to.", "列出浏览器配置，以及各自登录过的网站。"
+)
 def list_profiles(as_json: AsJson = False) -> None:
-    """List the profiles, with the sites that each has logins or cookies for."""
     from sayso.service import browser_profiles
 
-    views = browser_profiles.views(workspace())
-    lines = "\n".join(f"{view.name}\t{', '.join(view.sites)}" for view in views)
-    show(as_json, [view.model_dump(mode="json") for view in views], lines)
+    none = Text("No profile has been saved.", "还没有保存过浏览器配置。")
+    show_each(as_json, browser_profiles.views(workspace()), lambda view: [view.name, ", ".join(view.sites)], none)
 
 
-@browser.command("forget")
+@browser.command("forget", "Forget a profile's logins.", "清除某个配置的登录状态。")
 def forget_profile(name: str, as_json: AsJson = False) -> None:
-    """Forget a profile's logins."""
     from sayso.service import browser_profiles
 
     browser_profiles.forget(workspace(), name)
     show(as_json, {"name": name}, Text("Forgotten.", "已清除。"))
 
 
-@app.command("demo")
-def demo(port: Annotated[int, typer.Option(min=1, max=65535)] = 8765) -> None:
-    """Run a small back office on this machine, for the browser examples."""
+@app.command("demo", "Run a small back office for the browser examples.", "在本机启动演示后台，供浏览器示例使用。")
+def demo(port: Annotated[int, option("Where it listens.", "监听的端口。", min=1, max=65535)] = 8765) -> None:
     from sayso.examples.back_office import PASSWORD, USER, BackOffice
     from sayso.service.demo import connect
 
@@ -65,7 +64,7 @@ def demo(port: Annotated[int, typer.Option(min=1, max=65535)] = 8765) -> None:
         message = Text(
             f"Port {port} is taken. Choose another with --port.", f"端口 {port} 已被占用，请用 --port 换一个。"
         )
-        raise RequestError("PORT_IN_USE", message) from None
+        raise RequestError("CANNOT_LISTEN", message) from None
     with office, contextlib.suppress(KeyboardInterrupt):
         connect(workspace(), office)
         say(

@@ -1,107 +1,110 @@
 """Commands on channels and mailboxes."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from sayso.cli.app import AsJson, app, show, workspace
-from sayso.cli.pairs import read_pairs
+from sayso.cli.app import AsJson, app, argument, workspace
+from sayso.cli.given import read_settings
+from sayso.cli.output import REMOVED, SAVED, in_columns, see, show, show_each, try_it
 from sayso.text import Text
 
-channel = typer.Typer(help="Set up where messages go.", rich_markup_mode=None)
-mailbox = typer.Typer(help="Set up mailboxes to read over IMAP.", rich_markup_mode=None)
-app.add_typer(channel, name="channel")
-app.add_typer(mailbox, name="mailbox")
+if TYPE_CHECKING:
+    from sayso.service.channels import Kind
 
-Kind = Literal["channel", "mailbox"]
-Settings = Annotated[list[str] | None, typer.Argument(help="NAME=VALUE. With NAME=- the value is asked for.")]
+channel = app.group("channel", "Set up where messages go.", "设置消息发往哪里。")
+mailbox = app.group("mailbox", "Set up mailboxes to read over IMAP.", "设置通过 IMAP 读取的邮箱。")
+
+Settings = Annotated[
+    list[str] | None,
+    argument("NAME=VALUE. With NAME=- the value is asked for.", "名称=值。写成“名称=-”会提示输入。"),
+]
 
 
-def _save(kind: Kind, name: str, type: str, settings: list[str] | None, as_json: bool) -> None:
+def _save(kind: "Kind", name: str, type: str, settings: list[str] | None, as_json: bool) -> None:
     from sayso.service import channels
 
-    view = channels.save(workspace(), kind, name, type, read_pairs(settings))
-    words = Text(f"Saved. Try it with: sayso {kind} test {name}", f"已保存。测试：sayso {kind} test {name}")
-    show(as_json, view.model_dump(), words)
+    view = channels.save(workspace(), kind, name, type, read_settings(settings))
+    show(as_json, view, SAVED + try_it(f"{kind} test {name}"))
 
 
-def _list(kind: Kind, as_json: bool) -> None:
+def _list(kind: "Kind", if_none: Text, as_json: bool) -> None:
     from sayso.service import channels
 
     views = channels.views(workspace(), kind)
-    show(as_json, [view.model_dump() for view in views], "\n".join(f"{view.name}  {view.type}" for view in views))
+    show_each(as_json, views, lambda view: [view.name, view.type], if_none + see(f"{kind} add"))
 
 
-def _remove(kind: Kind, name: str, as_json: bool) -> None:
+def _remove(kind: "Kind", name: str, as_json: bool) -> None:
     from sayso.service import channels
 
     channels.remove(workspace(), kind, name)
-    show(as_json, {"name": name}, Text("Removed.", "已移除。"))
+    show(as_json, {"name": name}, REMOVED)
 
 
-@channel.command("types")
+@channel.command(
+    "types",
+    "List the types of channel and their settings. Those in brackets are optional.",
+    "列出渠道类型及其设置。方括号中的可以不填。",
+)
 def list_types(as_json: AsJson = False) -> None:
-    """List the types of channel and their settings. Those in brackets are optional."""
     from sayso.service import channels
 
-    types = channels.types("channel")
-    lines = [
-        f"{each.type:16}"
-        + " ".join(name if name in each.settings["required"] else f"[{name}]" for name in each.settings["properties"])
-        for each in types
-    ]
-    show(as_json, [each.model_dump() for each in types], "\n".join(lines))
+    types, rows = channels.types("channel"), []
+    for each in types:
+        names = (name if name in each.settings["required"] else f"[{name}]" for name in each.settings["properties"])
+        rows.append([each.type, " ".join(names)])
+    show(as_json, types, in_columns(rows))
 
 
-@channel.command("add")
-def add_channel(name: str, type: str, settings: Settings = None, as_json: AsJson = False) -> None:
-    """Add or replace a channel. Nothing is sent."""
+@channel.command("add", "Add or replace a channel. Nothing is sent.", "添加或替换渠道。不会发送消息。")
+def add_channel(
+    name: str,
+    type: Annotated[str, argument("See: sayso channel types", "参见：sayso channel types")],
+    settings: Settings = None,
+    as_json: AsJson = False,
+) -> None:
     _save("channel", name, type, settings, as_json)
 
 
-@channel.command("list")
+@channel.command("list", "List the channels.", "列出渠道。")
 def list_channels(as_json: AsJson = False) -> None:
-    """List the channels."""
-    _list("channel", as_json)
+    _list("channel", Text("No channels yet.", "还没有渠道。"), as_json)
 
 
-@channel.command("test")
-def test_channel(name: str, as_json: AsJson = False) -> None:
-    """Send a test message."""
+@channel.command("test", "Send a test message.", "发送一条测试消息。")
+def try_channel(name: str, as_json: AsJson = False) -> None:
     from sayso.service import channels
 
     channels.send_test(workspace(), name)
     show(as_json, {"name": name}, Text("Sent.", "已发送。"))
 
 
-@channel.command("remove")
+@channel.command("remove", "Remove a channel.", "删除渠道。")
 def remove_channel(name: str, as_json: AsJson = False) -> None:
-    """Remove a channel."""
     _remove("channel", name, as_json)
 
 
-@mailbox.command("add")
+@mailbox.command(
+    "add",
+    "Add or replace a mailbox. Give host, user and password, and perhaps security (tls, starttls, none) and port.",
+    "添加或替换邮箱。必填 host、user、password，可选 security（tls、starttls、none）和 port。",
+)
 def add_mailbox(name: str, settings: Settings = None, as_json: AsJson = False) -> None:
-    """Add or replace a mailbox: host, user, password, and optionally security (tls, starttls, none) and port."""
     _save("mailbox", name, "imap", settings, as_json)
 
 
-@mailbox.command("list")
+@mailbox.command("list", "List the mailboxes.", "列出邮箱。")
 def list_mailboxes(as_json: AsJson = False) -> None:
-    """List the mailboxes."""
-    _list("mailbox", as_json)
+    _list("mailbox", Text("No mailboxes yet.", "还没有邮箱。"), as_json)
 
 
-@mailbox.command("test")
-def test_mailbox(name: str, as_json: AsJson = False) -> None:
-    """Sign in and list the folders."""
+@mailbox.command("test", "Sign in and list the folders.", "登录邮箱并列出文件夹。")
+def try_mailbox(name: str, as_json: AsJson = False) -> None:
     from sayso.service import channels
 
     folders = channels.folders_of(workspace(), name)
-    show(as_json, folders, "\n".join(folders))
+    show(as_json, folders, *folders)
 
 
-@mailbox.command("remove")
+@mailbox.command("remove", "Remove a mailbox's settings.", "删除邮箱的设置。")
 def remove_mailbox(name: str, as_json: AsJson = False) -> None:
-    """Remove a mailbox's settings."""
     _remove("mailbox", name, as_json)

@@ -1,40 +1,36 @@
 """Commands on the SQL databases that workflows may name."""
 
-import sys
-
-import typer
-
-from sayso.cli.app import AsJson, app, show, workspace
+from sayso.cli.app import AsJson, app, workspace
+from sayso.cli.given import read_secret
+from sayso.cli.output import REMOVED, SAVED, see, show, show_each, try_it
 from sayso.text import Text
 
-database = typer.Typer(help="Name the SQL databases that workflows may use.", rich_markup_mode=None)
-app.add_typer(database, name="database")
+database = app.group("database", "Name the SQL databases that workflows may use.", "登记工作流可用的 SQL 数据库。")
 
 
-@database.command("add")
+@database.command(
+    "add",
+    "Add a database. Its address, such as postgresql://user:password@host/name, is asked for and stored encrypted.",
+    "添加数据库。会提示输入地址（如 postgresql://user:password@host/name），并加密保存。",
+)
 def add_database(name: str, as_json: AsJson = False) -> None:
-    """Store the address on standard input, such as postgresql://user:password@host/name, encrypted."""
     from sayso.service import databases
 
-    is_typed = sys.stdin.isatty()
-    url = typer.prompt("URL", hide_input=True, err=True) if is_typed else sys.stdin.buffer.read().decode("utf-8-sig")
-    view = databases.save(workspace(), name, url)
-    words = Text(f"Stored. Try it with: sayso database test {name}", f"已保存。测试连接：sayso database test {name}")
-    show(as_json, view.model_dump(), words)
+    address = read_secret(Text("Address", "地址"))
+    view = databases.save(workspace(), name, address)
+    show(as_json, view, SAVED + try_it(f"database test {name}"))
 
 
-@database.command("list")
+@database.command("list", "List the databases, without their passwords.", "列出数据库，不显示密码。")
 def list_databases(as_json: AsJson = False) -> None:
-    """List the databases, without their passwords."""
     from sayso.service import databases
 
-    views = databases.views(workspace())
-    show(as_json, [view.model_dump() for view in views], "\n".join(f"{view.name}\t{view.address}" for view in views))
+    none = Text("No databases yet.", "还没有数据库。") + see("database add")
+    show_each(as_json, databases.views(workspace()), lambda view: [view.name, view.address], none)
 
 
-@database.command("test")
+@database.command("test", "Connect to a database and list its tables.", "连接数据库并列出数据表。")
 def try_database(name: str, as_json: AsJson = False) -> None:
-    """Connect to a database and list its tables."""
     from sayso.service import databases
 
     tables = databases.tables(workspace(), name)
@@ -42,10 +38,9 @@ def try_database(name: str, as_json: AsJson = False) -> None:
     show(as_json, {"name": name, "tables": tables}, Text(f"Connected. Tables: {listed}", f"连接成功。数据表：{listed}"))
 
 
-@database.command("remove")
+@database.command("remove", "Forget an address. The database is not touched.", "删除登记的地址。数据库本身不受影响。")
 def remove_database(name: str, as_json: AsJson = False) -> None:
-    """Forget a database's address. The database itself is not touched."""
     from sayso.service import databases
 
     databases.remove(workspace(), name)
-    show(as_json, {"name": name}, Text("Removed.", "已移除。"))
+    show(as_json, {"name": name}, REMOVED)

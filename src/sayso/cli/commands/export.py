@@ -4,33 +4,39 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
-
-from sayso.cli.app import AsJson, app, print_json, read_document, show, workspace
+from sayso.cli.app import AsJson, Version, app, option, workspace
+from sayso.cli.given import cause_of, read_document
+from sayso.cli.output import print_json, show
 from sayso.errors import RequestError
 from sayso.text import Text
 
 
-@app.command("export")
+@app.command(
+    "export",
+    "Write a workflow as a bundle, a chart or a script. A bundle has its sub-flows too.",
+    "把工作流导出为工作流包、流程图或脚本。工作流包中含有它的子流程。",
+)
 def export_workflow(
-    name: str,
-    format: Literal["bundle", "mermaid", "langgraph"] = "bundle",
-    version: Annotated[int | None, typer.Option(min=1, max=10**9, help="The latest, if not given.")] = None,
-    to: Annotated[Path | None, typer.Option(help="A new file to write, in place of standard output.")] = None,
+    workflow: str,
+    format: Annotated[Literal["bundle", "mermaid", "langgraph"], option("What to write.", "导出的格式。")] = "bundle",
+    version: Version = None,
+    to: Annotated[
+        Path | None, option("A new file, in place of standard output.", "写入新文件，而不是标准输出。", metavar="FILE")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a saved workflow as a bundle with its sub-flows, a Mermaid chart or a LangGraph script."""
     from sayso.service.export import export
 
-    exported = export(workspace(), name, format, version)
+    exported = export(workspace(), workflow, format, version)
     if to:
         try:
             with to.open("x", encoding="utf-8") as file:
                 file.write(exported.content)
         except OSError as error:
+            cause = cause_of(error)
             message = Text(
-                f'Cannot write "{to}": {error.strerror}. Choose another name.',
-                f"无法写入“{to}”：{error.strerror}。请换一个文件名。",
+                f'Cannot write "{to}": {cause.en}. Choose another name.',
+                f"无法写入“{to}”：{cause.zh}。请换一个文件名。",
             )
             raise RequestError("BAD_INPUT", message) from None
         show(as_json, {"file": str(to)}, Text(f"Written to {to}.", f"已写入 {to}。"))
@@ -40,15 +46,15 @@ def export_workflow(
         sys.stdout.write(exported.content)
 
 
-@app.command("import")
+@app.command("import", "Save the workflows of a bundle.", "导入工作流包。")
 def import_workflows(
     file: Path,
     if_taken: Annotated[
-        Literal["refuse", "new_version", "copy"], typer.Option(help="When a different workflow has one of the names.")
+        Literal["refuse", "new_version", "copy"],
+        option("When a different workflow has one of the names.", "名称已被别的工作流占用时怎么办。"),
     ] = "refuse",
     as_json: AsJson = False,
 ) -> None:
-    """Save the workflows of a bundle."""
     from sayso.service.export.bundle import unpack
 
     imported = unpack(workspace(), read_document(file), if_taken)
@@ -56,4 +62,4 @@ def import_workflows(
     lines += [Text(f'"{name}" is already here.', f"“{name}”已存在，内容相同。") for name in imported.unchanged]
     for kind, names in imported.missing.items():
         lines += [Text(f'Still to set up: {kind} "{name}"', f"还需配置：{kind}“{name}”") for name in names]
-    show(as_json, imported.model_dump(), "\n".join(map(str, lines)))
+    show(as_json, imported, *lines)

@@ -3,45 +3,62 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from sayso.cli.app import AsJson, app, say, show, workspace
-from sayso.errors import SaysoError
+from sayso.cli.app import AsJson, app, argument, option, workspace
+from sayso.cli.output import REMOVED, say, see, show
+from sayso.errors import RequestError, SaysoError
 from sayso.text import Text
 
-bases = typer.Typer(help="Keep documents for workflows and agents to search.", rich_markup_mode=None)
-app.add_typer(bases, name="knowledge")
+bases = app.group(
+    "knowledge", "Keep documents for workflows and agents to search.", "管理知识库，供工作流和智能体检索。"
+)
 
 
-def _documents(path: Path) -> dict[str, Path]:
-    """Those in a folder are named by their paths, since two of its folders may each have a README."""
+def _documents(paths: list[Path]) -> dict[str, Path]:
+    """By name. Those in a folder are named by their paths, since two of its folders may each have a README."""
     from sayso.drivers.documents.reading import IMAGES, SUFFIXES
+    from sayso.service.runs import local_file
 
-    if not path.is_dir():
-        return {path.name: path}
-    return {
-        file.relative_to(path).as_posix(): file
-        for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in {*SUFFIXES, ".doc"} - {*IMAGES}
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-    }
+    # An old Word file is taken too, so that its failure is reported.
+    suffixes = {*SUFFIXES, ".doc"} - {*IMAGES}
+    found: dict[str, Path] = {}
+    for path in paths:
+        if path.is_dir():
+            inner = (file.relative_to(path) for file in sorted(path.rglob("*")) if file.suffix.lower() in suffixes)
+            named = {each.as_posix(): path / each for each in inner if not any(map(_is_hidden, each.parts))}
+        else:
+            named = {local_file(path).name: path}
+        for name, file in named.items():
+            found[file.as_posix().lstrip("./") if name in found else name] = file
+    if not found:
+        listed = " ".join(sorted(suffixes - {".doc"}))
+        message = Text(f"The folder has no documents. These are read: {listed}", f"文件夹中没有文档。支持：{listed}")
+        raise RequestError("BAD_INPUT", message)
+    return found
 
 
-@bases.command("add")
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$"))
+
+
+@bases.command(
+    "add",
+    "Add documents, creating the knowledge base if need be. One replaces any other of its name.",
+    "添加文档，知识库不存在时自动创建。同名文档会被替换。",
+)
 def add_documents(
     name: str,
-    paths: Annotated[list[Path], typer.Argument(help="Files, or folders of them.")],
-    description: Annotated[str | None, typer.Option(help="What it holds, for the assistant to choose it by.")] = None,
+    paths: Annotated[list[Path], argument("Files, or folders of them.", "文件或文件夹。")],
+    description: Annotated[
+        str | None,
+        option("What it holds, for the assistant to choose it by.", "内容简介，供助手挑选知识库。", metavar="TEXT"),
+    ] = None,
     as_json: AsJson = False,
-) -> None:
-    """Add documents, creating the knowledge base if need be. One replaces any other of its name."""
+) -> int:
     from sayso.service import knowledge
 
+    documents, added, errors = _documents(paths), [], []
     knowledge.create(workspace(), name, description)
-    added, errors, taken = [], [], set()
-    for called, path in (pair for each in paths for pair in _documents(each).items()):
-        called = path.as_posix().lstrip("./") if called in taken else called
-        taken.add(called)
+    for called, path in documents.items():
         try:
             added.append(document := knowledge.add(workspace(), name, path, called))
         except SaysoError as error:
@@ -49,37 +66,36 @@ def add_documents(
             say(str(error), err=True)
             continue
         if pages := ", ".join(map(str, document.unread_pages)):
-            say(
-                Text(
-                    f'{called}: these scanned pages need the "ocr" extra: {pages}.',
-                    f"{called}：第 {pages} 页是扫描页，需要可选组件“ocr”。",
-                ),
-                err=True,
+            warning = Text(
+                f'{called}: these scanned pages need the "ocr" extra: {pages}.',
+                f"{called}：第 {pages} 页是扫描页，需要可选组件“ocr”。",
             )
-    counts = len(added), sum(document.passages for document in added)
-    words = Text(
-        "Documents added: {}, with {} passages.".format(*counts), "已添加 {} 个文档，共 {} 个段落。".format(*counts)
-    )
-    show(as_json, {"added": [document.model_dump() for document in added], "errors": errors}, words)
-    if errors or not added:
-        raise typer.Exit(1 if added else 2)
+            say(warning, err=True)
+    count, passages = len(added), sum(document.passages for document in added)
+    words = Text(f"Documents added: {count}. Passages: {passages}.", f"已添加 {count} 个文档，共 {passages} 个段落。")
+    show(as_json, {"added": added, "errors": errors}, words)
+    if not added:
+        return 2
+    return 1 if errors else 0
 
 
-@bases.command("list")
+@bases.command("list", "List the knowledge bases and their documents.", "列出知识库及其中的文档。")
 def list_bases(as_json: AsJson = False) -> None:
-    """List the knowledge bases and their documents."""
     from sayso.service import knowledge
 
     views = knowledge.views(workspace())
     lines = ["\n  ".join([f"{v.name}  {v.description}".strip(), *(each.name for each in v.documents)]) for v in views]
-    show(as_json, [view.model_dump() for view in views], "\n".join(lines))
+    none = Text("No knowledge bases yet.", "还没有知识库。") + see("knowledge add")
+    show(as_json, views, "\n".join(lines) or none)
 
 
-@bases.command("search")
+@bases.command("search", "Show the passages that a workflow would get.", "检索知识库，结果与工作流得到的相同。")
 def search_base(
-    name: str, query: str, limit: Annotated[int, typer.Option(min=1, max=50)] = 5, as_json: AsJson = False
+    name: str,
+    query: str,
+    limit: Annotated[int, option("How many passages.", "返回多少个段落。", min=1, max=50)] = 5,
+    as_json: AsJson = False,
 ) -> None:
-    """Show the passages that a workflow would get."""
     from sayso.nodes.knowledge import as_context
     from sayso.service import knowledge
 
@@ -87,19 +103,25 @@ def search_base(
     show(as_json, passages, as_context(passages) or Text("Nothing was found.", "没有找到相关内容。"))
 
 
-@bases.command("embed")
+@bases.command(
+    "embed",
+    "Give embeddings to the documents that lack them. They come from the model now set.",
+    "为缺少向量的文档生成向量。使用当前设置的向量模型。",
+)
 def embed_base(name: str, as_json: AsJson = False) -> None:
-    """Give embeddings to the documents that lack those of the model now set."""
     from sayso.service import knowledge
 
     count = knowledge.embed(workspace(), name)
     show(as_json, {"embedded": count}, Text(f"Documents embedded: {count}.", f"已为 {count} 个文档生成向量。"))
 
 
-@bases.command("remove")
-def remove_base(name: str, document: Annotated[str | None, typer.Argument()] = None, as_json: AsJson = False) -> None:
-    """Remove one document, or the whole knowledge base."""
+@bases.command("remove", "Remove one document, or the whole knowledge base.", "删除一个文档，或整个知识库。")
+def remove_base(
+    name: str,
+    document: Annotated[str | None, argument("All of them, if not given.", "不填则删除整个知识库。")] = None,
+    as_json: AsJson = False,
+) -> None:
     from sayso.service import knowledge
 
     knowledge.remove(workspace(), name, document)
-    show(as_json, {"name": name, "document": document}, Text("Removed.", "已移除。"))
+    show(as_json, {"name": name, "document": document}, REMOVED)

@@ -1,204 +1,194 @@
 """Commands on models."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Literal
 
-import typer
-from pydantic import BaseModel, ValidationError
-
-from sayso.cli.app import AsJson, app, parse_inputs, say, show, workspace
+from sayso.cli.app import AsJson, app, argument, option, workspace
+from sayso.cli.given import agrees, explained, read_secret, split_pairs
+from sayso.cli.output import REMOVED, SAVED, in_columns, see, show, try_it
+from sayso.cli.progress import Meter
 from sayso.errors import RequestError, StepError
-from sayso.flow.explain import explain
 from sayso.text import Text, suggest
 
-if TYPE_CHECKING:
-    from sayso.models.messages import OnProgress
-
-M = TypeVar("M", bound=BaseModel)
-
-model = typer.Typer(help="Set up the language models.", rich_markup_mode=None)
-app.add_typer(model, name="model")
+model = app.group("model", "Set up the language models.", "设置语言模型。")
 
 
-@contextmanager
-def _progress_bar() -> Iterator["OnProgress"]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+@model.command(
+    "setup", "Use a model on this machine, or download the built-in one.", "使用本机已有的模型，或下载内置模型。"
+)
+def set_up(
+    yes: Annotated[
+        bool, option("Take the built-in model without asking.", "不询问，直接使用内置模型。", "--yes")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    name = (None if yes else _take_one_found_here()) or _take_the_built_in_one(yes)
+    later = Text("Nothing was changed. A provider's model can be added too.", "未作更改。也可以添加服务商的模型。")
+    words = Text(f'Saved as "{name}".', f"已保存为“{name}”。") if name else later + see("model add")
+    show(as_json, {"name": name}, words)
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", visible=False)
-        yield lambda now: bar.update(
-            task, description=str(now.words), completed=now.done, total=now.total, visible=True
-        )
+
+def _take_one_found_here() -> str | None:
+    import asyncio
+
+    from sayso.models import discovery, selection
+    from sayso.service import models
+
+    for profile in asyncio.run(discovery.on_this_machine()):
+        spec = f"{profile.provider}:{profile.model}"
+        question = Text(f"Found {spec} here. Use it?", f"在本机找到了 {spec}。要使用它吗？")
+        if profile.purpose == "chat" and agrees(question):
+            name = selection.BUILTIN_NAME if profile.provider == "local" else profile.provider
+            return models.save(workspace(), name, profile).name
+    return None
 
 
-def _validated(kind: type[M], values: dict[str, Any]) -> M:
-    for name in values.keys() - kind.model_fields.keys():
-        cause = Text(f'There is no setting "{name}".', f"没有“{name}”这项设置。")
-        raise RequestError("BAD_INPUT", cause + suggest(name, kind.model_fields))
+def _take_the_built_in_one(yes: bool) -> str | None:
+    from sayso.models import selection
+    from sayso.models.builtin import offers, weights
+
+    offer = offers.offer()
+    if not (offer and (yes or agrees(offer.words))):
+        return None
+    with Meter() as meter:
+        weights.fetch(offer.model, meter.model)
+    return selection.keep_builtin(workspace().store, offer.model).name
+
+
+@model.command(
+    "add", "Add or replace a profile. The first becomes the default.", "添加或替换模型。第一个会成为默认模型。"
+)
+def add_model(
+    name: Annotated[str, argument("What you will call it.", "自己取的名称。")],
+    spec: Annotated[
+        str,
+        argument(
+            "Such as ollama:qwen3. With --url, the model's name is enough.",
+            "如 ollama:qwen3。给出 --url 时，只写模型名即可。",
+            metavar="PROVIDER:MODEL",
+        ),
+    ],
+    url: Annotated[str, option("The endpoint's address.", "模型服务的地址。")] = "",
+    key: Annotated[bool, option("Ask for its key.", "提示输入密钥。", "--key")] = False,
+    settings: Annotated[
+        list[str] | None,
+        option(
+            "Such as local_only=true or purpose=embedding.",
+            "如 local_only=true 或 purpose=embedding。",
+            "--set",
+            metavar="NAME=VALUE",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    from sayso.models import profiles
+    from sayso.service import models
+
+    given = dict(split_pairs(settings))
+    for unknown in given.keys() - profiles.Profile.model_fields.keys():
+        cause = Text(f'There is no setting "{unknown}".', f"没有“{unknown}”这项设置。")
+        raise RequestError("BAD_INPUT", cause + suggest(unknown, profiles.Profile.model_fields))
     try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        raise RequestError("BAD_INPUT", explain(error.errors()[0], ())) from None
+        with explained():
+            profile = profiles.Profile.model_validate(profiles.parse(spec, url).model_dump() | given)
+    except StepError as error:
+        raise RequestError("BAD_INPUT", error.message) from None
+    view = models.save(workspace(), name, profile, read_secret(Text("Key", "密钥")) if key else None)
+    show(as_json, view, SAVED + try_it(f"model test {name}"))
 
 
-@model.command("list")
+@model.command("list", "List the models that can be named, with their roles.", "列出可用的模型及其用途。")
 def list_models(as_json: AsJson = False) -> None:
-    """List the models that can be named, with their roles."""
     from sayso.service import models
 
     found = models.settings(workspace())
     roles = found.routing.roles | {"default": found.default}
-    lines = []
-    for view in found.models:
-        marks = [
+    listed = in_columns(
+        [
+            view.name,
+            f"{view.profile.provider}:{view.profile.model}",
             Text("local", "本地") if view.is_local else Text("cloud", "云端"),
-            *(r for r in roles if roles[r] == view.name),
+            ", ".join(role for role in roles if roles[role] == view.name),
         ]
-        lines.append(f"{view.name}  {view.profile.provider}:{view.profile.model}  ({', '.join(map(str, marks))})")
-    if found.routing.fallbacks:
-        lines.append(str(Text("Fallbacks: ", "备用模型：")) + ", ".join(found.routing.fallbacks))
-    none = Text('No model is set up. Run "sayso model setup".', "还没有设置模型。请运行“sayso model setup”。")
-    show(as_json, found.model_dump(), found.problem or "\n".join(lines) or none)
-
-
-@model.command("add")
-def add_model(
-    name: str,
-    spec: Annotated[str, typer.Argument(metavar="PROVIDER:MODEL", help="With --url, the model's name is enough.")],
-    url: Annotated[str, typer.Option(help="The endpoint's address.")] = "",
-    key: Annotated[bool, typer.Option("--key", help="Read its key from standard input.")] = False,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Such as local_only=true or purpose=embedding."),
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Add or replace a profile. The first one becomes the default."""
-    from sayso.models import profiles
-    from sayso.service import models
-
-    try:
-        profile = _validated(profiles.Profile, profiles.parse(spec, url).model_dump() | parse_inputs(settings))
-    except StepError as error:
-        raise RequestError("BAD_INPUT", error.message) from None
-    typed = None
-    if key:
-        typed = (
-            typer.prompt(str(Text("Key", "密钥")), hide_input=True, err=True)
-            if sys.stdin.isatty()
-            else sys.stdin.read()
-        )
-    view = models.save(workspace(), name, profile, typed)
-    show(
-        as_json,
-        view.model_dump(),
-        Text(f"Saved. Try it: sayso model test {name}", f"已保存。测试：sayso model test {name}"),
+        for view in found.models
     )
+    if fallbacks := ", ".join(found.routing.fallbacks or ()):
+        listed += str(Text(f"\nFallbacks: {fallbacks}", f"\n备用模型：{fallbacks}"))
+    none = Text("No model is set up. Run: sayso model setup", "还没有设置模型。请运行：sayso model setup")
+    show(as_json, found, found.problem or listed or none)
 
 
-@model.command("remove")
-def remove_model(name: str, as_json: AsJson = False) -> None:
-    """Remove a profile and its key."""
+@model.command("test", "Ask a model something small.", "向模型提一个小问题，看它是否可用。")
+def try_model(
+    name: Annotated[str | None, argument("The default model, if not given.", "不填则测试默认模型。")] = None,
+    as_json: AsJson = False,
+) -> int:
+    import asyncio
+
     from sayso.service import models
 
-    models.remove(workspace(), name)
-    show(as_json, {"name": name}, Text("Removed.", "已移除。"))
+    with Meter() as meter:
+        outcome = asyncio.run(models.test(workspace(), name, meter.model))
+    show(as_json, outcome, outcome.message)
+    return 0 if outcome.passed else 1
 
 
-@model.command("use")
+@model.command("use", "Give a role to a model.", "为模型指定用途。")
 def use_model(
-    name: Annotated[str | None, typer.Argument(help="Leave it out to clear the role.")] = None,
-    role: Annotated[str, typer.Option(help="default, assistant, judge, strong or embedding.")] = "default",
+    name: Annotated[str | None, argument("Leave it out to clear the role.", "不填则清除这项用途。")] = None,
+    role: Annotated[
+        Literal["default", "assistant", "judge", "strong", "embedding"], option("What it is for.", "用途。")
+    ] = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Give a role to a model."""
     from sayso.models import profiles
     from sayso.service import models
 
-    routing = profiles.routing(workspace().store).model_dump()
-    routing["roles"] = {each: its for each, its in (routing["roles"] | {role: name}).items() if its}
-    changed = models.route(workspace(), _validated(profiles.Routing, routing))
+    routing = profiles.routing(workspace().store)
+    roles = {each: its for each, its in (routing.roles | {role: name}).items() if its}
+    changed = models.route(workspace(), routing.model_copy(update={"roles": roles}))
     overruled = Text("While SAYSO_MODEL is set, it names the default.", "设置了 SAYSO_MODEL 时，默认模型以它为准。")
-    is_overruled = role == "default" and profiles.named_in_environment()
-    show(as_json, changed.model_dump(), Text("Saved.", "已保存。") + (overruled if is_overruled else Text("", "")))
+    show(as_json, changed, SAVED + overruled if role == "default" and profiles.named_in_environment() else SAVED)
 
 
-@model.command("fallback")
+@model.command("fallback", "Say which models stand in on a rate limit or an outage.", "指定限流或故障时的备用模型。")
 def set_fallbacks(
-    names: Annotated[list[str] | None, typer.Argument(help="In the order to try them. None means no fallback.")] = None,
-    automatic: Annotated[bool, typer.Option("--auto", help="Try the other models, clouds first.")] = False,
+    names: Annotated[
+        list[str] | None,
+        argument("In the order to try them. None means no fallback.", "按尝试的顺序排列。不填表示不用备用模型。"),
+    ] = None,
+    automatic: Annotated[
+        bool, option("Try the other models, clouds first.", "自动尝试其他模型，云端的优先。", "--auto")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Say which models stand in on a rate limit or an outage."""
     from sayso.models import profiles
     from sayso.service import models
 
     if automatic and names:
         raise RequestError("BAD_INPUT", Text("Give either names or --auto.", "名称和 --auto 只能给出一种。"))
     routing = profiles.routing(workspace().store).model_copy(update={"fallbacks": None if automatic else names or []})
-    show(as_json, models.route(workspace(), routing).model_dump(), Text("Saved.", "已保存。"))
+    show(as_json, models.route(workspace(), routing), SAVED)
 
 
-@model.command("test")
-def try_model(name: Annotated[str | None, typer.Argument()] = None, as_json: AsJson = False) -> None:
-    """Ask a model, or the default one, something small."""
-    import asyncio
-
-    from sayso.service import models
-
-    with _progress_bar() as on_progress:
-        outcome = asyncio.run(models.test(workspace(), name, on_progress))
-    show(as_json, outcome.model_dump(), outcome.message)
-    raise typer.Exit(0 if outcome.passed else 1)
-
-
-@model.command("download")
-def download_model(source: Annotated[str, typer.Argument(metavar="HUB_NAME_OR_PATH")], as_json: AsJson = False) -> None:
-    """Fetch a model for the built-in runtime, and print where its GGUF file is."""
+@model.command(
+    "download",
+    "Fetch a model for the built-in runtime. It prints where the GGUF file is.",
+    "为内置运行时下载模型。完成后输出 GGUF 文件的位置。",
+)
+def download_model(
+    source: Annotated[str, argument("A name on the hub, or a path.", "Hugging Face 上的名称，或本机路径。")],
+    as_json: AsJson = False,
+) -> None:
     from sayso.models.builtin import weights
 
-    with _progress_bar() as on_progress:
-        path = weights.fetch(source.removeprefix("local:"), on_progress)
+    with Meter() as meter:
+        path = weights.fetch(source.removeprefix("local:"), meter.model)
     show(as_json, {"path": str(path)}, str(path))
 
 
-@model.command("setup")
-def set_up(
-    yes: Annotated[bool, typer.Option("--yes", help="Take the built-in model without asking.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Use a model that is on this machine, or download the built-in one."""
-    import asyncio
-
-    from sayso.models import discovery, selection
-    from sayso.models.builtin import offers, weights
+@model.command("remove", "Remove a profile and its key.", "删除模型及其密钥。")
+def remove_model(name: str, as_json: AsJson = False) -> None:
     from sayso.service import models
 
-    def agrees(question: Text) -> bool:
-        say(question, err=True)
-        return typer.confirm("", prompt_suffix="", err=True)
-
-    space, name = workspace(), None
-    for profile in [] if yes else asyncio.run(discovery.on_this_machine()):
-        spec = f"{profile.provider}:{profile.model}"
-        if profile.purpose == "chat" and agrees(
-            Text(f"Found {spec} here. Use it?", f"在本机找到了 {spec}。要使用它吗？")
-        ):
-            name = models.save(
-                space, selection.BUILTIN_NAME if profile.provider == "local" else profile.provider, profile
-            ).name
-            break
-    offer = None if name else offers.offer()
-    if offer and (yes or agrees(offer.words)):
-        with _progress_bar() as on_progress:
-            weights.fetch(offer.model, on_progress)
-        name = selection.keep_builtin(space.store, offer.model).name
-    later = Text(
-        'Nothing was changed. For a provider, see "sayso model add --help".',
-        "未作更改。如需使用模型服务商，请看“sayso model add --help”。",
-    )
-    show(as_json, {"name": name}, Text(f'Saved as "{name}".', f"已保存为“{name}”。") if name else later)
+    models.remove(workspace(), name)
+    show(as_json, {"name": name}, REMOVED)

@@ -1,54 +1,33 @@
 """Commands for whoever looks after an installation."""
 
 import os
-import signal
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
-
-from sayso.cli.app import AsJson, app, show, workspace
-from sayso.service.workspace import Workspace
+from sayso.cli.app import AsJson, app, argument, option, workspace
+from sayso.cli.output import show
 from sayso.text import Text
 
 _CARRIED_OVER = ("SAYSO_", "HF_", "AWS_", "OTEL_", "OLLAMA_", "SSL_CERT_")
 
 
-@app.command()
-def worker(
-    labels: Annotated[
-        list[str] | None, typer.Option("--label", help="Also take the steps meant for this worker, such as desktop.")
-    ] = None,
-) -> None:
-    """Run workflows and schedules, without the web app."""
-    from sayso import logs
-    from sayso.service.duties import serving
-
-    logs.configure()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), Workspace(serves=True, labels=tuple(labels or ())) as space, serving(space):
-        while True:
-            time.sleep(3600)
-
-
-@app.command()
+@app.command("doctor", "Look the installation over, and say how to mend it.", "检查安装情况，并给出解决办法。")
 def doctor(as_json: AsJson = False) -> int:
-    """Look the installation over, and say how to mend what is wrong."""
     from sayso.service.doctor import examine
 
     findings = examine(workspace())
     marks = {"ok": "✓", "note": "–", "problem": "✗"}
-    lines = "\n".join(f"{marks[finding.state]} {finding.message}" for finding in findings)
-    show(as_json, [finding.model_dump() for finding in findings], lines)
+    show(as_json, findings, *(f"{marks[finding.state]} {finding.message}" for finding in findings))
     return int(any(finding.state == "problem" for finding in findings))
 
 
-@app.command()
+@app.command(
+    "backup",
+    "Write everything to one zip file. It holds the secret key, so keep it safe.",
+    "把全部数据备份为一个 zip 文件。其中含有主密钥，请妥善保管。",
+)
 def backup(file: Path, as_json: AsJson = False) -> None:
-    """Write everything to one zip file. It holds the secret key, so keep it safe."""
     from sayso.service import backups
 
     backups.back_up(workspace(), file)
@@ -58,34 +37,45 @@ def backup(file: Path, as_json: AsJson = False) -> None:
     show(as_json, {"file": str(file)}, words)
 
 
-@app.command()
+@app.command("restore", "Restore a backup into an empty data folder or database.", "把备份恢复到空的数据目录或数据库。")
 def restore(file: Path, as_json: AsJson = False) -> None:
-    """Restore a backup into an empty data folder or database."""
     from sayso.service import backups
 
     paused = backups.restore(workspace(), file)
+    restored = Text("Restored.", "已恢复。")
     warning = Text(
         f"Unfinished runs are paused ({paused}). What they did after the backup is not recorded: look before resuming.",
         f"未结束的 {paused} 个运行已暂停。备份之后它们做过的事没有记录，请核实后再继续。",
     )
-    show(as_json, {"paused_runs": paused}, Text("Restored.", "已恢复。") + (warning if paused else Text("", "")))
+    show(as_json, {"paused_runs": paused}, restored + warning if paused else restored)
 
 
-@app.command()
+@app.command(
+    "prune",
+    "Remove old runs, with their traces and files. Business keys are kept.",
+    "删除旧的运行及其记录和文件。业务键会保留。",
+)
 def prune(
-    days: Annotated[int, typer.Option(min=0, help="Keep runs that ended within this many days.")],
+    days: Annotated[
+        int, option("Keep runs that ended within this many days.", "保留最近多少天内结束的运行。", min=0, max=10**5)
+    ],
     as_json: AsJson = False,
 ) -> None:
-    """Remove old runs, with their traces and files. Business keys are kept."""
     from sayso.service import retention
 
     removed = retention.prune(workspace(), days)
     show(as_json, {"removed": removed}, Text(f"Runs removed: {removed}.", f"已删除 {removed} 个运行。"))
 
 
-@app.command()
-def move_to_postgres(url: str, as_json: AsJson = False) -> None:
-    """Move this data folder's SQLite database into an empty PostgreSQL database."""
+@app.command(
+    "move-to-postgres", "Move the data into an empty PostgreSQL database.", "把数据迁移到空的 PostgreSQL 数据库。"
+)
+def move_to_postgres(
+    url: Annotated[
+        str, argument("Like postgresql://user:password@host/name", "如 postgresql://user:password@host/name")
+    ],
+    as_json: AsJson = False,
+) -> None:
     from sayso.service import backups
 
     rows = backups.move_to_postgres(workspace(), url)
@@ -96,9 +86,12 @@ def move_to_postgres(url: str, as_json: AsJson = False) -> None:
     show(as_json, {"rows": rows}, words)
 
 
-@app.command()
+@app.command(
+    "autostart",
+    "Start Sayso at login. It gets the settings that are in force now, so that schedules outlive a restart.",
+    "登录时自动启动 Sayso。沿用当前的设置，让定时任务在重启后继续。",
+)
 def autostart(switch: Literal["on", "off"], as_json: AsJson = False) -> None:
-    """Start Sayso at login with the settings that are in force now, so that schedules outlive a restart."""
     from sayso.drivers import autostart
 
     if switch == "off":

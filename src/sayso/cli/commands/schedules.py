@@ -2,16 +2,17 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from sayso.cli.app import AsJson, Inputs, app, parse_inputs, show, workspace
+from sayso.cli.app import AsJson, Inputs, Version, app, option, workspace
+from sayso.cli.given import read_inputs
+from sayso.cli.output import say, show
 from sayso.text import Text
 
 if TYPE_CHECKING:
     from sayso.service.schedules import ScheduleView
 
-schedule = typer.Typer(help="Switch a saved workflow's schedule or watched folder.", rich_markup_mode=None)
-app.add_typer(schedule, name="schedule")
+schedule = app.group(
+    "schedule", "Switch a workflow's schedule or watched folder on or off.", "开关工作流的定时任务或文件夹监控。"
+)
 
 
 def _in_words(view: "ScheduleView") -> str:
@@ -30,37 +31,41 @@ def _in_words(view: "ScheduleView") -> str:
     return "\n".join(map(str, [*lines, *filter(None, [view.warning])]))
 
 
-@schedule.command()
+@schedule.command("on", "Turn it on, for the version that is saved now.", "开启，并固定使用当前保存的版本。")
 def on(
-    name: str,
+    workflow: str,
     inputs: Inputs = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Standing consent to this version's irreversible steps.")] = False,
-    version: Annotated[int | None, typer.Option(help="The latest, unless given.")] = None,
+    yes: Annotated[
+        bool, option("Give standing consent to its irreversible steps.", "预先授权其中不可撤销的步骤。", "--yes")
+    ] = False,
+    version: Version = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn it on, for the version that is saved now."""
     from sayso.service import schedules
+    from sayso.store import executors
 
-    view = schedules.turn_on(workspace(), name, inputs=parse_inputs(inputs), consent=yes, version=version)
-    show(as_json, view.model_dump(mode="json"), _in_words(view))
+    view = schedules.turn_on(workspace(), workflow, inputs=read_inputs(inputs), consent=yes, version=version)
+    show(as_json, view, _in_words(view))
+    if not executors.someone_serves(workspace().store):
+        say(Text("It fires only while Sayso runs. Start it with: sayso", "服务运行时才会触发。请启动：sayso"), err=True)
 
 
-@schedule.command()
-def off(name: str, as_json: AsJson = False) -> None:
-    """Turn it off. Runs that have started go on."""
+@schedule.command("off", "Turn it off. Runs that have started go on.", "关闭。已经开始的运行会继续。")
+def off(workflow: str, as_json: AsJson = False) -> None:
     from sayso.service import schedules
     from sayso.store import workflows
 
-    workflows.version(workspace().store, name)
-    schedules.turn_off(workspace(), name)
-    show(as_json, {"workflow": name, "is_on": False}, Text(f'"{name}" is off.', f"“{name}”已关闭。"))
+    workflows.version(workspace().store, workflow)
+    schedules.turn_off(workspace(), workflow)
+    show(as_json, {"workflow": workflow, "is_on": False}, Text(f'"{workflow}" is off.', f"“{workflow}”已关闭。"))
 
 
-@schedule.command("list")
+@schedule.command(
+    "list", "Show each schedule in words, with its next three times.", "列出定时任务，以及接下来三次的时间。"
+)
 def list_schedules(as_json: AsJson = False) -> None:
-    """Show each schedule in words, with its next three times."""
     from sayso.service import schedules
 
     views = schedules.views(workspace())
     words = "\n".join(map(_in_words, views)) or Text("No saved workflow has a trigger.", "没有带触发器的工作流。")
-    show(as_json, [view.model_dump(mode="json") for view in views], words)
+    show(as_json, views, words)

@@ -1,4 +1,4 @@
-"""The command that starts the server."""
+"""The commands that keep running: the server, and a worker."""
 
 import gc
 import os
@@ -6,12 +6,13 @@ import signal
 import socket
 import sys
 import threading
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated
 
-import typer
-
-from sayso.cli.app import app, say
+from sayso.cli.app import app, option
+from sayso.cli.output import say
 from sayso.errors import ConflictError
 from sayso.service.workspace import Workspace
 from sayso.text import Text
@@ -19,37 +20,73 @@ from sayso.text import Text
 DEFAULT_PORT = 8420
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
+Labels = Annotated[
+    list[str] | None,
+    option(
+        "Also take the steps meant for it, such as desktop.",
+        "同时承接指定给此标签的步骤，如 desktop。",
+        "--label",
+        metavar="LABEL",
+    ),
+]
 
-@app.command()
+
+@contextmanager
+def _until_stopped(labels: list[str] | None) -> Iterator[Workspace]:
+    from sayso import logs
+
+    logs.configure()
+    # Uvicorn raises the signal again once it has stopped, and the engine must still get to wind up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), Workspace(serves=True, labels=tuple(labels or ())) as space:
+        yield space
+
+
+@app.command("worker", "Run workflows and schedules, without the web app.", "只执行工作流和定时任务，不提供网页。")
+def worker(labels: Labels = None) -> None:
+    from sayso.service import duties
+
+    with _until_stopped(labels) as space, duties.serving(space):
+        say(Text("The worker is running. Ctrl-C stops it.", "工作进程已启动，按 Ctrl-C 可停止。"))
+        while True:
+            time.sleep(3600)
+
+
+@app.command(
+    "serve",
+    "Start the web app, the API and the schedules. Plain `sayso` does the same.",
+    "启动网页应用、API 和定时任务。直接运行 sayso 效果相同。",
+)
 def serve(
     port: Annotated[
-        int, typer.Option(min=0, max=65535, envvar="SAYSO_PORT", help="0 takes any free one.")
+        int, option("0 takes any free one.", "端口。0 表示任选一个空闲的。", min=0, max=65535, envvar="SAYSO_PORT")
     ] = DEFAULT_PORT,
-    host: Annotated[str, typer.Option(envvar="SAYSO_HOST", help="0.0.0.0 opens it to other machines.")] = "127.0.0.1",
+    host: Annotated[
+        str, option("0.0.0.0 opens it to other machines.", "设为 0.0.0.0 可让其他机器访问。", envvar="SAYSO_HOST")
+    ] = "127.0.0.1",
     public_url: Annotated[
-        str | None, typer.Option(envvar="SAYSO_PUBLIC_URL", help="The address that people use, for links.")
+        str | None,
+        option(
+            "The address that people use, for links.",
+            "对外的网址，用于生成链接。",
+            envvar="SAYSO_PUBLIC_URL",
+            metavar="URL",
+        ),
     ] = None,
-    labels: Annotated[
-        list[str] | None, typer.Option("--label", help="Also take the steps meant for this worker.")
-    ] = None,
-    browser: Annotated[bool, typer.Option(help="Open the app.")] = True,
+    labels: Labels = None,
+    browser: Annotated[bool, option("Whether to open the app.", "是否自动打开网页。")] = True,
 ) -> None:
-    """Start the web app, the API, the workers and the schedules. Plain `sayso` does the same."""
     # Starting makes many objects and next to no garbage.
     gc.disable()
-    from sayso import logs
     from sayso.api.app import create_app
     from sayso.api.server import listen, server_for
     from sayso.service import address, duties
     from sayso.store import executors
 
-    logs.configure()
     if public_url:
         # Nodes that put links in messages read it from the environment.
         public_url = os.environ["SAYSO_PUBLIC_URL"] = address.checked_url(public_url)
-    # Uvicorn raises the signal again once it has stopped, and the engine must still get to wind up.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), Workspace(serves=True, labels=tuple(labels or ())) as space:
+    with _until_stopped(labels) as space:
         token = address.owner_token(space)
         try:
             listener = listen(host, port)
@@ -65,7 +102,7 @@ def serve(
         server = server_for(create_app(space, token, public_url=public_url, host_names=names))
         with listener, duties.serving(space):
             address.announce(space, address.Address(url=url, port=port))
-            _invite(Text("Sayso is running. Ctrl+C stops it.", "Sayso 已启动，按 Ctrl+C 可停止。"), url, token, browser)
+            _invite(Text("Sayso is running. Ctrl-C stops it.", "Sayso 已启动，按 Ctrl-C 可停止。"), url, token, browser)
             gc.freeze()
             gc.enable()
             server.run([listener])

@@ -1,24 +1,24 @@
-"""Commands on tools and skills."""
+"""Commands on tools."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
-from sayso.cli.app import AsJson, app, show, workspace
-from sayso.cli.pairs import read_pairs
-from sayso.errors import RequestError
+from sayso.cli.app import AsJson, app, argument, option, workspace
+from sayso.cli.given import read_settings
+from sayso.cli.output import REMOVED, show, show_each
 from sayso.text import Text
 
 if TYPE_CHECKING:
     from sayso.service.tools import ToolView
 
-tool = typer.Typer(help="Add tools from MCP servers and OpenAPI files.", rich_markup_mode=None)
-skill = typer.Typer(help="Keep skills: instructions that agents read when they need them.", rich_markup_mode=None)
-app.add_typer(tool, name="tool")
-app.add_typer(skill, name="skill")
+tool = app.group("tool", "Add tools from MCP servers and OpenAPI files.", "从 MCP 服务和 OpenAPI 文件添加工具。")
 
-Pairs = Annotated[list[str] | None, typer.Option(help="NAME=VALUE, stored encrypted. With NAME=- it is asked for.")]
+Pairs = Annotated[
+    list[str] | None,
+    option(
+        "Stored encrypted. With NAME=- it is asked for.", "加密保存。写成“名称=-”会提示输入。", metavar="NAME=VALUE"
+    ),
+]
 
 
 def _is_address(text: str) -> bool:
@@ -26,102 +26,68 @@ def _is_address(text: str) -> bool:
 
 
 def _show(found: "list[ToolView]", as_json: bool) -> None:
-    width = max((len(each.name) for each in found), default=0)
-    lines = [f"{each.name:{width}}  {each.effect:12}  {' '.join(each.description.split())[:80]}" for each in found]
-    show(
-        as_json, [each.model_dump() for each in found], "\n".join(lines) or Text("It has no tools.", "它没有提供工具。")
-    )
+    none = Text("It has no tools.", "它没有提供工具。")
+    show_each(as_json, found, lambda its: [its.name, its.effect, its.description[:80]], none)
 
 
-@tool.command("list")
+def _save(name: str, type: str, settings: dict[str, Any], as_json: bool, file: Path | None = None) -> None:
+    from sayso.service import tools
+
+    given = {key: value for key, value in settings.items() if value}
+    _show(tools.save_source(workspace(), name, type, given, file), as_json)
+
+
+@tool.command("list", "List every tool. With --json, each has its arguments.", "列出所有工具。加 --json 可查看参数。")
 def list_tools(as_json: AsJson = False) -> None:
-    """List every tool. With --json, each has the schema of its arguments."""
     from sayso.service import tools
 
     _show(tools.tools(workspace()), as_json)
 
 
-@tool.command("add-mcp")
+@tool.command("add-mcp", "Add or replace an MCP server, and record its tools.", "添加或替换 MCP 服务，并记下它的工具。")
 def add_mcp(
     name: str,
-    server: Annotated[list[str], typer.Argument(help="An address, or after -- a program and its arguments.")],
+    server: Annotated[
+        list[str],
+        argument("An address, or after -- a program and its arguments.", "网址；或在 -- 之后写程序及其参数。"),
+    ],
     header: Pairs = None,
     env: Pairs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add or replace an MCP server, and record its tools."""
-    from sayso.service import tools
-
-    settings: dict[str, Any] = {"headers": read_pairs(header), "environment": read_pairs(env), "arguments": server[1:]}
     type, key = ("mcp_http", "url") if _is_address(server[0]) else ("mcp_stdio", "command")
-    given = {key: server[0]} | {name: value for name, value in settings.items() if value}
-    _show(tools.save_source(workspace(), name, type, given), as_json)
+    secrets = {"headers": read_settings(header), "environment": read_settings(env)}
+    _save(name, type, {key: server[0], "arguments": server[1:], **secrets}, as_json)
 
 
-@tool.command("add-openapi")
+@tool.command(
+    "add-openapi", "Add or replace an API. Each operation becomes a tool.", "添加或替换接口。每个操作成为一个工具。"
+)
 def add_openapi(
     name: str,
-    document: Annotated[str, typer.Argument(help="The OpenAPI file, or its address.")],
-    url: Annotated[str | None, typer.Option(help="The address of the API, if not the one in the file.")] = None,
+    document: Annotated[str, argument("The OpenAPI file, or its address.", "OpenAPI 文件，或它的网址。")],
+    url: Annotated[str | None, option("The API's address, if not the file's.", "接口地址，默认用文件中写的。")] = None,
     header: Pairs = None,
     query: Pairs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add or replace an API. Each of its operations becomes a tool."""
-    from sayso.service import tools
+    from sayso.service.runs import local_file
 
-    file = None if _is_address(document) else Path(document)
-    if file and not file.is_file():
-        raise RequestError("BAD_FILE", Text(f'There is no file "{file}".', f"找不到文件“{file}”。"))
-    settings = {
-        "document_url": not file and document,
-        "url": url,
-        "headers": read_pairs(header),
-        "query": read_pairs(query),
-    }
-    _show(tools.save_source(workspace(), name, "openapi", {k: v for k, v in settings.items() if v}, file), as_json)
+    file = None if _is_address(document) else local_file(document).path
+    secrets = {"headers": read_settings(header), "query": read_settings(query)}
+    _save(name, "openapi", {"document_url": not file and document, "url": url, **secrets}, as_json, file)
 
 
-@tool.command("refresh")
+@tool.command("refresh", "Ask a server or an API for its tools again.", "重新获取服务或接口的工具列表。")
 def refresh_source(name: str, as_json: AsJson = False) -> None:
-    """Ask a server or an API for its tools again."""
     from sayso.service import tools
 
     _show(tools.refresh_source(workspace(), name), as_json)
 
 
-@tool.command("remove")
+@tool.command("remove", "Remove a server or an API, with its tools.", "删除服务或接口，以及它的工具。")
 def remove_source(name: str, as_json: AsJson = False) -> None:
-    """Remove a server or an API, with its tools."""
     from sayso.service import tools
 
     tools.remove_source(workspace(), name)
-    show(as_json, {"name": name}, Text("Removed.", "已移除。"))
-
-
-@skill.command("add")
-def add_skill(path: Path, as_json: AsJson = False) -> None:
-    """Copy in a folder that has a SKILL.md, or a ZIP file of one."""
-    from sayso.service import skills
-
-    view = skills.add(workspace(), path)
-    files = ", ".join(view.files)
-    show(as_json, view.model_dump(), Text(f'Added "{view.name}": {files}', f"已添加“{view.name}”：{files}"))
-
-
-@skill.command("list")
-def list_skills(as_json: AsJson = False) -> None:
-    """List the skills."""
-    from sayso.service import skills
-
-    views = skills.views(workspace())
-    show(as_json, [view.model_dump() for view in views], "\n".join(f"{v.name}  {v.description}" for v in views))
-
-
-@skill.command("remove")
-def remove_skill(name: str, as_json: AsJson = False) -> None:
-    """Remove a skill."""
-    from sayso.service import skills
-
-    skills.remove(workspace(), name)
-    show(as_json, {"name": name}, Text("Removed.", "已移除。"))
+    show(as_json, {"name": name}, REMOVED)
