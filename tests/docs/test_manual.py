@@ -1,66 +1,75 @@
-"""The manual's examples work, its links lead somewhere, and its reference is current."""
+"""The manual's examples work, the commands that it names exist, its links lead somewhere, and its reference is current.
 
-import json
+A block that is added to a page is run with no change here. `pages` says how a block is saved as a file or given its
+output, `scenes` what a page takes for granted, and `not_run` which examples are only parsed, and why.
+"""
+
 import re
-from pathlib import Path
+from contextlib import nullcontext
 
 import pytest
 
+from sayso.cli.app import workspace
 from tests.docs import node_reference
-from tests.support.flows import gives, line, step
-
-ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-
-
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
-    )
+from tests.docs.not_run import NOT_RUN, command_named
+from tests.docs.pages import PAGES, examples_on, prose_of, text_of
+from tests.docs.reader import Reader
+from tests.docs.scenes import ORDERS, SCENES
 
 
-def workflows_in(page):
-    return [json.loads(block) for block in blocks(page, "json") if '"nodes"' in block]
+@pytest.fixture
+def reader(name, request, space, monkeypatch):
+    reader = Reader(name, request.getfixturevalue)
+    monkeypatch.chdir(reader.folder)
+    reader.write("orders.csv", ORDERS)
+    # An address that an example does not spell out, such as a provider's, leads to the stand-in too.
+    for setting, value in {
+        "http_proxy": reader.remote.url,
+        "https_proxy": reader.remote.url,
+        "no_proxy": "127.0.0.1",
+    }.items():
+        monkeypatch.setenv(setting, value)
+        monkeypatch.setenv(setting.upper(), value)
+    monkeypatch.setenv("SAYSO_ALLOWED_HOSTS", "127.0.0.1")
+    monkeypatch.setenv("SAYSO_DEBUG", "1")
+    monkeypatch.setattr("sayso.cli.app.Workspace", lambda: space)
+    workspace.cache_clear()
+    yield reader
+    workspace.cache_clear()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_workflows_are_valid_and_links_lead_somewhere(page, problems):
-    assert [found for document in workflows_in(page) if (found := problems(document))] == []
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8")))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@pytest.mark.parametrize("name", [page for page in PAGES if examples_on(page)])
+def test_the_examples_work(name, reader):
+    with SCENES.get(name, nullcontext)(reader):
+        for example in examples_on(name):
+            reader.follow(example)
+
+
+def test_every_exception_and_scene_is_still_needed():
+    lines = [line for page in PAGES for example in examples_on(page) for line in example.commands]
+    assert [start for start in NOT_RUN if not any(line.startswith(start) for line in lines)] == []
+    assert [page for page in SCENES if not examples_on(page)] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_commands_in_the_prose_exist_with_their_options(page):
+    for mention in re.findall(r"`(?:sayso|python run\.py(?! test)) ([^`]+)`", prose_of(page)):
+        command, rest = command_named(mention.replace("COMMAND", "run").split())
+        options = {name for param in command.params for name in (*param.opts, *param.secondary_opts)}
+        assert set(re.findall(r"--[a-z-]+", " ".join(rest))) <= options | {"--help", "--version"}, mention
+
+
+def anchors_of(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", re.sub(r"`[^`\n]*`", "", text_of(page))):
+        target = PAGES[page].parent / (file or page)
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{file}#{anchor}"
 
 
 def test_the_node_reference_is_current():
     assert node_reference.PAGE.read_text(encoding="utf-8") == node_reference.page(), node_reference.__doc__
-
-
-def test_the_document_example(run):
-    result = run(workflows_in("docs/document.md")[0], {"amount": "250"})
-    assert (result.output, result.verdict.accepted) == ("250 goes to the manager", True)
-
-
-def test_the_refund_example_pays_once(run, remote):
-    (document,) = workflows_in("docs/reliability.md")
-    document = json.loads(json.dumps(document).replace("https://pay.example.com", remote.url))
-    remote.routes["/refunds/A1"] = {"state": "paid"}
-    assert [run(document, {"order": "A1"}, consent=True).status for _ in range(2)] == ["success"] * 2
-    assert len(remote.calls_to("/refunds")) == 1
-
-
-def test_the_first_workflow(run, tmp_path):
-    page = "docs/first-workflow.md"
-    (tmp_path / "orders.csv").write_text(blocks(page, "csv")[0], encoding="utf-8")
-    result = run(workflows_in(page)[0], {"file": tmp_path / "orders.csv"})
-    assert result.output == [{"City": "Shanghai", "Amount": 1280.5}, {"City": "Chengdu", "Amount": 300}]
-    assert result.verdict.accepted
-
-
-def test_the_plug_in_example_loads_through_its_entry_point(cli, tmp_path, monkeypatch):
-    (tmp_path / "my_package").mkdir()
-    (tmp_path / "my_package" / "vat.py").write_text(blocks("docs/writing-a-node.md", "python")[0], encoding="utf-8")
-    installed = tmp_path / "my_package-1.dist-info"
-    installed.mkdir()
-    (installed / "METADATA").write_text("Name: my-package\nVersion: 1\n")
-    (installed / "entry_points.txt").write_text("[sayso.nodes]\nvat = my_package.vat\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert cli("run", line(step("gross", "vat", amount=200), gives("{{ gross }}")))["output"] == 226
