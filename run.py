@@ -38,6 +38,7 @@ def install(extras: str = "") -> None:
     pip = [PYTHON, "-m", "pip", "install", *manner, "--constraint", "requirements.lock", "--editable", f".{extras}"]
     subprocess.run(pip, cwd=ROOT, check=True, stdout=sys.stderr)
     stamp.write_text(fingerprint())
+    print("Where you read `sayso`, write `python run.py`. 提示中的 sayso 命令请写成 python run.py。", file=sys.stderr)
 
 
 def start(arguments: "list[str]") -> int:

@@ -1,5 +1,6 @@
 """Errors that a person is meant to read. Each has a stable code, and names the cause and the remedy."""
 
+import sys
 from dataclasses import dataclass
 from typing import Literal
 
@@ -90,11 +91,13 @@ class UnsettledError(StepError):
 
 
 def missing_extra(extra: str) -> StepError:
-    command = f'pip install ".[{extra}]"'
+    # This Python's pip finds Sayso installed, from a clone or a wheel, and fetches only what the extra adds.
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    command = f'{python} -m pip install "sayso[{extra}]"'
     return StepError(
         "MISSING_EXTRA",
         Text(
-            f'This needs the "{extra}" extra. In Sayso\'s folder and environment, run: {command}',
-            f"此功能需要可选组件“{extra}”。请在 Sayso 的目录和环境中运行：{command}",
+            f'This needs the "{extra}" extra. Install it with: {command}',
+            f"此功能需要可选组件“{extra}”。安装方法：{command}",
         ),
     )

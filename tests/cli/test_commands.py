@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import subprocess
 import sys
 import threading
@@ -42,6 +43,17 @@ def test_save_run_answer_and_list(cli, remote):
 )
 def test_bad_input_is_one_json_value_and_status_2(cli, arguments, code):
     assert cli(*arguments, status=2)["errors"][0]["code"] == code
+
+
+def test_what_a_waiting_run_prints_can_be_pasted_into_a_shell(cli):
+    asking = line(step("size", "ask", question="Which?", type="select", options=["a | b", "大"]), gives("{{ size }}"))
+    printed = cli.start("run", asking, stdout=subprocess.PIPE, encoding="utf-8").communicate()[0]
+    question, first, _second = printed.splitlines()
+    assert (question, cli(*shlex.split(first)[1:])["output"]) == ("Which?", "a | b")
+
+
+def test_a_missing_input_names_its_option(cli):
+    assert "--input who=VALUE" in cli("run", line(asks_for(who="text")), status=2)["message"]
 
 
 def test_listing_adopts_no_orphan_and_a_live_run_is_not_taken_from_its_owner(cli, remote):

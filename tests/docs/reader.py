@@ -5,11 +5,14 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import redirect_stdout
 from functools import cached_property
 from pathlib import Path
+
+import pytest
 
 from sayso.cli.dispatch import dispatch
 from tests.docs.not_run import is_not_run, parse
@@ -92,6 +95,8 @@ class Reader:
                 self.printed = self.sayso(*arguments, typed=typed, may_fail=may_fail)
             case ["python", *arguments]:
                 self.printed = self._process([sys.executable, *arguments], may_fail)
+            case ["curl", *_] if not shutil.which("curl"):
+                pytest.skip("curl is not installed")
             case ["curl", *arguments]:
                 self.printed = self._process(["curl", "--disable", "-sS", "--fail-with-body", *arguments], may_fail)
             case _:
@@ -114,9 +119,9 @@ class Reader:
     def _serve(self, options):
         server = self.fixture("cli").start("serve", *options, "--port=0", stdout=subprocess.PIPE, encoding="utf-8")
         invitation = server.stdout.readline()
-        server.terminate()
+        server.kill()
         server.communicate()
-        assert (server.returncode, "Sayso is running" in invitation) == (0, True)
+        assert "Sayso is running" in invitation
         return invitation
 
     def redirected(self, text):

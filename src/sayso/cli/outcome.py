@@ -4,11 +4,11 @@ import json
 from typing import Any
 
 from sayso.cli.app import workspace
-from sayso.cli.output import in_columns, print_json, say
+from sayso.cli.output import in_columns, print_json, quoted, say
 from sayso.cli.progress import Meter
 from sayso.flow.values import to_text
 from sayso.service import runs
-from sayso.service.results import Result
+from sayso.service.results import OpenQuestion, Result
 from sayso.text import Text
 
 _EXIT_STATUS = {"success": 0, "waiting_human": 3, "confirmation_required": 3, "paused": 3}
@@ -64,13 +64,22 @@ def describe(result: Result) -> None:
     for question in result.next_actions:
         if question.message != result.message:
             say(question.message)
-        if question.details:
-            show_value(question.details)
-        say(f"  sayso answer {result.run_id} {'|'.join(question.choices) or 'VALUE'} --question {question.id}")
+        _show_question(question)
     if result.status in ("failed", "partial", "paused"):
         say(Text(f"To go on: sayso resume {result.run_id}", f"如需继续：sayso resume {result.run_id}"))
-    if not result.next_actions:
+    if result.ended_at:
         _show_verdict(result)
+
+
+def _show_question(question: OpenQuestion) -> None:
+    details = question.details
+    if isinstance(details, dict):
+        details = {name: value for name, value in details.items() if value not in (None, "", question.message)}
+    if details:
+        show_value(details)
+    # One line for each choice: pasted into a shell, "approve|reject" would approve.
+    for choice in question.choices or ["VALUE"]:
+        say(f"  sayso answer {question.run_id} {quoted(choice)} --question {question.id}")
 
 
 def _show_verdict(result: Result) -> None:

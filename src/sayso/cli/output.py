@@ -1,6 +1,8 @@
 """What a command prints: words for a person, or one JSON value."""
 
 import json
+import re
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -59,7 +61,13 @@ def see(command: str) -> Text:
     return Text(f"See: sayso {command} --help", f"参见：sayso {command} --help")
 
 
-def try_it(command: str) -> Text:
+def quoted(word: str) -> str:
+    """For a command that will be pasted into a shell. `shlex` alone would put quotes around Chinese too."""
+    return word if re.fullmatch(r"[\w.-]+", word) else shlex.quote(word)
+
+
+def try_it(group: str, name: str) -> Text:
+    command = f"{group} test {quoted(name)}"
     return Text(f"Try it with: sayso {command}", f"可以这样测试：sayso {command}")
 
 

@@ -45,8 +45,8 @@ class HelpfulCommand(TyperCommand):
             raise _bad_usage(ctx, _complaint(error, self.params)) from None
         if extra:
             complaint = Text(
-                f'"{extra}" was not expected. Put quotes around a value that has spaces.',
-                f"多出了“{extra}”。含空格的值请加上引号。",
+                f'"{extra}" was not expected. A value needs its option before it, and quotes if it has spaces.',
+                f"多出了“{extra}”。值的前面要写选项名，含空格时要加引号。",
             )
             raise _bad_usage(ctx, complaint)
         return []

@@ -23,7 +23,7 @@ def _save(kind: "Kind", name: str, type: str, settings: list[str] | None, as_jso
     from sayso.service import channels
 
     view = channels.save(workspace(), kind, name, type, read_settings(settings))
-    show(as_json, view, SAVED + try_it(f"{kind} test {name}"))
+    show(as_json, view, SAVED + try_it(kind, name))
 
 
 def _list(kind: "Kind", if_none: Text, as_json: bool) -> None:

@@ -18,7 +18,7 @@ def add_database(name: str, as_json: AsJson = False) -> None:
 
     address = read_secret(Text("Address", "地址"))
     view = databases.save(workspace(), name, address)
-    show(as_json, view, SAVED + try_it(f"database test {name}"))
+    show(as_json, view, SAVED + try_it("database", name))
 
 
 @database.command("list", "List the databases, without their passwords.", "列出数据库，不显示密码。")

@@ -93,7 +93,7 @@ def add_model(
     except StepError as error:
         raise RequestError("BAD_INPUT", error.message) from None
     view = models.save(workspace(), name, profile, read_secret(Text("Key", "密钥")) if key else None)
-    show(as_json, view, SAVED + try_it(f"model test {name}"))
+    show(as_json, view, SAVED + try_it("model", name))
 
 
 @model.command("list", "List the models that can be named, with their roles.", "列出可用的模型及其用途。")

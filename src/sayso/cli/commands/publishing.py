@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import quote
 
 from sayso.cli.app import AsJson, Version, app, argument, option, workspace
+from sayso.cli.commands.serve import DEFAULT_URL
 from sayso.cli.given import agrees, explained, split_pairs
 from sayso.cli.output import say, show
 from sayso.text import Text
@@ -22,7 +23,7 @@ Renew = Annotated[bool, option("Replace its secret. The old one stops working.",
 
 @app.command(
     "publish",
-    "Fix a version for others to call. Keys, the webhook, the chat page, MCP and A2A all run that version.",
+    "Pin a version for others to call. Keys, the webhook, the chat page, MCP and A2A all run that version.",
     "发布一个版本，供他人调用。API、Webhook、对话页、MCP 和 A2A 都运行这个版本。",
 )
 def publish(
@@ -63,7 +64,8 @@ def unpublish(workflow: str, as_json: AsJson = False) -> None:
 def _show(view: "PublicationView", as_json: bool, **more: Any) -> None:
     from sayso.service.address import public_url
 
-    name, options, server = view.workflow, view.options, public_url(workspace()) or ""
+    # Until a server has run here, the usual address is the best guess.
+    name, options, server = view.workflow, view.options, public_url(workspace()) or DEFAULT_URL
     base = f"{server}/published/{quote(name, safe='')}"
     state = Text(f'"{name}" is published at version {view.version}.', f"“{name}”已发布第 {view.version} 版。")
     ways = [

@@ -1,12 +1,13 @@
 """Commands that start, list and steer runs."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from sayso.cli.app import AsJson, Inputs, app, argument, option, workspace
 from sayso.cli.given import is_path, read_document, read_inputs
 from sayso.cli.output import brief, say, show, show_each
-from sayso.errors import RequestError
+from sayso.errors import InvalidError, Problem, RequestError
 from sayso.text import Text, suggest
 
 RunId = Annotated[str, argument("As `sayso runs` lists it.", "可用 sayso runs 查看。", metavar="RUN_ID")]
@@ -48,7 +49,16 @@ def run(
     else:
         pinned = workflows.pin_saved(space, workflow)
     given = runs.with_local_files(pinned.document(space), read_inputs(inputs))
-    return follow(runs.start(space, pinned, given, consent=yes, rehearse=rehearse), as_json)
+    try:
+        run_id = runs.start(space, pinned, given, consent=yes, rehearse=rehearse)
+    except InvalidError as error:
+        raise error if inputs else InvalidError(list(map(_with_its_option, error.problems))) from None
+    return follow(run_id, as_json)
+
+
+def _with_its_option(problem: Problem) -> Problem:
+    flag = f"--input {problem.prop or 'NAME'}=VALUE"
+    return replace(problem, message=problem.message + Text(f"Write: {flag}", f"写法：{flag}"))
 
 
 @app.command("runs", "List runs, newest first.", "列出运行记录，最新的在前。")

@@ -17,7 +17,8 @@ from sayso.errors import ConflictError
 from sayso.service.workspace import Workspace
 from sayso.text import Text
 
-DEFAULT_PORT = 8420
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8420
+DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 Labels = Annotated[
@@ -63,7 +64,7 @@ def serve(
     ] = DEFAULT_PORT,
     host: Annotated[
         str, option("0.0.0.0 opens it to other machines.", "设为 0.0.0.0 可让其他机器访问。", envvar="SAYSO_HOST")
-    ] = "127.0.0.1",
+    ] = DEFAULT_HOST,
     public_url: Annotated[
         str | None,
         option(
