@@ -213,7 +213,7 @@ def test_a_failed_run_is_diagnosed(chat, space, run, remote, reply, mend):
     failed = run(line(step("get", "http_request", url=remote.url), gives("{{ get.body.amount }}")))
     state = chat.assistant.diagnose(chat.id, failed.run_id)
     assert state.messages[0].text.startswith("The cause is at")
-    assert mend in str(state.patches[0].after) if mend else "sayso secret set" in state.messages[-1].text
+    assert mend in str(state.patches[0].after) if mend else "Settings → Secrets" in state.messages[-1].text
 
 
 def test_the_planner_looks_at_what_an_address_gives(chat, remote):

@@ -66,7 +66,7 @@ def test_schedules(draft, words, cron):
 def test_the_command_prints_a_document_and_saves_runs_and_contacts_nothing(cli, space, remote, march):
     document = cli("draft", f"Total the units per region and POST them to {remote.url}/in", "--file", march)
     assert cli("check", document)["valid"]
-    assert document["nodes"][0]["props"]["fields"] == [{"name": "file", "type": "file"}]
+    assert document["nodes"][0]["props"]["fields"] == [{"name": "file", "type": "file", "label": "File"}]
     assert (list(space.known("workflow")), runs.newest(space), remote.calls) == ([], [], [])
 
 
@@ -100,6 +100,8 @@ def test_an_ambiguous_date_is_asked_about_and_a_totals_row_left_out(draft, run, 
         "Fetch the orders from the billing system and post them to https://a.example/x.",
         "Get https://a.example/x and notify me.",
         "Open the sales system and click Export.",
+        "Get https://a.example/x, and a POST goes to https://a.example/y: balance over 100.",
+        "Whether it has rained matters. POST to https://a.example/y.",
         "Colourless green ideas sleep furiously.",
     ],
 )
@@ -108,6 +110,11 @@ def test_what_was_not_given_is_a_gap_that_blocks_running(draft, space, request_)
     assert {problem.code for problem in drafted.problems} == {"GAP"}
     with pytest.raises(RequestError):
         workflows.pin_unsaved(space, drafted.document)
+
+
+def test_a_figure_that_each_run_is_given_can_be_tested(draft, run):
+    document = draft("Make a workflow that takes an amount and asks for approval if it is over 5000.").document
+    assert [run(document, {"amount": amount}).status for amount in (5000, 5001)] == ["success", "waiting_human"]
 
 
 def test_names_come_from_the_workspace(draft, space, remote):

@@ -2,7 +2,7 @@
 
 from sayso.assistant import builder, checks, describing, running
 from sayso.assistant.desk import Desk
-from sayso.assistant.outline import Ids, Raw, Sketch, Step, assemble, nodes_of, ref
+from sayso.assistant.outline import Ids, Raw, Sketch, Step, assemble, input_field, nodes_of, ref
 from sayso.assistant.planner import sheet_of
 from sayso.assistant.reading.words import has
 from sayso.assistant.state import Attachment, Done
@@ -15,7 +15,8 @@ MAKE_IT_A_WORKFLOW = Text("Make that a workflow", "把它做成工作流")
 
 _LOOKS_OVER = (
     r"^(?:please |can you |could you )?(?:analy[sz]e|summari[sz]e|explore|look (?:at|over)|give me an overview of"
-    r"|what(?:'s| is) in)(?: (?:this|the|my|these|attached))*(?: \w+){0,2}\W*$"
+    r"|what(?:'s| is) in)(?: (?:this|the|my|these|attached))*(?: \w+){0,2}"
+    r"(?:\W+(?:and )?(?:what|anything|tell me what)(?: \w+)? (?:stands? out|interesting|unusual|you (?:see|find)))?\W*$"
     r"|^(?:请|帮我)*(?:分析|看看|概览|总结)(?:一下)?(?:这[个份些张])?\S{0,6}$"
 )
 _WANTS_A_REPORT = (
@@ -51,7 +52,7 @@ def standard(desk: Desk, request: str) -> Sketch | None:
         steps, result = _overview(desk, sketch, ids, wants_report)
     else:
         steps, result = _digest(desk, ids, wants_report)
-    fields = [{"name": source.input, "type": "file"} for source in desk.sources]
+    fields = [input_field(source.input, "file") for source in desk.sources]
     sketch.document = assemble(str(Text("overview", "概览")), request, fields, steps, ids, result)
     checks.refresh({"nodes": []}, sketch.document)
     return sketch

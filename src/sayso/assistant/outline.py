@@ -12,6 +12,7 @@ End = tuple[str, str | None]
 
 # Not a node type: its branches start together, and what follows waits for all of them.
 PARALLEL = "parallel"
+_LABELS = {"file": Text("File", "文件"), "text": Text("Text", "文本"), "user": Text("User name", "用户名")}
 
 
 @dataclass
@@ -55,6 +56,11 @@ def ref(expression: str) -> str:
 
 def gap(missing: Text) -> str:
     return ref('gap("{}")'.format(str(missing).translate({ord(mark): None for mark in "\"'\\{}"})))
+
+
+def input_field(name: str, type: str) -> Raw:
+    label = _LABELS.get(name)
+    return {"name": name, "type": type} | ({"label": str(label)} if label else {})
 
 
 def unread_steps(clauses: list[str], ids: Ids) -> list[Step]:

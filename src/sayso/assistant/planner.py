@@ -5,7 +5,7 @@ import re
 from sayso.assistant import checks
 from sayso.assistant.desk import Desk
 from sayso.assistant.grounding import ground
-from sayso.assistant.outline import Ids, Raw, Sketch, Step, assemble, nodes_of, unread_steps
+from sayso.assistant.outline import Ids, Raw, Sketch, Step, assemble, input_field, nodes_of, unread_steps
 from sayso.assistant.reading.columns import Sheet
 from sayso.assistant.retrieval import nearest, overlap, terms
 from sayso.assistant.staged.state import Work
@@ -54,7 +54,7 @@ def sheet_of(desk: Desk) -> Sheet:
 
 
 async def _clause_by_clause(desk: Desk, request: str) -> Sketch:
-    work = Work(desk, Ids(), sheet_of(desk), fields=[{"name": source.input, "type": "file"} for source in desk.sources])
+    work = Work(desk, Ids(), sheet_of(desk), fields=[input_field(source.input, "file") for source in desk.sources])
     steps = await Reader(work).read(request)
     if all(step.type in ("excel_read", "trigger_schedule") for step in steps):
         work.sketch.unread = work.sketch.unread or [request]

@@ -51,6 +51,9 @@ _REUSES = (
 _GREETS = r"^(?:hi|hello|hey|help|thanks?(?: you)?|what can you do|你好|您好|帮助|谢谢|你能做什么)\W*$"
 _ASKS = r"^(?:which|what|who|how (?:many|much)|analy[sz]e)\b|[?？]$|^分析|多少|哪"
 _STARTS_ANOTHER = r"\b(?:new|another|separate|second) workflow\b|^new job|(?:新|另一?个)的?工作流"
+_NAMES_A_FILE = (
+    r"\b(?:this|these|the|attached) (?:\w+ )?(?:files?|(?:spread)?sheets?|data|table)\b|这[个份张].{0,4}(?:文件|表)"
+)
 _HELP = Text(
     "Tell me a job, and attach a file if it has one. I can do it once, or plan a workflow for you to confirm.",
     "告诉我要做什么，有文件的话请一并附上。我可以只做一次，也可以制定工作流方案请你确认。",
@@ -189,7 +192,9 @@ async def begin(turn: Turn, request: str, *, wants_plan: bool, offers: bool = Tr
             return
         if not wants_plan and offers and _offer(turn, desk, request):
             return
-        if sketch.unread == [request]:
+        if sketch.unread == [request] and not attachments and has(_NAMES_A_FILE, request):
+            turn.say(Text("Attach the file, and say that again.", "请先附上文件，再说一次。"))
+        elif sketch.unread == [request]:
             turn.say(Text("I could not find a job in that.", "没能从中看出要做什么。"), _HELP)
         else:
             plans.propose(turn, desk, sketch, attachments)

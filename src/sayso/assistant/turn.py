@@ -33,7 +33,6 @@ class Turn:
 
     def hear(self, text: str, attachments: list[Attachment]) -> None:
         self.conversation.messages.append(Message(role="person", text=text, attachments=attachments))
-        self.conversation.title = self.conversation.title or " ".join(text.split())[:_TITLE_LENGTH]
         self.commit()
 
     def say(self, *lines: Text | str, suggestions: tuple[Text, ...] = (), **shown: Any) -> None:
@@ -45,6 +44,8 @@ class Turn:
     def commit(self) -> None:
         conversation = self.conversation
         conversation.updated_at = time.time()
+        said = next((message.text for message in conversation.messages if message.text), "")
+        conversation.title = conversation.title or " ".join(said.split())[:_TITLE_LENGTH]
         body = conversation.model_dump(mode="json", exclude=_IN_COLUMNS)
         if not conversations.change(
             self.space.store,

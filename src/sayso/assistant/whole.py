@@ -5,7 +5,7 @@ from typing import Any
 
 from sayso.assistant.desk import Desk
 from sayso.assistant.inventory import compact
-from sayso.assistant.outline import PARALLEL, Ids, Raw, Sketch, Step, assemble, ref, unread_steps
+from sayso.assistant.outline import PARALLEL, Ids, Raw, Sketch, Step, assemble, input_field, ref, unread_steps
 from sayso.assistant.patching import OPTIONS
 from sayso.assistant.reading.times import read_schedule
 from sayso.assistant.reading.words import Legend, has, identifier
@@ -81,7 +81,7 @@ async def plan_whole(desk: Desk, request: str, name: str) -> Sketch:
     steps = steps_from(gathered("steps"), ids, sketch.tasks) + unread_steps(sketch.unread, ids)
     _settle(desk, request, steps)
     fields = {field["name"]: field for field in gathered("inputs")}
-    fields |= {source.input: {"name": source.input, "type": "file"} for source in desk.sources}
+    fields |= {source.input: input_field(source.input, "file") for source in desk.sources}
     sketch.document = assemble(
         parts[0].get("name") or name, request, list(fields.values()), steps, ids, parts[-1].get("result")
     )

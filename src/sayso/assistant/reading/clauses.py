@@ -17,12 +17,14 @@ VERBS = (
 )
 APPROVAL = (
     r"\b(?:approv\w+|sign(?:s|ed)?[- ](?:it |them |this )?off|sign-?off|go-ahead|green light|authori[sz]\w+|permission"
-    r"|okays?|ok's|oks|(?:to|an?|'s) ok\b|agree[sd]?|confirm(?:s|ed|ation)?|(?:to|for) review|reviews"
+    r"|thumbs[- ]up|blessing|clearance|okay(?:s|ed)?|ok's|oks|(?:to|an?|'s) ok\b|agree[sd]?|confirm(?:s|ed|ation)?"
+    r"|(?:to|for) review|reviews"
     r"|says? yes|consent)\b"
-    r"|审批|批准|审核|同意|确认|签字"
+    r"|审批|批准|审核|同意|确认|签字|点头|拍板|过目|核准"
 )
 IF = (
-    r"(?:(?:and|but|only|then) )*(?:if|when(?:ever)?|in case|provided(?: that)?|as long as|should(?= the| it)"
+    r"(?:(?:and|but|only|then) )*(?:if|when(?:ever)?|in case|in the event(?: that)?|provided(?: that)?|as long as"
+    r"|should(?= the| it)"
     r"|unless)\b|(?:如果|若是?|假如|要是|一旦|当(?![天日月前]))"
 )
 ELSE = (
@@ -32,6 +34,18 @@ ELSE = (
 )
 
 _SENTENCE = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bno)[.!?](?=\s|$)|[。\n;]|[!?](?=[一-鿿])"
+_AS_CONDITIONS = {
+    r"(?:^|(?<=[.!:,] ))(?:(?:does|do|did|is|are|has|have) )?([^.?!:,]*(?:<UQ>|\d|\bthere\b)[^.?!:,]*)\? "
+    r"(?:if (?:so|yes|it (?:is|does|has)|they (?:are|do))|then|in that case)\b,? ?": r"if \1, ",
+    r"\bin (?:that|which) case\b": "if so,",
+    r"(?:^|(?<=[.:,;] ))([^.:,;]*<NUM>) (?:means|triggers|calls for) (?=an? POST)": r"if \1, send ",
+    r" (?:to|and) (?:see|check|find out) (?:if|whether)\b": ", if",
+    r"\b(?:check|see|test) (?:if|whether) (?=.*\bif (?:so|it is|it does|yes)\b)": "if ",
+    r"[.;,]? (?:and,? )?if (?:so|it is|it does|yes)(?=,| then| post| send)": ",",
+    r"(?:看看?|检查|判断)一?下?([^,。;]*?)是(?:不是|否[是为]?)"
+    r"([^,。;?]*)[,。;?] ?(?:如果)?是(?:的话)?,?": r"如果\1是\2,",
+    r"除非([^,。;]*),否则": r"unless \1,",
+}
 _EXPLAINS = r"(?:which|whose|where|that is|i\.e\.|meaning|namely|也就是|即)"
 _JOINT = (
     rf",(?! ?{_EXPLAINS})|:(?= ?(?:{VERBS}|{IF}|for each))"
@@ -62,11 +76,18 @@ class Clause:
     follows: bool = False
 
 
+def as_commands(text: str) -> str:
+    """ "A workflow that fetches it and asks me" says the same as "fetch it and ask me"."""
+    if not has(r"\b(?:workflow|automation|something|job|flow) (?:that|which) \w+s\b", text):
+        return text
+    stem = VERBS.removesuffix(r"\b")
+    return rx(rf"(\b(?:that|which|and|then)|,) ({stem})e?s\b").sub(r"\1 \2", text)
+
+
 def split(text: str) -> list[Clause]:
     clauses = []
-    text = rx(r" (?:to|and) (?:see|check|find out) (?:if|whether)\b").sub(", if", text)
-    text = rx(r"\b(?:check|see|test) (?:if|whether) (?=.*\bif (?:so|it is|it does|yes)\b)").sub("if ", text)
-    text = rx(r"[.;,]? (?:and,? )?if (?:so|it is|it does|yes)(?=,| then| post| send)").sub(",", text)
+    for pattern, plain in _AS_CONDITIONS.items():
+        text = rx(pattern).sub(plain, text)
     for count, sentence in enumerate(rx(_SENTENCE).split(text)):
         pieces = _in_order(_pieces(sentence))
         for piece in pieces:
@@ -98,7 +119,7 @@ def _continues(before: str, piece: str, joint: str) -> bool:
         return True
     if joint == " ":
         return has(
-            r"^and (?:e-?mail(?: address)?|order (?:id|number|date)|total(?: amount| price)?)(?: from| in|$)", piece
+            r"^and (?:e-?mail(?: address)?|order (?:id|number|date)|total(?: amount| price)?)(?: from| in| as|$)", piece
         )
     for kind in ("<C>", "<VQ>", "<U>"):
         if has(rf"{kind}$", before) and has(
@@ -107,10 +128,10 @@ def _continues(before: str, piece: str, joint: str) -> bool:
             return True
     lists = (
         r"\b(?:extract|(?:pull|pick)\w* out|classif\w+|categori[sz]\w+|whether|(?:sort|route) .* into"
-        r"|(?:find|get|grab) the)\b|提取|抽取|分[为成]"
+        r"|(?:find|get|grab|capture|lift|note|identify) the)\b|提取|抽取|分[为成]"
     )
     is_action = has(
-        rf"^ ?(?:(?:and|but) )?(?:then|{VERBS}(?! (?:id|number|date|no|amount)\b|$)|{IF}|{ELSE}|after|once"
+        rf"^ ?(?:(?:and|but) )?(?:then|{VERBS}(?! (?:id|number|date|no|amount|as|from|in)\b|$)|{IF}|{ELSE}|after|once"
         rf"|before|for each)|<U>|{APPROVAL}",
         piece,
     )
@@ -123,9 +144,10 @@ def _in_order(pieces: list[str]) -> list[str]:
     waiting: list[str] = []
     for piece in pieces:
         bare = rx(_LEAD).sub("", piece).strip()
-        acts = r"<UW>|\b(?:notify|alert|tell|warn|message|e-?mail|send|post|ask)\b"
+        acts = r"<UW>|\b(?:notify|alert|tell|warn|message|e-?mail|send|post|ask|approv\w+|leave it|do nothing)\b"
         late = rx(
-            r"(.*?\S) (?:but )?(?:only )?(after|once|if|when(?:ever)?|unless|provided|as long as|subject to"
+            r"(.*?\S) (?:but )?(?:only )?(after|once|if|in case|in the event that|when(?:ever)?|unless|provided"
+            r"|as long as|subject to"
             r"|with(?= .*approval)) (.+)"
         ).fullmatch(bare)
         early = rx(r"(.*?\S) (?:before|prior to) (.+)").fullmatch(bare)
@@ -145,7 +167,7 @@ def _in_order(pieces: list[str]) -> list[str]:
             ordered += [_as_lead(late[2], late[3]), late[1]]
         elif early and has(APPROVAL, early[1]):
             ordered += [early[1], early[2]]
-        elif ordered and piece is pieces[-1] and is_trailing and has(acts, ordered[-1]):
+        elif ordered and piece is pieces[-1] and is_trailing and has(acts, ordered[-1]) and not has("to <U>", bare):
             ordered.insert(-1, rx(r"^(?:but |only )+").sub("", bare))
         else:
             ordered.append(piece)

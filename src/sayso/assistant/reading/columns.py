@@ -10,7 +10,7 @@ from typing import Any
 from sayso.assistant.reading.words import Legend, has, rx
 
 ROW_WORDS = (
-    r"\b(?:rows?|lines?|records?|entry|entries|orders?|transactions?|items?|purchases?|ones?|sales?)\b|行|记录"
+    r"\b(?:rows?|lines?|records?|entry|entries|orders?|transactions?|items?|purchases?|ones?|sales?)\b|行|记录|单子"
     r"|明细|订单|条|笔"
 )
 _LINES = (
@@ -116,11 +116,18 @@ def mark_columns(text: str, sheet: Sheet, legend: Legend) -> str:
     text = rx(r"(订单|记录|发票|客户|顾客)的?数量(?![大小超低高少多不至为是在等最><=])").sub(
         lambda m: m[0] if m[0] in terms else f"{m[1]}数", text
     )
+    text = rx(r"(\d|pounds?|dollars?|euros?|quid) (?:(?:per|an?) (?:item|unit|piece)|apiece|each(?=[,.?]|$))").sub(
+        r"\1", text
+    )
+    text = rx(r"\b(?!(?:side|one|line|row)\b)([a-z]+) by \1\b").sub(r"per \1" if terms else r"\g<0>", text)
+    text = rx(r"多少([件钱])").sub(lambda m: {"件": "总数量", "钱": "总金额"}[m[1]] if terms else m[0], text)
+    text = rx(r"\bhow many(?= times the (?:unit )?price)").sub("quantity", text)
     text = rx(r"([各哪])国(?!家)").sub(r"\1个国家", text)
     named = [(term, entry) for term, entry in terms.items()] + list(_values(text, sheet, legend))
     for term, entry in sorted(named, key=lambda pair: -len(pair[0])):
         if isinstance(entry, Value):
-            edged = rf"(?<![A-Za-z0-9]){re.escape(term)}(?![A-Za-z0-9])"
+            # "North of 80" is a comparison, even in a table with a region called North.
+            edged = rf"(?<![A-Za-z0-9]){re.escape(term)}(?![A-Za-z0-9]| of [£$€]?\d+\b(?![-/]))"
             text = re.sub(edged, lambda m, v=entry: legend.mark("V", m[0], v), text, flags=re.I * (len(term) > 3))  # type: ignore[misc]
             continue
         distance, column = entry

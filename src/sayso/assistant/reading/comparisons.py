@@ -38,7 +38,7 @@ UNIT = r"(?: ?(?:%|pounds?|dollars?|euros?|yuan|quid|degrees?|percent|元|块|�
 AMOUNT = rf"[£$€¥]?(<NUM>){UNIT}"
 OR_MORE = r" ?(?:(?:or|and) (?:more|above|over|higher|greater|up)\b|\+|[及或]?以上)"
 OR_LESS = r" ?(?:(?:or|and) (?:less|fewer|below|under|lower)\b|[及或]?以下|以内)"
-EMPTY = r"\b(?:empty|blank|missing|null|absent|unknown)\b|为空|是空|空白|空的|缺失|空值"
+EMPTY = r"\b(?:empty|blank|missing|null|absent|unknown)\b|为空|是空|空白|空着|空的|留空|缺失|空值"
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b"

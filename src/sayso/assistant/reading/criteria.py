@@ -8,7 +8,7 @@ from typing import Any
 
 from sayso.assistant.reading.columns import ROW_WORDS, Sheet, Value
 from sayso.assistant.reading.comparisons import AMOUNT, EMPTY, NOT, OPPOSITES, OR_LESS, OR_MORE, ORDER, operator_of
-from sayso.assistant.reading.words import Legend, Unread, has, number, rx
+from sayso.assistant.reading.words import Legend, Unread, first_of, has, number, rx
 
 _BE = (
     r"(?:[ (]|\b(?:is|are|was|were|of|be|has|have|been|does|do|that|which|column|field|value|goes|falls|strictly"
@@ -17,7 +17,7 @@ _BE = (
 _TOTALLED = r"\b(?:total|sum|average|mean|combined|overall|altogether|count)\b|总|合计|平均|累计"
 _LITERAL = r"(?:<VQ>|[\w-]+)"
 _TEXT_TESTS = {
-    "starts_with": r"\b(?:start|begin)\w* with",
+    "starts_with": r"\b(?:start|begin|prefix|open)\w* (?:with|by)",
     "ends_with": r"\bend\w* (?:with|in)",
     "contains": r"\b(?:contain|includ|mention)\w*|包含|含有|带有|[里中]有|含|带",
 }
@@ -52,9 +52,10 @@ def tests_in(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:
     yield from _clock_tests(unread, sheet)
     yield from _number_tests(unread, sheet, legend)
     for match in unread.take(rf"(<C>)({_BE})(?:left )?(?:{EMPTY}|\b(filled in|present|known|set)\b)"):
-        is_empty = has(NOT, match[2]) == bool(match[3])
+        is_negated = has(NOT, match[2]) or has(r"\b(?:no|without(?: an?)?) $", match.string[: match.start()])
+        is_empty = is_negated == bool(match[3])
         yield match, Test(legend[match[1]].name, "is_empty" if is_empty else "not_empty")
-    lacks = rf"(?:\b(?:without|no|lack\w*|(?:do|does)(?:n't| not) have)\b|{EMPTY}|没有填?写?|没填|未填写?|缺少?|无)"
+    lacks = rf"(?:\b(?:without|no|lack\w*|(?:do|does)(?:n't| not) have)\b|{EMPTY}|没有?填?写?|未填写?|缺少?|无)"
     for match in unread.take(rf"{lacks}(?: (?:a|an|any|the|their))? ?(<C>)(?! column| ?<V>)"):
         yield match, Test(legend[match[1]].name, "is_empty")
     for match in unread.take(
@@ -62,6 +63,8 @@ def tests_in(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:
         r"| ?<VQ>)|有(<K>)的"
     ):
         yield match, Test(legend[match[1] or match[2]].name, "not_empty")
+    for match in unread.take(rf"(\bno )?(?:(?:{EMPTY}) (?:ids?|ones|values|codes|names)\b|(?<!only )\bblanks\b)"):
+        yield match, Test(None, "not_empty" if match[1] else "is_empty")
     yield from _value_tests(unread, legend)
 
 
@@ -84,9 +87,10 @@ def _text_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found
         yield match, test.opposite() if has(NOT, match[2]) else test
     for match in unread.take(
         rf"(\b(?:without|no) )?{word}({_LITERAL}) (?:appears |occurs |somewhere |anywhere )?in (?:the|their"
-        r"|its) (<K>)(?! column)"
+        r"|its) (?:<K> )?(<K>|name\b|title\b)(?! column)"
     ):
-        if (
+        column = legend[match[3]] if has("<K>", match[3]) else wordy
+        if column and (
             has(r"^<VQ>$", match[2])
             or match[2].isupper()
             or has(r"word |\b(?:with|has|have|having) $", match[0][:9] + "")
@@ -94,7 +98,7 @@ def _text_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found
         ):
             yield (
                 match,
-                Test(legend[match[3]].name, "not_contains" if match[1] else "contains", _text(match[2], legend)),
+                Test(column.name, "not_contains" if match[1] else "contains", _text(match[2], legend)),
             )
         else:
             unread.text = unread.text[: match.start()] + match[0] + unread.text[match.end() :]
@@ -152,12 +156,18 @@ def _day_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]
 
 
 def _clock_tests(unread: Unread, sheet: Sheet) -> Iterator[_Found]:
-    clock = r"(?:(noon|midday)|(\d\d?)(?::(\d\d)|(?= ?[ap]\.?m| o'clock))(?: ?([ap])\.?m\b\.?| o'clock)?)"
+    half = r" ?[ap]\.?m\b\.?| in the (?:morning|afternoon|evening)"
+    english = (
+        r"\b(?P<side>after|from|since|later than|before|until|earlier than) (?:noon|midday|(?P<hour>\d\d?)"
+        rf"(?::(?P<minute>\d\d)| o'clock|(?={half}))(?P<half>{half})?)"
+    )
+    chinese = r"(?P<half>[上中下]午|[早晚]上)?(?P<hour>\d\d?)[点:](?P<minute>\d\d|半)?分?钟?[之以]?(?P<side>[前后])"
     for date in sheet.of_kind("D")[:1]:
-        for match in unread.take(rf"\b(after|from|before|until) {clock}"):
-            hour = 12 if match[2] else int(match[3]) % (12 if match[5] else 24) + 12 * has("p", match[5] or "")
-            operator = {"after": "greater_than", "from": "at_least"}.get(match[1].lower(), "less_than")
-            yield match, Test(date.name, operator, dt.time(hour, int(match[4] or 0) % 60))
+        for match in [*unread.take(english), *unread.take(chinese)]:
+            hour, minute = int(match["hour"] or 12), int((match["minute"] or "0").replace("半", "30"))
+            hour += 12 * (hour < 12 and has("p|noon|even|下|晚", match["half"] or ""))
+            operator = first_of({"greater_than": "after|later|后", "at_least": "from|since"}, match["side"])
+            yield match, Test(date.name, operator or "less_than", dt.time(hour % 24, minute % 60))
 
 
 def _number_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:
@@ -194,7 +204,7 @@ def _number_test(form: str, match: re.Match[str], sheet: Sheet, legend: Legend) 
     if (
         column is None
         and has(r"[£$€¥]|cheap|dear|expensive|pound|dollar|euro|元|块", words)
-        and not has(_TOTALLED, lead)
+        and not has(rf"{_TOTALLED}|\bit is $", lead)
     ):
         column = sheet.meaning("price", "N") or sheet.meaning("amount", "N")
     if column is None and (has("件", words) or has("items", after)):
@@ -220,7 +230,8 @@ def _number_test(form: str, match: re.Match[str], sheet: Sheet, legend: Legend) 
     ):
         counts = legend[after].name if has("<K>", after) else ""
     is_of_total = has(rf"(?:{_TOTALLED})s?(?: of| is| are)? ?$", lead) or has(_TOTALLED, match["be"] or "")
-    is_of_total = is_of_total or has(r"^ (?:in total|altogether|overall|in all)", match.string[match.end() :])
+    is_of_total = is_of_total or has(r"^(?: of)? (?:in total|altogether|overall|in all)", match.string[match.end() :])
+    is_of_total = is_of_total or has(r"(?:加起来|一共|总共|累计)[^¦,]{0,4}$", lead)
     test = Test(column and column.name, operator, value, is_of_total, counts)
     is_negated = has(NOT, match["be"] or "")
     return test.opposite() if is_negated else test

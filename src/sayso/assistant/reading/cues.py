@@ -13,8 +13,8 @@ APPROVED = (
     r"^(?:only )?(?:if|once|when) (?:(?!\bis\b|\bnot\b)\S+ ){1,4}(?:approve[sd]?|sign(?:s|ed)? (?:it )?off"
     r"|agree[sd]?|confirm(?:s|ed)?|says? yes)(?: it| this)?\b|"
     r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
-    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|confirmed"
-    r"|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准|同意)了?(?:之?后|的话|(?=$)))"
+    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|ha(?:s|ve)$"
+    r"|confirmed|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准?|同意)了?(?:[之以]?后|的话|(?=$)))"
 )
 REJECTED = (
     r"^(?:(?:if|when|on) (?:\S+ ){0,3}?(?:reject\w*|declin\w+|refus\w+|denie[sd]|not approved|says? no"
@@ -25,8 +25,9 @@ FAILS = (
     r"|can't be reached|does(?:n't| not) (?:respond|answer))\b|失败|出错|打不开|无法访问"
 )
 EACH = (
-    r"\b(?:each|every)\b(?! time)|\bone (?:by|at a|after an?) ?(?:one|time|other)\b"
-    r"|\b(?:individually|separately|(?:one|1) \w+ per)\b|逐[一个条行项1]|每[一1]?[个条行项位笔]|挨个|依次"
+    r"\b(?:each|every)\b(?! time)|\bone (?:at a time|after (?:the |an)?other)\b|\b(?P<unit>[a-z]+) by (?P=unit)\b"
+    r"|\b(?:individually|separately|singly|in turn|(?:one|1|an?) \w+(?: to <U>)? per)\b|一个一个|分别"
+    r"|逐[一个条行项1]|每[一1]?[个条行项位笔]|挨个|依次"
 )
 OPENS_EACH = (
     r"^(?:for (?:each|every|all)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
@@ -40,6 +41,22 @@ BRINGS_TEXT = (
     r"^(?:take|given|accept|receive|read|get|for|when\w*|i(?:'ll| will)? (?:paste|give|type))\b.*\b(?:message"
     r"|e-?mail|text|complaint|review|ticket|question|request|note|feedback|document|contract|letter|enquiry"
     r"|inquiry|comment|claim)s?\b|^(?:收到|接收|输入|给定|读取).*(?:消息|邮件|留言|文[本字]|反馈|问题|工单)"
+)
+SENDS_THAT = r"^(?:post|send|submit|release|make) (?:it|them|the (?:post|request|call))$"
+BRINGS_FIGURE = (
+    r"^(?:take|accept|given|ask for|输入|接收) ?(?:an? |the |一个)?"
+    r"((?:\w+ )?(?:amount|number|price|total|quantity|score)"
+    r"|金额|数量|价格|分数)$"
+)
+A_TEXT = (
+    r"\b(?:message|msg|e-?mail|text|complaint|review|ticket|note|letter|enquiry|inquiry|comment|paste|type in)s?\b"
+    r"|消息|邮件|留言|文[本字]|反馈|来[信函]|贴进|投诉|工单|[贴给]你?.{0,2}段"
+)
+# Some of a list, as in "those with a total over 50".
+SOME = (
+    r"\b(?:whose|where|(?:with|having)(?= .*(?:\d|<Q>|true|false))|(?:that|which|who) (?:has|have|is|are|scored?"
+    r"|costs?)) (?P<test>.+?)(?= to <U>|$)"
+    r"|^(?:把|将|其中|只有?|对于?)*(?P<before>.+?)的"
 )
 SORTS_INTO = (
     r"\b(?:classif\w+|categori[sz]\w+|decide|determine|work out|triage|label|(?:sort|route)(?= .* into))\b.*?"

@@ -29,11 +29,11 @@ PERIODS = {
 DIFFERENT = r"\b(?:distinct|unique|different|separate)\b|不同|去重|不重复"
 _PER = (
     r"(?:\b(?:per|each|every|by|across|for all|according to)(?: (?:the|each|single|individual|different|distinct"
-    r"|unique))* |按照?|根据|每一?[个位种家张款类名]?|各个?|分|(?<![个少])不同的?)"
+    r"|unique))* |按照?|根据|每一?[个位种家张款类名]?|各个?|分|(?<![个少张种位家笔条名款])不同的?)"
 )
 _COUNTS = (
     r"\b(?:how many|how often|number of|counts?(?: of| up)?|(?<!not )(?<!only )counting(?! only)|tally"
-    r"|frequency)\b|多少|几[个条笔位种张行]"
+    r"|frequency)\b|(?<!花了)多少|(?<![那这])几[个条笔位种张行]"
     r"|计数|[行条笔单次人录]数|个数|(?<=<K>)的?数量?|(?<=记录|订单)的?数量?"
 )
 
@@ -56,6 +56,8 @@ def read_groups(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> N
 
 
 def read_figures(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> None:
+    if has(FUNCTIONS["average"], unread.text):
+        unread.take(r"\bhow much\b")
     unread.take(r"\bcount(?: up)?(?= (?:the )?(?:total )?(?:number of|how many))")
     found: list[Figure] = []
     between = (

@@ -11,13 +11,20 @@ DROPS = (
     r"\b(?:exclud\w+|except|without|remov\w+|drop(?:ping)?|delete|ignor\w+|skip(?:ping)?|omit(?:ting)?"
     r"|discard\w*|outside"
     r"|disregard\w*|(?:leav\w+|filter\w*|tak\w+|throw\w*|strip\w*|cut\w*|weed) (?:out|away)|get rid of"
-    r"|(?:apart|aside) from"
+    r"|(?:apart|aside) from|(?:minus|less|bar|barring|sans)(?= (?:any|all|the|those)\b)|ditch\w*|bin(?= the| any)"
     r"|other than|besides|(?:all|every\w*(?: \S+)?|any\w*(?: \S+)?) but|(?:not|n't) (?:count|includ|want|need)\w*)\b"
     r"|除了|除去|除开|不要|不含|不包括|不算|不看"
 )
 _DROPS_ANYWHERE = (
     r"\b(?:leave|filter|take|throw) .* (?:out|away)\b|\b(?:excluded|removed|ignored|left out)\b|去掉|去除|排除"
     r"|剔除|删除|删掉|过滤掉|筛掉|忽略|除外|以外|之外"
+)
+# Said after what it drops, as in "blank ones don't count".
+DROPS_AFTER = (
+    r"\b(?:(?:do|does|should|must)(?: not|n't) (?:count|matter|appear|be \w+ed)|(?:is|are) not (?:wanted|needed"
+    r"|relevant|counted|included|required|of interest)|(?:can|must|should) go|aside"
+    r"|(?:be|been|are|is) (?:dropped|skipped|omitted|discarded|deleted|disregarded|ignored|excluded|removed"
+    r"|\w+ out))(?: first)?\W*$|(?:不予?|别|不必|无需)(?:要|算|计|用|看|需要|统计|考虑|管)(?:算|管|了|入|在内)*\W*$"
 )
 _PREPOSITIONS = r"outside|other than|besides|apart from|aside from|without|but$"
 _LISTS = r"\b(?:and|n?or)\b|[,、和与及或]"
@@ -65,6 +72,8 @@ def _is_dropped(clause: str, match: re.Match[str], others: list[re.Match[str]]) 
     bare = Unread(clause)
     for other in others:
         bare.drop(*other.span())
+    if has(DROPS_AFTER, bare.text):
+        return True
     if has(_DROPS_ANYWHERE, bare.text) and not has(DROPS, bare.text):
         # "英国以外" closes its scope; the other words open one, or govern the whole clause.
         closing = rx("以外|之外|除外").search(bare.text)

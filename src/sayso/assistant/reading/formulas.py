@@ -20,10 +20,13 @@ _REWORDINGS = {
     rf"\bdivid(?:e|ing) ({_OPERAND}) by ({_OPERAND})": r"\1 / \2",
     rf"\bsubtract(?:ing)? ({_OPERAND}) from ({_OPERAND})": r"\2 - \1",
     rf"\b(?:the )?difference between ({_OPERAND}) and ({_OPERAND})": r"\1 - \2",
+    r"(<N>) (?:\w+ )?times (?:the|its|their) (<N>)(?: of each)?": r"\1 * \2",
     r"(<N>)[和与](<N>)(?:相乘|的乘积)": r"\1 * \2",
     rf"\b(?:discount|reduce|lower|cut) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 - \2%)",
     rf"\b(?:raise|increase) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 + \2%)",
-    r"\b(?:double|twice) (?:the )?(<N>)": r"\1 * 2",
+    r"\b(?:double|twice) (?:the )?(<N>)|(<N>)(?: doubled|翻倍)": r"\1\2 * 2",
+    r"\b(?:half (?:of )?|halve )(?:the )?(<N>)|(<N>)(?: halved|减半)": r"\1\2 / 2",
+    r"(\d+(?:\.\d+)?) ?% of (?:the )?(?=<N>)": r"\1% * ",
     r"(<N>) (?:plus|with) (\d+(?:\.\d+)?) ?%": r"\1 * (1 + \2%)",
 }
 _NAME = r"(?:<NKDQ>|[a-z]\w*(?: [a-z]\w*)??)"

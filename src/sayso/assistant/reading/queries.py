@@ -5,7 +5,7 @@ from dataclasses import replace
 from sayso.assistant.reading.columns import ROW_WORDS, Sheet, names_in
 from sayso.assistant.reading.criteria import Test
 from sayso.assistant.reading.figures import DIFFERENT, PERIODS, read_figures, read_groups
-from sayso.assistant.reading.filters import DROPS, read_filters
+from sayso.assistant.reading.filters import DROPS, DROPS_AFTER, read_filters
 from sayso.assistant.reading.query import Figure, Query
 from sayso.assistant.reading.rankings import read_order, read_ranking
 from sayso.assistant.reading.words import AND, Legend, Unread, first_of, has, rx
@@ -17,6 +17,7 @@ class QueryReader:
         self.sheet, self.legend, self.assumptions = sheet, legend, assumptions
         self.query = Query()
         self._last_test: Test | None = None
+        self._last_key: str | None = None
 
     def read(self, clause: str) -> Unread:
         """Add a clause to the query, and give the words that were not used."""
@@ -24,6 +25,7 @@ class QueryReader:
         by, was_grouped = list(query.by), bool(query.by or query.figures)
         unread.take(r"\b(?:counting )?each <K> (?:only |just )?once")
         tests = read_filters(unread, self.sheet, self.legend, self._last_test)
+        unread.take(DROPS_AFTER)
         self._duplicates(unread)
         self._pivot_or_compare(unread)
         for read in (read_order, read_groups, read_figures, read_ranking):
@@ -31,6 +33,7 @@ class QueryReader:
         self._place(tests, unread, clause, was_grouped)
         self._implied_groups(unread, clause)
         self._columns(unread, clause)
+        self._last_key = next((key.name for key in reversed(self.legend.all("K", unread.text))), self._last_key)
         named = self.legend.all("N", unread.text)
         query.topic = named[-1] if named else query.topic
         query.groups_topic |= bool(
@@ -54,8 +57,15 @@ class QueryReader:
             r"\b(?:one|1|a single|the first) (?:row|line|record|entry) (?:per|for each|of each)\b"
             r"|只?(?:保留|留)一[条行]"
         )
-        if unread.take(rf"\b(?:de-?)?dup(?:licat|e)\w*|\brepeat(?:s|ed)\b|{one_each}|(?<!不)重复|去重(?!后?的?<K>数)"):
-            self.query.dedupe = names_in(self.legend, "".join(match[0] for match in unread.take("<KD>")))
+        if unread.take(
+            rf"\b(?:de-?)?dup(?:licat|e)\w*|\brepeat(?:s|ed)\b|{one_each}|(?:不要|别)重复|(?<!不)重复|去重(?!后?的?<K>数)"
+        ):
+            named = names_in(self.legend, "".join(match[0] for match in unread.take("<KD>")))
+            self.query.dedupe = named or self.query.dedupe or self.query.pick or []
+        elif unread.take(r"\bcounted (?:only |just )?once\b|只算[一1]次"):
+            self.query.dedupe = []
+        elif self._last_key and unread.take(r"\beach (?:one )?(?:only |just )?once\b|每个只[列出现显示]+[一1]次"):
+            self.query.dedupe = self.query.pick = [self._last_key]
 
     def _pivot_or_compare(self, unread: Unread) -> None:
         if unread.take(
@@ -105,7 +115,7 @@ class QueryReader:
             and all(has("equals|_of$", test.operator) for group in groups for test in group)
             and (found := unread.take_one(r"\b(?:returns|returned|refunds|cancellations|cancelled)\b|退货"))
         ):
-            is_dropped = has(rf"{DROPS}|去掉|排除|剔除|删除|除外", clause)
+            is_dropped = has(rf"{DROPS}|{DROPS_AFTER}|去掉|排除|剔除|删除|除外", clause)
             if not any(test.column == units.name for group in query.filters for test in group):
                 query.filters.append([Test(units.name, "at_least" if is_dropped else "less_than", 0)])
                 self.assumptions.append(
@@ -132,12 +142,13 @@ class QueryReader:
             unique := unread.take_one(
                 rf"(?:{DIFFERENT})(?: values? (?:of|in)| list of)?(?: the)?的? ?<C>(?:{AND}<C>)*"
                 r"|\b(?:which|what) <K> (?:appear|occur|are (?:there|in\b(?! ?¦))"
-                r"|(?:do |did |have )?we\b(?!.*¦))|有哪些<K>"
+                r"|(?:do |did |have )?we\b(?!.*¦))|(?:有|出现[过了]?)哪些<K>"
             )
         ):
             query.dedupe = query.pick = names_in(self.legend, unique[0])
         elif listed := unread.take_one(
-            rf"<C>(?:{AND}<C>)+|<C>(?= columns?\b|这?一?列(?!出))|(?<=column )<C>|(?<=只保留)<C>$"
+            rf"<C>(?:{AND}<C>)+|<C>(?= columns?\b|(?<=just <K>)$|(?<=only <K>)$"
+            r"|这?一?列(?!出))|(?<=column )<C>|(?<=只保留)<C>$"
         ):
             is_added = has(r"\b(?:add|create|new)\b|新增|增加|添加|加一", clause)
             if has(rf"{DROPS}|去掉|删除|删掉", clause[: listed.start()][-16:] + clause[listed.end() :][:6]):

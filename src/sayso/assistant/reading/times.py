@@ -23,14 +23,17 @@ _RECURS = (
     r"|weekend|month"
     rf"|quarter)s?\b|{_EVERY} {_DAY}|\b(?:hourly|daily|nightly|weekly|monthly|quarterly|weekdays|weekends|workdays)\b"
     rf"|\b(?:working|business) days|days? (?:to|through) {_DAY}|(?:sun|mon|tues|wednes|thurs|fri|satur)days|{_OF_MONTH}"
+    rf"|(?:{_DAY}|weekday|weekend) (?:morning|afternoon|evening|night|lunchtime)s\b"
     r"|twice a day|每个?(?:天|日|晚|早|周|星期|礼拜|月|季度)|每隔?(?:<SPELT>|半)? ?个?(?:分钟|小时)"
-    r"|每隔? ?\d+ ?(?:分钟|个?小时)|工作日|每逢|月[底末初]"
+    r"|每隔? ?\d+ ?(?:分钟|个?小时)|工作日|每逢|逢(?=周|星期|礼拜)|天天|月[底末初]"
 )
 _CLOCK = (
-    r"(?:\bat )?\b(?P<part>half past|(?:a )?quarter (?:past|to)) (?P<of><SPELT>)(?: ?(?P<half>[ap])\.?m\b)?"
+    r" ?(?:\bat )?\b(?P<part>half(?: past)?|(?:(?:a )?quarter|five|ten|twenty(?:[- ]five)?|\d\d? minutes)(?: minutes)?"
+    r" (?:past|after|to)) (?P<of><SPELT>)(?: ?(?P<half>[ap])\.?m\b)?"
     r"|(?:\bat )?\b(?P<word>noon|midday|midnight)\b"
     r"|(?P<zh>凌晨|早上|早晨|清晨|上午|中午|下午|傍晚|晚上|夜里|早|晚)? ?(?P<at>\bat |\band )?(?P<hour><SPELT>)"
-    r"(?:[:.](?P<minute>\d\d)| ?(?P<dian>[点时])钟?整? ?(?P<rest>半|[一三]刻|<SPELT>)? ?分?)?"
+    r"(?:[:.h](?P<minute>\d\d)|[ -](?P<said>fifteen|thirty|forty[- ]five|ten|twenty|forty|fifty)\b"
+    r"| ?(?P<dian>[点时])钟?整? ?(?P<rest>半|[一三]刻|<SPELT>)? ?分?)?"
     r"(?: ?(?P<m>[ap])(?:m\b|\.m\.)| (?P<oclock>o'clock))?"
 )
 _ZONES = {"beijing": "Asia/Shanghai", "china": "Asia/Shanghai", "北京": "Asia/Shanghai", "uk": "Europe/London"}
@@ -52,6 +55,9 @@ class Schedule:
 
 
 def read_schedule(text: str, *, must_recur: bool = True) -> Schedule | None:
+    text = rx(r"\b(?:at|in) (<SPELT>)[- ](minute|hour) intervals|\bat intervals of (<SPELT>) (minute|hour)s").sub(
+        r"every \1\3 \2\4s", text
+    )
     if must_recur and not has(_RECURS, text):
         return None
     unread = Unread(text)
@@ -73,7 +79,7 @@ def read_schedule(text: str, *, must_recur: bool = True) -> Schedule | None:
     zone = _zone(unread)
     unread.take(
         rf"{_RECURS}|\bin the (?:morning|afternoon|evening)|\bat night"
-        rf"|(?<=¦ )(?:morning|afternoon|evening|night)s?\b|{_EVERY}(?= ?¦)|每个?逢?(?=¦)|早上"
+        rf"|(?<=¦ )(?:morning|afternoon|evening|night|lunchtime)s?\b|{_EVERY}(?= ?¦)|每个?逢?(?=¦)|早上"
         r"|晚上|上午|下午"
     )
     rest = rx(r"(?:\b(?:on|at|the|every|each|from|and) )*¦+(?:[ ,的]*(?:\b(?:on|at|the|of|and) )*¦+)*").sub(
@@ -144,8 +150,12 @@ def _days(unread: Unread) -> tuple[str, str, str]:
 
 def _clock(unread: Unread, whole: str) -> str | None:
     times: list[tuple[int, int]] = []
-    for found in rx(_CLOCK).finditer(unread.text):
-        is_plain = not any(found[name] for name in ("part", "word", "dian", "m", "oclock")) and ":" not in found[0]
+    # "Work starts at six, so at quarter to six…": the time that is spelt out in full is the one meant.
+    mentions = list(rx(_CLOCK).finditer(unread.text))
+    for found in [found for found in mentions if found["part"]] or mentions:
+        is_plain = (
+            not any(found[name] for name in ("part", "word", "said", "dian", "m", "oclock")) and ":" not in found[0]
+        )
         follows = bool(times) and unread.text[: found.start()].rstrip().endswith("¦")
         if is_plain and not (follows if has("^ ?and", found[0]) else found["at"] and not times):
             continue
@@ -160,7 +170,7 @@ def _time(found: re.Match[str], whole: str) -> tuple[int, int]:
     if found["word"]:
         return (0 if found["word"].lower() == "midnight" else 12), 0
     hour = int(number(found["of"] or found["hour"]))
-    rest = found["minute"] or found["rest"] or "0"
+    rest = found["minute"] or found["said"] or found["rest"] or "0"
     minute = {"半": 30, "一刻": 15, "三刻": 45}.get(rest) or int(number(rest))
     half = (found["m"] or found["half"] or "").lower()
     if half == "a" or found["zh"] == "凌晨" or (hour == 12 and has("晚|夜", found["zh"] or "")):
@@ -173,8 +183,10 @@ def _time(found: re.Match[str], whole: str) -> tuple[int, int]:
     ):
         hour += 12 * (hour < 12)
     if found["part"]:
-        minute = 30 if has("half", found["part"]) else 15 if has("past", found["part"]) else 45
-        hour = (hour - (minute == 45)) % 24
+        part = found["part"].lower()
+        minute = 30 if "half" in part else 15 if "quarter" in part else int(number(part))
+        if part.endswith(" to"):
+            hour, minute = (hour - 1) % 24, 60 - minute
     return hour, minute
 
 

@@ -3,8 +3,14 @@
 SENDS = (
     r"\b(?:post\w*|send\w*|sent|push\w*|submit\w*|upload\w*|forward\w*|notify|trigger\w*|put|patch|delete"
     r"|register|deliver|feed"
+    r"|lodge\w*|fed|relay\w*|transmit\w*|dispatch\w*|ship|file[ds]?(?= (?:it|them|with))"
     r"|hand|pass|publish\w*|create|raise|place|report(?= (?:it|them|that|to))|write|alert|goes|go to|route)\b"
     r"|发送|发[给到往至]|推送|提交|上传|上报|转发|写入|同步|通知|传[给到]"
+)
+# Said after an address that is sent to.
+RECEIVES = (
+    r"^ ?(?:(?:should|must|needs? to|is to|will|then|can) )*(?:receives?|gets? (?:an? POST|the|told|sent)"
+    r"|be (?:sent|fed|told|notified|given|updated))\b"
 )
 FETCHES = (
     r"\b(?:get|fetch\w*|download\w*|read\w*|check\w*|pull\w*|retriev\w+|poll|load|look|grab|query|collect|see"
@@ -13,16 +19,25 @@ FETCHES = (
 ASKS_A_PERSON = (
     r"\bapprov(?:e|es|al|als|ing)\b|\b(?:be|been|get\b.*|have\b.*|is|once|has) (?:approved|signed off|reviewed"
     r"|okayed)|\bsigns?[- ](?:\w+ )?off\b"
+    r"|\bthumbs[- ]up|\bblessing|\bclearance\b|\b(?:okayed|approved|authori[sz]ed) by\b"
     r"|\bgo-ahead|\bgreen light|\bauthori[sz](?:e|es|ation)\b|\bpermission\b"
     r"|\b(?:ask|have|let|get|wait|need|must|require)\w*\b.*\b(?:confirm\w*|review|ok|okay|agree|consent)\b"
     r"|\b(?:confirms|agrees|okays|reviews|says yes|I confirm)\b"
-    r"|^(?:ask|check with) (?:me|my \w+|the \w+)(?: first)?$|审批|批准|审核|签字"
+    r"|^(?:ask|check with|consult|run it (?:by|past)) (?:me|(?:my|the|an?|our) \w+)(?: first)?$"
+    r"|审批|批准|审核|签字|点头|拍板|过目|核准"
     r"|(?:请|让|找|等|经|由|人工).*(?:确认|同意)"
 )
 EXTRACTS = (
     r"\b(?:find|get|grab|pull|read|take)(?= the .* (?:in|from|out of) (?:it"
     r"|(?:the|an?|each|their|this) (?:\S+ )?(?:message|e-?mail|text|letter|document|note|contract))\b)"
-    r"|\b(?:extract(?:s|ing)?|(?:pull|pick|get|read|parse|take)\w* out|parse|identify)\b|提取出?|抽取出?|识别出?|抽出"
+    r"|\b(?:extract(?:s|ing|ed)?|(?:pull|pick|get|read|parse|take|dig|dug|fish)\w* out|parse|identify)\b"
+    r"|拆成|提取出?|抽取出?|识别出?|抽出"
+)
+# These extract only where the job is given a text to read.
+FINDS = (
+    r"\b(?:find|get|grab|pull|read|take|lift|fish|dig|pick|note|capture|spot|locate|isolate|jot)(?: out| down)?"
+    r"(?= (?:the|their|its|any) (?!(?:\S+ )?(?:message|e-?mail|text|note|letter|complaint|request|ticket|review)\b))"
+    r"|找出|找到|取出|摘出|拿出|挑出|读出"
 )
 WRITES = (
     r"\b(?:summari[sz](?:e|es|ing)|(?:it|them|be|that) (?:summari[sz]|translat)ed|translat(?:e|es|ing)"
@@ -30,7 +45,7 @@ WRITES = (
     r"|draft\w*|compose|(?-i:AI|LLM)|the model|an agent)\b|\bwrite (?:me |up )?(?:an?|the) (?!.*<F>)|总结|概括"
     r"|翻译|润色|起草|改写|大模型|写[一1]?[段封份篇个]"
 )
-WRITING = r"\b(?:summary|summari[sz]ed|translated|gist|digest|translation|recap|overview)\b|摘要"
+WRITING = r"\b(?:summary|commentary|summari[sz]ed|translated|gist|digest|translation|recap|overview)\b|摘要"
 TELLS = (
     r"^(?:also )?(?:notify|alert|tell|warn|message|e-?mail|mail|ping|inform|remind|text|let .* know)\b"
     r"|^(?:send|post|share|forward|drop (?:me|us|an?))\b|通知|提醒|告诉|告警|报警|发[给到送]|发.{0,4}(?:消息|邮件)"

@@ -1,7 +1,10 @@
 """The steps of one clause. A clause may ask for several, which always happen in the order of `act`."""
 
+import re
+
 from sayso.assistant.outline import gap, ref
-from sayso.assistant.reading.verbs import ASKS_A_PERSON, EXTRACTS, SENDS, SYSTEM, TELLS, WRITES, WRITING
+from sayso.assistant.reading.cues import A_TEXT
+from sayso.assistant.reading.verbs import ASKS_A_PERSON, EXTRACTS, FINDS, SENDS, SYSTEM, TELLS, WRITES, WRITING
 from sayso.assistant.reading.words import has, identifier, number, rx
 from sayso.assistant.staged.calls import send
 from sayso.assistant.staged.messages import tell
@@ -14,8 +17,16 @@ _SECONDS = {"sec|秒": 1, "min|分": 60, "hour|小时": 3600, "day|天": 86_400}
 def is_action(work: Work, text: str) -> bool:
     return (
         has(rf"<U>|{ASKS_A_PERSON}|{WRITES}|{TELLS}|^wait|^等待", text)
-        or (has(EXTRACTS, text) and not work.sheet.is_seen)
+        or (bool(_extraction(work, text)) and not work.sheet.is_seen)
         or has("<W>", text)
+    )
+
+
+def _extraction(work: Work, text: str) -> re.Match[str] | None:
+    """The verb that asks for fields out of a text."""
+    reads_text = work.data.kind == "text" if work.data else has(A_TEXT, work.desk.words) and not work.desk.sources
+    return rx(EXTRACTS).search(text) or (
+        rx(FINDS).search(text) if reads_text and not has(ASKS_A_PERSON, text) else None
     )
 
 
@@ -27,10 +38,13 @@ def act(work: Work, text: str, sends: list[tuple[str, str]]) -> None:
         work.add("pause", "wait", seconds=(number(pause[1]) or 1) * unit)
     _use_named(work, text)
     is_writing = has(WRITES, text) or (has(WRITING, text) and not work.last("agent") and not work.sheet.is_seen)
-    if has(EXTRACTS, text) and not (work.data and work.data.kind == "table"):
-        _extract(work, text)
+    if (verb := _extraction(work, text)) and not work.sheet.is_seen and not (work.data and work.data.kind == "table"):
+        # "The date and the sum are to be extracted" names them first.
+        is_passive = has(r"ed\b|dug|拆成", verb[0]) or not text[verb.end() :].strip()
+        before = rx(r" (?:shall|should|must|are|is|to)(?: \w+)* $|应予|给我").sub("", text[: verb.start()])
+        _extract(work, before if is_passive else text[verb.end() :])
     elif is_writing and not (
-        has(r"\b(?:the|that) (?:draft|AI's)|^(?:post|send|submit)\b", text) and work.last("agent")
+        has(r"\b(?:the|that) (?:draft|AI's)|^\w+ by (?:the )?AI$|^(?:post|send|submit)\b", text) and work.last("agent")
     ):
         _write(work, text)
     is_approval = has(ASKS_A_PERSON, text)
@@ -42,7 +56,7 @@ def act(work: Work, text: str, sends: list[tuple[str, str]]) -> None:
         step = work.add("answer", "ask", question=work.said(asked[1] or asked[2]))
         work.data = Data(step.id, "text", node=step.id)
     send(work, text, sends)
-    if sends or is_approval:
+    if sends or is_approval or has(r"^(?:ping|hit|poll) <U>", text):
         return
     if has(SENDS, text) and has(rf"(?:\bto|到|给).*(?:{SYSTEM})", text) and not work.named("channel", text):
         missing = gap(Text(f"the address for: {work.said(text)}", f"网址：{work.said(text)}"))
@@ -82,11 +96,11 @@ def _use_named(work: Work, text: str) -> None:
             work.data = Data(expression, "table" if type == "sql_query" else "reply", node=step.id)
 
 
-def _extract(work: Work, text: str) -> None:
-    listed = rx(EXTRACTS).split(text, maxsplit=1)[1]
-    listed = rx(r"\b(?:from|out of|in) (?:it|them|the|an?|each|this|<U>).*|\bwith (?:the )?AI\b|^(?:其中|里面)的?").sub(
-        "", listed
-    )
+def _extract(work: Work, listed: str) -> None:
+    listed = rx(
+        r"\b(?:from|out of|in) (?:it|them|the|an?|each|this|<U>).*|\bwith (?:the )?AI\b| as (?:\w+ )?(?:data|fields"
+        r"|json)|^(?:其中|里面)的?"
+    ).sub("", listed)
     nouns = [
         rx(r"^(?:(?:the|an?|its|their|any|\w+'s) )+").sub("", part.strip())
         for part in rx(r",|\band\b|[、和与及]").split(listed)

@@ -1,15 +1,21 @@
 """The addresses in a clause: which are read, and which are sent to."""
 
 import re
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from sayso.assistant.outline import Raw, gap, ref
-from sayso.assistant.reading.verbs import ASKS_A_PERSON, FETCHES, SENDS, SYSTEM, WRITES, WRITING
+from sayso.assistant.reading.verbs import ASKS_A_PERSON, FETCHES, RECEIVES, SENDS, SYSTEM, WRITES, WRITING
 from sayso.assistant.reading.words import first_of, has, identifier, rx
 from sayso.assistant.staged.conditions import member
 from sayso.assistant.staged.state import Data, Work
 from sayso.assistant.visiting import fields_at
 from sayso.text import Text
+
+_INSIDE = (
+    r"\bthe (?!json\b)(\w+) (?:field|array|key|property) (?:of|at|in|from) <U>"
+    r"|\b(?:called|named|with name|under the key) (\w+)"
+)
 
 
 def addresses(work: Work, text: str) -> list[tuple[str, str]]:
@@ -24,21 +30,30 @@ def addresses(work: Work, text: str) -> list[tuple[str, str]]:
             or first_of({"PUT": "^put", "PATCH": "^patch", "DELETE": "^delete"}, text)
             or "POST"
         )
-        if found and has(r"^\W*(?:and|和|与|以及|、)?(?: to| from)?\W*$", lead) and not has(r"^ to $", lead):
+        if (
+            not stated
+            and not has("<U>", tail)
+            and (after := rx(r"^[^,;]*?\b(?-i:(POST|PUT|PATCH|DELETE))\b(?! it| th| each)").search(tail))
+        ):
+            method = after[1]
+        elif has(RECEIVES, tail) or has(r"(?:-+>|=>|→) ?$", lead):
+            method = sending
+        elif found and has(r"^\W*(?:and|和|与|以及|、)?(?: to| from)?\W*$", lead) and not has(r"^ to $", lead):
             method = found[-1][1]
-        elif has(r"\b(?:from|of|in|on|by) (?:the )?$|从 ?$", lead) and not (
+        elif has(r"\b(?:from|of|in|on|by) (?:the )?$|(?:从|来自|[单材据]在) ?$", lead) and not (
             has(SENDS, lead) and has(r"\b(?:in|on) (?:the )?$", lead) and not has("<U>", tail)
         ):
             method = "GET"
         elif (
-            has(r"\b(?:to|into) (?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$", lead)
+            has(rf"\b(?:to|into) (?!{FETCHES})(?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$", lead)
             and stated[-1:] != ["GET"]
             and not has(r"^go to", lead)
         ):
             method = sending
-        elif has(rf"{FETCHES}|{WRITES}|{WRITING}|把|将|\bif\b", lead) and not (
-            stated and stated[-1] != "GET" and not has("<U>", tail)
-        ):
+        elif (
+            has(rf"{FETCHES}|{WRITES}|{WRITING}|把|将|\bif\b", lead)
+            and not (stated and stated[-1] != "GET" and not has("<U>", tail))
+        ) or (has(r"\w(?:s|ed|ing|ld|pt) at $", lead) and not has(rf"(?:{SENDS})(?! with)", lead)):
             method = "GET"
         elif has(SENDS, lead):
             method = "GET" if has(r"\bto <U>", tail) else sending
@@ -75,7 +90,10 @@ async def fetch(work: Work, text: str, urls: list[str]) -> None:
         step = work.add(_name(url, "get"), "http_request", **_request(work, url, text))
         fields = await fields_at(url) if work.desk.may_visit and url == step.props["url"] else ()
         work.tested = ""
+        inside = rx(_INSIDE).search(text)
         before, work.data = work.data, Data(f"{step.id}.body", "reply", fields, step.id, about[1] if about else "")
+        if inside and (name := next(filter(None, inside.groups()))):
+            work.data = replace(work.data, called=name, inside=name)
         previous = work.made[-2] if len(work.made) > 1 else None
         if (
             before

@@ -13,7 +13,10 @@ _COMMANDS = (
     rf"^(?:{VERBS}|(?:zip|copy|move|launch|tap|compress|rename|query|append|print|phone|book|pay|update|sync)\b)"
     r"|^[把将用]|压缩|复制|移动"
 )
-_ONLY_SHOWS = r"^(?:show|give|list|return|read|open|take|load|look|use|put|keep|output|make sure|let me)\b|列出|给我"
+_ONLY_SHOWS = (
+    r"^(?:show|give|list|return|read|open|take|load|look|use|put|keep|leave|output|make sure|let me"
+    r"|pull|find|pick|get|grab|fetch|select|tell me|work out|calculate|compute|check)\b|列出|给我"
+)
 _TYPES_OFFERED, _TOOLS_OFFERED = 3, 2
 
 

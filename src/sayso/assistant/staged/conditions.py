@@ -15,7 +15,7 @@ from sayso.assistant.reading.comparisons import (
     SIGNS,
     operator_of,
 )
-from sayso.assistant.reading.words import has, identifier, number, rx
+from sayso.assistant.reading.words import has, identifier, is_chinese, number, rx
 from sayso.assistant.staged.state import Data, Work
 from sayso.text import Text
 
@@ -26,7 +26,7 @@ _FILLER = (
     r"|dropped|fallen|rises?|risen"
     r"|climbs?|now|still|does|do|not|no|there|any|ever|one|strictly|reach\w*|hits|at|left|remain\w*"
     r"|number(?= of)|than|with"
-    r"|whose|where|to|as|costs?(?= *$))\b"
+    r"|whose|where|flag|should|would|must|to|as|costs?(?= *$))\b"
     r"|n't|'s|[的其中里是为不没有了]|返回|字段|结果|<U>"
 )
 _THINGS = r"\b(?:items?|entries|rows|records|results|lines|of them)\b|[条行项]"
@@ -38,6 +38,7 @@ _JUDGED = (
 
 def read_condition(work: Work, words: str) -> Raw:
     """The props of a condition node. What only a reader can judge becomes a question for the model."""
+    words = rx(r" (?:at|from|in|on|according to) <U>|<U> (?:says|shows|reports)(?: that)?(?= \w+ is )").sub("", words)
     words = rx(r"\bor (?=more|less|fewer|above|below|over|under|higher|lower|greater|equal)").sub("or\u00a0", words)
     if work.data and work.data.kind != "text" and not has("sentiment|tone|review|feedback|mood", words):
         words = rx(r"\bpositive\b|为正数?").sub("above 0", rx(r"\bnegative\b|为负数?").sub("below 0", words))
@@ -69,6 +70,8 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
         else:
             operator = operator_of(found[1][-12:] + found[2]) or ("not_equals" if has(NOT, found[2]) else "equals")
         noun, after = _noun(found[1]), "" if found is open_ended else _noun(found[4])
+        # In a Chinese sentence, an English word can only be the field's name.
+        noun = noun or (" ".join(rx("[a-z_]+").findall(found[1])) if is_chinese(words) else "")
         counts = has(r"\bthere (?:are|is)\b|\bnumber of\b|\b(?:it|list) (?:has|holds|contains)", found[1])
         # "More than 5 orders" counts a list of orders, and is a field of any other reply.
         is_the_list = data and (data.kind == "table" or (noun or after) in f"{data.node} {data.called}")
@@ -110,13 +113,14 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
         field = work.material().expression if is_whole else _field(work, holds[1], "text")
         return f"{_quoted(work, holds[2])} {'not in' if is_negated else 'in'} ({field} | string | lower)", field
     stated = rx(
-        r"(.*?)(?:\b(?:is|are|equals?|says|shows|reads|was)(?:n't| not)?(?: equal to| set to| anything but"
+        r"(.*?)(?:\b(?:is|are|equals?|says|shows|reads|was)(?:n't| not)?(?: equal to| set to| anything (?:but"
+        r"|other than|except)"
         r"| other than| still)?\b|!=|==?|不?(?:是|为|等于)) ?(.+)"
     ).search(words)
     is_text = data is None or data.kind == "text"
     if not stated or (is_text and not has("<Q>", words)) or (has(_JUDGED, words) and not _noun(stated[1])):
         return None, earlier
-    is_negated = is_negated or has(r"!=|anything but|other than", words)
+    is_negated = is_negated or has(r"!=|anything but|other than|except", words)
     noun, value = _noun(stated[1]), stated[2].strip()
     if not has(r"^(?:<QV>|[\w-]+(?: [\w-]+)?|[一-鿿]{1,6})$", value) or has(r"^an? ", value):
         return None, earlier
@@ -154,7 +158,10 @@ def member(expression: str, name: str) -> str:
 
 
 def _field(work: Work, words: str, type: str) -> str:
-    name, data = work.legend.words(_noun(words)).strip("\"'“”‘’"), work.data
+    name, data = (
+        work.legend.words(_noun(words) or "".join(rx("^(?:left|remaining)$").findall(words))).strip("\"'“”‘’"),
+        work.data,
+    )
     if data is None:
         return work.ask_for(identifier(name or "value"), type)
     if data.kind == "text" and name:
@@ -164,6 +171,9 @@ def _field(work: Work, words: str, type: str) -> str:
         )
     if not name and data.called:
         return f"({_field(work, data.called, type)} | default({data.expression}))"
+    step = next((step for step in work.made if step.id == data.node and step.type == "extract"), None)
+    if not name and step and (typed := [each["name"] for each in step.props["fields"] if each["type"] == type]):
+        return member(data.expression, typed[-1])
     if not name:
         return member(data.expression, data.fields[0]) if len(data.fields) == 1 else data.expression
     whole = data.expression
@@ -178,7 +188,6 @@ def _field(work: Work, words: str, type: str) -> str:
     ):
         if found := next((field for field in fields if fits(spoken(field))), None):
             return member(whole, found)
-    step = next((step for step in work.made if step.id == data.node and step.type == "extract"), None)
     if step:
         step.props["fields"].append({"name": identifier(name), "type": type, "description": name})
         return member(whole, identifier(name))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sayso.assistant.desk import Desk
-from sayso.assistant.outline import Ids, Raw, Sketch, Step, ref
+from sayso.assistant.outline import Ids, Raw, Sketch, Step, input_field, ref
 from sayso.assistant.reading.columns import Column, Sheet
 from sayso.assistant.reading.words import Legend, has, rx
 
@@ -32,6 +32,8 @@ class Data:
     node: str | None = None
     # What the request called it, as in "the queue length at …".
     called: str = ""
+    # The field that the request says holds what matters.
+    inside: str = ""
 
     @property
     def as_json(self) -> Any:
@@ -78,7 +80,7 @@ class Work:
 
     def ask_for(self, name: str, type: str) -> str:
         if not any(each["name"] == name for each in self.fields):
-            self.fields.append({"name": name, "type": type})
+            self.fields.append(input_field(name, type))
         return f"input.{name}"
 
     def material(self) -> Data:

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 from sayso.assistant.outline import PARALLEL, Step, gap, ref
 from sayso.assistant.reading import cues
-from sayso.assistant.reading.clauses import ELSE, IF, VERBS, Clause, split
+from sayso.assistant.reading.clauses import ELSE, IF, VERBS, Clause, as_commands, split
 from sayso.assistant.reading.comparisons import ORDER
+from sayso.assistant.reading.filters import DROPS
 from sayso.assistant.reading.times import DEFAULT_HOUR, read_schedule
-from sayso.assistant.reading.verbs import SENDS
-from sayso.assistant.reading.words import has, rx
+from sayso.assistant.reading.verbs import SENDS, WRITES
+from sayso.assistant.reading.words import has, identifier, rx
 from sayso.assistant.staged import actions, calls
 from sayso.assistant.staged.choosing import choose_step
-from sayso.assistant.staged.conditions import read_condition
+from sayso.assistant.staged.conditions import member, read_condition
+from sayso.assistant.staged.omissions import omitted_guards
 from sayso.assistant.staged.screens import use_page
 from sayso.assistant.staged.state import Data, Work
 from sayso.assistant.staged.tables import TableJob
@@ -36,7 +38,7 @@ class Reader:
 
     async def read(self, request: str) -> list[Step]:
         return await self.read_marked(
-            self._schedule(rx(cues.ASIDES).sub(" ", self.work.mark_names(self.work.legend.read(request))))
+            self._schedule(rx(cues.ASIDES).sub(" ", self.work.mark_names(self.work.legend.read(as_commands(request)))))
         )
 
     async def read_marked(self, text: str) -> list[Step]:
@@ -46,6 +48,8 @@ class Reader:
             self._sentence = clause.sentence
             await self._clause(clause)
         await self._tables.finish()
+        self._send_last(text)
+        work.sketch.unread += [each for each in omitted_guards(work, clauses) if each not in work.sketch.unread]
         for sentence in {clause.sentence for clause in clauses if has(cues.TOGETHER, clause.text)}:
             self._side_by_side(" ".join(c.text for c in clauses if c.sentence == sentence and not c.follows))
         for step in work.made:
@@ -53,6 +57,16 @@ class Reader:
                 missing = gap(Text("what to do with each item", "对每一项做什么"))
                 step.body.append(Step(work.ids.new("todo"), "set_var", {"values": {"todo": missing}}))
         return self.steps
+
+    def _send_last(self, text: str) -> None:
+        """ "It goes to the ledger. The manager has to approve first" names the sending before what leads to it."""
+        first, *rest = [step for step in self.steps if not step.type.startswith("trigger_")] or [None]
+        leads_up = all(step.type in ("approval", "extract", "agent", "http_request") for step in rest)
+        is_bare = first and first.props.keys() == {"method", "url"} and not any("method" in s.props for s in rest)
+        if first and rest and leads_up and is_bare and not has(r"\bthen\b|afterwards|after that|然后|之后|再", text):
+            self.steps.remove(first)
+            self.steps.append(first)
+            first.props |= {"json": self.work.data.as_json} if self.work.data else {}
 
     def _schedule(self, text: str) -> str:
         work, found = self.work, read_schedule(text)
@@ -104,7 +118,7 @@ class Reader:
             after_approval = has(f"{cues.APPROVED}|{cues.REJECTED}", text) and any(
                 s.type == "approval" for s in self.work.sequence
             )
-            if not is_last and (in_loop or after_approval or has(f"^(?:{ELSE})", text)):
+            if not is_last and (in_loop or after_approval or not self.work.sequence or has(f"^(?:{ELSE})", text)):
                 scope.sentence = self._sentence
                 return
             await self._tables.finish()
@@ -118,12 +132,18 @@ class Reader:
             return
         text = await self._branch(text)
         if not (text := rx(r"^(?:[ ,]|then\b|就|则|再|才)+").sub("", text)) or has(
-            r"^(?:do nothing|stop|skip it|nothing|ignore it|leave it|do (?:this|it|that)|run (?:this|it)"
+            r"^(?:do nothing|stop|skip it|nothing(?: happens)?|ignore it|leave it(?: be| alone)?|do (?:this|it"
+            r"|that)|run (?:this|it)"
             r"|repeat(?: this)?)\W*$|^(?:什么都不做|结束|1?一?次$)",
             text,
         ):
             return
+        if has(cues.SENDS_THAT, text) and any("method" in step.props for step in work.made[-1:]):
+            return
         plain = work.legend.without_columns(text)
+        if given := not work.made and rx(cues.BRINGS_FIGURE).search(plain):
+            work.tested = work.ask_for(identifier(given[1]), "number")
+            return
         count = len(work.made)
         if await use_page(work, plain) or await self._route(plain):
             return
@@ -149,20 +169,24 @@ class Reader:
             return
         if is_shared or is_loop:
             await self._tables.finish()
-        if not in_loop and (
-            is_loop
-            or (
-                is_shared
-                and has(cues.EACH, rx(r"(?:each|every|每个) ?<KD>(?:'s|的)").sub("", text))
-                and self._has_items()
-            )
-        ):
+        is_each = has(cues.EACH, rx(r"(?:each|every|每个) ?<KD>(?:'s|的)").sub("", text)) and (
+            is_shared or has(f"^(?:{cues.EACH})$", text)
+        )
+        if not in_loop and (is_loop or (is_each and self._has_items())):
             self._each()
-        if not is_table or is_shared:
-            self._only_some(plain, is_filtered=is_table)
+        if not is_table:
+            self._only_some(plain)
         actions.act(work, plain, sends)
-        if len(work.made) == count and not is_table:
+        if len(work.made) == count and not is_table and not is_loop:
             await choose_step(work, self._tables, plain)
+        elif not is_table and has(rf"(?!=)(?:{ORDER}) ?[£$€¥]?<NUM>", plain) and not self._has_heard(count):
+            # Sending whatever the figure is would be valid and wrong.
+            work.sketch.unread.append(work.said(plain))
+
+    def _has_heard(self, count: int) -> bool:
+        """Whether one of the newest steps can have taken in a comparison."""
+        deaf = ("http_request", "foreach", "approval", "excel_read")
+        return any(step.type not in deaf for step in self.work.made[count:])
 
     def _has_items(self) -> bool:
         data = self.work.data
@@ -171,28 +195,26 @@ class Reader:
     def _each(self) -> None:
         work = self.work
         items = self._tables.source()
-        step = work.add("each", "foreach", items=ref(items.expression))
+        listed = items.expression
+        if items.inside:
+            listed = f"{member(listed, items.inside)} | default({listed})"
+        step = work.add("each", "foreach", items=ref(listed))
         self._open(step, step.body)
         work.data = Data("item", "record", items.fields)
 
-    def _only_some(self, text: str, *, is_filtered: bool) -> None:
+    def _only_some(self, text: str) -> None:
         """ "Post the ones whose total is over 50" holds a condition without an if."""
-        which = rx(
-            rf"\b(?:whose|where|with(?= .*(?:{ORDER}))|that (?:has|have|is|are)|which (?:has|have|is|are)) "
-            rf"(.+?)(?= to <U>|$)|(?:把|将|其中)+(.*(?:{ORDER}).*?)的"
-        ).search(text)
-        if (
-            not which
-            or is_filtered
-            or not has(rf"{ORDER}|\b(?:is|are)\b", which[0])
-            or not (self.work.data and has(SENDS + "|" + cues.OPENS_EACH, text))
-        ):
+        work, which = self.work, rx(cues.SOME).search(text)
+        words = which and (which["test"] or which["before"])
+        if not (which and words and work.data and has(rf"{ORDER}|\b(?:is|are|true|false|<Q>)\b|[为是]|<Q>", words)):
             return
-        if self.work.data.kind == "reply":
+        if has(WRITES, text[: which.start()]):
+            return
+        if work.data.kind == "reply":
             self._each()
-        if self.work.data.kind == "record":
-            words = which[0].split(" ", 1)[1] if has("^(?:that|which) (?:is|are)", which[0]) else which[1] or which[2]
-            self._if(self.work.add("test", "condition", **read_condition(self.work, words)), "yes")
+        if work.data.kind == "record":
+            is_dropped = has(rf"{DROPS}|跳过", text[: which.start()] or text[which.end() :])
+            self._if(work.add("test", "condition", **read_condition(work, words)), "no" if is_dropped else "yes")
 
     def _if(self, step: Step, label: str) -> None:
         self._open(step, step.branches.setdefault(label, []))
@@ -249,6 +271,7 @@ class Reader:
             and has(rf"(?:{ORDER}) ?<NUM>", test)
             and not has(rf"^{VERBS}|^for\b|\bonly\b|<U>|[把将的筛留对]", rx(r"的话|其中的?|返回的").sub("", test))
         )
+        is_bare = is_bare or (has(rf"^<U>.*(?:{ORDER}) ?<NUM>$", test) and not has(SENDS, test))
         if not (lead or is_bare):
             return text
         await self._condition(lead[0] if lead else "if", test)
@@ -267,7 +290,7 @@ class Reader:
         """A condition and what follows it, where no comma parts them."""
         action = rx(
             r"(?<!\bthe)(?<!\bits)(?<!\ba) (?=(?:post|send|notify|alert|call|ask|tell|e-?mail|trigger|push"
-            r"|forward|submit)\b(?! is| are))|的话|(?<!小)时(?![间长])"
+            r"|forward|submit)\b(?! is| are)|should <U>|<U> (?:gets|receives))|的话|(?<!小)时(?![间长])"
         ).search(text)
         return (text[: action.start()], text[action.end() :]) if action else (text, "")
 

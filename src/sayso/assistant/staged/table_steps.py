@@ -33,7 +33,7 @@ class TableSteps:
         for formula in query.formulas:
             self.add("computed", "table_compute", name=formula.name, formula=formula.formula)
         for group in query.filters:
-            self._filter([test if test.column else replace(test, column=self._measure(query)) for test in group])
+            self._filter([test if test.column else replace(test, column=self._tested(query, test)) for test in group])
         if query.dedupe is not None:
             self.add("distinct", "table_dedupe", columns=query.dedupe)
         per = self._settle(query)
@@ -49,6 +49,14 @@ class TableSteps:
             self.add("picked", "table_pick", columns=picked)
             self.sheet.columns = [column for column in self.sheet.columns if column.name in picked]
         return self.steps
+
+    def _tested(self, query: Query, test: Test) -> str:
+        """ "Skip the blank ones" is about what is grouped or ranked."""
+        if not test.operator.endswith("empty"):
+            return self._measure(query)
+        counted = [figure.column for figure in query.figures if figure.function == "count_distinct"]
+        subject = query.ranking and query.ranking.subject and query.ranking.subject.name
+        return next(filter(None, [subject, *query.by, *counted]), gap(Text("which column is blank", "哪一列为空")))
 
     def _measure(self, query: Query) -> str:
         """The number column that the request is about, where it does not say."""

@@ -13,6 +13,7 @@ from sayso.assistant.reading.columns import ROW_WORDS, Column, Sheet, kind_of, m
 from sayso.assistant.reading.comparisons import ORDER, mark_days
 from sayso.assistant.reading.filters import DROPS
 from sayso.assistant.reading.formulas import Formula, read_formulas
+from sayso.assistant.reading.idioms import plainly
 from sayso.assistant.reading.queries import QueryReader
 from sayso.assistant.reading.query import Query
 from sayso.assistant.reading.words import has, rx, with_digits
@@ -26,7 +27,7 @@ _WRITES = (
     r"\b(?:excel|xlsx|csv|spreadsheet|workbook|export\w*|save[ds]?|download\w*"
     r"|(?:to|as|in|into|want|need|me|make|create) an? (?:new |separate )?(?:file|sheet))\b|导出|保存|另存"
     r"|存[成为到]|输出[成为到]|生成.{0,3}表"
-    r"|[做写]成.{0,3}表|下载"
+    r"|[做写]成.{0,3}表|电子表格|表格文件|下载"
 )
 _READS = (
     r"\b(?:this|the|my|attached|uploaded|each|our)(?: [\w']+){0,2}? (?:excel|spreadsheet|workbook|csv)(?: file)?"
@@ -41,16 +42,19 @@ _WORKS = (
 )
 # Left over, any of these means that the steps so far would answer another question.
 _MATTERS = (
-    r"<VT>|<NUM>|\b(?:never|second|third|ratio|growth|cumulative|running total|deviation|variance"
+    r"<VT>|<NUM>|\b(?:never|(?:second|third)(?=[- ](?:¦|\w+est|most|best|worst))|ratio|growth|cumulative"
+    r"|running total|deviation|variance"
     r"|(?:per|each|by) (?:hour"
-    r"|weekday)|hourly|(?:more|less|fewer|higher|lower|greater) than)\b|从未|从没|没有?[买订卖]|累计到|增长"
+    r"|weekday)|hourly|(?:more|less|fewer|higher|lower|greater) than)\b|(?-i:[A-Z]{3,}) in the\b"
+    r"|从未|从没|没有?[买订卖]|累计到|增长"
 )
+_POINTS_BACK = r"\b(?:those|these|them|the rest|the others|first one|everything else)\b|这些|那些|其[他余]|剩下|别的"
 _NOT_A_NAME = (
     r"(?!(?:the|a|an|it|them|that|those|this|these|its|their|of|for|per|by|and|or|is|are|in|to|as|up|with|each"
     r"|all|one|total|sum"
     r"|average|number|count|first|last|how|me|out|over|under|above|below|more|less|at|on|sold|selling"
     r"|expensive|popular|common"
-    r"|frequent\w*|recent|having|totall?ing|reach|sell|buy|hour|weekday|day|week|month|quarter|year|group"
+    r"|frequent\w*|recent|having|totall?ing|reach|sell|shift|move|buy|hour|weekday|day|week|month|quarter|year|group"
     r"|results?|file|e-?mail|hand|unit"
     r"|single|different"
     r"|distinct|unique|from|time|do|does|have|has|had|was|were|be|no|not|any|anything|everything|which|who"
@@ -87,7 +91,7 @@ class TableJob:
 
     def mark(self, text: str) -> str:
         work = self.work
-        text = with_digits(mark_days(mark_columns(text, work.sheet, work.legend), work.legend))
+        text = plainly(with_digits(mark_days(mark_columns(text, work.sheet, work.legend), work.legend)))
         text, formulas = read_formulas(text, work.sheet, work.legend, work.sketch.assumptions)
         self._formulas += formulas
         return text
@@ -126,6 +130,7 @@ class TableJob:
                 and not (is_used or is_output)
                 and has(rf"{DROPS}|\bonly .|^(?:find|filter|select)\b|只|排除", rest)
                 and not has("<K>", rest)
+                and not (query.filters and has(_POINTS_BACK, rest))
             )
         )
         if is_lost:

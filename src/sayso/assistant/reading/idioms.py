@@ -1,0 +1,48 @@
+"""Roundabout ways to say something, put into the plain words that the readers know."""
+
+from sayso.assistant.reading.comparisons import ORDER
+from sayso.assistant.reading.words import rx
+
+_AMOUNT = r"[£$€¥]?<NUM>"
+
+_PLAINLY = {
+    # Amounts
+    rf"({ORDER}|\bis|\bof|\bto|\bat) (?:minus|negative) (?=\d)": r"\1 -",
+    r"(?:零下|负)(?=\d)": "-",
+    r"(<NUM>) ?(?:p|pence|cents?|便士|美分)(?![a-z])": lambda found: f"${float(found[1]) / 100:g}",
+    r"(<NUM>)[毛角]钱?": lambda found: f"{float(found[1]) / 10:g}元",
+    r"\b(?:a|one) (pound|dollar|euro|quid)\b": r"1 \1",
+    # Comparisons
+    rf"\b(?:north of|upwards of|bigger than|better than|(?:breach|surpass|pass)(?:es|ed)?) (?={_AMOUNT})": "over ",
+    rf"\b(?:south of|short of|shy of|lower down than) (?={_AMOUNT})": "under ",
+    rf"\b(?:capped at|no higher than|within) (?={_AMOUNT}(?! (?:sec|min|hour|day)))": "at most ",
+    rf"\b(?:(?:add|sum)(?:s|ed|ing)?(?: up)? to|totals?|totall?(?:ed|ing)) (?={ORDER})": "total is ",
+    rf"\b(?:c[oa]m(?:es?|ing)|amount(?:s|ed|ing)?|runs?|works? out) (?:to|at) (?={ORDER})": "is ",
+    r"\bmost negative\b": "lowest",
+    # Figures
+    r"\b(?:best|top|highest)[- ](?:earning|grossing)\b": "highest revenue",
+    r"\b(?:worst|lowest)[- ](?:earning|grossing)\b": "lowest revenue",
+    r"(?<=[,(] )(<N>) by (<N>)|(?<=\()(<N>) by (<N>)": lambda found: " times ".join(filter(None, found.groups())),
+    r"(?:\bno\.|#) of\b": "number of",
+    r"\bminus (?=<N>)(?<!<N> minus )(?<!\d minus )|\bnegative-(?=<N>)": "negative ",
+    rf"(?:行|记录|订单)数({ORDER}) ?(<NUM>)": r"\1\2行",
+    r"(<NUM>[个件]?)或更([多少])": lambda found: found[1] + ("以上" if found[2] == "多" else "以下"),
+    r"逾(?=\d)": "超过",
+    r"不一样的": "不同的",
+    r"\bat (\d[\d:]* ?(?:[ap]m)?) or (later|after|earlier|before)\b": lambda found: (
+        f"from {found[1]}" if found[2] in ("later", "after") else f"before {found[1]}"
+    ),
+    r"哪几": "哪些",
+    # Words that look like a request and make none
+    r"\b(?:side by side|(?:line|row) by (?:line|row)|by (?:the way|hand|e-?mail|chance|itself|themselves))\b": "",
+    r"\b(?:net of|(?<!not )including) (?:the )?returns\b|\breturns (?:included|and all)\b": "",
+    r"(?<!不)(?<!不包)(?:包?含|包括|算上)退货|退货也算\w*": "",
+    r"\bi mean\b|\bmost (?:grateful|kind|helpful|welcome)\b|\b(?:left|kept|shown as) negative\b": "",
+}
+
+
+def plainly(text: str) -> str:
+    """For text whose columns are marked and whose numbers are digits."""
+    for pattern, plain in _PLAINLY.items():
+        text = rx(pattern).sub(plain, text)  # type: ignore[call-overload]
+    return text
