@@ -8,7 +8,7 @@ from sayso.models import Message, ToolSpec, choose, embedder
 from sayso.models.model import object_schema
 from sayso.models.profiles import Profile
 from sayso.service import models
-from tests.support.models import completion, failing
+from tests.support.models import calling, completion, failing
 from tests.support.remote import Reply
 
 AGE = object_schema({"age": {"type": "integer", "minimum": 0}})
@@ -88,11 +88,9 @@ def test_a_stream_shows_text_but_no_thought(model, scripted):
     pieces = ["<thi", "nk>secret</think>", "你好\u2028", "world"]
     usage = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": 4}}
     scripted.say(streamed(*(delta(content=piece) for piece in pieces), delta("stop"), usage))
-
-    async def collect():
-        return [piece async for piece in model.stream("Greet")]
-
-    assert asyncio.run(collect()) == ["你好", "\u2028world"]
+    shown = []
+    asyncio.run(model.text("Greet", on_text=shown.append))
+    assert list(dict.fromkeys(shown)) == ["你好", "你好\u2028world"]
     assert model.usage.input_tokens == 7
 
 
@@ -117,6 +115,53 @@ def test_a_server_without_tools_is_asked_for_them_in_json(model, scripted):
     assert "Add one." in scripted.requests[1]["messages"][0]["content"]
 
 
+@pytest.mark.parametrize("can_stop_reasoning", [True, False])
+def test_a_model_that_takes_no_tools_while_it_reasons(model, scripted, can_stop_reasoning):
+    def answer(sent):
+        if "tools" not in sent:
+            return {"tool": "add", "arguments": {"to": 2}}
+        is_off = can_stop_reasoning and sent.get("reasoning_effort") == "none"
+        return calling("add", to=2) if is_off else failing(400, "Function tools with reasoning_effort are unsupported")
+
+    scripted.say(answer)
+    assert asyncio.run(model.reply([Message("user", "2 + 1?")], tools=[ADD])).tool_calls[0].arguments == {"to": 2}
+    assert {"tools" in scripted.requests[-1], "reasoning_effort" in scripted.requests[-1]} == {can_stop_reasoning}
+
+
+def test_a_model_that_thinks_only_in_a_stream_is_told_not_to(model, scripted):
+    scripted.say(failing(400, "parameter.enable_thinking must be set to false for non-streaming calls"), {"age": 31})
+    assert asyncio.run(model.structured("Zoe is 31.", AGE)) == {"age": 31}
+    last = scripted.requests[-1]
+    assert (last["enable_thinking"], last["response_format"]["type"]) == (False, "json_schema")
+
+
+def test_deepseek_can_take_over_after_another_models_tool_call(space, scripted):
+    models.save(space, "second", Profile(provider="deepseek", model="any", url=scripted.address), "key")
+    scripted.say(calling("add", to=2), "3")
+    asked = [Message("user", "2 + 1?")]
+    reply = asyncio.run(choose(space.store).reply(asked, tools=[ADD]))
+    turns = [*asked, reply.as_message(), Message("tool", "3", call=reply.tool_calls[0])]
+    asyncio.run(choose(space.store, name="second").reply(turns, tools=[ADD]))
+    assert scripted.requests[1]["messages"][1]["reasoning_content"] == ""
+
+
+@pytest.mark.parametrize(
+    "error",
+    [{"message": "Your credit balance is too low to access the API."}, {"code": "Arrearage", "message": "Denied."}],
+)
+def test_an_unpaid_account_is_an_outage_even_as_a_400(model, scripted, error):
+    scripted.say(Reply({"error": error}, 400))
+    assert fault(model.structured("Zoe is 31.", AGE)).transient
+    assert len(scripted.requests) == 1
+
+
+def test_a_stream_may_end_with_done_alone(model, scripted):
+    reply = streamed(delta(content="Hi"))
+    reply.body += b"data: [DONE]\n\n"
+    scripted.say(reply)
+    assert asyncio.run(model.text("Hello")) == "Hi"
+
+
 @pytest.mark.parametrize(
     "answer",
     [
@@ -126,6 +171,7 @@ def test_a_server_without_tools_is_asked_for_them_in_json(model, scripted):
         Reply({"choices": "none"}),
         Reply({"error": {"message": "inside a 200"}}),
         streamed(delta(content="half a sent")),
+        completion("half a sent", finish="insufficient_system_resource"),
         failing(404, "no such model"),
     ],
 )

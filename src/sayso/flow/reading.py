@@ -1,7 +1,6 @@
 """Reads a document as far as it can be read, so that one fault does not hide the others."""
 
 import json
-import math
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -9,7 +8,7 @@ from pydantic import ValidationError
 from sayso.errors import InvalidError, Problem
 from sayso.flow.document import MAX_DOCUMENT_BYTES, MAX_EDGES, MAX_NODES, Check, Edge, Graph, Node, Part
 from sayso.flow.explain import explain
-from sayso.flow.values import MAX_VALUE_DEPTH
+from sayso.flow.values import MAX_VALUE_DEPTH, finite
 from sayso.text import Text
 
 P = TypeVar("P", bound=Part)
@@ -27,12 +26,6 @@ def _too_deep() -> InvalidError:
     )
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text} is not a usable number")
-    return number
-
-
 def parse(content: bytes | str) -> Any:
     """A document's JSON. Raises InvalidError."""
     if len(content) > MAX_DOCUMENT_BYTES:
@@ -42,7 +35,7 @@ def parse(content: bytes | str) -> Any:
             f"文档超过 {limit} MB 的上限。请把数据放在文件里，而不是工作流里。",
         )
     try:
-        return json.loads(content, parse_constant=_finite, parse_float=_finite)
+        return json.loads(content, parse_constant=finite, parse_float=finite)
     except RecursionError:
         raise _too_deep() from None
     except UnicodeDecodeError:

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from pydantic import BaseModel
 from pydantic_core import core_schema
 
-from sayso.errors import StepError
+from sayso.errors import StepError, UnsettledError
 from sayso.text import Text
 
 MAX_ROWS_AS_OBJECTS = 200_000
@@ -93,6 +93,13 @@ def all_rows(table: Table, tables: TableReader) -> list[dict[str, Any]]:
     return tables.rows(table)
 
 
+def finite(text: str) -> float:
+    """For reading JSON, where Python would take NaN and 1e999, which no other reader does."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a usable number")
+    return number
+
+
 def normalise(value: Any, depth: int = 0) -> Any:
     """A node's return value as the journal will give it back, so that a replayed run sees the same."""
     if value is None or type(value) in (bool, int) or isinstance(value, Table | File):
@@ -101,7 +108,8 @@ def normalise(value: Any, depth: int = 0) -> Any:
         # JSON can carry half a surrogate pair, which no database or terminal accepts.
         return str(value) if value.isascii() else value.encode(errors="replace").decode()
     if depth > MAX_VALUE_DEPTH:
-        raise StepError(
+        # The node has already acted.
+        raise UnsettledError(
             "TOO_LARGE",
             Text(f"The value nests deeper than {MAX_VALUE_DEPTH} levels.", f"数据嵌套超过 {MAX_VALUE_DEPTH} 层。"),
         )

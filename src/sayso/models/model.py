@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add
@@ -73,41 +73,9 @@ class Model:
         await self.first()
         return any(await asyncio.gather(*map(discovery.is_reachable, self._chain)))
 
-    async def prepare(self) -> None:
-        """Fetch and start the built-in runtime now, if that is the model."""
-        if (first := await self.first()).is_builtin:
-            from sayso.models.builtin import runtime
-
-            await runtime.serving(first, self._on_progress)
-
-    async def text(
-        self,
-        prompt: Prompt,
-        *,
-        system: str = "",
-        temperature: float | None = None,
-        max_tokens: int | None = None,
-        on_text: Callable[[str], object] | None = None,
-    ) -> str:
-        """`on_text` is given the text so far, as it is written."""
-        messages = _messages(prompt, system)
-        return (await self.reply(messages, temperature=temperature, max_tokens=max_tokens, on_text=on_text)).text
-
-    async def stream(self, prompt: Prompt, **options: Any) -> AsyncIterator[str]:
-        """The pieces of `text`, as they are written."""
-        written: asyncio.Queue[str | None] = asyncio.Queue()
-        writing = asyncio.create_task(self.text(prompt, on_text=written.put_nowait, **options))
-        writing.add_done_callback(lambda _: written.put_nowait(None))
-        given = ""
-        try:
-            while (text := await written.get()) is not None:
-                if text != given:
-                    # A fallback that takes over starts again.
-                    yield text.removeprefix(given) if text.startswith(given) else f"\n{text}"
-                    given = text
-            await writing
-        finally:
-            writing.cancel()
+    async def text(self, prompt: Prompt, *, system: str = "", **options: Any) -> str:
+        """The options are those of `reply`."""
+        return (await self.reply(_messages(prompt, system), **options)).text
 
     async def reply(
         self,
@@ -118,7 +86,7 @@ class Model:
         max_tokens: int | None = None,
         on_text: Callable[[str], object] | None = None,
     ) -> Reply:
-        """One turn, which has text or asks for tools."""
+        """One turn, which has text or asks for tools. `on_text` is given the text so far, as it is written."""
 
         def show(text: str) -> None:
             # A lone "<thi" may be the start of a thought.

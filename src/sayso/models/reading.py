@@ -1,11 +1,11 @@
 """Finding the answer in what a model wrote. Whatever could be read in two ways is no answer."""
 
 import json
-import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sayso.flow.values import finite
 from sayso.models.messages import Schema
 
 _OPENS_THOUGHT = re.compile(r"\s*<(think|thinking|thought|reasoning)>", re.IGNORECASE)
@@ -25,13 +25,7 @@ def without_thoughts(text: str) -> str:
     return (answer if is_thought else text).strip()
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text} is not a number")
-    return number
-
-
-_DECODER = json.JSONDecoder(strict=False, parse_constant=_finite, parse_float=_finite)
+_DECODER = json.JSONDecoder(strict=False, parse_constant=finite, parse_float=finite)
 
 
 def json_values(text: str) -> list[Any]:

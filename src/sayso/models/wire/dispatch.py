@@ -52,7 +52,7 @@ async def ask(endpoint: Endpoint, request: Request, describe: bool | None, on_pr
 
 async def _put(endpoint: Endpoint, request: Request, manner: Manner, describe: bool | None) -> Reply:
     if request.tools and not manner.takes_tools:
-        return prompted_tools.read(await _put(endpoint, prompted_tools.asking(request), manner, False))
+        return prompted_tools.read(endpoint.name, await _put(endpoint, prompted_tools.asking(request), manner, False))
     if request.schema is not None:
         if request.schema.get("type") != "object" and not endpoint.is_builtin:
             request = replace(request, schema=_as_object(request.schema))

@@ -29,6 +29,10 @@ LOCAL_TIMEOUT_S = 900
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|prompt is too long|maximum model length|range of input length|input is too large"
 )
+# Anthropic and DashScope answer an unpaid account with a 400, where others give a 402 or 429.
+_UNPAID = re.compile(r"credit balance is too low|reached your specified .*usage limits|arrearage")
+
+END_OF_STREAM: Event = {"type": "[DONE]"}
 
 
 @cache
@@ -72,8 +76,8 @@ async def events(
             client.stream("GET" if body is None else "POST", address, json=body, headers=headers) as response,
         ):
             if not response.is_success:
-                said = (await response.aread()).decode(errors="replace")
-                raise _failure(endpoint, response.status_code, said, response.headers.get("retry-after"))
+                await response.aread()
+                raise _failure(endpoint, response.status_code, response.text, response.headers.get("retry-after"))
             async with aclosing(_parsed(endpoint, response)) as parsed:
                 async for event in parsed:
                     if event.get("error"):
@@ -132,6 +136,8 @@ def _on_lines(lines: list[bytes]) -> Iterator[Event]:
     for line in lines:
         if (data := line.removeprefix(b"data:").strip()).startswith(b"{"):
             yield json.loads(data)
+        elif data == b"[DONE]":
+            yield END_OF_STREAM
 
 
 def not_understood(endpoint: Endpoint) -> StepError:
@@ -172,9 +178,9 @@ def _failure(endpoint: Endpoint, status: int, body: str, retry_after: str | None
         )
     if status != 429 and _TOO_LONG.search(said.lower()) and "max_tokens" not in said:
         return too_long(name, said)
-    if status in (400, 422):
+    is_passing = status in (402, 408, 429) or status >= 500 or bool(_UNPAID.search(body.lower()))
+    if status in (400, 422) and not is_passing:
         return RefusedError(name, status, said)
-    is_passing = status in (402, 408, 429) or status >= 500
     remedy = (
         Text("Try again later, or set up a fallback.", "请稍后重试，或设置备用模型。")
         if is_passing

@@ -14,6 +14,9 @@ class Manner:
     takes_tools: bool = True
     streams: bool = True
     counts_stream: bool = True
+    # OpenAI's newer models take tools only with reasoning off, and DashScope's Qwen3 thinks only in a stream.
+    reasons_with_tools: bool = True
+    thinks_unstreamed: bool = True
 
     def after_refusal(self, said: str, request: Request) -> "Manner | None":
         """A plainer manner that answers what the server said; None if there is none."""
@@ -22,6 +25,10 @@ class Manner:
         if "max_tokens" in said and self.limit_field == "max_tokens":
             is_renamed = "max_completion_tokens" in said and "too large" not in said
             return replace(self, limit_field="max_completion_tokens" if is_renamed else None)
+        if "reasoning_effort" in said and request.tools and self.takes_tools:
+            return replace(self, reasons_with_tools=False, takes_tools=self.reasons_with_tools)
+        if "enable_thinking" in said and self.thinks_unstreamed:
+            return replace(self, thinks_unstreamed=False)
         if "stream_options" in said and self.counts_stream:
             return replace(self, counts_stream=False)
         if "stream" in said and request.on_text and self.streams:

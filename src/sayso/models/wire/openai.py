@@ -11,6 +11,9 @@ from sayso.models.wire import exchange
 from sayso.models.wire.exchange import Event
 from sayso.models.wire.manner import Manner
 
+# The server gave up half way, and says so only here.
+_BROKEN_OFF = ("error", "abort", "aborted", "insufficient_system_resource")
+
 # Addresses whose replies carried Ollama's fingerprint.
 served_by_ollama: set[str] = set()
 
@@ -25,7 +28,7 @@ async def chat(endpoint: Endpoint, request: Request, manner: Manner) -> Reply:
                 served_by_ollama.add(endpoint.url)
             if request.on_text:
                 request.on_text(turn.text)
-    if not turn.finish:
+    if not turn.finish or turn.finish in _BROKEN_OFF:
         raise exchange.not_understood(endpoint)
     if turn.finish == "content_filter" or turn.refusal:
         raise BadReplyError(endpoint.name, "the provider declined", turn.refusal or turn.text)
@@ -33,13 +36,15 @@ async def chat(endpoint: Endpoint, request: Request, manner: Manner) -> Reply:
 
 
 def _body(endpoint: Endpoint, request: Request, manner: Manner) -> Event:
-    body: Event = {"model": endpoint.profile.model, "messages": [_message(message) for message in request.messages]}
+    body: Event = {"model": endpoint.profile.model, "messages": [_message(endpoint, each) for each in request.messages]}
     if manner.limit_field:
         body[manner.limit_field] = request.max_tokens
     if request.temperature is not None:
         body["temperature"] = request.temperature
     if request.tools:
         body["tools"] = [function(tool) for tool in request.tools]
+        if not manner.reasons_with_tools:
+            body["reasoning_effort"] = "none"
     if request.schema and manner.structured == "schema":
         format = {"name": "answer", "schema": request.schema, "strict": _is_strict(request.schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": format}
@@ -47,6 +52,8 @@ def _body(endpoint: Endpoint, request: Request, manner: Manner) -> Event:
         body["response_format"] = {"type": "json_object"}
     if request.on_text:
         body |= {"stream": True} | ({"stream_options": {"include_usage": True}} if manner.counts_stream else {})
+    elif not manner.thinks_unstreamed:
+        body["enable_thinking"] = False
     return body
 
 
@@ -67,7 +74,7 @@ def _is_strict(schema: Any) -> bool:
     return is_closed and all(map(_is_strict, schema.values()))
 
 
-def _message(message: Message) -> Event:
+def _message(endpoint: Endpoint, message: Message) -> Event:
     sent: Event = {"role": message.role, "content": message.content}
     if message.images:
         urls = ["data:{};base64,{}".format(*exchange.encoded(image)) for image in message.images]
@@ -86,6 +93,9 @@ def _message(message: Message) -> Event:
         ]
     if message.reply and "openai" in message.reply.reasoning:
         sent["reasoning_content"] = message.reply.reasoning["openai"]
+    elif message.tool_calls and endpoint.profile.provider == "deepseek":
+        # It refuses a tool call without this, also one that another model in the chain made.
+        sent["reasoning_content"] = ""
     return sent
 
 
@@ -99,6 +109,9 @@ class _Turn:
 
     def take(self, event: Event) -> None:
         self._usage = event.get("usage") or self._usage
+        if event is exchange.END_OF_STREAM and (self.text or self._calls):
+            # Some gateways give no reason for finishing.
+            self.finish = self.finish or "stop"
         for choice in (event.get("choices") or [])[:1]:
             is_whole = bool(choice.get("message"))
             part = choice.get("message") or choice.get("delta") or {}

@@ -50,14 +50,14 @@ def _in_words(message: Message) -> list[Message]:
     return [message]
 
 
-def read(reply: Reply) -> Reply:
+def read(name: str, reply: Reply) -> Reply:
     text = reading.without_thoughts(reply.text)
     values = [value.get("value", value) for value in reading.json_values(text) if isinstance(value, dict)]
     turns = [value for value in values if isinstance(value, dict) and value.keys() & {"tool", "answer"}]
     if reply.is_cut or not turns:
         return reply
     if len(turns) > 1:
-        raise BadReplyError(reply.model, "it holds several different answers", text)
+        raise BadReplyError(name, "it holds several different answers", text)
     if "tool" in (turn := turns[0]):
         call = ToolCall(id="call_0", name=str(turn["tool"]), arguments=turn.get("arguments", {}))
         return Reply(tool_calls=[call], usage=reply.usage)
