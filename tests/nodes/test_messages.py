@@ -74,6 +74,12 @@ def test_feishu_is_signed_and_only_mentions_mention(robot, send):
     assert re.findall("<at id=(.*?)>", body["card"]["body"]["elements"][0]["content"]) == ["ou_1"]
 
 
+def test_feishus_keyword_is_in_the_title_of_every_part(robot, send):
+    sent = robot("feishu", keyword="日报")
+    assert send(LONG * 2, title="华东").output["parts"] > 1
+    assert {call.json["card"]["header"]["title"]["content"] for call in sent()} == {"日报 华东"}
+
+
 def test_slack_gets_its_own_markup(robot, send):
     sent = robot("slack", b"ok")
     assert send("**Done** <!channel> [see](http://a.example/?b=1)", mentions=["U1"]).success
@@ -122,6 +128,8 @@ def test_a_text_beyond_the_limit_is_refused_before_any_of_it_goes(robot, send):
         ("wecom", {"errcode": 93000, "errmsg": f"invalid webhook {KEY}"}, "CHANNEL_REFUSED"),
         ("wecom", {"errcode": 45009, "errmsg": "freq"}, "RATE_LIMITED"),
         ("feishu", {"code": 19021, "msg": "sign match fail"}, "CHANNEL_REFUSED"),
+        ("feishu", Reply({"code": 230020, "msg": "frequency limit"}, 400), "RATE_LIMITED"),
+        ("feishu", Reply("Bad Request", 400), "BAD_REPLY"),
         ("feishu", Reply({}, 404), "HTTP_ERROR"),
         ("feishu", "<html>Sign in to the proxy</html>", "OUTCOME_UNKNOWN"),
         ("dingtalk", {"errcode": -1, "errmsg": "busy"}, "OUTCOME_UNKNOWN"),

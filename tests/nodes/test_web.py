@@ -3,6 +3,7 @@ import pytest
 from sayso.drivers import http
 from sayso.drivers.outbound import check_address
 from sayso.errors import StepError
+from sayso.store import secrets
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.remote import Remote, Reply
 
@@ -28,9 +29,10 @@ def test_text_cannot_add_a_header_or_leave_a_path(run, remote):
     assert [call.path for call in remote.calls] == ["/a/%2E%2E/b"]
 
 
-def test_a_part_of_the_reply_in_its_own_charset(run, remote):
-    content = '{"data": [{"城市": "北京"}]}'.encode("gbk")
-    remote.routes["/"] = Reply(content, headers={"Content-Type": "application/json; charset=gbk"})
+@pytest.mark.parametrize(("encoding", "charset"), [("gbk", "gbk"), ("utf-8-sig", "utf-8"), ("utf-8", "unheard-of")])
+def test_a_part_of_the_reply_in_its_own_charset(run, remote, encoding, charset):
+    content = '{"data": [{"城市": "北京"}]}'.encode(encoding)
+    remote.routes["/"] = Reply(content, headers={"Content-Type": f"application/json; charset={charset}"})
     get = step("get", "http_request", url=remote.url, path="data[0].城市")
     assert run(line(get, gives("{{ get.body }}"))).output == "北京"
 
@@ -67,6 +69,58 @@ def test_a_download_is_a_file_and_stays_within_the_allowed_folders(run, remote, 
     assert download(folder / "a.bin").errors[0].code == "FILE_EXISTS"
     for outside in (folder / ".." / "a.bin", "../a.bin"):
         assert download(outside).errors[0].code == "PATH_NOT_ALLOWED"
+
+
+def test_nothing_is_sent_if_its_reply_could_not_be_saved(run, remote, folder):
+    (folder / "receipt.json").write_text("old")
+    pay = {"method": "POST", "url": remote.url, "save_as": str(folder / "receipt.json")}
+    refused = run(line(step("pay", "http_request", **pay)), consent=True)
+    assert (refused.errors[0].code, remote.calls) == ("FILE_EXISTS", [])
+    assert run(line(step("pay", "http_request", **pay, replace=True)), consent=True).success
+    assert (folder / "receipt.json").read_text() == '{"ok": true}'
+
+
+@pytest.mark.parametrize("headers", [{"X Key": "a"}, {"密钥": "a"}, {"X-Note": "a\x0bb"}])
+def test_a_header_that_cannot_be_sent_leaves_no_doubt(run, remote, headers):
+    result = run(line(step("pay", "http_request", method="POST", url=remote.url, headers=headers)), consent=True)
+    assert (result.status, result.errors[0].code, remote.calls) == ("failed", "BAD_PROP", [])
+
+
+@pytest.mark.parametrize("reply", [Reply(status=301, headers={"Location": "/new"}), b"[" * 150 + b"]" * 150])
+def test_a_post_with_an_unusable_reply_is_neither_a_success_nor_a_refusal(run, remote, reply):
+    remote.routes["/"] = reply
+    result = run(line(step("pay", "http_request", method="POST", url=remote.url, json={"n": 1})), consent=True)
+    assert (result.errors[0].code, len(remote.calls)) == ("OUTCOME_UNKNOWN", 1)
+
+
+def test_several_files_in_one_field_are_all_uploaded(run, remote, folder):
+    for name in "ab":
+        (folder / f"{name}.txt").write_text(f"content of {name}")
+    put = step("put", "http_request", method="PUT", url=remote.url, form={"note": "hello", "files": "{{ found }}"})
+    assert run(line(step("found", "file_list", folder=str(folder)), put)).success
+    assert all(part in remote.calls[0].content for part in (b"hello", b"content of a", b"content of b"))
+
+
+def test_a_table_as_the_body_is_sent_whole(run, remote):
+    rows = [{"n": n} for n in range(300)]
+    put = step("put", "http_request", method="PUT", url=remote.url, body="{{ table }}")
+    assert run(line(step("table", "table_pick", table=rows), put)).success
+    assert remote.calls[0].json["rows"] == rows
+
+
+def test_the_key_in_a_secret_address_stays_out_of_errors(space, run, remote):
+    secrets.put(space.store, "HOOK", f"{remote.url}/hooks/T0k3n0123456789abcdef?version=2")
+    remote.routes["/hooks/T0k3n0123456789abcdef"] = Reply({}, 404)
+    result = run(line(step("get", "http_request", url="{{ secrets.HOOK }}")))
+    assert "404" in result.errors[0].message
+    assert "T0k3n" not in repr(result)
+
+
+def test_a_secret_that_was_pasted_with_a_space_is_masked_without_it(space, run, remote):
+    secrets.put(space.store, "KEY", "s3cr3t-0123456789 ")
+    remote.routes["/"] = lambda call: {"seen": call.headers["X-Key"]}
+    get = step("get", "http_request", url=remote.url, headers={"X-Key": "{{ secrets.KEY }}"})
+    assert run(line(get, gives("{{ get.body.seen }}"))).output == "••••••"
 
 
 @pytest.mark.parametrize("address", ["169.254.169.254", "fe80::1%eth0", "::ffff:169.254.0.1", "100.100.100.200"])

@@ -21,6 +21,13 @@ def encoding_of(path: Path) -> str:
     return "utf-8" if name == "ascii" else name
 
 
+def read_text(path: Path, encoding: str | None = None) -> str:
+    try:
+        return path.read_text(encoding or encoding_of(path)).removeprefix("\ufeff")
+    except UnicodeError:
+        raise undecodable(path) from None
+
+
 def undecodable(path: Path) -> StepError:
     return StepError(
         "BAD_FILE",

@@ -88,9 +88,8 @@ class Connection(Props):
         found: list[str] = []
         for value in (getattr(self, name) for name in self.secret_names()):
             found += value.values() if isinstance(value, dict) else [value or ""]
-        # A part may be echoed alone: the token of "Bearer abc", or the key in a webhook.
-        keys = [key for each in found if "://" in each for key in re.findall(r"[/=]([\w-]{16,})", each)]
-        return found + [each.rpartition(" ")[2] for each in found] + keys
+        # A header's last word may be echoed alone, whatever its scheme is called.
+        return found + [each.rpartition(" ")[2] for each in found]
 
     def masker(self) -> Masker:
         return Masker(each for each in self.credentials() if len(each) >= MIN_LENGTH_INSIDE_TEXT)

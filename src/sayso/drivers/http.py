@@ -3,7 +3,9 @@
 import asyncio
 import email.utils
 import json
+import re
 import time
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -18,6 +20,8 @@ from sayso.text import Text
 MAX_REPLY_BYTES = 100_000_000
 MAX_REDIRECTS = 10
 _KEPT_ON_ANOTHER_HOST = frozenset({"accept", "accept-encoding", "content-length", "content-type", "host", "user-agent"})
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 _clients: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[bool, httpx2.AsyncClient]] = WeakKeyDictionary()
 
@@ -27,11 +31,11 @@ class Reply:
     status: int
     headers: dict[str, str]
     content: bytes
-    charset: str | None
+    encoding: str
 
     @property
     def text(self) -> str:
-        return self.content.decode(self.charset or "utf-8-sig", errors="replace")
+        return self.content.decode(self.encoding, errors="replace").removeprefix("\ufeff")
 
     def parsed(self) -> Any:
         """JSON if it is that, whatever the server calls it; else text."""
@@ -57,8 +61,30 @@ def _client(reuses_connections: bool) -> httpx2.AsyncClient:
     return clients[reuses_connections]
 
 
-async def send(method: str, url: str, *, timeout_s: float | None, at_most_once: bool = False, **content: Any) -> Reply:
-    """`content` is httpx's: `params`, `headers`, `json`, `data`, `files`, `content`. 4xx and 5xx raise.
+def _sendable(headers: Mapping[str, str]) -> dict[str, bytes]:
+    """Checked here, because httpx objects only once it is connected, when a failure looks like a lost reply."""
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name) or _CONTROL_CHARACTER.search(value):
+            message = Text(
+                f'The header "{name}" cannot be sent. A name has ASCII letters, digits and hyphens, '
+                "and a value has no line break.",
+                f"无法发送请求头“{name}”。名称只能包含英文字母、数字和连字符，值中不能有换行。",
+            )
+            raise StepError("BAD_PROP", message)
+    return {name: value.strip().encode() for name, value in headers.items()}
+
+
+async def send(
+    method: str,
+    url: str,
+    *,
+    timeout_s: float | None,
+    at_most_once: bool = False,
+    allowed: Container[int] = (),
+    headers: Mapping[str, str] | None = None,
+    **content: Any,
+) -> Reply:
+    """`content` is httpx's: `params`, `json`, `data`, `files`, `content`. 4xx and 5xx raise, unless `allowed`.
 
     An UnsettledError means that the target may have acted; any other StepError, that it did not.
     """
@@ -70,12 +96,11 @@ async def send(method: str, url: str, *, timeout_s: float | None, at_most_once: 
             # Appended, since httpx would replace or re-encode the query that the address has.
             added = str(httpx2.QueryParams(params)).encode()
             address = address.copy_with(query=address.query + b"&" + added if address.query else added)
-        request = client.build_request(method, address, **content)
+        request = client.build_request(method, address, headers=_sendable(headers or {}), **content)
     except (httpx2.InvalidURL, TypeError, ValueError) as error:
         raise StepError("BAD_PROP", Text(f"The request cannot be made: {error}.", f"无法构造请求：{error}。")) from None
     exchange = _Exchange(client, request)
-    # Without the query or a password, either of which may be a secret.
-    where = f"{method} {address.scheme}://{address.netloc.decode()}{address.path}"
+    where = f"{method} {_shown(address)}"
     try:
         async with asyncio.timeout(timeout_s):
             reply = await exchange.follow()
@@ -91,7 +116,7 @@ async def send(method: str, url: str, *, timeout_s: float | None, at_most_once: 
         raise exchange.failure("CONNECTION_FAILED", message, transient=True) from None
     except StepError as error:
         raise exchange.failure(error.code, error.message) from None
-    if reply.status >= 400:
+    if reply.status >= 400 and reply.status not in allowed:
         raise _refusal(where, reply, was_accepted=exchange.was_accepted)
     return reply
 
@@ -101,7 +126,7 @@ class _Exchange:
         self._client = client
         self._request = request
         self._was_sent = False
-        # A 301, 302 or 303 may come after the work is done, so no later refusal undoes it.
+        # A 302 or 303 may come after the work is done, so no later refusal undoes it.
         self.was_accepted = False
 
     def failure(self, code: str, message: Text, *, transient: bool = False) -> StepError:
@@ -124,6 +149,8 @@ class _Exchange:
                     return await _read(response)
             finally:
                 await response.aclose()
+            if response.status_code == 301 and following.method != self._request.method:
+                raise _moved(following.url)
             self.was_accepted |= response.status_code not in (307, 308)
             if following.url.netloc != self._request.url.netloc or following.url.scheme < self._request.url.scheme:
                 # Any header may hold a secret that was meant for the first host alone.
@@ -134,6 +161,20 @@ class _Exchange:
             f"The address redirects more than {MAX_REDIRECTS} times.", f"该网址重定向超过 {MAX_REDIRECTS} 次。"
         )
         raise StepError("TOO_MANY_REDIRECTS", message)
+
+
+def _shown(address: httpx2.URL) -> str:
+    """Without the query or a password, either of which may be a secret."""
+    return f"{address.scheme}://{address.netloc.decode()}{address.path}"
+
+
+def _moved(address: httpx2.URL) -> StepError:
+    """Following it would send a GET without the content, whose 200 would pass for success."""
+    message = Text(
+        f"The address has moved to {_shown(address)}, so the request was probably ignored. Use the new address.",
+        f"该网址已迁移到 {_shown(address)}，这次请求很可能没有被处理。请改用新网址。",
+    )
+    return StepError("HTTP_ERROR", message)
 
 
 async def _read(response: httpx2.Response) -> Reply:
@@ -147,8 +188,7 @@ async def _read(response: httpx2.Response) -> Reply:
                 f"响应超过 {limit} MB 的上限。请分页获取。",
             )
             raise StepError("TOO_LARGE", message)
-    charset = response.encoding if response.charset_encoding else None
-    return Reply(response.status_code, dict(response.headers), bytes(content), charset)
+    return Reply(response.status_code, dict(response.headers), bytes(content), response.encoding or "utf-8")
 
 
 def retry_after_s(header: str | None) -> float | None:

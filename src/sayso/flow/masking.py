@@ -14,6 +14,9 @@ MASK = "••••••"
 # A shorter secret would match ordinary words, so it is masked only as a whole value.
 MIN_LENGTH_INSIDE_TEXT = 8
 
+_SCHEME = re.compile(r"^\s*(bearer|basic|token) +", re.IGNORECASE)
+_IN_ADDRESS = re.compile(r"[/=]([\w-]{16,})(?![\w.-])", re.ASCII)
+
 
 def _spellings(secret: str) -> set[str]:
     raw = secret.encode()
@@ -30,9 +33,16 @@ def _spellings(secret: str) -> set[str]:
     }
 
 
+def _parts(secret: str) -> list[str]:
+    """What may be echoed alone: the secret without its spaces or its "Bearer", and the keys in an address."""
+    words = _IN_ADDRESS.findall(secret) if "://" in secret else []
+    keys = [word for word in words if not re.fullmatch("[a-z_-]+", word)]
+    return [_SCHEME.sub("", secret).strip(), *keys]
+
+
 class Masker:
     def __init__(self, secrets: Iterable[str]) -> None:
-        self._whole = set(secrets)
+        self._whole = {form for secret in secrets for form in (secret, *_parts(secret)) if form}
         long = {form for secret in self._whole if len(secret) >= MIN_LENGTH_INSIDE_TEXT for form in _spellings(secret)}
         self._inside = re.compile("|".join(map(re.escape, sorted(long, key=len, reverse=True)))) if long else None
 

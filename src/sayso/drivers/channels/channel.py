@@ -9,6 +9,7 @@ from sayso.drivers import http
 from sayso.drivers.connections import Connection
 from sayso.drivers.prose import pieces
 from sayso.errors import StepError, UnsettledError
+from sayso.flow.props import prop
 from sayso.flow.values import File
 from sayso.text import Text
 
@@ -18,6 +19,8 @@ NOT_TRIED = Text(
     "Built from the vendor's documentation, and not tried on the live service.",
     "按厂商文档实现，尚未在真实服务上试过。",
 )
+
+COPY_AGAIN = Text("Copy the webhook from the robot's settings again.", "请重新从机器人设置中复制 Webhook。")
 
 # One request that people will see the result of.
 Part = Callable[[], Awaitable[object]]
@@ -57,6 +60,15 @@ class Channel(Connection):
         raise NotImplementedError
 
 
+def no_recipients() -> StepError:
+    return StepError("MISSING_PROP", Text('Give "to" on the node or the channel.', "请在节点或渠道上填写“to”。"))
+
+
+def keyword_prop() -> Any:
+    help = Text("If the robot demands one. It is added where missing.", "机器人设置了关键词时填写，缺少时会自动补上。")
+    return prop("Keyword", "自定义关键词", "", max_length=100, help=help)
+
+
 def json_size(text: str) -> int:
     """For a limit on the whole request, in which a line break takes two bytes."""
     return len(json.dumps(text, ensure_ascii=False).encode()) - 2
@@ -86,13 +98,15 @@ class Vendor:
     remedies: Mapping[int, Text]
 
     async def call(self, method: str, url: str, **content: Any) -> dict[str, Any]:
-        body = (await http.send(method, url, timeout_s=REQUEST_TIMEOUT_S, at_most_once=True, **content)).parsed()
+        # Feishu gives some codes with a 400.
+        reply = await http.send(method, url, timeout_s=REQUEST_TIMEOUT_S, at_most_once=True, allowed=(400,), **content)
+        body = reply.parsed()
         if not isinstance(body, dict) or not str(body.get(self.code_key)).removeprefix("-").isdecimal():
             message = Text(
                 f"The reply is not one that {self.name.en} gives. Check the channel's address.",
                 f"收到的不是{self.name.zh}的正常响应。请检查渠道的网址。",
             )
-            raise UnsettledError("BAD_REPLY", message)
+            raise (StepError if reply.status == 400 else UnsettledError)("BAD_REPLY", message)
         if (code := int(body[self.code_key])) == 0:
             return body
         reason = body.get(self.reason_key, "")

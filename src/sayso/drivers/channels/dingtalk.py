@@ -7,10 +7,20 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from sayso.drivers.channels.channel import NOT_TRIED, Channel, Message, Part, Vendor, json_size, numbered
+from sayso.drivers.channels.channel import (
+    COPY_AGAIN,
+    NOT_TRIED,
+    Channel,
+    Message,
+    Part,
+    Vendor,
+    json_size,
+    keyword_prop,
+    no_recipients,
+    numbered,
+)
 from sayso.drivers.connections import Names, secret_prop
 from sayso.drivers.prose import for_chat
-from sayso.errors import StepError
 from sayso.flow.props import Url, prop
 from sayso.flow.values import File
 from sayso.text import Text
@@ -23,19 +33,18 @@ NOTICE_RECIPIENTS = 100
 _TOKEN_KEPT_S = 600
 _NOTICE_SUFFIXES = (".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".zip", ".pdf", ".rar")
 
-_COPY_AGAIN = Text("Copy the webhook from the robot's settings again.", "请重新从机器人设置中复制 Webhook。")
 DINGTALK = Vendor(
     Text("DingTalk", "钉钉"),
     "errcode",
     "errmsg",
-    rate_codes={410100: 600, 130101: 600, 90018: 1},
+    rate_codes={410100: 600, 130101: 600, 90018: 1, 143103: 60, 143104: 60},
     remedies={
         310000: Text(
             "Check the robot's security settings: its secret, keyword and allowed addresses, and this machine's clock.",
             "请检查机器人的安全设置（加签密钥、关键词、IP 白名单）以及本机时钟。",
         ),
-        300005: _COPY_AGAIN,
-        400101: _COPY_AGAIN,
+        300005: COPY_AGAIN,
+        400101: COPY_AGAIN,
         400102: Text("Ask the group's admin to turn the robot on.", "请群管理员启用机器人。"),
     },
 )
@@ -57,15 +66,7 @@ class DingTalkRobot(Channel):
 
     webhook: Url = secret_prop("Webhook", "Webhook 地址")
     secret: str | None = secret_prop("Signing secret", "加签密钥", None, Text("Starts with SEC", "以 SEC 开头"))
-    keyword: str = prop(
-        "Keyword",
-        "自定义关键词",
-        "",
-        max_length=100,
-        help=Text(
-            "If the robot demands one. It is added where missing.", "机器人设置了关键词时填写，缺少时会自动补上。"
-        ),
-    )
+    keyword: str = keyword_prop()
 
     async def parts(self, message: Message) -> list[Part]:
         people = [each for each in message.mentions if each != "all"]
@@ -113,7 +114,7 @@ class DingTalkNotice(Channel):
     async def parts(self, message: Message) -> list[Part]:
         people = message.to or self.to
         if not people:
-            raise StepError("MISSING_PROP", Text('Give "to" on the node or the channel.', "请在节点或渠道上填写“to”。"))
+            raise no_recipients()
         title = message.headline[:60]
         contents: list[dict[str, Any]] = [
             {"msgtype": "markdown", "markdown": {"title": title, "text": text}}

@@ -11,7 +11,17 @@ from urllib.parse import urljoin
 
 from pydantic import model_validator
 
-from sayso.drivers.channels.channel import NOT_TRIED, Channel, Message, Part, Vendor, json_size, numbered
+from sayso.drivers.channels.channel import (
+    COPY_AGAIN,
+    NOT_TRIED,
+    Channel,
+    Message,
+    Part,
+    Vendor,
+    json_size,
+    keyword_prop,
+    numbered,
+)
 from sayso.drivers.connections import secret_prop
 from sayso.drivers.prose import for_chat
 from sayso.flow.props import Url, prop
@@ -25,9 +35,9 @@ FEISHU = Vendor(
     Text("Feishu", "飞书"),
     "code",
     "msg",
-    rate_codes={11232: 60, 11233: 60, 230020: 60},
+    rate_codes={11232: 60, 11233: 60, 230020: 60, 99991400: 60},
     remedies={
-        19001: Text("Copy the webhook from the bot's settings again.", "请重新从机器人设置中复制 Webhook。"),
+        19001: COPY_AGAIN,
         19021: Text("Check the signing secret, and this machine's clock.", "请检查签名密钥以及本机时钟。"),
         19022: Text("Add this machine's public address to the bot's list.", "请把本机的公网 IP 加入机器人的白名单。"),
         19024: Text("Set the bot's keyword on the channel.", "请在渠道中填写机器人的自定义关键词。"),
@@ -50,13 +60,7 @@ class FeishuBot(Channel):
 
     webhook: Url = secret_prop("Webhook", "Webhook 地址")
     secret: str | None = secret_prop("Signing secret", "签名密钥", None)
-    keyword: str = prop(
-        "Keyword",
-        "自定义关键词",
-        "",
-        max_length=100,
-        help=Text("If the bot demands one. It is added where missing.", "机器人设置了关键词时填写，缺少时会自动补上。"),
-    )
+    keyword: str = keyword_prop()
     app_id: str | None = prop("App id", "App ID", None, help=_FOR_FILES)
     app_secret: str | None = secret_prop("App secret", "App Secret", None)
     chat_id: str | None = prop("Chat id", "群 ID", None, help=Text("Starts with oc_", "以 oc_ 开头"))
@@ -76,16 +80,17 @@ class FeishuBot(Channel):
 
     async def parts(self, message: Message) -> list[Part]:
         named = " ".join(f"<at id={each}></at>" for each in message.mentions)
-        header = {"header": {"title": {"tag": "plain_text", "content": message.title}}} if message.title else {}
-        room = REQUEST_BYTES - 400 - json_size(message.title + self.keyword + named)
+        # Feishu promises to look for the keyword in a title, but not in a card's body.
+        title = message.title if self.keyword in message.title else f"{self.keyword} {message.title}".strip()
+        header = {"header": {"title": {"tag": "plain_text", "content": title}}} if title else {}
+        room = REQUEST_BYTES - 400 - json_size(title + named)
         parts: list[Part] = []
         for text in numbered(
             for_chat(message.text) or message.title or (named and message.headline),
             room,
             lambda text: json_size(_inert(text)),
         ):
-            ending = f"{'' if self.keyword in text else self.keyword} {'' if parts else named}".strip()
-            element = {"tag": "markdown", "content": f"{_inert(text)}\n\n{ending}".rstrip()}
+            element = {"tag": "markdown", "content": f"{_inert(text)}\n\n{'' if parts else named}".rstrip()}
             parts.append(partial(self._post, {"schema": "2.0", **header, "body": {"elements": [element]}}))
         return parts + (await self._file_parts(message.files) if message.files else [])
 

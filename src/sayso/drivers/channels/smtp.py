@@ -15,7 +15,7 @@ from functools import partial
 
 from pydantic import field_validator
 
-from sayso.drivers.channels.channel import REQUEST_TIMEOUT_S, Channel, Message, Part
+from sayso.drivers.channels.channel import REQUEST_TIMEOUT_S, Channel, Message, Part, no_recipients
 from sayso.drivers.connections import SECURITIES, Names, Security, secret_prop
 from sayso.drivers.outbound import check_host
 from sayso.drivers.prose import MARKDOWN, tables_as_lists, with_literal_stars
@@ -95,7 +95,7 @@ class Email(Channel):
         except ValueError as error:
             raise StepError("BAD_PROP", Text(f"{error.args[0].en}.", f"{error.args[0].zh}。")) from None
         if not people:
-            raise StepError("MISSING_PROP", Text('Give "to" on the node or the channel.', "请在节点或渠道上填写“to”。"))
+            raise no_recipients()
         await check_host(self.host)
         mail = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
         mail["From"], mail["To"], mail["Subject"] = sender, people, message.headline

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from sayso.drivers.channels.channel import NOT_TRIED, Channel, Message, Part, Vendor, numbered
+from sayso.drivers.channels.channel import COPY_AGAIN, NOT_TRIED, Channel, Message, Part, Vendor, numbered
 from sayso.drivers.connections import secret_prop
 from sayso.drivers.prose import byte_size, for_chat
 from sayso.flow.props import Url
@@ -19,7 +19,7 @@ WECOM = Vendor(
     "errcode",
     "errmsg",
     rate_codes={45009: 60, 45033: 1},
-    remedies={93000: Text("Copy the webhook from the robot's settings again.", "请重新从机器人设置中复制 Webhook。")},
+    remedies={93000: COPY_AGAIN},
 )
 
 

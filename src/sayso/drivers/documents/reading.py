@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from sayso.drivers.charsets import encoding_of, undecodable
+from sayso.drivers.charsets import read_text
 from sayso.drivers.prose import MARKDOWN
 from sayso.errors import StepError
 from sayso.text import Text
@@ -48,7 +48,7 @@ def read(path: Path, ocr: Ocr = "auto", encoding: str | None = None) -> list[Sec
     elif suffix == ".docx":
         sections = _by_heading(html_as_markdown(_docx_as_html(path)))
     else:
-        text = text_of(path, encoding)
+        text = read_text(path, encoding)
         if len(text) > MAX_CHARACTERS:
             raise _too_large(path)
         is_html = suffix in (".html", ".htm")
@@ -60,11 +60,7 @@ def read(path: Path, ocr: Ocr = "auto", encoding: str | None = None) -> list[Sec
     ]
 
 
-def text_of(path: Path, encoding: str | None = None) -> str:
-    try:
-        return path.read_text(encoding or encoding_of(path)).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise undecodable(path) from None
+text_of = read_text
 
 
 def _tidy(text: str) -> str:

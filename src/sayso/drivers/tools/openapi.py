@@ -38,13 +38,19 @@ _Loader.add_constructor(
 )
 
 
+def _parsed(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except ValueError:
+        return yaml.load(content, _Loader)
+
+
 def operations(name: str, source: OpenApi, content: bytes) -> list[Tool]:
     if len(content) > MAX_DOCUMENT_BYTES:
         limit = MAX_DOCUMENT_BYTES // 1_000_000
         raise _bad(Text(f"it is larger than {limit} MB.", f"文件超过 {limit} MB。"))
     try:
-        is_json = content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
-        document = json.loads(content) if is_json else yaml.load(content, _Loader)
+        document = _parsed(content)
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         reason = " ".join(str(error).split())
         raise _bad(Text(f"it is not JSON or YAML ({reason}).", f"它不是有效的 JSON 或 YAML（{reason}）。")) from None
@@ -151,7 +157,8 @@ class _Reader:
             repeats = parameter.get(
                 "explode", "openapi" in self.document or parameter.get("collectionFormat") == "multi"
             )
-            places[argument] = {"in": place, "name": key, "repeats": repeats}
+            nests = parameter.get("style") == "deepObject"
+            places[argument] = {"in": place, "name": key, "repeats": repeats, "nests": nests}
         media_type = "application/json"
         if content := (body := self.resolved(operation.get("requestBody", {}))).get("content"):
             media_type = next((each for each in content if "json" in each), next(iter(content)))

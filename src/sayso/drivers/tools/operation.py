@@ -2,7 +2,7 @@
 
 import json
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from sayso.drivers import http
 from sayso.drivers.tools.catalog import Tool
@@ -32,7 +32,7 @@ def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[
     for argument, value in arguments.items():
         place = target["places"][argument]
         if place["in"] == "query" and isinstance(value, dict):
-            given["query"] |= value
+            given["query"] |= {f"{place['name']}[{k}]" if place.get("nests") else k: v for k, v in value.items()}
         elif value is not None:
             given[place["in"]][place["name"]] = value if place.get("repeats", True) else _text(value)
     for name, value in given["path"].items():
@@ -42,8 +42,6 @@ def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[
             )
         path = path.replace(f"{{{name}}}", quote(_text(value), safe=""))
     headers = {name: _text(value) for name, value in given["header"].items()}
-    if not all(value.isprintable() for value in headers.values()):
-        raise StepError("BAD_ARGUMENTS", Text("A header cannot hold a line break.", "请求头中不能有换行。"))
     if given["cookie"]:
         headers["Cookie"] = "; ".join(f"{name}={quote(_text(value))}" for name, value in given["cookie"].items())
     content: dict[str, Any] = {"data": _fields(given["formData"])} if given["formData"] else {}
@@ -62,13 +60,14 @@ def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[
         "method": target["method"],
         "url": address.rstrip("/") + path,
         "params": _fields(given["query"]) | source.query,
-        "headers": {name: value.encode() for name, value in (headers | source.headers).items()},
+        "headers": headers | source.headers,
         **content,
     }
 
 
 async def fetch_document(source: OpenApi) -> bytes:
     assert source.document_url
-    return (
-        await http.send("GET", source.document_url, timeout_s=60, headers=source.headers, params=source.query)
-    ).content
+    # The keys are the API's, and its description may be kept on someone else's server.
+    is_apis_own = not source.url or urlsplit(source.url).hostname == urlsplit(source.document_url).hostname
+    headers, query = (source.headers, source.query) if is_apis_own else ({}, {})
+    return (await http.send("GET", source.document_url, timeout_s=60, headers=headers, params=query)).content

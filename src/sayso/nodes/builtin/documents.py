@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal, TypedDict
 from pydantic import BeforeValidator
 
 from sayso.nodes import InPath, Props, Step, Text, node, prop
+from sayso.nodes.builtin.file_props import Encoding
+from sayso.nodes.builtin.table_props import listed
 
 
 class RetrieveProps(Props):
-    knowledge: Annotated[list[str], BeforeValidator(lambda name: [name] if isinstance(name, str) else name)] = prop(
+    knowledge: Annotated[list[str], BeforeValidator(listed)] = prop(
         "Knowledge bases", "知识库", names="knowledge", min_length=1
     )
     query: str = prop("What to look for", "查找内容", widget="textarea")
@@ -51,7 +53,7 @@ class DocumentProps(Props):
             "never": Text("Never", "不识别"),
         },
     )
-    encoding: str | None = prop(
+    encoding: Encoding | None = prop(
         "Encoding", "编码", None, help=Text("Of a text file, such as big5", "文本文件的编码，例如 big5")
     )
 

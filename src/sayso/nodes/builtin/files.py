@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, StepError, Text, node, prop
-from sayso.nodes.builtin.spreadsheets import Encoding, InPaths, each_path, path_ends_with, replace_prop
+from sayso.nodes.builtin.file_props import Encoding, InPaths, each_path, path_ends_with, replace_prop
 
 MAX_LISTED_FILES = 50_000
 MAX_TEXT_BYTES = 20 << 20
@@ -90,7 +90,7 @@ class ReadTextProps(FileProps):
     example={"path": "{{ input.file }}"},
 )
 def file_read(props: ReadTextProps, step: Step) -> str:
-    from sayso.drivers.charsets import encoding_of, undecodable
+    from sayso.drivers.charsets import read_text
 
     path = step.files.readable(props.path)
     if path.stat().st_size > MAX_TEXT_BYTES:
@@ -99,11 +99,7 @@ def file_read(props: ReadTextProps, step: Step) -> str:
             f"“{path.name}”超过 {MAX_TEXT_BYTES >> 20} MB，不能作为一段文本读取。表格请用 excel_read 读取。",
         )
         raise StepError("TOO_LARGE", message)
-    try:
-        text = path.read_text(encoding=props.encoding or encoding_of(path))
-    except UnicodeError:
-        raise undecodable(path) from None
-    return text.removeprefix("\ufeff")
+    return read_text(path, props.encoding)
 
 
 class WriteTextProps(Props):

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from sayso.nodes import Column, Effect, File, OutPath, Props, Step, Table, Text, node, prop
-from sayso.nodes.builtin.spreadsheets import InPaths, each_path, path_ends_with, replace_prop, suffix_among
+from sayso.nodes.builtin.file_props import InPaths, each_path, path_ends_with, replace_prop, suffix_among
 from sayso.nodes.builtin.table_props import Columns, TableProps
 
 _PICTURES = (".png", ".jpg", ".svg")

@@ -1,20 +1,15 @@
 """Reading and writing spreadsheets."""
 
-import codecs
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, WithJsonSchema
+from pydantic import AfterValidator
 
-from sayso.errors import Problem
 from sayso.flow.cells import Area
-from sayso.flow.declaration import Site
-from sayso.flow.templates import is_template
-from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, StepError, Table, Text, node, prop
-
-# Large files take minutes.
-TABLE_TIMEOUT_S = 1800
+from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, Table, Text, node, prop
+from sayso.nodes.builtin.file_props import Encoding, InPaths, each_path, path_ends_with, replace_prop, suffix_among
+from sayso.nodes.builtin.table_props import TABLE_TIMEOUT_S
 
 
 def _area(text: str) -> str:
@@ -22,55 +17,7 @@ def _area(text: str) -> str:
     return text
 
 
-def _encoding(name: str) -> str:
-    try:
-        "a".encode(name)
-    except LookupError:
-        raise ValueError(
-            Text("name an encoding, such as utf-8 or gb18030", "请填写编码名称，如 utf-8 或 gb18030")
-        ) from None
-    # Files that are called GB2312 or GBK often hold characters of the larger set.
-    return "gb18030" if codecs.lookup(name).name in ("gb2312", "gbk") else name
-
-
 Cells = Annotated[str, AfterValidator(_area)]
-Encoding = Annotated[str, AfterValidator(_encoding)]
-InPaths = Annotated[InPath | list[InPath], WithJsonSchema({"type": "string", "x-widget": "file"})]
-
-
-def replace_prop() -> Any:
-    return prop(
-        "Replace an existing file",
-        "覆盖已有文件",
-        False,
-        help=Text(
-            "Otherwise a file of that name in your folder stops the step.",
-            "不勾选时，文件夹中已有同名文件会使该步骤失败。",
-        ),
-    )
-
-
-def each_path(paths: File | str | list[File | str]) -> list[File | str]:
-    return paths if isinstance(paths, list) else [paths]
-
-
-def suffix_among(path: str, suffixes: Sequence[str]) -> str:
-    if (suffix := PurePath(path).suffix.lower()) not in suffixes:
-        listed = ", ".join(suffixes)
-        raise StepError("BAD_PROP", Text(f'End "path" with one of: {listed}', f"“path”应以其中之一结尾：{listed}"))
-    return suffix
-
-
-def path_ends_with(*suffixes: str) -> Callable[[Site], Iterator[Problem]]:
-    def check(site: Site) -> Iterator[Problem]:
-        path = site.node.props.get("path")
-        if isinstance(path, str) and not (is_template(path) and path.rstrip().endswith("}")):
-            try:
-                suffix_among(path, suffixes)
-            except StepError as error:
-                yield site.problem(error.code, error.message, "path")
-
-    return check
 
 
 class ReadProps(Props):
@@ -201,7 +148,9 @@ class FillProps(Props):
 def _effect_of_filling(props: Mapping[str, Any]) -> Effect:
     """Rows that are added to a workbook in place would be added again by a repeat."""
     adds_rows = props.get("table") is not None and not props.get("at")
-    return Effect.IRREVERSIBLE if adds_rows and props.get("template") == props.get("path") else Effect.WRITE
+    template = props["template"].path if isinstance(props.get("template"), File) else props.get("template")
+    is_in_place = PurePath(str(template)) == PurePath(str(props.get("path")))
+    return Effect.IRREVERSIBLE if adds_rows and is_in_place else Effect.WRITE
 
 
 @node(

@@ -1,7 +1,7 @@
 """What the table steps share."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
@@ -11,10 +11,9 @@ from sayso.flow.declaration import Site
 from sayso.flow.shapes import Shape, table_shape
 from sayso.flow.templates import is_template
 from sayso.nodes import Column, Props, Step, Table, Text, node, prop
-from sayso.nodes.builtin.spreadsheets import TABLE_TIMEOUT_S
 
-if TYPE_CHECKING:
-    pass
+# Large files take minutes.
+TABLE_TIMEOUT_S = 1800
 
 
 def listed(value: Any) -> Any:
@@ -40,7 +39,7 @@ def table_node(type: str, **traits: Any) -> Callable[[Callable[..., Table]], Cal
     return node(type, family="tables", timeout_s=TABLE_TIMEOUT_S, **traits)
 
 
-def derive(step: Step, table: Table, work: "Callable[..., Table]", *arguments: Any) -> Table:
+def derive(step: Step, table: Table, work: Callable[..., Table], *arguments: Any) -> Table:
     from sayso.drivers.tables.operands import Operands
     from sayso.drivers.tables.session import Session
 

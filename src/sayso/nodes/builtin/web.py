@@ -1,13 +1,17 @@
 """Calling an HTTP API."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from pydantic import BeforeValidator
 
 from sayso.flow.values import to_json, to_text
-from sayso.nodes import Effect, File, OutPath, Props, Sent, Step, StepError, Text, UnsettledError, Url, node, prop
+from sayso.nodes import Effect, File, OutPath, Props, Sent, Step, Table, Text, UnsettledError, Url, node, prop
+from sayso.nodes.builtin.file_props import replace_prop
 from sayso.text import suggest
+
+if TYPE_CHECKING:
+    from sayso.drivers.http import Reply
 
 Method = Annotated[
     Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"],
@@ -31,6 +35,7 @@ class RequestProps(Props):
     save_as: OutPath | None = prop(
         "Save as a file", "保存为文件", None, help=Text("The body is then that file.", "此时 body 就是这个文件。")
     )
+    replace: bool = replace_prop()
 
 
 class Response(TypedDict):
@@ -39,7 +44,7 @@ class Response(TypedDict):
     body: Any
 
 
-def effect_of_method(props: Mapping[str, Any]) -> Effect:
+def _effect_of_method(props: Mapping[str, Any]) -> Effect:
     method = str(props.get("method", "GET")).upper()
     if method in ("GET", "HEAD", "OPTIONS"):
         return Effect.READ
@@ -52,53 +57,59 @@ def effect_of_method(props: Mapping[str, Any]) -> Effect:
     summary=Text("Fetch data from an address, or send data to it.", "从网址获取数据，或向网址发送数据。"),
     family="web",
     keywords="api get post fetch download webhook url 接口 调用 下载 推送",
-    effect=effect_of_method,
+    effect=_effect_of_method,
     timeout_s=60,
     times_itself=True,
     example={"url": "https://erp.example.com/api/orders"},
 )
 async def http_request(props: RequestProps, step: Step) -> Response:
+    if not props.save_as:
+        reply = await _send(props, step)
+        return {"status": reply.status, "headers": reply.headers, "body": _pick(reply.parsed(), props.path or "")}
+    # Opened first: a path that is refused after the sending would pass for a request that was never sent.
+    with step.files.writing(props.save_as, replace=props.replace) as path:
+        reply = await _send(props, step)
+        path.write_bytes(reply.content)
+    return {"status": reply.status, "headers": reply.headers, "body": step.files.written[-1]}
+
+
+async def _send(props: RequestProps, step: Step) -> "Reply":
     from sayso.drivers import http
 
     headers = {name.lower(): to_text(value, step.tables).strip() for name, value in props.headers.items()}
-    if any(character in name + value for name, value in headers.items() for character in "\r\n\0"):
-        raise StepError("BAD_PROP", Text("A header cannot hold a line break.", "请求头中不能有换行。"))
     if step.effect is Effect.IRREVERSIBLE:
         headers.setdefault("idempotency-key", step.idempotency_key)
-    reply = await http.send(
+    return await http.send(
         props.method,
         props.url,
         timeout_s=step.timeout_s,
         at_most_once=step.effect is Effect.IRREVERSIBLE,
         params=_fields(props.query, step),
-        headers={name: value.encode() for name, value in headers.items()},
+        headers=headers,
         **_content(props, step),
     )
-    if props.save_as:
-        with step.files.writing(props.save_as) as path:
-            path.write_bytes(reply.content)
-        return {"status": reply.status, "headers": reply.headers, "body": step.files.written[-1]}
-    return {"status": reply.status, "headers": reply.headers, "body": _pick(reply.parsed(), props.path or "")}
 
 
-def _fields(values: dict[str, Any], step: Step) -> dict[str, str | list[str]]:
-    return {
-        name: [to_text(each, step.tables) for each in value] if isinstance(value, list) else to_text(value, step.tables)
-        for name, value in values.items()
-    }
+def _several(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _fields(values: dict[str, Any], step: Step) -> dict[str, list[str]]:
+    return {name: [to_text(each, step.tables) for each in _several(value)] for name, value in values.items()}
 
 
 def _content(props: RequestProps, step: Step) -> dict[str, Any]:
     if props.json_ is not None:
         return {"json": to_json(props.json_, step.tables)}
     if props.form is not None:
-        files = {name: file for name, file in props.form.items() if isinstance(file, File)}
-        return {
-            "data": _fields({name: value for name, value in props.form.items() if name not in files}, step),
-            "files": {name: (file.name, file.path.read_bytes()) for name, file in files.items()},
-        }
+        parts = [(name, each) for name, value in props.form.items() for each in _several(value)]
+        files = [(name, (each.name, each.path.read_bytes())) for name, each in parts if isinstance(each, File)]
+        rest = {name: [e for e in _several(value) if not isinstance(e, File)] for name, value in props.form.items()}
+        return {"data": _fields(rest, step), "files": files}
     if isinstance(props.body, File):
         return {"content": props.body.path.read_bytes()}
+    if isinstance(props.body, dict | list | Table):
+        return {"json": to_json(props.body, step.tables)}
     return {} if props.body is None else {"content": to_text(props.body, step.tables).encode()}
 
 
