@@ -52,6 +52,7 @@ FAULTS = {
     "field": (line(put("a", total=1), gives("{{ a.totl }}")), "BAD_REFERENCE", "end", '"total"?'),
     "reply field": (line(step("a", "http_request", url=URL), gives("{{ a.data }}")), "BAD_REFERENCE", "end", "body"),
     "input": (line(asks_for(name="text"), gives("{{ input.nme }}")), "BAD_REFERENCE", "end", '"name"?'),
+    "beside a default": (line(gives("{{ run.nte | default('') }} {{ run.tody }}")), "BAD_REFERENCE", "end", '"today"?'),
     "sliced name": (line(gives("{{ nothing[1:] }}")), "BAD_REFERENCE", "end", "nothing"),
     "item outside": (line(gives("{{ item }}")), "BAD_REFERENCE", "end", "only inside"),
     "into a body": (line(each(put("a")), gives("{{ a }}")), "BAD_REFERENCE", "end", "container"),

@@ -73,3 +73,11 @@ def test_unfinished_documents_can_be_compared():
     assert sentences({}, {"nodes": [3, {"id": "a", "type": "unheard_of", "props": 1}], "edges": None}, "zh") == [
         "添加了“a”（unheard_of）。"
     ]
+
+
+def test_a_branch_is_named_in_chinese_unless_its_label_is_the_authors():
+    nodes = step("c", "condition"), step("r", "router"), gives(1)
+    assert sentences(wired(*nodes), wired(*nodes, edges="c-yes->r r-yes->end"), "zh") == [
+        "把“c”连到了“r”（分支“是”）。",
+        "把“r”连到了“end”（分支“yes”）。",
+    ]

@@ -53,3 +53,11 @@ def test_endless_code_is_stopped_and_the_next_runs(evaluate, language, endless):
 def test_one_step_leaves_nothing_for_the_next(evaluate):
     evaluate("javascript", "globalThis.left = 1")
     assert evaluate("javascript", "return typeof left").output == "undefined"
+
+
+def test_code_that_takes_the_context_whole_has_the_variables(evaluate):
+    assert evaluate("javascript", "return ctx.input && ctx", input=1).output == {"input": 1, "vars": {"rate": 2}}
+
+
+def test_a_python_body_may_be_pasted_with_its_indentation(evaluate):
+    assert evaluate("python", "    n = 1\n    return n + 1").output == 2

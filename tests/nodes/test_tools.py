@@ -56,6 +56,17 @@ def test_code_and_sql_run_in_their_sandboxes(run):
     assert found["rows"] == [{"total": 7}]
 
 
+def test_a_placeholder_in_a_tools_sql_is_a_value(run):
+    sql = """SELECT * FROM t WHERE name = '{{ "x' OR 'a' = 'a" }}' OR name = {{ "O'Brien" }}"""
+    found = run(using("table_query", sql=sql, tables={"t": [{"name": "O'Brien"}, {"name": "Li"}]})).output
+    assert found["rows"] == [{"name": "O'Brien"}]
+
+
+def test_a_built_in_tool_gets_no_secret_and_no_data_as_code(problems):
+    assert list(problems(using("run_code", code="return 1", input="{{ secrets.KEY }}"))) == [("NOT_VISIBLE", "it")]
+    assert "ctx.input" in problems(using("run_code", code="return '{{ run.id }}'"))["BAD_PROP", "it"]
+
+
 def test_the_checker_knows_a_tools_arguments(problems):
     assert "expression" in problems(using("calculator"))["BAD_PROP", "it"]
     assert 'Did you mean "add_days"' in problems(using("date_time", add_day=1))["BAD_PROP", "it"]
@@ -155,6 +166,7 @@ paths:
       parameters:
         - {name: country, in: query, schema: {type: string, enum: [NO, SE]}}
         - {name: tags, in: query, schema: {type: array, items: {type: string}}}
+        - {name: where, in: query, style: deepObject, schema: {type: object}}
         - {name: X-Key, in: header, required: true, schema: {type: string}}
   /orders:
     post:
@@ -187,6 +199,14 @@ def test_an_operation_puts_each_argument_in_its_place(shop, run):
     assert run(using("shop__getOrder", id="a/b?", country="NO", tags=["x", "y&z"])).output == {"key": "••••••"}
     assert shop.calls[-1].query == {"country": ["NO"], "tags": ["x", "y&z"]}
     assert run(using("shop__getOrder", id="..")).errors[0].code == "BAD_ARGUMENTS"
+    assert run(using("shop__getOrder", id="1", where={"state": "paid"})).success
+    assert shop.calls[-1].query == {"where[state]": ["paid"]}
+
+
+def test_an_apis_keys_do_not_go_to_another_host_that_keeps_its_description(space, shop):
+    settings = {"document_url": f"{shop.url}/openapi.yaml", "url": "https://shop.example", "query": "key=0123456789"}
+    tools.save_source(space, "shop", "openapi", settings)
+    assert [(call.headers["X-Key"], call.query) for call in shop.calls] == [("shop-key-123456", {}), (None, {})]
 
 
 def test_an_operation_that_changes_something_is_sent_once(shop, run, answer):

@@ -32,6 +32,12 @@ _LABELS = {
     "local_only": Text("Local models only", "仅用本地模型"),
     "notify": Text("Notify", "通知渠道"),
 }
+# The labels that Sayso gives to branches, by node type, as the canvas shows them in Chinese.
+_BRANCHES_IN_CHINESE = {
+    "condition": {"yes": "是", "no": "否"},
+    "approval": {"approved": "批准", "rejected": "拒绝", "timeout": "超时"},
+    "router": {"default": "其他情况"},
+}
 
 
 @dataclass(frozen=True)
@@ -151,9 +157,10 @@ def _edges(old: _Flat, new: _Flat) -> Iterator[Change]:
         others = set(other.edges)
         for source, target, label in (edge for edge in dict.fromkeys(side.edges) if edge not in others):
             ends = side.title(source), side.title(target)
+            in_chinese = _BRANCHES_IN_CHINESE.get(str(side.nodes.get(source, {}).get("type")), {}).get(label, label)
             sentence = Text(
                 en.format(*ends, label and f' on the branch "{label}"'),
-                zh.format(*ends, label and f"（分支“{label}”）"),
+                zh.format(*ends, label and f"（分支“{in_chinese}”）"),
             )
             yield Change(kind, "edge", sentence, source, target, key=label or None)
     # A merge takes its inputs in the order of the edges, so there the order is a difference.

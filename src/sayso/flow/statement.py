@@ -13,7 +13,7 @@ from sayso.flow.values import to_text
 from sayso.text import Text
 
 _MARK = re.compile(r"\x00(\d+)\x00")
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\x00\d+\x00""", re.DOTALL)
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*.*?\*/|\x00\d+\x00""", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +56,12 @@ def render_statement(source: str, scope: Scope) -> Statement:
         words = token[0]
         if "\x00" not in words or words.startswith(("--", "/*")):
             continue
-        if words.startswith('"'):
+        if words.startswith(('"', "`")):
             raise StepError(
                 "BAD_PROP",
                 Text(
-                    "A placeholder in SQL is a value and cannot name a column. Remove the double quotes around it.",
-                    "SQL 中的占位符只能是值，不能作为列名。请去掉它两边的双引号。",
+                    "A placeholder in SQL is a value and cannot name a column. Remove the quotes around it.",
+                    "SQL 中的占位符只能是值，不能作为列名。请去掉它两边的引号。",
                 ),
             )
         if words.startswith("'"):

@@ -124,9 +124,12 @@ def references(source: str) -> tuple[Reference, ...]:
     return tuple(found)
 
 
-def expects_missing(source: str) -> bool:
-    """Whether the template provides for a name that may not exist."""
-    return bool(_EXPECTS_MISSING.search(source))
+def may_be_missing(name: str, source: str) -> bool:
+    """Whether the template provides for this name not existing. One placeholder's default does not cover the next."""
+    pieces = [source] if "{%" in source else source.split("{{")
+    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    # A key that is worked out stands nowhere in the text.
+    return any(map(_EXPECTS_MISSING.search, list(filter(word.search, pieces)) or pieces))
 
 
 def fill(source: str, scope: Scope, insert: Callable[[Any], str]) -> str:
@@ -148,8 +151,9 @@ def fill(source: str, scope: Scope, insert: Callable[[Any], str]) -> str:
         raise viewer.failure or _failure(source, error, viewer) from None
     if viewer.failure:
         raise viewer.failure
-    if viewer.misses and not expects_missing(source):
-        raise _missing(source, *viewer.misses[0])
+    for name, known in dict(viewer.misses).items():
+        if not may_be_missing(name, source):
+            raise _missing(source, name, known)
     return text
 
 

@@ -5,6 +5,7 @@ import asyncio
 import json
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -86,7 +87,7 @@ async def _javascript(code: str, ctx: dict[str, Any], seconds: float) -> Any:
 def _as_function(code: str) -> str:
     """Grafted as a tree, since indenting the text would change its multi-line strings."""
     try:
-        statements = ast.parse(code.strip("\n")).body
+        statements = ast.parse(textwrap.dedent(code)).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise _failure(f"SyntaxError: {error}") from None
     frame = ast.parse(_PYTHON_FRAME)

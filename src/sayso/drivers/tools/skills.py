@@ -1,13 +1,11 @@
 """Skills: instructions that an agent sees by summary and reads when it needs them. A skill grants no tools."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from sayso.errors import NotFoundError, Problem, StepError
-from sayso.flow.declaration import Site
-from sayso.flow.templates import is_template
+from sayso.errors import NotFoundError, StepError
 from sayso.text import Text, suggest
 
 if TYPE_CHECKING:
@@ -58,18 +56,3 @@ def read(store: "Store", name: str, file: str = INSTRUCTIONS) -> str:
         cause = Text(f'The skill "{name}" has no file "{file}".', f"技能“{name}”中没有文件“{file}”。")
         raise StepError("FILE_NOT_FOUND", cause + suggest(file, files))
     return text
-
-
-def missing_tools(site: Site, skills: Any, tools: Any) -> Iterator[Problem]:
-    """`skills` and `tools` are an agent's props, as written."""
-    if not isinstance(skills, list) or is_template(tools) or any(map(is_template, tools or [])):
-        return
-    known = site.known("skill") or {}
-    for name in skills:
-        for tool in known.get(name, {}).get("tools", []):
-            if tool not in (*(tools or []), "read_skill"):
-                message = Text(
-                    f'The skill "{name}" needs the tool "{tool}", and a skill grants none. Add it to "tools".',
-                    f"技能“{name}”需要工具“{tool}”，而技能本身不授予工具。请把它加入“tools”。",
-                )
-                yield site.problem("MISSING_TOOL", message, "tools")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from sayso.errors import Problem, StepError
 from sayso.flow.checker.sites import NodeSite
 from sayso.flow.shapes import Shape
-from sayso.flow.templates import FUNCTIONS, Reference, expects_missing, references
+from sayso.flow.templates import FUNCTIONS, Reference, may_be_missing, references
 from sayso.text import Text, suggest
 
 _GAP = re.compile(r"""gap\(\s*["'](.*?)["']\s*\)""", re.DOTALL)
@@ -24,8 +24,8 @@ def check_template(
         if reference.root == "secrets":
             yield from _check_secret(site, reference, prop, sent)
         elif reference.root == "vars":
-            if reference.fields and not site.sees_variable(reference.fields[0]) and not expects_missing(source):
-                name = reference.fields[0]
+            name = reference.fields[0] if reference.fields else ""
+            if name and not site.sees_variable(name) and not may_be_missing(name, source):
                 cause = Text(
                     f'No upstream node writes "vars.{name}". Set it with set_var or publish.',
                     f"没有上游节点写入“vars.{name}”。请用 set_var 或 publish 写入。",
@@ -33,8 +33,7 @@ def check_template(
                 yield site.problem("BAD_REFERENCE", cause + suggest(name, site.variables()), prop)
         elif shape := (extra or {}).get(reference.root) or site.name(reference.root):
             yield from check_reader(site, reference.root, prop)
-            if not expects_missing(source):
-                yield from _check_fields(site, reference, shape, prop)
+            yield from _check_fields(site, source, reference, shape, prop)
         elif reference.root == "gap" and (gap := _GAP.search(source)):
             yield site.problem("GAP", Text(f'Fill in "{prop}": {gap[1]}', f"请补充“{prop}”：{gap[1]}"), prop)
         elif reference.root not in FUNCTIONS:
@@ -68,10 +67,10 @@ def _check_secret(site: NodeSite, reference: Reference, prop: str, sent: bool) -
         site.findings.warnings.append(site.problem("MISSING_SECRET", message, prop))
 
 
-def _check_fields(site: NodeSite, reference: Reference, shape: Shape, prop: str) -> Iterator[Problem]:
+def _check_fields(site: NodeSite, source: str, reference: Reference, shape: Shape, prop: str) -> Iterator[Problem]:
     path = reference.root
     for name in reference.fields:
-        if shape.fields is None:
+        if shape.fields is None or (name not in shape.fields and may_be_missing(name, source)):
             return
         if name not in shape.fields:
             cause = Text(f'"{path}" has no field "{name}".', f"“{path}”没有字段“{name}”。")

@@ -44,16 +44,16 @@ class AgentProps(AgentSettings, _Task):
 def _has_what_its_skills_need(site: Site) -> Iterator[Problem]:
     props = site.node.props
     settings = {**(site.known("agent") or {}).get(props["agent"], {}), **props} if props.get("agent") else props
-    if settings.get("skills"):
-        from sayso.drivers.tools.skills import missing_tools
-
-        implied = {
-            "table_query": settings.get("tables"),
-            "knowledge_search": settings.get("knowledge"),
-            "read_skill": True,
-        }
-        tools = [*settings.get("tools", []), *(name for name, is_implied in implied.items() if is_implied)]
-        yield from missing_tools(site, settings["skills"], tools)
+    implied = {"table_query": settings.get("tables"), "knowledge_search": settings.get("knowledge"), "read_skill": True}
+    tools = {*settings.get("tools", []), *filter(implied.get, implied)}
+    for skill in settings.get("skills", []):
+        for tool in (site.known("skill") or {}).get(skill, {}).get("tools", []):
+            if tool not in tools:
+                message = Text(
+                    f'The skill "{skill}" needs the tool "{tool}", and a skill grants none. Add it to "tools".',
+                    f"技能“{skill}”需要工具“{tool}”，而技能本身不授予工具。请把它加入“tools”。",
+                )
+                yield site.problem("MISSING_TOOL", message, "tools")
 
 
 @node(

@@ -1,5 +1,6 @@
 """Working out values: shared state, and a workflow's own code."""
 
+import re
 from typing import Any, Literal
 
 from sayso.flow.declaration import Site
@@ -59,7 +60,7 @@ class FunctionProps(Props):
 async def function(props: FunctionProps, step: Step) -> Any:
     from sayso.drivers.sandbox.run import run_code
 
-    # Code that never says "vars" is spared the rows of every table that was published.
-    variables = dict(step.lookup("vars")) if "vars" in props.code or "ctx." not in props.code else {}
+    # Code that uses only ctx.input is spared the rows of every table that was published.
+    variables = dict(step.lookup("vars")) if re.search(r"\bctx\b(?!\.input\b)", props.code) else {}
     ctx = to_json({"input": props.input, "vars": variables}, step.tables)
     return await run_code(props.language, props.code, ctx, step.timeout_s or 0)

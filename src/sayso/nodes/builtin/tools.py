@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from sayso.drivers.tools.catalog import BUILT_IN, find
 from sayso.errors import Problem
 from sayso.flow.declaration import Site
-from sayso.flow.templates import is_template
-from sayso.nodes import Effect, Props, Sent, Step, Text, node, prop
+from sayso.flow.statement import render_statement
+from sayso.flow.templates import is_placeholder, is_template, references, templates_in
+from sayso.nodes import Effect, Props, Sent, Step, StepError, Text, node, prop
 
 
 class ToolProps(Props):
@@ -33,6 +34,30 @@ def _check_arguments(site: Site) -> Iterator[Problem]:
     if schema and isinstance(arguments, dict):
         for fault in faults(schema, fitted(schema, arguments), is_template):
             yield site.problem("BAD_PROP", fault, "arguments")
+    if name == "run_code" and isinstance(arguments, dict) and _is_spliced(arguments.get("code")):
+        message = Text(
+            'A placeholder inside "code" would make data into code. Give the value as "input", and use ctx.input.',
+            "“code”中的占位符会把数据变成代码。请把该值填在“input”中，并在代码里使用 ctx.input。",
+        )
+        yield site.problem("BAD_PROP", message, "arguments")
+    if (name in BUILT_IN or is_template(name)) and _names_a_secret(arguments):
+        message = Text(
+            "A secret goes only to a named tool of an MCP server or an API, not to a built-in one.",
+            "密钥只能传给指定名称的 MCP 服务或接口工具，不能传给内置工具。",
+        )
+        yield site.problem("NOT_VISIBLE", message, "arguments")
+
+
+def _is_spliced(written: Any) -> bool:
+    """One placeholder alone is code that an earlier step wrote. Amid code, it is data."""
+    return is_template(written) and not is_placeholder(written)
+
+
+def _names_a_secret(arguments: Any) -> bool:
+    try:
+        return any(named.root == "secrets" for source in templates_in(arguments) for named in references(source))
+    except StepError:  # the checker has reported the template
+        return False
 
 
 @node(
@@ -54,4 +79,9 @@ def _check_arguments(site: Site) -> Iterator[Problem]:
 async def tool(props: ToolProps, step: Step) -> Any:
     from sayso.nodes.tool_calls import call_tool
 
+    written = step.node.props.get("arguments")
+    sql = written.get("sql") if props.tool == "table_query" and isinstance(written, dict) else None
+    # An agent's call is no template, and so is the same as written.
+    if sql and _is_spliced(sql) and sql != props.arguments["sql"]:
+        return await step.call("query", "table_query", props.arguments | {"sql": render_statement(sql, step)})
     return await call_tool(step, props.tool, props.arguments)
