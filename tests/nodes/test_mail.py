@@ -2,12 +2,7 @@
 
 import email
 import email.policy
-import imaplib
-import socket
 import ssl
-import subprocess
-import sys
-from email.message import EmailMessage
 
 import pytest
 import trustme
@@ -17,7 +12,7 @@ from aiosmtpd.smtp import AuthResult
 from sayso.errors import StepError
 from sayso.service import channels
 from tests.support.flows import gives, line, step
-from tests.support.processes import eventually, unused_port
+from tests.support.processes import unused_port
 
 
 class PostOffice:
@@ -102,44 +97,6 @@ def test_wrong_settings_are_explained(space, office, change, said):
         channels.send_test(space, "mail")
 
 
-def letter(subject, sender, html=False, attachment=None):
-    mail = EmailMessage()
-    mail["Subject"], mail["From"], mail["Date"] = subject, sender, "Mon, 02 Mar 2026 09:00:00 +0800"
-    mail.set_content(
-        "<p>请<b>查收</b></p>" if html else "请查收",
-        subtype="html" if html else "plain",
-        charset="gb2312",
-        cte="base64",
-    )
-    if attachment:
-        mail.add_attachment(b"a,b\n1,2\n", maintype="text", subtype="csv", filename=attachment)
-    return mail.as_bytes()
-
-
-@pytest.fixture(scope="module")
-def imap_port():
-    port = unused_port()
-    options = ["--host", "127.0.0.1", "--port", str(port), "--no-tls", "--no-service", "managesieve"]
-    with subprocess.Popen([sys.executable, "-c", "from pymap.main import main; main()", *options, "dict"]) as server:
-
-        def listens():
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
-
-        try:
-            eventually(listens)
-            with imaplib.IMAP4("127.0.0.1", port) as client:
-                client.login("demouser", "demopass")
-                client.append(
-                    "INBOX", None, None, letter("三月发票", "财务 <ap@example.com>", attachment="../../发票.csv")
-                )
-                client.append("INBOX", None, None, letter("Lunch", "cook@example.com"))
-                client.append("INBOX", None, None, letter("四月发票", "财务 <ap@example.com>", html=True))
-            yield port
-        finally:
-            server.kill()
-
-
 @pytest.fixture
 def read(space, run, imap_port):
     def read(password="demopass", **props):
@@ -197,3 +154,9 @@ def test_an_encrypted_connection_needs_a_trusted_certificate(space, tmp_path, mo
     finally:
         server.stop()
     assert len(office.received) == 1
+
+
+def test_an_encoded_word_in_a_title_or_a_name_adds_no_header(office, run):
+    word = "=?utf-8?q?Hi=0D=0AReply-To:_x@example.com?="
+    assert run(sending(title=word, to=[f"{word} <a@example.com>"]), consent=True).success
+    assert office.received[0][1]["Reply-To"] is None

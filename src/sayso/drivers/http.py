@@ -61,7 +61,7 @@ def _client(reuses_connections: bool) -> httpx2.AsyncClient:
     return clients[reuses_connections]
 
 
-def _sendable(headers: Mapping[str, str]) -> dict[str, bytes]:
+def _sendable(headers: Mapping[str, str]) -> dict[bytes, bytes]:
     """Checked here, because httpx objects only once it is connected, when a failure looks like a lost reply."""
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name) or _CONTROL_CHARACTER.search(value):
@@ -71,7 +71,7 @@ def _sendable(headers: Mapping[str, str]) -> dict[str, bytes]:
                 f"无法发送请求头“{name}”。名称只能包含英文字母、数字和连字符，值中不能有换行。",
             )
             raise StepError("BAD_PROP", message)
-    return {name: value.strip().encode() for name, value in headers.items()}
+    return {name.encode(): value.strip().encode() for name, value in headers.items()}
 
 
 async def send(

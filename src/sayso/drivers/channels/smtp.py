@@ -32,10 +32,15 @@ _ADDRESS = re.compile(
 _CELL = "border:1px solid #ccc;padding:4px 10px"
 
 
+def _for_header(text: str) -> str:
+    """The email package decodes =?utf-8?q?…?= in what it is given, and that may hold a line break and a new header."""
+    return " ".join(text.splitlines()).replace("=?", "= ?")
+
+
 def _address(text: str) -> Address:
     if not (found := _ADDRESS.fullmatch(text.strip())):
         raise ValueError(Text(f'"{text}" is not an email address', f"“{text}”不是邮箱地址"))
-    return Address((found["name"] or "").strip(' "'), found["user"], found["domain"])
+    return Address(_for_header(found["name"] or "").strip(' "'), found["user"], found["domain"])
 
 
 def _page(markdown: str) -> str:
@@ -98,7 +103,7 @@ class Email(Channel):
             raise no_recipients()
         await check_host(self.host)
         mail = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
-        mail["From"], mail["To"], mail["Subject"] = sender, people, message.headline
+        mail["From"], mail["To"], mail["Subject"] = sender, people, _for_header(message.headline)
         mail["Date"], mail["Message-ID"] = email.utils.localtime(), email.utils.make_msgid(domain=sender.domain)
         mail.set_content(tables_as_lists(message.text))
         mail.add_alternative(_page(message.text), subtype="html")
@@ -108,7 +113,7 @@ class Email(Channel):
             kind = kind if kind and not packing and not kind.startswith("message/") else "application/octet-stream"
             maintype, subtype = kind.split("/")
             mail.add_attachment(
-                file.path.read_bytes(), maintype=maintype, subtype=subtype, filename=" ".join(file.name.splitlines())
+                file.path.read_bytes(), maintype=maintype, subtype=subtype, filename=_for_header(file.name)
             )
         return [partial(asyncio.to_thread, self._send, sender.addr_spec, [each.addr_spec for each in people], mail)]
 
