@@ -59,6 +59,7 @@ FAULTS = {
     "item's variable": (line(each(put("a")), gives("{{ vars.a }}")), "BAD_REFERENCE", "end", "No upstream"),
     "parallel variable": (wired(put("a"), gives("{{ vars.a }}")), "BAD_REFERENCE", "end", "No upstream"),
     "syntax": (line(gives("{{ 1 + }}")), "BAD_PROP", "end", "Cannot work out"),
+    "braces in an expression": (line(step("c", "condition", expression="{{ 1 }} > 0")), "BAD_PROP", "c", "no braces"),
     "filter": (line(gives("{{ 1 | rond }}")), "BAD_PROP", "end", "rond"),
     "secret shown": (line(gives("{{ secrets.KEY }}")), "NOT_VISIBLE", "end", "sent to a target"),
     "merge reads": (line(put("a") | {"readers": []}, step("m", "merge")), "NOT_VISIBLE", "m", "readers"),
@@ -116,6 +117,11 @@ def test_sub_flows_that_call_each_other(space, problems):
     workflows.save(space, line(gives(1), name="a"))
     workflows.save(space, line(step("s", "subflow", workflow="a"), name="b"))
     assert "a → b → a" in problems(line(step("s", "subflow", workflow="b"), name="a"))["CYCLE", "s"]
+
+
+def test_a_document_that_is_all_faults_lists_each_and_hints_at_the_first(problems):
+    found = problems(line(*(put(f"node{n}", x=f"{{{{ nod{n} }}}}") for n in range(200))))
+    assert (len(found), sum("Did you mean" in message for message in found.values())) == (200, 49)
 
 
 def test_limits(problems):

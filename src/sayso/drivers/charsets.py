@@ -1,4 +1,4 @@
-"""Which encoding a person's text file is in."""
+"""A person's text file as text."""
 
 from pathlib import Path
 
@@ -15,10 +15,8 @@ def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES)
     name = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if name is None:
-        raise undecodable(path)
-    # Only the start was seen, and what follows may be more than ASCII.
-    return "utf-8" if name == "ascii" else name
+    # A sample in ASCII says nothing of the rest, and one that starts with "BMI" is taken for a picture.
+    return "utf-8" if name in (None, "ascii") else str(name)
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

@@ -28,6 +28,7 @@ TYPE_LABELS = {
 }
 
 _NUMBER = re.compile(r"[+-]?((\d+|\d{1,3}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
+_LONGEST_NUMBER = 100
 _DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?")
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "1", "是"), True) | dict.fromkeys(("false", "no", "n", "0", "否"), False)
 
@@ -84,7 +85,7 @@ def convert(value: Any, type: str, options: list[Any]) -> Any:
     # A Chinese keyboard types full-width digits and signs.
     typed = unicodedata.normalize("NFKC", str(value)).strip()
     if type == "number":
-        if not _NUMBER.fullmatch(typed):
+        if len(typed) > _LONGEST_NUMBER or not _NUMBER.fullmatch(typed):
             raise ValueError(
                 Text(f'"{value}" is not a number; write it like 1200.5', f"“{value}”不是数字，请写成 1200.5 这样")
             )

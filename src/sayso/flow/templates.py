@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, Protocol
@@ -57,12 +57,25 @@ class Reference:
     fields: tuple[str, ...]
 
 
+def _round(number: Any, precision: int = 0, method: str = "common") -> int | float:
+    """As on an invoice. MiniJinja's own rounds 2.5 to 2, and 2.675 to 2.67."""
+    if not isinstance(number, int | float):
+        raise TypeError("only a number can be rounded")
+    rounding = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}[method]
+    rounded = Decimal(f"{number:.15g}" if isinstance(number, float) else number).scaleb(precision)
+    rounded = rounded.to_integral_value(rounding).scaleb(-precision)
+    return float(rounded) if precision > 0 and isinstance(number, float) else int(rounded)
+
+
 class _Renderer(threading.local):
     def __init__(self) -> None:
         self.insert: Callable[[Any], str] = str
         self.viewer: Viewer | None = None
         self.environment = minijinja.Environment(
-            undefined_behavior="strict", keep_trailing_newline=True, fuel=FUEL, filters={"total": self.total}
+            undefined_behavior="strict",
+            keep_trailing_newline=True,
+            fuel=FUEL,
+            filters={"total": self.total, "round": _round},
         )
         self.environment.finalizer = lambda value: self.insert(unview(value))
         self.environment.remove_global("debug")
@@ -208,13 +221,13 @@ def _brief(source: str) -> str:
 
 
 def _unreadable(source: str, reason: str) -> StepError:
-    return StepError(
-        "BAD_TEMPLATE",
-        Text(
-            f"Cannot work out {_brief(source)}: {reason}. A placeholder looks like {{{{ orders.count }}}}.",
-            f"无法计算 {_brief(source)}：{reason}。占位符的写法如 {{{{ orders.count }}}}。",
-        ),
-    )
+    cause = Text(f"Cannot work out {_brief(source)}: {reason}.", f"无法计算 {_brief(source)}：{reason}。")
+    remedy = Text("A placeholder looks like {{ orders.count }}.", "占位符的写法如 {{ orders.count }}。")
+    if is_placeholder(source) and "{{" in source.strip()[2:]:
+        remedy = Text(
+            "An expression has no braces inside: orders.count > 0.", "表达式内部不用花括号：orders.count > 0。"
+        )
+    return StepError("BAD_TEMPLATE", cause + remedy)
 
 
 def _missing(source: str, name: str, known: Mapping[str, Any]) -> StepError:

@@ -20,6 +20,7 @@ MAX_ROWS_AS_OBJECTS = 200_000
 MAX_ROWS_IN_RESULT = 10_000
 MAX_ROWS_IN_TEXT = 200
 MAX_VALUE_DEPTH = 100
+_MAX_INTEGER_BITS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +103,8 @@ def finite(text: str) -> float:
 
 def normalise(value: Any, depth: int = 0) -> Any:
     """A node's return value as the journal will give it back, so that a replayed run sees the same."""
+    if type(value) is int and value.bit_length() > _MAX_INTEGER_BITS:
+        raise UnsettledError("TOO_LARGE", Text("A number has over 300 digits.", "数字超过了 300 位。"))
     if value is None or type(value) in (bool, int) or isinstance(value, Table | File):
         return value
     if isinstance(value, str):
@@ -149,7 +152,7 @@ def to_text(value: Any, tables: TableReader) -> str:
     if value is None:
         return ""
     if isinstance(value, float):
-        return f"{value:.15g}"
+        return f"{Decimal(f'{value:.15g}'):f}"
     if isinstance(value, File):
         return value.name
     if isinstance(value, Table):

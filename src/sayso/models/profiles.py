@@ -148,8 +148,8 @@ def parse(spec: str, url: str = "") -> Profile:
     if url:
         return Profile(provider="compatible", model=spec, url=url)
     cause = Text(
-        f'"{spec}" names no provider. Write it as provider:name, or give its address (SAYSO_MODEL_URL).',
-        f"“{spec}”没有指明提供方。请写成“提供方:模型名”，或提供它的地址（SAYSO_MODEL_URL）。",
+        f'"{spec}" names no provider. Write it as provider:name, or give its address (--url or SAYSO_MODEL_URL).',
+        f"“{spec}”没有指明提供方。请写成“提供方:模型名”，或提供它的地址（--url 或 SAYSO_MODEL_URL）。",
     )
     raise unavailable(cause + suggest(prefix, PRESETS))
 

@@ -79,3 +79,9 @@ def test_zip_keeps_files_of_the_same_name(one, filled):
     with zipfile.ZipFile(Path(result.artifacts.files[0])) as archive:
         assert archive.namelist() == ["b.csv", "b (2).csv", "报表/三月.txt"]
         assert b"old" in archive.read("b (2).csv")
+
+
+@pytest.mark.parametrize("text", ["BMI,姓名\n21,张三\n", "\x1b[32mdone\x1b[0m\n"])
+def test_text_that_starts_like_a_binary_file_is_text(run, folder, text):
+    (folder / "a.txt").write_bytes(text.encode())
+    assert run(line(step("it", "file_read", path=str(folder / "a.txt")), gives("{{ it }}"))).output == text

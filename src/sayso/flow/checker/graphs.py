@@ -116,7 +116,7 @@ def _check_edges(level: Level, findings: Findings) -> Iterator[Problem]:
                     f"从“{edge.source}”到“{edge.target}”的连线中，“{end}”不在本图内。",
                 )
                 at = other if other in topology.nodes else None
-                yield Problem("UNKNOWN_NODE", at, cause + suggest(end, topology.nodes))
+                yield Problem("UNKNOWN_NODE", at, cause + findings.suggest(end, topology.nodes.keys))
         if edge.source in topology.nodes and (fault := _label_fault(edge, topology.nodes[edge.source], findings)):
             yield Problem("BAD_BRANCH", edge.source, fault)
     if cycle := topology.cycle():

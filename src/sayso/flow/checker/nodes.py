@@ -136,7 +136,9 @@ def _check_options(site: NodeSite, type: NodeType) -> Iterator[Problem]:
     for reader in node.readers or []:
         if reader not in site.findings.ids:
             cause = Text(f'The reader "{reader}" is not a node.', f"readers 中的“{reader}”不是节点。")
-            yield site.problem("UNKNOWN_NODE", cause + suggest(reader, site.findings.ids), "readers")
+            yield site.problem(
+                "UNKNOWN_NODE", cause + site.findings.suggest(reader, lambda: site.findings.ids), "readers"
+            )
     if node.type == "merge":
         for edge in site.level.graph.topology.incoming[node.id]:
             yield from check_reader(site, edge.source, None)

@@ -30,7 +30,7 @@ def check_template(
                     f'No upstream node writes "vars.{name}". Set it with set_var or publish.',
                     f"没有上游节点写入“vars.{name}”。请用 set_var 或 publish 写入。",
                 )
-                yield site.problem("BAD_REFERENCE", cause + suggest(name, site.variables()), prop)
+                yield site.problem("BAD_REFERENCE", cause + site.findings.suggest(name, site.variables), prop)
         elif shape := (extra or {}).get(reference.root) or site.name(reference.root):
             yield from check_reader(site, reference.root, prop)
             yield from _check_fields(site, source, reference, shape, prop)
@@ -60,11 +60,14 @@ def _check_secret(site: NodeSite, reference: Reference, prop: str, sent: bool) -
     elif not reference.fields:
         yield site.problem("BAD_REFERENCE", Text("Name one secret: secrets.NAME.", "请指明密钥：secrets.名称。"), prop)
     elif (stored := site.known("secret")) is not None and (name := reference.fields[0]) not in stored:
-        message = Text(
-            f'The secret "{name}" is not set. Run: sayso secret set {name}',
-            f"密钥“{name}”尚未设置。请运行：sayso secret set {name}",
-        )
-        site.findings.warnings.append(site.problem("MISSING_SECRET", message, prop))
+        site.findings.warnings.append(site.problem("MISSING_SECRET", secret_not_set(name), prop))
+
+
+def secret_not_set(name: str) -> Text:
+    return Text(
+        f'The secret "{name}" is not set. Add it under Settings → Secrets, or run: sayso secret set {name}',
+        f"密钥“{name}”尚未设置。请在“设置 → 密钥”中添加，或运行：sayso secret set {name}",
+    )
 
 
 def _check_fields(site: NodeSite, source: str, reference: Reference, shape: Shape, prop: str) -> Iterator[Problem]:
@@ -91,5 +94,6 @@ def _unknown(site: NodeSite, name: str) -> Text:
             f'"{name}" exists only inside a foreach or loop body.', f"“{name}”只在 foreach 或 loop 的循环体内可用。"
         )
     inputs = site.name("input")
-    options = [*site.names(), *(f"input.{field}" for field in (inputs and inputs.fields) or ())]
-    return Text(f'There is nothing called "{name}".', f"没有名为“{name}”的内容。") + suggest(name, options)
+    fields = [f"input.{field}" for field in (inputs and inputs.fields) or ()]
+    cause = Text(f'There is nothing called "{name}".', f"没有名为“{name}”的内容。")
+    return cause + site.findings.suggest(name, lambda: site.names() + fields)

@@ -1,7 +1,7 @@
 """Where each node stands, and so what it can see."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from sayso.flow.shapes import SCALAR, UNKNOWN, Shape, object_shape, shape_of_lit
 from sayso.flow.templates import is_placeholder, is_template
 from sayso.text import Text, suggest
 
+_MOST_HINTS = 50
 _DOTTED = re.compile(r"\{\{\s*(\w+(?:\.\w+)*)\s*\}\}")
 
 
@@ -31,6 +32,10 @@ class Findings:
     @property
     def valid(self) -> bool:
         return not self.problems
+
+    def suggest(self, name: str, known: Callable[[], Iterable[str]]) -> Text:
+        """Finding the nearest of thousands of ids is slow, so a document that is all faults gets only some hints."""
+        return suggest(name, known()) if len(self.problems) < _MOST_HINTS else Text("", "")
 
     def to_json(self) -> dict[str, Any]:
         return {

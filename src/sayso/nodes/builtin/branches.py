@@ -66,7 +66,8 @@ class ConditionProps(Props):
 )
 async def condition(props: ConditionProps, step: Step) -> bool:
     if props.expression:
-        holds = bool(step.evaluate(props.expression))
+        value = step.evaluate(props.expression)
+        holds = bool(value.count if isinstance(value, Table) else value)
     else:
         holds = await _decide(step, props.model, _YES_OR_NO, props.question, ["yes", "no"], {}) == "yes"
     step.choose("yes" if holds else "no")

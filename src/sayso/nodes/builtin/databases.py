@@ -17,7 +17,10 @@ class DatabaseProps(Props):
         "Database",
         "数据库",
         names="database",
-        help=Text("Add one with: sayso database add NAME", "添加方法：sayso database add 名称"),
+        help=Text(
+            "Add one under Settings → Databases, or with: sayso database add NAME",
+            "可在“设置 → 数据库”中添加，或运行：sayso database add 名称",
+        ),
     )
 
 

@@ -1,0 +1,46 @@
+import pytest
+
+from sayso.errors import InvalidError
+from tests.support.flows import asks_for, gives, line, step, wired
+
+DATA = (
+    step("reply", "function", code="return {name: 1}"),
+    step("two", "table_pick", table=[{"n": 1}, {"n": 2}]),
+    step("empty", "table_filter", table="{{ two }}", column="n", value=9),
+)
+
+
+def test_what_templates_give(run):
+    expected = {
+        "{{ [two | length, two.count, two.rows | length, two.columns] }}": [2, 2, 2, ["n"]],
+        "{% for row in two %}{{ row.n }};{% endfor %}": "1;2;",
+        "{{ 'some' if empty else 'none' }}": "none",
+        "{{ [reply.items | default([]), reply.values is defined] }}": [[], False],
+        "{{ [reply.keys(), reply.items(), reply.get('other', 2)] }}": [["name"], [["name", 1]], 2],
+        "{{ [2.5 | round, 2.675 | round(2), -0.125 | round(2), 1250 | round(-2)] }}": [3, 2.68, -0.13, 1300],
+        "{{ 0.00001 }} and {{ 1.5e15 }}": "0.00001 and 1500000000000000",
+    }
+    result = run(line(*DATA, gives({template: template for template in expected})))
+    assert result.output == expected, result.message
+
+
+@pytest.mark.parametrize("template", ["{{ reply.items }}", "{{ [reply.nme] }} {{ reply.other | default(1) }}"])
+def test_a_missing_name_is_not_covered_by_a_method_or_by_anothers_default(run, template):
+    assert run(line(DATA[0], gives(template))).errors[0].code == "BAD_REFERENCE"
+
+
+def test_an_empty_table_does_not_meet_a_condition(run):
+    asked = step("any", "condition", expression="empty")
+    document = wired(*DATA[1:], asked, gives("nothing"), edges="two->empty empty->any any-no->end")
+    assert run(document).output == "nothing"
+
+
+def test_a_number_too_long_to_store_is_refused(run):
+    with pytest.raises(InvalidError, match="not a number"):
+        run(line(asks_for(n="number")), {"n": "9" * 5000})
+    assert run(line(step("f", "function", language="python", code="return 10**4000"))).errors[0].code == "TOO_LARGE"
+
+
+def test_a_placeholder_cannot_name_a_column_in_mysqls_quotes(run):
+    query = step("q", "table_query", tables={}, sql="SELECT `{{ run.id }}`")
+    assert "cannot name a column" in run(line(query)).message
