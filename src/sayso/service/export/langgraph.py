@@ -1,5 +1,6 @@
 """A workflow as a Python script for LangGraph, which needs no Sayso to run."""
 
+import ast
 import json
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
@@ -56,9 +57,19 @@ def script(name: str, documents: Mapping[str, Document], catalog: Catalog) -> st
         raise InvalidError(problems)
     writer = _Writer(documents, catalog)
     main = writer.workflow(name)
-    runtime = files(__package__).joinpath("langgraph_runtime.py").read_text(encoding="utf-8").split('"""\n', 1)[1]
     ending = f'graph = {main}\n\nif __name__ == "__main__":\n    main(graph)\n'
-    return _HEADER + "\n\n".join([runtime, *writer.blocks, ending])
+    return _HEADER + "\n\n".join([*_runtime(), *writer.blocks, ending])
+
+
+def _runtime() -> list[str]:
+    """The modules of `langgraph_runtime` as one: their imports from outside Sayso, and then their code."""
+    imports, bodies = {"from langgraph.graph import START, StateGraph"}, []
+    for module in ("values", "graph", "actions"):
+        source = (files(__package__) / "langgraph_runtime" / f"{module}.py").read_text(encoding="utf-8")
+        found = [each for each in ast.parse(source).body if isinstance(each, ast.Import | ast.ImportFrom)]
+        imports |= {line for line in map(ast.unparse, found) if not line.startswith("from sayso.")}
+        bodies.append("\n".join(source.splitlines()[found[-1].end_lineno :]).strip() + "\n")
+    return ["\n".join(["", *sorted(imports), ""]), *bodies]
 
 
 def _refusal(workflow: str, node: Node, what: str) -> Text:
@@ -137,6 +148,7 @@ class _Writer:
             ],
             "labels": list(dict.fromkeys(filter(None, (edge.label for edge in topology.outgoing[node.id])))),
             "is_irreversible": (node.effect or type.default_effect(node.props)) is Effect.IRREVERSIBLE,
+            "is_output": node.type == "output",
             "retry": node.retry and (node.retry.count, node.retry.delay_s),
             "timeout_s": node.timeout_s,
             "fallback": [node.fallback] if node.on_error == "continue" else None,
