@@ -36,16 +36,20 @@ async def main():
     print(*(result.output for result in results), isinstance(sayso.run(document), sayso.Result))
 
 asyncio.run(main())
-try:
-    sayso.run("jbo")
-except sayso.SaysoError as error:
-    print(error.code)
+print(sayso.run({"nodes": [{"id": "end", "type": "output", "props": {"value": Path("a.csv")}}]}).output)
+for name in ("jbo", "long" * 100):
+    try:
+        sayso.run(name)
+    except sayso.SaysoError as error:
+        print(error.code)
 """
     assert python(code, tmp_path) == [
         "confirmation_required",
         "first first",
         "size.json",
         "second 1 True",
+        "a.csv",
+        "UNKNOWN_WORKFLOW",
         "UNKNOWN_WORKFLOW",
     ]
     assert len(remote.calls) == 2

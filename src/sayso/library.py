@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import json
 import os
 import threading
 from collections.abc import Mapping
@@ -79,8 +80,9 @@ def _start(
         publication = live(space, workflow)
         pinned, yes = publication.pinned, yes or publication.release.consent
     elif isinstance(workflow, Mapping):
-        pinned = workflows.pin_unsaved(space, dict(workflow))
-    elif isinstance(workflow, str) and not Path(workflow).is_file():
+        # As a file would be read, with a path or a date as its text.
+        pinned = workflows.pin_unsaved(space, parse(json.dumps(dict(workflow), default=str)))
+    elif isinstance(workflow, str) and not os.path.isfile(workflow):  # noqa: PTH113  (Path raises for long text)
         pinned = workflows.pin_saved(space, workflow)
     else:
         file = runs.local_file(Path(workflow))

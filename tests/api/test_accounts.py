@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from fastapi.testclient import TestClient
 
+from sayso.api.auth import sign_in_link
 from sayso.service import accounts
 from sayso.store import users
 from tests.support.flows import gives, line, step
+from tests.support.server import TOKEN
 from tests.support.team import GREETER, PASSWORD, browser_of
 
 
@@ -129,3 +131,14 @@ def test_the_audit_log_has_changes_and_refusals_but_no_passwords(api_app, client
     assert "horse" not in log.text and "wrong box" not in log.text
     page = client.get("/api/audit", params={"search": "HI", "before": log.json()[2]["id"]}).json()
     assert [each["action"] for each in page] == ["save_workflow"]
+
+
+def test_an_approver_is_known_however_the_name_was_typed(api_app, client):
+    document = line(step("ok", "approval", title="Pay?", approvers=["ＬＩ．Ｗｅｉ"]))
+    client.post("/api/runs", json={"document": document})
+    assert len(browser_of(api_app, "li.wei").get("/api/inbox").json()["questions"]) == 1
+
+
+def test_signing_in_by_the_link_is_audited(client, anonymous):
+    anonymous.get(sign_in_link("http://localhost", TOKEN), follow_redirects=False)
+    assert [(entry["actor"], entry["action"]) for entry in client.get("/api/audit").json()] == [("owner", "sign_in")]

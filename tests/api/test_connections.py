@@ -1,5 +1,11 @@
 """Knowledge bases, tools and channels: over HTTP, and on their screens."""
 
+import io
+import re
+import sqlite3
+import zipfile
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
@@ -38,6 +44,25 @@ def test_a_secret_is_kept_until_it_is_replaced_or_cleared(client, remote):
     assert signs_after(webhook=f" {remote.url}/send\n", secret="SEC1")
     assert signs_after(keyword="x")
     assert not signs_after(secret="")
+
+
+def test_a_database_is_saved_tried_and_removed_and_its_password_stays_in(client, folder):
+    with closing(sqlite3.connect(folder / "shop.db")) as db:
+        db.execute("CREATE TABLE orders (id)")
+    client.put("/api/databases/shop", json={"url": f"sqlite:///{folder / 'shop.db'}"})
+    assert client.post("/api/databases/shop/test").json() == ["orders"]
+    saved = client.put("/api/databases/erp", json={"url": "postgresql://ann:hunter2@erp.invalid/erp"})
+    assert saved.is_success and "hunter2" not in saved.text + client.get("/api/databases").text
+    assert client.put("/api/databases/erp", json={"url": "erp"}).status_code == 422
+    assert [client.delete("/api/databases/erp").status_code for _ in range(2)] == [204, 404]
+
+
+def test_a_damaged_zip_is_no_skill(client):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("SKILL.md", "Some words. " * 100)
+    damaged = re.sub(rb"(?s)(SKILL\.md).", b"\\1\xff", packed.getvalue(), count=1)
+    upload = client.post("/api/uploads", files={"file": ("skill.zip", damaged)}).json()["id"]
+    assert client.post("/api/skills", json={"upload": upload}).json()["code"] == "BAD_FILE"
 
 
 def test_a_knowledge_base_is_filled_and_searched_on_screen(page):

@@ -63,6 +63,16 @@ def test_a_schedule_blocks_a_rename_and_ends_with_its_workflow(client):
     assert [schedule["is_on"] for schedule in client.get("/api/schedules").json()] == [False]
 
 
+def test_a_workflow_whose_plug_in_is_gone_breaks_no_page(client, space, monkeypatch):
+    client.put("/api/workflows/daily", json=DAILY)
+    left = {name: type for name, type in space.catalog.items() if name != "http_request"}
+    monkeypatch.setattr("sayso.service.workspace.catalog", lambda: left)
+    assert client.get("/api/schedules").json()[0]["irreversible"] == ["send"]
+    assert client.get("/api/schedules/daily/proposal").json()["irreversible"] == ["http_request"]
+    assert len(client.get("/api/workflows/daily/publication/proposal").json()["irreversible"]) == 1
+    assert client.get("/api/workflows/daily/export").json()["code"] == "UNKNOWN_TYPE"
+
+
 def test_a_secret_is_never_given_back(client):
     assert client.put("/api/secrets/erp", json={"value": "hunter2-hunter2"}).status_code == 204
     assert client.get("/api/secrets").json() == ["erp"]

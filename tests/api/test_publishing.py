@@ -135,6 +135,46 @@ def test_a_later_workflow_of_the_same_name_inherits_no_key(client, anonymous, sp
     assert anonymous.post(RUNS, headers=key, json=ANN).status_code == 401
 
 
+def test_a_repeat_outlasts_publishing_anew_but_another_request_is_still_refused(client, anonymous, space):
+    publish(space, GREETER)
+    once = key_for(space) | {"Idempotency-Key": "order 1"}
+    first = anonymous.post(RUNS, headers=once, json=ANN).json()
+    client.put(PUBLICATION, json={"consent": True})
+    assert anonymous.post(RUNS, headers=once, json=ANN).json()["run_id"] == first["run_id"]
+    assert anonymous.post(RUNS, headers=once, json={"input": {"who": "Bo"}}).json()["code"] == "KEY_REUSED"
+
+
+def test_a_server_that_stops_tells_a_waiting_caller_which_run_is_theirs(anonymous, space):
+    publish(space, line(step("slow", "wait", seconds=3600)))
+    space.is_stopping = lambda: True
+    reply = anonymous.post(RUNS, headers=key_for(space))
+    assert (reply.status_code, reply.json()["run_id"]) == (202, runs.newest(space)[0].run_id)
+
+
+def test_a_secret_can_be_renewed_after_a_pinned_sub_flow_is_deleted(client, space):
+    client.put("/api/workflows/inner", json=line(gives(1)))
+    publish(space, line(step("call", "subflow", workflow="inner")), webhook={})
+    client.put("/api/workflows/job", json=GREETER)
+    assert client.delete("/api/workflows/inner").status_code == 204
+    assert "webhook" in client.patch(PUBLICATION, params={"renew": "webhook"}, json={}).json()["new_secrets"]
+
+
+def test_a_chats_history_follows_a_rename_and_stays_from_the_next_of_that_name(client, anonymous, space):
+    def chat(name):
+        return f"/published/{name}/chat/{publish(space, GREETER, name, chat={}).chat_token}/{'v' * 20}"
+
+    anonymous.post(chat("job"), json={"text": "Ann"})
+    client.delete(PUBLICATION)
+    client.post("/api/workflows/job/rename", json={"name": "new"})
+    assert [len(anonymous.get(chat(name)).json()["turns"]) for name in ("new", "job")] == [1, 0]
+
+
+def test_a_retired_chat_link_opens_the_page_that_says_so(anonymous, space):
+    publish(space, GREETER, chat={})
+    reply = anonymous.get("/published/job/chat/retired")
+    assert reply.status_code == 404 and reply.headers["content-type"].startswith("text/html")
+
+
 def signed(secret, body, age_s=0):
     content, timestamp = json.dumps(body).encode(), str(int(time.time() - age_s))
     mac = hmac.new(secret.encode(), f"{timestamp}.".encode() + content, hashlib.sha256).hexdigest()

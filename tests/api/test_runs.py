@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sayso.service import uploads
+from sayso.store.schema.runs import questions
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.processes import eventually
 
@@ -50,6 +51,30 @@ def test_a_repeated_key_is_one_run(client):
     assert {(result["run_id"], result["output"]) for result in results} == {(results[0]["run_id"], 42)}
     assert (call(22).status_code, call(22).json()["code"]) == (422, "KEY_REUSED")
     assert len(client.get("/api/runs").json()) == 1
+
+
+def test_a_repeat_is_the_same_run_whatever_was_saved_meanwhile(client):
+    call = {"url": "/api/workflows/job/runs", "json": {"input": {"n": 21}}, "headers": {"Idempotency-Key": "k"}}
+    client.put("/api/workflows/job", json=DOUBLE)
+    first = client.post(**call).json()
+    client.put("/api/workflows/job", json=line(asks_for(m="text"), gives(0)))
+    assert client.post(**call).json() == first
+
+
+def test_a_key_does_not_stand_for_another_document_or_file(client):
+    def status(key, document, **given):
+        body = {"document": document, "input": given}
+        return client.post("/api/runs", json=body, headers={"Idempotency-Key": key}).status_code
+
+    assert [status("a", line(gives(value))) for value in (1, 1, 2)] == [200, 200, 422]
+    sheets = (b"a\n1\n", b"a\n1\n", b"a\n2\n")
+    ids = [client.post("/api/uploads", files={"file": ("day.csv", sheet)}).json()["id"] for sheet in sheets]
+    assert [status("b", COPY, file=id) for id in ids] == [200, 200, 422]
+
+
+def test_null_is_no_answer(client):
+    run_id = run(client, line(step("who", "ask", question="Who?")))["run_id"]
+    assert client.post(f"/api/runs/{run_id}/answer", json={"choice": None}).json()["code"] == "BAD_ANSWER"
 
 
 def test_bad_inputs_are_all_named_and_nothing_runs(client):
@@ -123,6 +148,14 @@ def test_the_inbox_pages_and_a_second_answer_changes_nothing(client):
     assert ended(client, ids[0])["output"] == "paid"
     waiting = client.get("/api/runs", params={"status": "waiting_human"}).json()
     assert [line["run_id"] for line in waiting] == [ids[2], ids[1]]
+
+
+def test_the_inbox_loses_no_question_to_a_coarse_clock(client, space):
+    for _ in range(4):
+        run(client, APPROVAL)
+    with space.store.write() as db:
+        db.execute(questions.update().values(asked_at=1_000))
+    assert len(client.get("/api/inbox", params={"limit": 1}).json()["questions"]) == 4
 
 
 def test_pause_resume_and_stop(client):

@@ -1,5 +1,6 @@
 import csv
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -150,6 +151,15 @@ def test_a_case_claimed_by_a_dead_process_is_taken_over(space, prepare):
     id = begin(space)
     evaluations.change_unscored(space.store, evaluations.cases_of(space.store, id)[0], {}, claimed_by="gone")
     assert batches.finish(space, id).pass_rate == 1
+
+
+def test_storage_that_is_slow_to_answer_does_not_stall_it(space, prepare, monkeypatch):
+    save = step("save", "excel_write", table=[{"n": "{{ input.n }}"}], path="n.csv")
+    prepare(line(asks_for(n="number"), save, step("who", "ask", question="Who?")), ["n"], [1])
+    monkeypatch.setattr("sayso.store.mirror.pull", lambda *_: time.sleep(0.4))
+    id = begin(space, "expression=true", rehearse=False)
+    eventually(lambda: not batches.advance_evaluations(space))
+    assert "Who?" in reports.cases(space, id)[0].error
 
 
 def test_a_judge_that_is_down_fails_no_case(space, prepare, scripted):  # noqa: F811

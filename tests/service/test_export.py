@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -67,6 +68,33 @@ def test_a_faulty_bundle_saves_nothing(space, packed, spoil):
     with pytest.raises(InvalidError):
         bundle.unpack(space, packed)
     assert not space.known("workflow")
+
+
+def test_a_bundle_that_would_close_a_circle_with_saved_workflows_saves_nothing(space):
+    workflows.save(space, line(gives(1)), name="job")
+    workflows.save(space, line(step("call", "subflow", workflow="job")), name="caller")
+    calls = [step(name, "subflow", workflow=name) for name in ("helper", "caller")]
+    packed = {"workflow": "job", "workflows": {"helper": line(gives(2)), "job": line(*calls)}}
+    with pytest.raises(InvalidError, match="call each other"):
+        bundle.unpack(space, packed, "new_version")
+    assert set(space.known("workflow")) == {"job", "caller"}
+
+
+def test_a_name_is_taken_whatever_spaces_stand_around_it(space):
+    workflows.save(space, line(gives("mine")), name="job")
+    with pytest.raises(ConflictError):
+        bundle.unpack(space, line(gives("theirs"), name="job "))
+
+
+def test_sub_flows_that_share_their_own_are_checked_in_reasonable_time(space):
+    """There are 7 ** 8 paths from the top to the bottom."""
+    layers = [["top"], *([f"w{depth}_{each}" for each in range(7)] for depth in range(8)), []]
+    documents = {
+        name: line(*(step(each, "subflow", workflow=each) for each in below), gives(1))
+        for layer, below in pairwise(layers)
+        for name in layer
+    }
+    assert len(bundle.unpack(space, {"workflow": "top", "workflows": documents}).saved) == 57
 
 
 def test_no_export_holds_a_secret_even_one_that_was_typed_in(space):

@@ -6,6 +6,7 @@ import plistlib
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,8 +15,10 @@ import pytest
 
 from sayso.drivers import autostart
 from sayso.errors import ConflictError, NotFoundError, RequestError
-from sayso.service import backups, questions, retention, runs, workflows
+from sayso.service import backups, questions, retention, runs, schedules, workflows
 from sayso.service.doctor import examine
+from sayso.service.evaluation import batches, data_sets
+from sayso.service.folders import watch_folders
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from sayso.store import executors, secrets
@@ -71,6 +74,43 @@ def test_a_backup_restores_whole_with_unfinished_runs_paused(space, waiting, rem
         assert runs.result(restored, waiting).status == "paused"
         with pytest.raises(ConflictError, match="already has"):
             backups.restore(restored, tmp_path / "all.zip")
+
+
+def test_after_a_restore_no_watched_file_or_evaluation_is_done_again(space, folder, tmp_path):
+    for name in ("here", "gone"):
+        (folder / name).mkdir()
+        workflows.save(space, line(step("new", "trigger_file", folder=str(folder / name)), name=name))
+        schedules.turn_on(space, name)
+    workflows.save(space, line(gives(1), name="job"))
+    runs.wait(space, runs.start(space, workflows.pin_saved(space, "job"), {}))
+    data_sets.from_runs(space, "job", "cases")
+    batches.start(space, "job", batches.EvaluationPlan(data_set="cases", rehearse=False))
+    backups.back_up(space, tmp_path / "all.zip")
+    space.close()
+    (folder / "here" / "paid-since.csv").touch()
+    (folder / "gone").rmdir()
+    with Workspace(Settings(tmp_path / "new", folders=(folder,))) as restored:
+        backups.restore(restored, tmp_path / "all.zip")
+        for seconds in (0, 3):
+            watch_folders(restored, time.time() + seconds)
+        batches.advance_evaluations(restored)
+        assert [result.trigger for result in runs.newest(restored)] == ["manual"]
+        assert {view.workflow: view.is_on for view in schedules.views(restored)} == {"here": True, "gone": False}
+
+
+def test_a_backup_goes_on_past_a_working_file_that_vanishes(space, home, tmp_path, monkeypatch):
+    def write_too_late(archive, file, name, real=zipfile.ZipFile.write):
+        if file.name == "working":
+            file.unlink()
+        real(archive, file, name)
+
+    (home / "files").mkdir(parents=True)
+    for name in ("kept", "working"):
+        (home / "files" / name).touch()
+    monkeypatch.setattr(zipfile.ZipFile, "write", write_too_late)
+    backups.back_up(space, tmp_path / "all.zip")
+    with zipfile.ZipFile(tmp_path / "all.zip") as archive:
+        assert archive.namelist() == ["sayso.db", "files/kept"]
 
 
 @pytest.mark.skipif(os.environ.get("SAYSO_TEST_DATABASE") == "postgres", reason="starts from SQLite")

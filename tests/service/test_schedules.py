@@ -1,6 +1,9 @@
 import datetime as dt
+import os
+import sys
 import time
 from itertools import islice
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -118,6 +121,47 @@ def test_a_watched_folder_starts_one_run_for_each_finished_new_file(space, folde
     for seconds in (3, 6, 9, 12):
         watch_folders(space, now + seconds)
     assert [runs.wait(space, each.run_id).output for each in runs.newest(space)] == [{"name": "New.CSV", "size": 14}]
+
+
+@pytest.fixture
+def watch(space, folder):
+    """Turns a watched folder on. Each call looks at it, and gives the names of all the files that have had a run."""
+    workflows.save(space, line(step("new", "trigger_file", folder=str(folder)), gives("{{ new.name }}"), name="inbox"))
+    schedules.turn_on(space, "inbox")
+
+    def watch():
+        for seconds in (0, 3):
+            watch_folders(space, time.time() + seconds)
+        return sorted(runs.wait(space, each.run_id).output for each in runs.newest(space))
+
+    return watch
+
+
+def test_a_file_that_cannot_be_read_holds_up_no_other(space, folder, watch, monkeypatch):
+    def open_unless_locked(path, *arguments, real=Path.open, **options):
+        if path == folder / "a.csv":
+            raise PermissionError(13, "Permission denied")
+        return real(path, *arguments, **options)
+
+    for name in ("a.csv", "b.csv"):
+        (folder / name).touch()
+    with monkeypatch.context() as locked:
+        locked.setattr(Path, "open", open_unless_locked)
+        assert watch() == ["b.csv"]
+        assert '"a.csv" cannot be read' in schedules.views(space)[0].warning
+    assert watch() == ["a.csv", "b.csv"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_file_whose_name_is_not_utf8_is_taken(folder, watch):
+    (folder / os.fsdecode("订单.csv".encode("gbk"))).touch()
+    assert [Path(name).suffix for name in watch()] == [".csv"]
+
+
+def test_turning_on_again_keeps_the_files_that_wait(space, folder, watch):
+    (folder / "while-down.csv").touch()
+    schedules.turn_on(space, "inbox")
+    assert watch() == ["while-down.csv"]
 
 
 def test_a_folder_outside_the_allowed_ones_is_refused(space, tmp_path):

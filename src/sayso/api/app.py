@@ -41,7 +41,6 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.space, app.state.token, app.state.public_url = space, token, public_url
-    app.state.is_stopping = lambda: False
     # Routes are tried in order, and the one that starts a run is called most.
     for name in sorted((each.name for each in pkgutil.iter_modules(routes.__path__)), key="starting".__ne__):
         module = importlib.import_module(f"{routes.__name__}.{name}")

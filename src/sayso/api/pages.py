@@ -1,4 +1,4 @@
-"""The built web app. Any address that is no route and no file is one of its pages."""
+"""Files as replies: downloads, and the built web app, whose pages are every address that is no route."""
 
 from pathlib import Path
 
@@ -15,14 +15,19 @@ STATIC = Path(__file__).with_name("static")
 _files = StaticFiles(directory=STATIC, check_dir=False)
 
 
-def app_page(headers: dict[str, str] | None = None) -> FileResponse:
+def download(path: Path) -> FileResponse:
+    # What a workflow wrote is never a page of this site.
+    return FileResponse(path, filename=path.name, headers={"Content-Security-Policy": "sandbox"})
+
+
+def app_page(headers: dict[str, str] | None = None, status: int = 200) -> FileResponse:
     if not (STATIC / "index.html").is_file():
         message = Text(
             "The web app was not built. In Sayso's folder, run: pip install .",
             "网页应用尚未构建。请在 Sayso 的目录中运行：pip install .",
         )
         raise HttpError(404, "APP_NOT_BUILT", message)
-    return FileResponse(STATIC / "index.html", headers=headers)
+    return FileResponse(STATIC / "index.html", status, headers)
 
 
 async def serve_app(scope: Scope, receive: Receive, send: Send) -> None:

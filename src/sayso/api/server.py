@@ -1,5 +1,6 @@
 """Runs the API on a socket."""
 
+import errno
 import socket
 
 import uvicorn
@@ -21,10 +22,12 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server(address[:2], family=family, backlog=2048)
     except OSError as error:
-        reason = str(error.strerror).partition(" (")[0]
+        reason = Text.plain(str(error.strerror).partition(" (")[0])
+        if error.errno == errno.EADDRINUSE:
+            reason = Text("another program is using it", "该端口已被其他程序占用")
         message = Text(
-            f"Cannot listen on port {port} of {host}: {reason}. Choose another with --port or --host.",
-            f"无法监听 {host} 的 {port} 端口：{reason}。请用 --port 或 --host 换一个。",
+            f"Cannot listen on port {port} of {host}: {reason.en}. Choose another with --port or --host.",
+            f"无法监听 {host} 的 {port} 端口：{reason.zh}。请用 --port 或 --host 换一个。",
         )
         raise ConflictError("CANNOT_LISTEN", message) from None
 
@@ -41,5 +44,5 @@ def server_for(app: FastAPI) -> uvicorn.Server:
         timeout_graceful_shutdown=_GRACE_S,
     )
     server = uvicorn.Server(config)
-    app.state.is_stopping = lambda: server.should_exit
+    app.state.space.is_stopping = lambda: server.should_exit
     return server

@@ -1,7 +1,7 @@
 """Server-sent events."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,15 +32,15 @@ class EventStream(StreamingResponse):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A stream ends when the server stops, and its client reconnects to the next one."""
-        self.body_iterator = _kept_alive(self.body_iterator, scope["app"].state)
+        self.body_iterator = _kept_alive(self.body_iterator, scope["app"].state.space.is_stopping)
         await super().__call__(scope, receive, send)
 
 
-async def _kept_alive(chunks: Any, state: Any) -> AsyncIterator[bytes]:
+async def _kept_alive(chunks: Any, is_stopping: Callable[[], bool]) -> AsyncIterator[bytes]:
     yield b"retry: 1000\n\n"
     coming, silent_s = asyncio.ensure_future(anext(chunks, None)), 0.0
     try:
-        while not state.is_stopping():
+        while not is_stopping():
             await asyncio.wait([coming], timeout=_LOOK_FOR_STOP_EVERY_S)
             if coming.done():
                 if (chunk := coming.result()) is None:

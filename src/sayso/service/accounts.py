@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from sayso.errors import ConflictError, ForbiddenError, NotFoundError, RequestError
 from sayso.service import audit
-from sayso.service.actors import OWNER, Actor, Role
+from sayso.service.actors import OWNER, Actor, Role, spelled
 from sayso.service.refusals import LimitError, UnidentifiedError
 from sayso.service.workspace import Workspace
 from sayso.store import tallies, users
@@ -49,7 +49,7 @@ def everyone(space: Workspace) -> list[User]:
 def add(
     space: Workspace, name: str, password: str, role: Role, groups: Iterable[str] = (), *, actor: Actor = OWNER
 ) -> User:
-    name = _spelled(name)
+    name = spelled(name)
     if not _NAME.fullmatch(name):
         message = Text(
             "A user name has up to 80 letters, digits and . @ + - _ signs, with no spaces.",
@@ -102,7 +102,7 @@ def remove(space: Workspace, name: str, *, actor: Actor = OWNER) -> None:
 
 def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
     """Who it is, and the token for a browser's cookie."""
-    name, request = _spelled(name)[:100], audit.occasion.get()
+    name, request = spelled(name)[:100], audit.occasion.get()
     address = request and request.address
     limits = {
         f"sign-in {name} from {address}": ATTEMPTS_AT_NAME_FROM_ADDRESS,
@@ -155,13 +155,8 @@ def sign_out(space: Workspace, token: str) -> None:
     users.end_sign_in(space.store, token)
 
 
-def _spelled(name: str) -> str:
-    """One spelling for a name, whatever the keyboard's case or width."""
-    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).strip().casefold()
-
-
 def _get(space: Workspace, name: str) -> Account:
-    if (account := users.find(space.store, _spelled(name))) is None:
+    if (account := users.find(space.store, spelled(name))) is None:
         cause = Text(f'There is no user "{name}".', f"没有名为“{name}”的用户。")
         raise NotFoundError("NOT_FOUND", cause + suggest(name, (each.name for each in users.everyone(space.store))))
     return account
@@ -176,7 +171,7 @@ def _refuse_own(actor: Actor, name: str) -> None:
 
 
 def _groups(given: Iterable[str]) -> list[str]:
-    groups = sorted({_spelled(group) for group in given} - {""})
+    groups = sorted({spelled(group) for group in given} - {""})
     if len(groups) > MAX_GROUPS or any(len(group) > 80 for group in groups):
         message = Text(
             f"A user is in at most {MAX_GROUPS} groups, each with a name of up to 80 characters.",

@@ -1,5 +1,6 @@
 """Who is asking."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,3 +16,8 @@ class Actor:
 
 # Whoever has the owner's token, or a shell on the machine.
 OWNER = Actor("owner", "admin")
+
+
+def spelled(name: str) -> str:
+    """One spelling for a name, whatever the keyboard's case or width."""
+    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).strip().casefold()

@@ -1,14 +1,14 @@
-"""Saved agents. A workflow names one, and each run uses it as it is then."""
+"""Saved agents. A workflow names one, which is pinned as its sub-flows are."""
 
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from sayso.drivers.connections import check_name
 from sayso.errors import RequestError
 from sayso.flow.explain import explain
 from sayso.nodes.agents import memory
 from sayso.nodes.agents.saved import AGENTS, SavedAgent
-from sayso.service.models import check_name
 from sayso.service.workspace import Workspace
 
 
@@ -36,8 +36,7 @@ def save(space: Workspace, name: str, agent: SavedAgent) -> AgentView:
 
 def remove(space: Workspace, name: str) -> None:
     """Its memory goes too, or a later agent of the same name would inherit it."""
-    AGENTS.get(space.store, name)
-    AGENTS.delete(space.store, name)
+    AGENTS.remove(space.store, name)
     forget(space, name)
 
 

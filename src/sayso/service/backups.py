@@ -1,35 +1,49 @@
 """Backing a workspace up, restoring it, and moving it to PostgreSQL."""
 
+import logging
+import os
 import shutil
 import tempfile
 import time
 import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from sayso.errors import ConflictError, RequestError
+from sayso.service.folders import files_to_leave_alone
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from sayso.store import executors, mirror
+from sayso.store import schedules as stored_schedules
 from sayso.store.database import DATABASE_FILE, Store
 from sayso.store.files import files_root
 from sayso.store.runs import ACTIVE
+from sayso.store.schema.evaluation import evaluations
 from sayso.store.schema.runs import runs
 from sayso.store.schema.schedules import schedules
 from sayso.store.transfer import copy_database, refuse_unless_empty
 from sayso.text import Text
 
+log = logging.getLogger(__name__)
+
 
 def _kept_files(settings: Settings) -> Iterator[tuple[Path, Path]]:
     """Each file with its name in a backup. With S3 the bucket has the runs' files, and its own backups."""
-    root = files_root(settings)
-    own = ((path, path.relative_to(settings.home)) for path in settings.home.rglob("*"))
-    named = [(path, name) for path, name in own if name.parts[0] != "files" and not name.name.startswith(DATABASE_FILE)]
+    for name in _names_under(settings.home):
+        if name.parts[0] != "files" and not name.name.startswith(DATABASE_FILE) and name.suffix != ".lock":
+            yield settings.home / name, name
     if not mirror.is_used(settings):
-        named += [(path, "files" / path.relative_to(root)) for path in root.rglob("*")]
-    return ((path, name) for path, name in named if path.is_file() and path.suffix != ".lock")
+        root = files_root(settings)
+        yield from ((root / name, "files" / name) for name in _names_under(root))
+
+
+def _names_under(root: Path) -> list[Path]:
+    # Unlike `rglob`, this goes on past a folder that has just been removed.
+    paths = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+    return [path.relative_to(root) for path in paths if path.is_file()]
 
 
 def back_up(space: Workspace, path: Path) -> None:
@@ -49,7 +63,8 @@ def back_up(space: Workspace, path: Path) -> None:
             # Listed after the database was copied, so that every file that it names is there.
             for file, name in _kept_files(space.settings):
                 if not file.is_relative_to(folder):
-                    archive.write(file, name)
+                    with suppress(FileNotFoundError):  # a working file of a step under way
+                        archive.write(file, name)
         partial.chmod(0o600)
         partial.replace(path)
 
@@ -67,18 +82,33 @@ def restore(space: Workspace, path: Path) -> int:
             with zipfile.ZipFile(path) as archive:
                 archive.getinfo(DATABASE_FILE)
                 archive.extractall(folder)
-        except (FileNotFoundError, IsADirectoryError, KeyError, zipfile.BadZipFile):
-            message = Text(f'"{path}" is not a file made by `sayso backup`.', f"“{path}”不是 sayso backup 生成的文件。")
+        except (FileNotFoundError, IsADirectoryError, KeyError, zipfile.BadZipFile, zlib.error):
+            message = Text(
+                f'"{path}" is damaged, or not a file made by `sayso backup`.',
+                f"“{path}”已损坏，或不是 sayso backup 生成的文件。",
+            )
             raise RequestError("BAD_INPUT", message) from None
-        with closing(Store(Settings(folder))) as saved:
-            with saved.write() as db:
-                pause = runs.update().where(runs.c.status.in_(ACTIVE)).values(status="paused", wake_at=None)
-                paused = db.execute(pause).rowcount
-                # Times that were due since the backup have most likely been run.
-                db.execute(schedules.update().where(schedules.c.next_at < time.time()).values(next_at=time.time()))
+        with Workspace(Settings(folder, folders=space.settings.folders)) as saved:
+            paused = _hold_back(saved)
             _put_files_back(folder, space.settings)
-            copy_database(saved, space.store)
+            copy_database(saved.store, space.store)
     return paused
+
+
+def _hold_back(saved: Workspace) -> int:
+    """What has fallen due or arrived since the backup has most likely been done, so nothing catches up."""
+    for schedule in stored_schedules.watching(saved.store):
+        stored_schedules.remove(saved.store, schedule.workflow)
+        try:
+            stored_schedules.put(saved.store, schedule, files_to_leave_alone(saved, schedule))
+        except RequestError as error:
+            outcome = Text(f'"{schedule.workflow}" was turned off.', f"“{schedule.workflow}”的自动触发已关闭。")
+            log.warning("%s", error.message + outcome)
+    with saved.store.write() as db:
+        db.execute(schedules.update().where(schedules.c.next_at < time.time()).values(next_at=time.time()))
+        # An evaluation that runs would resume its paused runs by itself.
+        db.execute(evaluations.update().filter_by(status="running").values(status="cancelled"))
+        return db.execute(runs.update().where(runs.c.status.in_(ACTIVE)).values(status="paused", wake_at=None)).rowcount
 
 
 def _put_files_back(folder: Path, settings: Settings) -> None:

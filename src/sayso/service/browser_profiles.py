@@ -22,5 +22,4 @@ def views(space: Workspace) -> list[BrowserProfile]:
 
 
 def forget(space: Workspace, name: str) -> None:
-    PROFILES.get(space.store, name)
-    PROFILES.delete(space.store, name)
+    PROFILES.remove(space.store, name)

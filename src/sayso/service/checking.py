@@ -1,8 +1,9 @@
 """Checks a document against what this workspace has."""
 
-from collections.abc import Mapping
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from sayso.errors import InvalidError, Problem
 from sayso.flow import checker
@@ -14,13 +15,22 @@ from sayso.service.workspace import Workspace
 from sayso.text import Text
 
 
-def check(space: Workspace, raw: Any, samples: Mapping[str, Shape] | None = None) -> Findings:
-    known = cache(space.known)
+def check(
+    space: Workspace, raw: Any, samples: Mapping[str, Shape] | None = None, alongside: dict[str, Any] | None = None
+) -> Findings:
+    """`alongside` are sound documents, by name, that are about to be saved too."""
+
+    @cache
+    def known(kind: str) -> Mapping[str, Any]:
+        here = space.known(kind)
+        return ChainMap(alongside, cast(Any, here)) if alongside and kind == "workflow" else here
+
     findings = checker.check(raw, space.catalog, known, samples)
     if findings.valid and findings.document:
+        sound: set[tuple[str, int]] = set()
         for node in findings.document.walk():
             if node.type == "subflow" and (
-                fault := _nesting_fault([findings.document.name], node.props["workflow"], known)
+                fault := _nesting_fault([findings.document.name], node.props["workflow"], known, sound)
             ):
                 findings.problems.append(Problem("CYCLE", node.id, fault, "workflow"))
     return findings
@@ -38,7 +48,16 @@ def subflows_of(document: Document) -> set[str]:
     return {node.props["workflow"] for node in document.walk() if node.type == "subflow"}
 
 
-def _nesting_fault(callers: list[str | None], name: str, known: Known) -> Text | None:
+def raw_nodes(graph: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Every node of a checked document as it is stored, to be changed in place."""
+    for node in graph["nodes"]:
+        yield node
+        if node["type"] in ("foreach", "loop"):
+            yield from raw_nodes(node["props"]["body"])
+
+
+def _nesting_fault(callers: list[str | None], name: str, known: Known, sound: set[tuple[str, int]]) -> Text | None:
+    """`sound` gathers the names and depths that were looked at, since the paths to them can be very many."""
     chain = " → ".join(filter(None, [*callers, name]))
     if name in callers:
         return Text(
@@ -50,6 +69,12 @@ def _nesting_fault(callers: list[str | None], name: str, known: Known) -> Text |
             f"Sub-flows nest deeper than the limit of {MAX_NESTING}: {chain}.",
             f"子流程嵌套超过 {MAX_NESTING} 层的上限：{chain}。",
         )
+    if (name, len(callers)) in sound:
+        return None
     raw = (known("workflow") or {}).get(name)
     called = subflows_of(Document.model_validate(raw)) if raw else set()
-    return next(filter(None, (_nesting_fault([*callers, name], inner, known) for inner in called)), None)
+    for inner in sorted(called):
+        if fault := _nesting_fault([*callers, name], inner, known, sound):
+            return fault
+    sound.add((name, len(callers)))
+    return None

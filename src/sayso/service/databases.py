@@ -4,13 +4,13 @@ import asyncio
 
 from pydantic import BaseModel
 
+from sayso.drivers.connections import check_name
 from sayso.drivers.databases import Database, Link, databases, parse_url, sqlite_file, url_of
 from sayso.drivers.outbound import check_host
-from sayso.errors import RequestError, StepError
+from sayso.service.refusals import as_refusal
 from sayso.service.workspace import Workspace
 from sayso.store import secrets
 from sayso.store.files import RunFiles
-from sayso.text import Text
 
 
 class DatabaseView(BaseModel):
@@ -23,14 +23,11 @@ def _files(space: Workspace) -> RunFiles:
 
 
 def save(space: Workspace, name: str, url: str) -> DatabaseView:
-    if not name.strip() or len(name) > 100:
-        raise RequestError("BAD_INPUT", Text("A name has 1 to 100 characters.", "名称应为 1 到 100 个字符。"))
-    try:
+    check_name(name)
+    with as_refusal():
         parsed = parse_url(url)
         if parsed.drivername == "sqlite":
             parsed = parsed.set(database=str(sqlite_file(parsed, _files(space))), query={})
-    except StepError as error:
-        raise RequestError(error.code, error.message) from None
     address = parsed.set(drivername=parsed.get_backend_name(), query={}).render_as_string(hide_password=True)
     sealed = secrets.seal(space.store, parsed.render_as_string(hide_password=False))
     databases.put(space.store, name, Database(address=address, sealed_url=sealed))
@@ -42,8 +39,7 @@ def views(space: Workspace) -> list[DatabaseView]:
 
 
 def remove(space: Workspace, name: str) -> None:
-    databases.get(space.store, name)
-    databases.delete(space.store, name)
+    databases.remove(space.store, name)
 
 
 def tables(space: Workspace, name: str) -> list[str]:

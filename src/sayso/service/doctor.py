@@ -12,6 +12,7 @@ from sayso.errors import SaysoError
 from sayso.service import retention, schedules
 from sayso.service.workspace import Workspace
 from sayso.store import executors, mirror, secrets
+from sayso.store.database import damaged
 from sayso.text import Text
 
 State = Literal["ok", "note", "problem"]
@@ -31,15 +32,8 @@ def _database(space: Workspace) -> Looks:
     where = store.engine.url.render_as_string(hide_password=True)
     with store.read() as db:
         if store.is_embedded and (damage := db.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
-            yield (
-                "problem",
-                Text(
-                    f"The database is damaged ({damage}). Restore a backup.",
-                    f"数据库已损坏（{damage}），请从备份恢复。",
-                ),
-            )
-        else:
-            yield "ok", Text(f"Database: {where}", f"数据库：{where}")
+            raise damaged(str(damage))
+    yield "ok", Text(f"Database: {where}", f"数据库：{where}")
 
 
 def _files(space: Workspace) -> Looks:

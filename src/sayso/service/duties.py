@@ -7,6 +7,7 @@ import importlib
 import logging
 import pkgutil
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -22,7 +23,7 @@ _duties: list[tuple[Duty, float]] = []
 
 
 def duty(every_s: float) -> Callable[[D], D]:
-    """Declare a duty, in any module of this package."""
+    """Declare a duty, in any module of this package. It returns True if there is more to do at once."""
 
     def declare(work: D) -> D:
         _duties.append((work, every_s))
@@ -43,13 +44,13 @@ def serving(space: Workspace) -> Iterator[None]:
         was_failing = False
         while not stopping.is_set():
             try:
-                work(space)
-                was_failing = False
+                has_more, was_failing = work(space) is True, False
             except Exception as error:
-                # Once for an outage, not several times a second.
+                # Once for an outage, not every second.
                 log.log(logging.DEBUG if was_failing else logging.WARNING, "%s failed: %s", work.__name__, error)
-                was_failing = True
-            stopping.wait(every_s)
+                has_more, was_failing = False, True
+            # On the clock's whole seconds, which is when schedules fall due.
+            stopping.wait(0 if has_more else every_s - time.time() % every_s)
 
     threads = [threading.Thread(target=repeat, args=each, name=each[0].__name__, daemon=True) for each in _duties]
     for thread in threads:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 LATE_AFTER_S = 60
 
 
-@duty(every_s=0.25)
+@duty(every_s=1)
 def fire_schedules(space: Workspace, now: float | None = None) -> None:
     now = now or time.time()
     for schedule in schedules.due(space.store, now):

@@ -1,14 +1,16 @@
 """Starts a run for each file that arrives in a watched folder."""
 
 import contextlib
+import os
 import time
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
 from sayso.errors import RequestError, StepError
-from sayso.flow.document import Document
 from sayso.flow.values import File
 from sayso.service.duties import duty
+from sayso.service.refusals import as_refusal
 from sayso.service.triggered import pinned_by, start_triggered
 from sayso.service.workspace import Workspace
 from sayso.store import runs, schedules
@@ -23,30 +25,53 @@ _UNFINISHED = (".*", "~$*", "*.tmp", "*.part", "*.crdownload")
 _first_seen: dict[tuple[str, str, str], float] = {}
 
 
-def files_in_watched_folders(space: Workspace, document: Document) -> dict[str, str]:
-    """Each path with a stamp that changes when the file does."""
+@dataclass(frozen=True)
+class _Found:
+    file: File
+    # Changes when the file does.
+    stamp: str
+
+
+def files_to_leave_alone(space: Workspace, schedule: Schedule) -> dict[str, str]:
+    """The stamps of what is there when it is turned on, less what an earlier turning on has yet to take."""
+    stamps = {path: found.stamp for path, found in _files(space, schedule).items()}
+    for earlier in (each for each in schedules.watching(space.store) if each.workflow == schedule.workflow):
+        with contextlib.suppress(RequestError):
+            for path in _arrivals(space, earlier):
+                stamps.pop(path, None)
+    return stamps
+
+
+def _files(space: Workspace, schedule: Schedule) -> dict[str, _Found]:
     found, reach = {}, RunFiles(space.settings, "watch")
-    for props in (node.props for node in document.nodes if node.type == "trigger_file"):
-        try:
-            paths = list(reach.locate(props["folder"]).iterdir())
-        except StepError as error:
-            raise RequestError(error.code, error.message) from None
-        except OSError as error:
-            folder = props["folder"]
-            message = Text(
-                f'Cannot read the folder "{folder}": {error.strerror}.', f"无法读取文件夹“{folder}”：{error.strerror}。"
-            )
-            raise RequestError("FILE_NOT_FOUND", message) from None
-        for path in paths:
-            name = path.name.lower()
-            if fnmatch(name, props.get("pattern", "*").lower()) and not any(
-                fnmatch(name, each) for each in _UNFINISHED
-            ):
+    for props in (node.props for node in pinned_by(schedule).document(space).nodes if node.type == "trigger_file"):
+        for path in _listed(reach, props["folder"]):
+            # A name from an old archive may not be UTF-8, and no database stores it as it is.
+            name = os.fsencode(path.name).decode(errors="replace")
+            key = os.fsencode(path).decode(errors="backslashreplace")
+            is_wanted = fnmatch(name.lower(), props.get("pattern", "*").lower())
+            if is_wanted and not any(fnmatch(name.lower(), each) for each in _UNFINISHED):
                 # It may vanish meanwhile, or be a link that leads out of the allowed folders.
                 with contextlib.suppress(OSError, StepError):
                     status = reach.readable(str(path)).stat()
-                    found[str(path)] = f"{status.st_size}:{status.st_mtime_ns}"
+                    found[key] = _Found(File(path, name, status.st_size), f"{status.st_size}:{status.st_mtime_ns}")
     return found
+
+
+def _listed(reach: RunFiles, folder: str) -> list[Path]:
+    try:
+        with as_refusal():
+            return list(reach.locate(folder).iterdir())
+    except OSError as error:
+        message = Text(
+            f'Cannot read the folder "{folder}": {error.strerror}.', f"无法读取文件夹“{folder}”：{error.strerror}。"
+        )
+        raise RequestError("FILE_NOT_FOUND", message) from None
+
+
+def _arrivals(space: Workspace, schedule: Schedule) -> dict[str, _Found]:
+    seen = schedules.seen(space.store, schedule.workflow)
+    return {path: found for path, found in sorted(_files(space, schedule).items()) if seen.get(path) != found.stamp}
 
 
 @duty(every_s=1)
@@ -56,25 +81,27 @@ def watch_folders(space: Workspace, now: float | None = None) -> None:
     for schedule in schedules.watching(space.store):
         notice = None
         try:
-            seen = schedules.seen(space.store, schedule.workflow)
-            for path, stamp in sorted(files_in_watched_folders(space, pinned_by(schedule).document(space)).items()):
-                arrival = schedule.workflow, path, stamp
-                if seen.get(path) != stamp:
-                    waiting[arrival] = _first_seen.get(arrival, now)
-                    if now - waiting[arrival] >= STILL_FOR_S:
-                        _take(space, schedule, path, stamp)
+            arrivals = _arrivals(space, schedule)
         except RequestError as error:
-            notice = error.message.to_json()
+            arrivals, notice = {}, error.message.to_json()
+        for path, found in arrivals.items():
+            arrival = schedule.workflow, path, found.stamp
+            waiting[arrival] = _first_seen.get(arrival, now)
+            if now - waiting[arrival] >= STILL_FOR_S:
+                try:
+                    _take(space, schedule, path, found)
+                except RequestError as error:
+                    # It is tried again, and does not hold up the files after it.
+                    notice = error.message.to_json()
         if notice != schedule.notice and (notice or schedule.next_at is None):
             schedules.change(space.store, schedule, notice=notice)
     _first_seen.clear()
     _first_seen.update(waiting)
 
 
-def _take(space: Workspace, schedule: Schedule, path: str, stamp: str) -> None:
+def _take(space: Workspace, schedule: Schedule, path: str, found: _Found) -> None:
     recent = runs.newest(space.store, 200, workflow=schedule.workflow)
     # A workflow that writes into the folder that it watches would otherwise feed itself for ever.
     if not any(path in run.report.get("files", ()) for run in recent):
-        with contextlib.suppress(FileNotFoundError):
-            start_triggered(space, schedule, "file", f"{path}\n{stamp}", file=File.at(Path(path)))
-    schedules.mark_seen(space.store, schedule.workflow, path, stamp)
+        start_triggered(space, schedule, "file", f"{path}\n{found.stamp}", file=found.file)
+    schedules.mark_seen(space.store, schedule.workflow, path, found.stamp)

@@ -9,6 +9,7 @@ from sayso.drivers.connections import check_name
 from sayso.errors import NotFoundError, RequestError, StepError
 from sayso.nodes import knowledge
 from sayso.nodes.knowledge import BASES, KnowledgeBase, Passage
+from sayso.service.refusals import as_refusal
 from sayso.service.workspace import Workspace
 from sayso.text import Text, suggest
 
@@ -66,11 +67,10 @@ def add(space: Workspace, name: str, path: Path, document_name: str | None = Non
 
     BASES.get(space.store, name)
     try:
-        sections = reading.read(path)
+        with as_refusal():
+            sections = reading.read(path)
     except OSError as error:
         raise RequestError("BAD_FILE", reading.unreadable(path, Text.plain(f"{error.strerror}.")).message) from None
-    except StepError as error:
-        raise RequestError(error.code, error.message) from None
     if not any(section.text for section in sections):
         raise RequestError("BAD_FILE", Text(f'"{path.name}" has no text.', f"“{path.name}”中没有文字。"))
     document = index.put(space.store, name, document_name or path.name, path.stat().st_size, sections)

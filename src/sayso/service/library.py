@@ -1,25 +1,22 @@
 """The saved workflows as a collection: listing, adding, renaming and deleting."""
 
 import datetime as dt
-from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel
 
 from sayso.engine.documents import load_document
 from sayso.errors import ConflictError
-from sayso.service import schedules
+from sayso.service import agents, schedules
 from sayso.service import workflows as saving
 from sayso.service.actors import Actor
 from sayso.service.checking import checked, subflows_of
+from sayso.service.publishing.options import PUBLICATIONS
 from sayso.service.workspace import Workspace
 from sayso.store import library, workflows
 from sayso.store import schedules as stored_schedules
 from sayso.store.runs import Status
 from sayso.text import Text
-
-Objection = Callable[[Workspace, str], Text | None]
-_objections: list[Objection] = []
 
 
 class SavedWorkflow(BaseModel):
@@ -45,12 +42,6 @@ class LibraryEntry(BaseModel):
     node_types: list[str]
     is_scheduled: bool
     last_run: LastRun | None
-
-
-def needs_name(objection: Objection) -> Objection:
-    """Declare a reason why a workflow cannot be renamed or deleted now. It gives the reason and the remedy, or None."""
-    _objections.append(objection)
-    return objection
 
 
 def entries(space: Workspace) -> list[LibraryEntry]:
@@ -106,10 +97,14 @@ def rename(space: Workspace, name: str, new_name: str, actor: Actor) -> SavedWor
 
 
 def delete(space: Workspace, name: str) -> None:
-    workflows.version(space.store, name)
+    document = load_document(space.store, workflows.version(space.store, name).digest)
     _check_is_free(space, name)
     schedules.turn_off(space, name)
     library.delete(space.store, name)
+    # A later workflow of the same name must not remember what was said to this one.
+    for node in document.walk():
+        if node.type == "agent":
+            agents.forget(space, f"{name}/{node.id}")
 
 
 def _fit_name(space: Workspace, name: str) -> str:
@@ -122,23 +117,20 @@ def _scheduled(space: Workspace) -> set[str]:
 
 
 def _check_is_free(space: Workspace, name: str) -> None:
-    for objection in _objections:
-        if reason := objection(space, name):
-            raise ConflictError("IN_USE", reason)
-
-
-@needs_name
-def _is_called(space: Workspace, name: str) -> Text | None:
+    publication = PUBLICATIONS.find(space.store, name)
+    if publication and publication.release:
+        message = Text(
+            f'"{name}" is published under this name. Unpublish it first.', f"“{name}”已用此名称发布，请先取消发布。"
+        )
+        raise ConflictError("IN_USE", message)
     latest = workflows.latest_versions(space.store)
-    callers = ", ".join(
-        each.workflow for each in latest if name in subflows_of(load_document(space.store, each.digest))
-    )
-    if not callers:
-        return None
-    return Text(
-        f'"{name}" is a sub-flow of: {callers}. Remove it from there first.',
-        f"“{name}”是这些工作流的子流程：{callers}。请先从中移除。",
-    )
+    callers = (each.workflow for each in latest if name in subflows_of(load_document(space.store, each.digest)))
+    if listed := ", ".join(callers):
+        message = Text(
+            f'"{name}" is a sub-flow of: {listed}. Remove it from there first.',
+            f"“{name}”是这些工作流的子流程：{listed}。请先从中移除。",
+        )
+        raise ConflictError("IN_USE", message)
 
 
 def _taken(name: str) -> ConflictError:

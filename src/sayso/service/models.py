@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from sayso.drivers.connections import check_name
 from sayso.errors import RequestError, StepError
 from sayso.models import Embedder, Model, discovery, is_available, profiles, selection
 from sayso.models.failures import ReplyCutError
@@ -16,7 +17,6 @@ from sayso.service.workspace import Workspace
 from sayso.store import secrets
 from sayso.text import Text, suggest
 
-MAX_NAME_CHARACTERS = 100
 _TEST_TIMEOUT_S = 120
 
 
@@ -112,14 +112,6 @@ def _refused(en: str, zh: str) -> RequestError:
     return RequestError("BAD_INPUT", Text(en, zh))
 
 
-def check_name(name: str) -> None:
-    if not 0 < len(name) <= MAX_NAME_CHARACTERS or name != name.strip() or "/" in name or not name.isprintable():
-        raise _refused(
-            f'A name has 1 to {MAX_NAME_CHARACTERS} characters, no "/", and no space at either end.',
-            f"名称应为 1 到 {MAX_NAME_CHARACTERS} 个字符，不能包含“/”，首尾不能有空格。",
-        )
-
-
 def _check_address(profile: Profile) -> None:
     if profile.provider == "local":
         return
@@ -170,8 +162,7 @@ def save(space: Workspace, name: str, profile: Profile, key: str | None = None) 
 
 
 def remove(space: Workspace, name: str) -> None:
-    PROFILES.get(space.store, name)
-    PROFILES.delete(space.store, name)
+    PROFILES.remove(space.store, name)
 
     def without_it(routing: Routing | None) -> Routing:
         routing = routing or Routing()

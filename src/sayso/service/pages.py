@@ -3,7 +3,7 @@
 import copy
 import time
 import uuid
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +17,10 @@ from sayso.drivers.tables import StoredTables
 from sayso.errors import ConflictError, RequestError, StepError
 from sayso.flow.document import Effect
 from sayso.flow.explain import explain
-from sayso.flow.masking import Masker
 from sayso.flow.props import Kind, render_props
 from sayso.flow.templates import Names, references, templates_in
 from sayso.flow.when import local_zone, run_names
+from sayso.service.checking import raw_nodes
 from sayso.service.workspace import Workspace
 from sayso.store import executors, journal, runs, secrets, workflows
 from sayso.text import Text
@@ -86,7 +86,7 @@ def _names(space: Workspace, nodes: list[dict[str, Any]]) -> Names:
     fields = [field for each in lists if isinstance(each, list) for field in each if isinstance(field, dict)]
     values = {
         "input": {str(field.get("name")): field["default"] for field in fields if "default" in field},
-        "secrets": secrets.values(space.store),
+        "secrets": dict(secrets.values(space.store)),
         "run": run_names("", "", time.time(), None, local_zone()),
     }
     return Names(values, StoredTables())
@@ -144,7 +144,7 @@ def inspect_page(space: Workspace, nodes: list[dict[str, Any]]) -> PageView:
     from sayso.drivers.screens.browser.elements import settled_elements
     from sayso.drivers.screens.obstacles import obstacle_in
 
-    profile, masker = opening_of(space, nodes).profile, Masker(secrets.values(space.store).values())
+    profile, masker = opening_of(space, nodes).profile, secrets.masker(space.store)
 
     async def inspect() -> PageView:
         async with borrowed_browser(space, f"look-{uuid.uuid4().hex}", profile) as browser:
@@ -168,13 +168,6 @@ def inspect_page(space: Workspace, nodes: list[dict[str, Any]]) -> PageView:
     return space.runner.submit(inspect()).result()
 
 
-def _nodes_of(graph: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for node in graph["nodes"]:
-        yield node
-        if node["type"] in ("foreach", "loop"):
-            yield from _nodes_of(node["props"]["body"])
-
-
 def propose_repair(space: Workspace, run_id: str) -> Repair | None:
     """A new selector for the step at which a run met a changed page. Nothing is saved."""
     run = runs.get(space.store, run_id)
@@ -182,7 +175,7 @@ def propose_repair(space: Workspace, run_id: str) -> Repair | None:
     if "UI_NOT_READY" not in codes:
         return None
     document = copy.deepcopy(workflows.document(space.store, run.terms.document))
-    nodes = {node["id"]: node for node in _nodes_of(document)}
+    nodes = {node["id"]: node for node in raw_nodes(document)}
     for entry in reversed(journal.entries(space.store, run_id, skip_memos=True)):
         if entry.status != "error" or entry.kind != "step" or not (proposal := entry.notes.get("proposal")):
             continue

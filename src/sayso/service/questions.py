@@ -5,9 +5,8 @@ from typing import Any
 
 from sayso.errors import ForbiddenError, NotFoundError, RequestError
 from sayso.flow.inputs import convert
-from sayso.flow.masking import Masker
 from sayso.flow.questions import Answer, Question
-from sayso.service.actors import OWNER, Actor
+from sayso.service.actors import OWNER, Actor, spelled
 from sayso.service.runs import go_on
 from sayso.service.workspace import Workspace
 from sayso.store import questions, runs, secrets
@@ -19,8 +18,8 @@ def may_answer(actor: Actor, question: Question, started_by: str) -> bool:
     if actor == OWNER:
         return True
     if question.approvers or question.groups:
-        is_named = actor.name.casefold() in map(str.casefold, question.approvers)
-        return is_named or not actor.groups.isdisjoint(map(str.casefold, question.groups))
+        is_named = actor.name in map(spelled, question.approvers)
+        return is_named or not actor.groups.isdisjoint(map(spelled, question.groups))
     return actor.name == started_by
 
 
@@ -47,7 +46,7 @@ def answer(
     if not may_answer(actor, asked.question, run.started_by):
         named = ", ".join([*asked.question.approvers, *asked.question.groups]) or run.started_by
         raise ForbiddenError("FORBIDDEN", Text(f"This question is for: {named}.", f"此问题应由以下人员处理：{named}。"))
-    masker = Masker(secrets.values(space.store).values())
+    masker = secrets.masker(space.store)
     given = Answer(
         choice=masker.value(_value(asked.question, choice)), by=by or actor.name, at=now, note=masker.value(note)
     )
@@ -76,6 +75,8 @@ def _meant(asked: list[Asked], question_id: str | None, as_of: float) -> Asked |
 
 
 def _value(question: Question, choice: Any) -> Any:
+    if choice is None:
+        raise RequestError("BAD_ANSWER", Text("The answer is null. Give a value.", "回答不能为 null，请提供一个值。"))
     try:
         return convert(choice, "select" if question.choices else question.value_type, list(question.choices))
     except ValueError as error:

@@ -1,8 +1,10 @@
-"""Refusals that concern the caller rather than the request."""
+"""Kinds of refusal that only the service has."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from sayso.errors import RequestError
+from sayso.errors import RequestError, StepError
 from sayso.text import Text
 
 
@@ -20,3 +22,12 @@ class LimitError(RequestError):
         if minutes > 1:
             remedy = Text(f"Try again in {minutes} minutes.", f"请 {minutes} 分钟后再试。")
         super().__init__(code, cause + remedy)
+
+
+@contextmanager
+def as_refusal() -> Iterator[None]:
+    """For a driver that is used outside a run, where what would fail a step is a fault of the request."""
+    try:
+        yield
+    except StepError as error:
+        raise RequestError(error.code, error.message) from None

@@ -13,6 +13,7 @@ from sayso.service.workspace import Workspace
 from sayso.store import mirror
 from sayso.store.files import files_root
 from sayso.store.runs import ENDED
+from sayso.store.schema.messages import notices
 from sayso.store.schema.runs import business_keys, questions, runs, steps
 from sayso.text import Text
 
@@ -38,7 +39,7 @@ def prune(space: Workspace, days: float) -> int:
         # A key that is unsettled, or whose output is a file or table, still needs its run.
         needed = {
             key.run_id
-            for key in db.execute(sa.select(business_keys))
+            for key in db.execute(sa.select(business_keys).where(business_keys.c.run_id.in_(old)))
             if not key.is_done or '"$' in json.dumps(key.output)
         }
         ids = [id for id in db.scalars(old) if id not in needed]
@@ -48,7 +49,7 @@ def prune(space: Workspace, days: float) -> int:
             # Looked at again, since a failed run may have been resumed meanwhile.
             still_old = old.where(runs.c.id.in_(ids[start : start + _RUNS_AT_ONCE]))
             gone = list(db.scalars(runs.delete().where(runs.c.id.in_(still_old)).returning(runs.c.id)))
-            for table in (steps, questions):
+            for table in (steps, questions, notices):
                 db.execute(table.delete().where(table.c.run_id.in_(gone)))
         for id in gone:
             shutil.rmtree(files_root(space.settings) / id, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 import concurrent.futures
-import hashlib
 import shutil
 import time
 from collections.abc import Callable, Mapping
@@ -12,15 +11,14 @@ from typing import Any, Literal
 from sayso.errors import InvalidError, Problem, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import bind_inputs, input_fields
-from sayso.flow.masking import Masker
 from sayso.flow.values import File, digest, normalise
 from sayso.flow.when import local_zone
 from sayso.service.actors import OWNER, Actor
+from sayso.service.input_files import by_content, take_in, with_files
 from sayso.service.results import Result, result_of, results_of
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
 from sayso.store import executors, mirror, questions, runs, secrets
-from sayso.store.database import storage_error
 from sayso.store.files import RunFiles, encode
 from sayso.store.runs import Run, Terms
 from sayso.text import Text, suggest
@@ -30,11 +28,7 @@ _LOOK_EVERY_S = 0.1
 
 def with_local_files(document: Document, given: Mapping[str, Any]) -> dict[str, Any]:
     """Inputs from this machine's own user, whose file inputs are paths. Never for those that came over HTTP."""
-    inputs = dict(given)
-    for name in (field.name for field in input_fields(document) if field.type == "file" and given.get(field.name)):
-        paths = given[name] if isinstance(given[name], list) else [given[name]]
-        inputs[name] = [path if isinstance(path, File) else local_file(path, name) for path in paths]
-    return inputs
+    return with_files(document, given, lambda path, name: path if isinstance(path, File) else local_file(path, name))
 
 
 def local_file(given: str | Path, name: str = "file") -> File:
@@ -61,14 +55,20 @@ def start(
 ) -> str:
     """Start a run and give its id. A repeated `request_key` gives the run that it started before."""
     store, document = space.store, pinned.document(space)
-    inputs = Masker(secrets.values(store).values()).value(normalise(bind_inputs(input_fields(document), given)))
-    request_digest = digest(pinned.workflow, inputs, consent, rehearse) if request_key else None
+    masker, request_digest = secrets.masker(store), None
+    if request_key:
+        # A repeat is judged by what was asked, which a version saved in between does not change.
+        named = pinned.workflow if pinned.version else pinned.digest
+        request_digest = digest(named, masker.value(by_content(dict(given))), consent, rehearse)
+        if earlier := runs.with_key(store, request_key):
+            return _repeated(earlier, request_digest)
+    inputs = masker.value(normalise(bind_inputs(input_fields(document), given)))
     id = runs.new_id()
     files = RunFiles(space.settings, id)
     terms = Terms(
         document=pinned.digest,
         subflows=pinned.subflows,
-        inputs=encode(_take_in(inputs, files), space.settings),
+        inputs=encode(take_in(inputs, files), space.settings),
         zone=document.zone or local_zone(),
         consent=consent,
         rehearsal=rehearse,
@@ -83,7 +83,7 @@ def start(
         trigger=trigger,
         started_by=actor.name,
         terms=terms,
-        request_key=request_key and hashlib.sha256(request_key.encode(errors="replace")).hexdigest(),
+        request_key=request_key and runs.stored_key(request_key),
         report={"steps": {node.id: "idle" for node in document.walk()}},
     )
     if _hands_over(space) or not space.runner.has_room:
@@ -94,32 +94,21 @@ def start(
     stored = runs.add(store, run)
     if stored.id != id:
         shutil.rmtree(files.folder, ignore_errors=True)
-        if stored.terms.request_digest != request_digest:
-            message = Text(
-                "This Idempotency-Key was used for a different request. Use a new key.",
-                "这个 Idempotency-Key 已用于另一个请求，请换一个。",
-            )
-            raise RequestError("KEY_REUSED", message)
-    elif run.owner:
+        mirror.remove(space.settings, id)
+        return _repeated(stored, request_digest)
+    if run.owner:
         space.runner.begin(run)
-    return stored.id
+    return id
 
 
-def _take_in(value: Any, files: RunFiles) -> Any:
-    if isinstance(value, dict):
-        return {name: _take_in(inner, files) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [_take_in(inner, files) for inner in value]
-    try:
-        return files.take_in(value) if isinstance(value, File) else value
-    except PermissionError:
+def _repeated(earlier: Run, request_digest: str | None) -> str:
+    if earlier.terms.request_digest != request_digest:
         message = Text(
-            f'"{value.name}" cannot be read. Close it, or check its permissions.',
-            f"无法读取“{value.name}”，请关闭它或检查权限。",
+            "This Idempotency-Key was used for a different request. Use a new key.",
+            "这个 Idempotency-Key 已用于另一个请求，请换一个。",
         )
-        raise InvalidError([Problem("BAD_INPUT", None, message)]) from None
-    except OSError as error:
-        raise storage_error(error) from error
+        raise RequestError("KEY_REUSED", message)
+    return earlier.id
 
 
 def _hands_over(space: Workspace) -> bool:
@@ -188,15 +177,26 @@ def wait(space: Workspace, run_id: str, on_progress: Callable[[Result], object] 
 
 async def wait_async(space: Workspace, run_id: str) -> Result:
     """As `wait`. Cancelling it leaves the run going."""
+    while (found := await wait_within(space, run_id, 3600)) is None:
+        pass
+    return found
+
+
+async def wait_within(space: Workspace, run_id: str, seconds: float) -> Result | None:
+    """None if the run still goes on by then. A look is never cut short, or slow storage could hide an ending."""
+    ends_at = time.monotonic() + seconds
     while True:
         if leg := _local_leg(space, run_id):
-            run = await asyncio.shield(asyncio.wrap_future(leg))
-            if run and run.status in runs.ENDED:
+            ending = asyncio.wrap_future(leg)
+            await asyncio.wait([ending], timeout=ends_at - time.monotonic())
+            if ending.done() and (run := ending.result()) and run.status in runs.ENDED:
                 return result_of(space, run)
         elif run := await asyncio.to_thread(_look, space, run_id):
             return await asyncio.to_thread(_with_files, space, run)
         elif not _local_leg(space, run_id):
-            await asyncio.sleep(_LOOK_EVERY_S)
+            await asyncio.sleep(min(_LOOK_EVERY_S, seconds))
+        if time.monotonic() >= ends_at:
+            return None
 
 
 def resume(space: Workspace, run_id: str) -> None:
@@ -213,8 +213,7 @@ def resume(space: Workspace, run_id: str) -> None:
 
 def pause(space: Workspace, run_id: str) -> None:
     runs.get(space.store, run_id)
-    with space.store.write() as db:
-        runs.nudge(db, run_id, status="paused", wake_at=None)
+    runs.pause(space.store, run_id)
     go_on(space, run_id)
 
 

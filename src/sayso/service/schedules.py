@@ -7,19 +7,19 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sayso.engine.documents import load_document
 from sayso.errors import RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import bind_inputs, input_fields
-from sayso.flow.masking import Masker
 from sayso.flow.timetable import Timetable
 from sayso.flow.when import local_zone
 from sayso.service.actors import OWNER, Actor
 from sayso.service.checking import checked
-from sayso.service.folders import files_in_watched_folders
-from sayso.service.workflows import Pinned, irreversible_nodes, pin_saved
+from sayso.service.folders import files_to_leave_alone
+from sayso.service.triggered import pinned_by
+from sayso.service.workflows import irreversible_nodes, pin_saved, type_label
 from sayso.service.workspace import Workspace
 from sayso.store import executors, schedules, secrets, workflows
 from sayso.store.schedules import Schedule
@@ -41,6 +41,12 @@ class ScheduleView(Preview):
     consent: bool
     irreversible: list[str]
     set_by: str | None
+
+
+class ScheduleProposal(BaseModel):
+    version: int
+    fields: list[dict[str, Any]] = Field(description="The inputs, as the `input` node declares them.")
+    irreversible: list[str] = Field(description="The steps that standing consent would cover.")
 
 
 def timetables(document: Document) -> list[Timetable]:
@@ -78,6 +84,16 @@ def _preview(document: Document) -> Preview:
     )
 
 
+def propose(space: Workspace, name: str) -> ScheduleProposal:
+    pinned = pin_saved(space, name)
+    fields = [field for field in input_fields(pinned.document(space)) if field.type != "file"]
+    return ScheduleProposal(
+        version=pinned.version or 0,
+        fields=[field.model_dump(mode="json") for field in fields],
+        irreversible=[node.name or type_label(space, node) for node in irreversible_nodes(space, pinned)],
+    )
+
+
 def turn_on(
     space: Workspace,
     name: str,
@@ -110,13 +126,13 @@ def turn_on(
         version=pinned.version or 0,
         digest=pinned.digest,
         subflows=pinned.subflows,
-        inputs=Masker(secrets.values(space.store).values()).value(bind_inputs(fields, inputs or {})),
+        inputs=secrets.masker(space.store).value(bind_inputs(fields, inputs or {})),
         consent=consent,
         set_by=actor.name,
         watches=watches,
         next_at=next(iter(next_times(timetables(document), time.time(), 1)), None),
     )
-    schedules.put(space.store, schedule, files_in_watched_folders(space, document))
+    schedules.put(space.store, schedule, files_to_leave_alone(space, schedule))
     return _view(space, workflows.version(space.store, name), schedule)
 
 
@@ -136,7 +152,7 @@ def views(space: Workspace) -> list[ScheduleView]:
 
 
 def _view(space: Workspace, latest: workflows.Version, on: Schedule | None) -> ScheduleView:
-    pinned = Pinned(on.workflow, on.version, on.digest, on.subflows) if on else pin_saved(space, latest.workflow)
+    pinned = pinned_by(on) if on else pin_saved(space, latest.workflow)
     shown = _preview(pinned.document(space))
     warnings = [shown.warning, on and on.notice and Text(**on.notice)]
     if on and not executors.someone_serves(space.store):

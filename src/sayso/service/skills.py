@@ -3,12 +3,15 @@
 import re
 import tempfile
 import zipfile
+import zlib
 from pathlib import Path
 
 from sayso.drivers.connections import check_name
 from sayso.drivers.tools import skills
 from sayso.drivers.tools.skills import INSTRUCTIONS, Skill, SkillTexts
-from sayso.errors import RequestError, StepError
+from sayso.errors import RequestError
+from sayso.service.refusals import as_refusal
+from sayso.service.runs import local_file
 from sayso.service.workspace import Workspace
 from sayso.text import Text
 
@@ -33,6 +36,9 @@ def instructions(space: Workspace, name: str) -> str:
 
 def add(space: Workspace, path: Path) -> SkillView:
     """From a folder with a SKILL.md, a ZIP file of one, or a SKILL.md alone."""
+    if path.is_dir():
+        return _add_files(space, path)
+    path = local_file(path).path
     if path.suffix.lower() != ".zip":
         return _add_files(space, path)
     with tempfile.TemporaryDirectory() as scratch:
@@ -42,7 +48,7 @@ def add(space: Workspace, path: Path) -> SkillView:
                 wanted = [entry for entry in archive.infolist() if _is_text(Path(entry.filename))]
                 _check_size([entry.file_size for entry in wanted])
                 archive.extractall(folder, wanted)
-        except (zipfile.BadZipFile, RuntimeError, OSError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
             message = Text(f'"{path.name}" cannot be opened as a ZIP file.', f"“{path.name}”不是可以打开的 ZIP 文件。")
             raise RequestError("BAD_FILE", message) from None
         found = list(folder.rglob(INSTRUCTIONS))
@@ -80,10 +86,8 @@ def _add_files(space: Workspace, path: Path) -> SkillView:
             "BAD_FILE", Text(f'"{path.name}" has no {INSTRUCTIONS}.', f"“{path.name}”中没有 {INSTRUCTIONS}。")
         )
     _check_size([file.stat().st_size for file in found.values()])
-    try:
+    with as_refusal():
         texts = {name: text_of(file) for name, file in found.items()}
-    except StepError as error:
-        raise RequestError(error.code, error.message) from None
     name, skill = _described(texts)
     return _put(space, name or ("" if path.is_file() else path.resolve().name), skill, texts)
 
@@ -131,6 +135,5 @@ def _put(space: Workspace, name: str, skill: Skill, texts: dict[str, str]) -> Sk
 
 
 def remove(space: Workspace, name: str) -> None:
-    skills.shelf().get(space.store, name)
-    skills.shelf().delete(space.store, name)
+    skills.shelf().remove(space.store, name)
     skills.texts().delete(space.store, name)

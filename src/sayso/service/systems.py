@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from sayso.errors import RequestError
 from sayso.flow.document import Filled
@@ -27,9 +27,7 @@ _SYSTEMS = Shelf("system", System, Text("system", "系统"))
 
 def save(space: Workspace, name: str, url: str, aliases: list[str], description: str = "") -> System:
     try:
-        system = TypeAdapter(System).validate_python(
-            {"name": name, "url": url, "aliases": aliases, "description": description}
-        )
+        system = System(name=name, url=url, aliases=aliases, description=description)
     except ValidationError as error:
         raise RequestError("BAD_INPUT", explain(error.errors()[0])) from None
     _SYSTEMS.put(space.store, system.name, system)
@@ -41,5 +39,4 @@ def listed(space: Workspace) -> list[System]:
 
 
 def remove(space: Workspace, name: str) -> None:
-    _SYSTEMS.get(space.store, name)
-    _SYSTEMS.delete(space.store, name)
+    _SYSTEMS.remove(space.store, name)

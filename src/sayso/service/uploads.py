@@ -5,6 +5,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import PurePath, PureWindowsPath
 from typing import Any, BinaryIO
 
@@ -12,9 +13,9 @@ from pydantic import BaseModel
 
 from sayso.errors import InvalidError, Problem
 from sayso.flow.document import Document
-from sayso.flow.inputs import input_fields
 from sayso.flow.values import File
 from sayso.service.duties import duty
+from sayso.service.input_files import with_files
 from sayso.service.workspace import Workspace
 from sayso.store import mirror
 from sayso.store.database import storage_error
@@ -69,11 +70,7 @@ def file(space: Workspace, id: object, field: str | None = None) -> File:
 
 def resolve(space: Workspace, document: Document, given: Mapping[str, Any]) -> dict[str, Any]:
     """A run's inputs, with each upload's id replaced by its file."""
-    inputs = dict(given)
-    for name in (field.name for field in input_fields(document) if field.type == "file" and given.get(field.name)):
-        ids = given[name] if isinstance(given[name], list) else [given[name]]
-        inputs[name] = [file(space, id, name) for id in ids]
-    return inputs
+    return with_files(document, given, partial(file, space))
 
 
 @duty(every_s=3600)

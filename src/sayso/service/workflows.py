@@ -10,13 +10,14 @@ from sayso.service.actors import OWNER, Actor
 from sayso.service.checking import checked, subflows_of
 from sayso.service.workspace import Workspace
 from sayso.store import workflows
+from sayso.store.runs import AGENT
 from sayso.store.workflows import Version
 from sayso.text import Text
 
 
 @dataclass(frozen=True)
 class Pinned:
-    """A document with every sub-flow under it, each by digest. Later saves do not change it."""
+    """A document with every sub-flow and saved agent under it, each by digest. Later saves do not change it."""
 
     workflow: str
     version: int | None
@@ -25,6 +26,11 @@ class Pinned:
 
     def document(self, space: Workspace) -> Document:
         return load_document(space.store, self.digest)
+
+    @property
+    def called(self) -> dict[str, str]:
+        """The digests of the workflows that it calls, by name."""
+        return {name: digest for name, digest in sorted(self.subflows.items()) if not name.startswith(AGENT)}
 
 
 def save(
@@ -62,19 +68,29 @@ def _pin_subflows(space: Workspace, digest: str) -> dict[str, str]:
     pinned: dict[str, str] = {}
     unread = [digest]
     while unread:
-        for name in subflows_of(load_document(space.store, unread.pop())) - pinned.keys():
+        document = load_document(space.store, unread.pop())
+        for name in subflows_of(document) - pinned.keys():
             pinned[name] = workflows.version(space.store, name).digest
             unread.append(pinned[name])
+        # An edit could otherwise give an agent new tools under a consent that was given before.
+        for name in filter(None, (node.props.get("agent") for node in document.walk() if node.type == "agent")):
+            if settings := space.known("agent").get(name):
+                pinned[AGENT + name] = workflows.keep_document(space.store, settings)
     return pinned
 
 
 def irreversible_nodes(space: Workspace, pinned: Pinned) -> list[Node]:
-    """What standing consent would cover. Agents with tools are listed, since a tool may be irreversible."""
-    documents = (load_document(space.store, digest) for digest in (pinned.digest, *pinned.subflows.values()))
+    """What standing consent would cover. What may be irreversible is listed too: tools, and a plug-in that is gone."""
+    documents = (load_document(space.store, digest) for digest in (pinned.digest, *pinned.called.values()))
     return [
         node
         for document in documents
         for node in document.walk()
-        if (node.effect or space.catalog[node.type].default_effect(node.props)) is Effect.IRREVERSIBLE
+        if node.type not in space.catalog
+        or (node.effect or space.catalog[node.type].default_effect(node.props)) is Effect.IRREVERSIBLE
         or any(node.props.get(name) for name in ("tools", "agent"))
     ]
+
+
+def type_label(space: Workspace, node: Node) -> str:
+    return str(space.catalog[node.type].label) if node.type in space.catalog else node.type

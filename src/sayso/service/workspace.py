@@ -1,7 +1,7 @@
 """One Sayso home, opened by this process. The database and the engine start when first needed."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from sayso.flow.declaration import Catalog
@@ -20,6 +20,8 @@ class Workspace:
         self.settings = settings or Settings.from_environment()
         self.serves = serves
         self.labels = labels
+        # A server that has been told to stop lets go of whoever waits.
+        self.is_stopping: Callable[[], bool] = lambda: False
         self._store: Store | None = None
         self.started_runner: Runner | None = None
         self._opening = threading.RLock()

@@ -10,6 +10,10 @@ _TABLES = (api_keys, calls, deliveries, data_sets, evaluations)
 
 
 def rename(db: sa.Connection, name: str, new_name: str) -> None:
+    # A caller that is no key, such as the chat page, is known by an id that ends in the name.
+    named = sa.select(calls.c.caller).filter_by(workflow=name).distinct()
+    for caller in [each for each in db.scalars(named) if each.endswith(f" {name}")]:
+        db.execute(calls.update().filter_by(caller=caller).values(caller=caller.removesuffix(name) + new_name))
     for table in _TABLES:
         db.execute(table.update().filter_by(workflow=name).values(workflow=new_name))
     db.execute(records.update().filter_by(kind="publication", name=name).values(name=new_name))

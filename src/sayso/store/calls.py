@@ -1,6 +1,5 @@
 """Requests to published workflows. A call and its run share a request key."""
 
-import hashlib
 import time
 from dataclasses import dataclass, field
 
@@ -25,11 +24,6 @@ class Call:
     thread: str | None
     is_watched: bool
     called_at: float = field(default_factory=time.time)
-
-
-def stored_key(request_key: str) -> str:
-    """A request key as runs keep it."""
-    return hashlib.sha256(request_key.encode(errors="replace")).hexdigest()
 
 
 def add(store: Store, db: sa.Connection, call: Call) -> bool:
@@ -74,9 +68,3 @@ def forget_thread(store: Store, caller: str, thread: str) -> None:
 def sweep(db: sa.Connection) -> None:
     """Calls whose runs were never started, or have since been pruned."""
     db.execute(calls.delete().where(calls.c.called_at < time.time() - 86_400, ~sa.exists().where(ITS_RUN)))
-
-
-def run_with(store: Store, request_key: str) -> Run | None:
-    with store.read() as db:
-        row = db.execute(sa.select(runs).filter_by(request_key=request_key)).first()
-    return from_row(row) if row else None

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 from sqlalchemy.dialects import sqlite
 
-from sayso.errors import StorageError, missing_extra
+from sayso.errors import RequestError, StorageError, missing_extra
 from sayso.settings import Settings
 from sayso.store.upgrade import bring_up_to_date
 from sayso.text import Text
@@ -38,8 +38,8 @@ class Store:
     def create_engine(self, synchronous: Literal["FULL", "NORMAL"] = "FULL") -> sa.Engine:
         serialise = partial(json.dumps, separators=(",", ":"))
         if self.settings.database_url:
+            url = _postgres_url(self.settings.database_url)
             try:
-                url = sa.make_url(self.settings.database_url).set(drivername="postgresql+psycopg")
                 return sa.create_engine(
                     url, json_serializer=serialise, pool_pre_ping=True, max_overflow=20, connect_args=_PATIENCE
                 )
@@ -99,9 +99,35 @@ class Store:
             sa.exc.InterfaceError,
             sa.exc.InternalError,
             sa.exc.ArgumentError,
+            sa.exc.TimeoutError,
             OSError,
         ) as error:
             raise storage_error(getattr(error, "orig", error)) from error
+        except sa.exc.DatabaseError as error:
+            # SQLite keeps the bare class for a damaged file. Its subclasses are faults of a statement.
+            if type(error.orig) is not sqlite3.DatabaseError:
+                raise
+            raise damaged(str(error.orig)) from error
+
+
+def _postgres_url(given: str) -> sa.URL:
+    with suppress(sa.exc.ArgumentError, ValueError):
+        if (url := sa.make_url(given)).get_backend_name() in ("postgresql", "postgres"):
+            return url.set(drivername="postgresql+psycopg")
+    # The address is not repeated, since it holds a password.
+    message = Text(
+        "The address for SAYSO_DATABASE_URL has to be like postgresql://user:password@host/database.",
+        "SAYSO_DATABASE_URL 的地址应形如 postgresql://user:password@host/database。",
+    )
+    raise RequestError("BAD_INPUT", message)
+
+
+def damaged(reason: str) -> StorageError:
+    message = Text(
+        f"The database is damaged ({reason}). Restore a backup into an empty data folder.",
+        f"数据库已损坏（{reason}）。请把备份恢复到空的数据目录。",
+    )
+    return StorageError("STORAGE_UNAVAILABLE", message)
 
 
 def storage_error(cause: BaseException) -> StorageError:

@@ -35,6 +35,8 @@ _UNREPORTED = (
     .where(runs.c.ended_at > sa.func.coalesce(calls.c.reported_end, 0))
     .limit(100)
 )
+_DUE = sa.select(deliveries.c.id).where(deliveries.c.next_at <= sa.bindparam("now"))
+_DUE = _DUE.order_by(deliveries.c.next_at).limit(sa.bindparam("most"))
 
 
 def unreported(store: Store) -> list[str]:
@@ -59,9 +61,8 @@ def owe(store: Store, run: Run, body: str) -> None:
 def claim_due(store: Store, limit: int, hold_s: float) -> list[Delivery]:
     """Each is held for a while; if this server dies, it falls due again by itself."""
     now = time.time()
-    due = sa.select(deliveries.c.id).where(deliveries.c.next_at <= now).order_by(deliveries.c.next_at).limit(limit)
     with store.read() as db:
-        ids = list(db.scalars(due))
+        ids = list(db.scalars(_DUE, {"now": now, "most": limit}))
     if not ids:
         return []
     claim = deliveries.update().where(deliveries.c.id.in_(ids), deliveries.c.next_at <= now)

@@ -13,20 +13,27 @@ from sayso.store.schema.runs import questions, runs
 LOOKS_BACK_S = 7 * 86_400
 _AT_ONCE = 200
 
+# Built once, since an idle server asks them over and over.
+_RUN = (runs.c.id.label("run_id"), runs.c.terms)
+_ASKED = (
+    sa.select(questions.c.id.label("subject"), *_RUN)
+    .join(runs, runs.c.id == questions.c.run_id)
+    .where(questions.c.is_open == sa.true(), ~sa.exists().where(notices.c.subject == questions.c.id))
+)
+_FAILED = sa.select(runs.c.id.label("subject"), *_RUN).where(
+    runs.c.status.in_(("failed", "partial")),
+    runs.c.trigger.in_(("schedule", "file")),
+    runs.c.ended_at > sa.bindparam("since"),
+    ~sa.exists().where(notices.c.subject == runs.c.id),
+)
+_UNSEEN = sa.union_all(_ASKED, _FAILED).limit(_AT_ONCE)
+_DUE = sa.select(notices).where(notices.c.due_at <= sa.bindparam("now")).order_by(notices.c.due_at).limit(_AT_ONCE)
+
 
 def unseen(store: Store) -> list[sa.Row[Any]]:
     """Each has a `subject`, and its run's `run_id` and `terms`."""
-    run = (runs.c.id.label("run_id"), runs.c.terms)
-    asked = sa.select(questions.c.id.label("subject"), *run).join(runs, runs.c.id == questions.c.run_id)
-    asked = asked.where(questions.c.is_open == sa.true(), ~sa.exists().where(notices.c.subject == questions.c.id))
-    failed = sa.select(runs.c.id.label("subject"), *run).where(
-        runs.c.status.in_(("failed", "partial")),
-        runs.c.trigger.in_(("schedule", "file")),
-        runs.c.ended_at > time.time() - LOOKS_BACK_S,
-        ~sa.exists().where(notices.c.subject == runs.c.id),
-    )
     with store.read() as db:
-        return [row for query in (asked, failed) for row in db.execute(query.limit(_AT_ONCE))]
+        return list(db.execute(_UNSEEN, {"since": time.time() - LOOKS_BACK_S}))
 
 
 def add(store: Store, seen: list[tuple[str, str, bool]]) -> None:
@@ -41,11 +48,7 @@ def add(store: Store, seen: list[tuple[str, str, bool]]) -> None:
 
 def due(store: Store) -> list[sa.Row[Any]]:
     with store.read() as db:
-        return list(
-            db.execute(
-                sa.select(notices).where(notices.c.due_at <= time.time()).order_by(notices.c.due_at).limit(_AT_ONCE)
-            )
-        )
+        return list(db.execute(_DUE, {"now": time.time()}))
 
 
 def take(store: Store, notice: sa.Row[Any]) -> bool:

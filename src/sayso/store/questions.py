@@ -45,9 +45,11 @@ def open_in(store: Store, run_ids: Collection[str]) -> list[Asked]:
 
 
 def inbox(store: Store, limit: int, after: float = 0) -> list[Asked]:
-    """Open questions, oldest first."""
-    query = sa.select(questions).where((questions.c.is_open == sa.true()) & (questions.c.asked_at > after))
-    return _select(store, query.order_by(questions.c.asked_at).limit(limit))
+    """Open questions, oldest first. Past `limit` come those that were asked at the same instant as the last."""
+    waiting = (questions.c.is_open == sa.true()) & (questions.c.asked_at > after)
+    instants = sa.select(questions.c.asked_at).where(waiting).order_by(questions.c.asked_at).limit(limit)
+    query = sa.select(questions).where(waiting, questions.c.asked_at.in_(instants.correlate(None)))
+    return _select(store, query.order_by(questions.c.asked_at))
 
 
 def put(store: Store, db: sa.Connection, asked: Asked) -> None:

@@ -52,8 +52,11 @@ class Shelf(Generic[M]):
 
     def change(self, store: Store, name: str, change: Callable[[M | None], M]) -> M:
         """Read and replace a record in one transaction. `change` must not write to the store itself."""
+        # FOR UPDATE would lock nothing while there is no record yet, so a blank one is put first.
+        blank = store.insert(records).values(kind=self.kind, name=name, body=sa.JSON.NULL, updated_at=0)
+        lock = blank.on_conflict_do_update(index_elements=["kind", "name"], set_={"updated_at": 0})
         with store.write() as db:
-            body = db.scalar(sa.select(records.c.body).where(self._is(name)).with_for_update())
+            body = db.scalar(lock.returning(records.c.body))
             record = change(None if body is None else self.model.model_validate(body))
             self._put(store, db, name, record)
         return record
@@ -61,6 +64,11 @@ class Shelf(Generic[M]):
     def delete(self, store: Store, name: str) -> bool:
         with store.write() as db:
             return bool(db.execute(records.delete().where(self._is(name))).rowcount)
+
+    def remove(self, store: Store, name: str) -> None:
+        """As `delete`, but an unknown name is an error."""
+        self.get(store, name)
+        self.delete(store, name)
 
     def _put(self, store: Store, db: sa.Connection, name: str, record: M) -> None:
         row = {"kind": self.kind, "name": name, "body": record.model_dump(mode="json"), "updated_at": time.time()}

@@ -1,5 +1,6 @@
 """Runs, and who owns each. A run that can go on always has an owner, a time to wake, or a place in a queue."""
 
+import hashlib
 import secrets
 import time
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from sayso.errors import NotFoundError
+from sayso.store import workflows
 from sayso.store.database import Store
 from sayso.store.schema.runs import runs
 from sayso.text import Text
@@ -18,6 +20,8 @@ Status = Literal[
 WAITING = ("waiting_human", "confirmation_required")
 ACTIVE = ("running", *WAITING)
 ENDED = ("success", "partial", "failed", "stopped")
+# Saved agents are pinned among the sub-flows, under names that no workflow can have.
+AGENT = "agent/"
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,7 @@ def from_row(row: sa.Row[Any]) -> Run:
 
 
 _BY_ID = sa.select(runs).where(runs.c.id == sa.bindparam("id"))
+_BY_KEY = sa.select(runs).where(runs.c.request_key == sa.bindparam("key"))
 _INSERT = runs.insert()
 
 
@@ -90,6 +95,22 @@ def get(store: Store, id: str) -> Run:
         )
         raise NotFoundError("UNKNOWN_RUN", message)
     return from_row(row)
+
+
+def stored_key(request_key: str) -> str:
+    return hashlib.sha256(request_key.encode(errors="replace")).hexdigest()
+
+
+def with_key(store: Store, request_key: str) -> Run | None:
+    with store.read() as db:
+        row = db.execute(_BY_KEY, {"key": stored_key(request_key)}).first()
+    return from_row(row) if row else None
+
+
+def pinned_agent(store: Store, id: str, name: str) -> dict[str, Any] | None:
+    """A saved agent's settings as they were pinned for the run. None if there was no such agent then."""
+    digest = get(store, id).terms.subflows.get(AGENT + name)
+    return workflows.document(store, digest) if digest else None
 
 
 def owner_of(store: Store, id: str) -> str | None:
@@ -128,6 +149,13 @@ def nudge(db: sa.Connection, id: str, among: tuple[str, ...] = ACTIVE, **changes
     wake_at = sa.case((runs.c.owner.is_(None), time.time()), else_=None)
     values = {"status": "running", "signal": runs.c.signal + 1, "wake_at": wake_at, "ended_at": None} | changes
     return bool(db.execute(runs.update().where((runs.c.id == id) & runs.c.status.in_(among)).values(values)).rowcount)
+
+
+def pause(store: Store, id: str) -> None:
+    # A queue takes each leg once. If this run's next is there and is spent during the pause, it needs another.
+    leg = sa.case((runs.c.owner.is_(None), runs.c.leg + 1), else_=runs.c.leg)
+    with store.write() as db:
+        nudge(db, id, status="paused", wake_at=None, leg=leg)
 
 
 _DUE = sa.select(runs.c.id, runs.c.leg, runs.c.signal, runs.c.worker).where(runs.c.wake_at <= sa.bindparam("now"))

@@ -50,8 +50,9 @@ def put(store: Store, schedule: Schedule, already_there: dict[str, str]) -> None
     with store.write() as db:
         db.execute(store.upsert(schedules), vars(schedule))
         db.execute(seen_files.delete().filter_by(workflow=schedule.workflow))
-        for path, stamp in already_there.items():
-            db.execute(seen_files.insert(), {"workflow": schedule.workflow, "path": path, "stamp": stamp})
+        if already_there:
+            rows = [{"path": path, "stamp": stamp} for path, stamp in already_there.items()]
+            db.execute(seen_files.insert().values(workflow=schedule.workflow), rows)
 
 
 def remove(store: Store, workflow: str) -> bool:

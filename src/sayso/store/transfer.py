@@ -19,8 +19,8 @@ def refuse_unless_empty(store: Store) -> None:
         is_used = any(db.execute(sa.select(sa.literal(1)).select_from(table).limit(1)).first() for table in tables)
     if is_used:
         message = Text(
-            "The target already has Sayso data, which would be lost. Use an empty data folder or database.",
-            "目标位置已有 Sayso 数据，继续操作会使其丢失。请使用空的数据目录或数据库。",
+            "The target already has Sayso data, which would be lost. Use an empty SAYSO_HOME or database.",
+            "目标位置已有 Sayso 数据，继续操作会使其丢失。请使用空的数据目录（SAYSO_HOME）或数据库。",
         )
         raise ConflictError("NOT_EMPTY", message)
 

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi.responses import FileResponse
 
 from sayso.api.deps import Space
+from sayso.api.pages import download
 from sayso.api.routing import Body, api_router
 from sayso.drivers.connections import ConnectionType, ConnectionView
 from sayso.service import channels
@@ -83,5 +84,4 @@ def delete_mailbox(name: str, space: Space) -> None:
 @public.get("/files/{token}", response_class=FileResponse)
 def download_attachment(token: str, space: Space) -> FileResponse:
     """An attachment that was sent as a link. Whoever has the link may fetch it until it expires."""
-    file = channels.linked_file(space, token)
-    return FileResponse(file, filename=file.name, headers={"Content-Security-Policy": "sandbox"})
+    return download(channels.linked_file(space, token))

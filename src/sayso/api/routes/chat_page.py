@@ -8,10 +8,11 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from sayso.api.deps import Space
-from sayso.api.pages import app_page
-from sayso.api.routes.published import download
+from sayso.api.pages import app_page, download
 from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
+from sayso.errors import NotFoundError
+from sayso.service.publishing import calls
 from sayso.service.publishing.chat import MAX_MESSAGE, Room, VisitorTurn
 
 router = api_router("chat page", role=None, prefix="/published/{name}/chat/{token}")
@@ -39,7 +40,12 @@ class VisitorMessage(Body):
 
 
 @router.get("", include_in_schema=False)
-def open_chat_page(room: OpenRoom) -> FileResponse:
+def open_chat_page(name: str, token: str, space: Space) -> FileResponse:
+    try:
+        room = _room(name, token, space)
+    except NotFoundError:
+        # The page itself tells the visitor that the link is no longer in use.
+        return app_page(status=404)
     # Images are kept to this server, so that a reply cannot make the browser call another.
     policy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'"
     framers = " ".join(room.page.origins) or "'none'"
@@ -91,4 +97,4 @@ async def follow_visitor_turn(visitor: Visitor, id: OwnTurn, room: OpenRoom) -> 
 @router.get("/{visitor}/{run_id}/files/{index}", response_class=FileResponse)
 def get_visitor_file(id: OwnTurn, index: Count, room: OpenRoom) -> FileResponse:
     """Download a file of a reply."""
-    return download(room.space, room.caller, id, index)
+    return download(calls.file(room.space, room.caller, id, index))

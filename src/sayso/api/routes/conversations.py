@@ -1,4 +1,4 @@
-"""Conversations with the assistant, and the address book that it looks systems up in."""
+"""Conversations with the assistant."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -11,9 +11,7 @@ from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
 from sayso.assistant.state import Conversation, ConversationSummary
 from sayso.errors import NotFoundError
-from sayso.service import systems
 from sayso.service.actors import Actor
-from sayso.service.systems import System
 from sayso.service.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -58,12 +56,6 @@ class OnCanvas(Body):
 
 class FailedRun(Body):
     run_id: str
-
-
-class SystemBody(Body):
-    url: str
-    aliases: list[str] = Field(default=[])
-    description: str = ""
 
 
 def _assistant(space: Workspace, actor: Actor) -> "Assistant":
@@ -176,21 +168,3 @@ def decide_patch(
 def diagnose_run(id: str, body: FailedRun, space: Space, actor: Builder) -> Conversation:
     """Names the cause of a failed run, and proposes a patch where one could help."""
     return _assistant(space, actor).diagnose(id, body.run_id)
-
-
-@router.get("/systems")
-def list_systems(space: Space) -> list[System]:
-    """The address book."""
-    return systems.listed(space)
-
-
-@router.put("/systems/{name}")
-def put_system(name: str, body: SystemBody, space: Space) -> System:
-    """Add a system to the address book, or change it."""
-    return systems.save(space, name, body.url, body.aliases, body.description)
-
-
-@router.delete("/systems/{name}", status_code=204)
-def delete_system(name: str, space: Space) -> None:
-    """Remove a system from the address book."""
-    systems.remove(space, name)

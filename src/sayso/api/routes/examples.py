@@ -3,6 +3,7 @@
 from fastapi.responses import FileResponse
 
 from sayso.api.deps import Builder, Space
+from sayso.api.pages import download
 from sayso.api.routes.starting import Started
 from sayso.api.routing import api_router
 from sayso.service import examples
@@ -20,7 +21,7 @@ def list_examples() -> list[Example]:
 @router.get("/examples/{id}/files/{name}", response_class=FileResponse)
 def get_example_file(id: str, name: str) -> FileResponse:
     """Download one of an example's sample files."""
-    return FileResponse(examples.sample(id, name), filename=name)
+    return download(examples.sample(id, name))
 
 
 @router.post("/examples/{id}/runs", status_code=202)

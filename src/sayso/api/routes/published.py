@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib.util
+import logging
 from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
@@ -10,14 +11,17 @@ from pydantic import BaseModel, Field
 
 from sayso.api import auth
 from sayso.api.deps import PublicUrl, Space
+from sayso.api.pages import download
 from sayso.api.routes.runs import GivenAnswer
 from sayso.api.routes.starting import RequestKey, Started
 from sayso.api.routing import Body, Count, api_router
-from sayso.errors import missing_extra
+from sayso.errors import StepError, missing_extra
 from sayso.service.publishing import calls, keys, webhooks
 from sayso.service.publishing.calls import Caller
 from sayso.service.results import Result
-from sayso.service.workspace import Workspace
+from sayso.text import Text
+
+log = logging.getLogger(__name__)
 
 router = api_router("published", role=None, prefix="/published/{name}")
 protocols = api_router("published", role=None, prefix="")
@@ -95,12 +99,7 @@ def stop_published_run(run_id: str, caller: KeyHolder, space: Space) -> Result:
 @router.get("/runs/{run_id}/files/{index}/{file_name}", response_class=FileResponse)
 def get_published_file(run_id: str, index: Count, file_name: str, caller: KeyHolder, space: Space) -> FileResponse:
     """Download a file that a result or a callback lists. Any key of the workflow may fetch a webhook run's."""
-    return download(space, caller, run_id, index)
-
-
-def download(space: Workspace, caller: Caller, run_id: str, index: int) -> FileResponse:
-    path = calls.file(space, caller, run_id, index)
-    return FileResponse(path, filename=path.name, headers={"Content-Security-Policy": "sandbox"})
+    return download(calls.file(space, caller, run_id, index))
 
 
 @router.post("/webhook", status_code=202)
@@ -112,7 +111,12 @@ async def receive_webhook(name: str, request: Request, space: Space) -> Started:
 async def _protocol(name: str) -> Any:
     """These libraries are slow to load and large, so a server that nobody calls this way never has them."""
     if name == "a2a" and importlib.util.find_spec("a2a") is None:
-        raise missing_extra("a2a")
+        # The remedy names a path of this machine, and the caller may be a stranger.
+        log.warning("%s", missing_extra("a2a"))
+        message = Text(
+            "A2A is not installed on this server. Its log says how.", "本服务未安装 A2A，安装方法见服务器日志。"
+        )
+        raise StepError("MISSING_EXTRA", message)
     return await asyncio.to_thread(importlib.import_module, f"sayso.api.protocols.{name}")
 
 

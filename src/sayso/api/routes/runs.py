@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 
 from sayso.api.deps import Space, User
+from sayso.api.pages import download
 from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
 from sayso.service import access, history, inbox, questions, runs, traces
@@ -81,9 +82,7 @@ def get_run_document(id: ReadableRun, space: Space) -> dict[str, Any]:
 @router.get("/runs/{run_id}/file", response_class=FileResponse)
 def get_run_file(id: ReadableRun, path: str, space: Space) -> FileResponse:
     """Download a file that the result's `artifacts` lists."""
-    file = history.artifact(space, id, path)
-    # What a workflow wrote is never a page of this site.
-    return FileResponse(file, filename=file.name, headers={"Content-Security-Policy": "sandbox"})
+    return download(history.artifact(space, id, path))
 
 
 @router.get("/runs/{run_id}/events", response_class=EventStream)

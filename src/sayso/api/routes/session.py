@@ -80,8 +80,9 @@ def sign_out(request: Request, response: Response) -> None:
 
 
 @anyone.get("/sign-in", include_in_schema=False)
-async def follow_sign_in_link(request: Request, given: Annotated[str, Query(alias="pass")] = "") -> Response:
+def follow_sign_in_link(request: Request, space: Space, given: Annotated[str, Query(alias="pass")] = "") -> Response:
     response = RedirectResponse("/", 303)
     if auth.is_pass(request.app.state.token, "link", given):
+        audit.record(space, OWNER.name, "sign_in")
         auth.sign_in(request, response)
     return response

@@ -7,9 +7,8 @@ from pydantic import BaseModel, Field
 
 from sayso.api.deps import Admin, Builder, Space
 from sayso.api.routing import Body, Count, api_router
-from sayso.flow.inputs import input_fields
-from sayso.service import schedules, workflows
-from sayso.service.schedules import ScheduleView
+from sayso.service import schedules
+from sayso.service.schedules import ScheduleProposal, ScheduleView
 from sayso.store import secrets
 
 router = api_router("settings", role="builder")
@@ -27,12 +26,6 @@ class AllowedFolder(BaseModel):
 class AllowedFolders(BaseModel):
     folders: list[AllowedFolder]
     separator: str = Field(description="What stands between the folders in SAYSO_FOLDERS on this system.")
-
-
-class ScheduleProposal(BaseModel):
-    version: int
-    fields: list[dict[str, Any]] = Field(description="The inputs, as the `input` node declares them.")
-    irreversible: list[str] = Field(description="The steps that standing consent would cover.")
 
 
 class ScheduleTerms(Body):
@@ -75,15 +68,7 @@ def list_schedules(space: Space) -> list[ScheduleView]:
 @router.get("/schedules/{name}/proposal")
 def propose_schedule(name: str, space: Space) -> ScheduleProposal:
     """What turning the latest version on would ask for."""
-    pinned = workflows.pin_saved(space, name)
-    fields = [field for field in input_fields(pinned.document(space)) if field.type != "file"]
-    return ScheduleProposal(
-        version=pinned.version or 0,
-        fields=[field.model_dump(mode="json") for field in fields],
-        irreversible=[
-            node.name or str(space.catalog[node.type].label) for node in workflows.irreversible_nodes(space, pinned)
-        ],
-    )
+    return schedules.propose(space, name)
 
 
 @router.put("/schedules/{name}")

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import Header, Request, Response
@@ -76,6 +75,8 @@ async def start_unsaved_run(
 async def _run(
     request: Request, space: Workspace, actor: Actor, pin: Callable[[], Pinned], body: RunRequest, key: str | None
 ) -> Response:
+    """200 with the result. 202 with the id if the caller does not wait, or the server stops first."""
+
     def start() -> str:
         if body.consent:
             access.check_may_consent(actor)
@@ -91,15 +92,9 @@ async def _run(
             request_key=key and f"{actor.name}:{key}",
         )
 
-    return await reply_to_start(request, space, await asyncio.to_thread(start), wait=body.wait)
-
-
-async def reply_to_start(request: Request, space: Workspace, run_id: str, *, wait: bool) -> Response:
-    """200 with the result. 202 with the id if the caller does not wait, or the server stops first."""
-    while wait:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LOOK_FOR_CALLER_EVERY_S):
-                result = await runs.wait_async(space, run_id)
+    run_id, waits = await asyncio.to_thread(start), body.wait
+    while waits:
+        if result := await runs.wait_within(space, run_id, _LOOK_FOR_CALLER_EVERY_S):
             return Response(result.model_dump_json(), media_type="application/json")
-        wait = not (request.app.state.is_stopping() or await request.is_disconnected())
+        waits = not (space.is_stopping() or await request.is_disconnected())
     return Response(Started(run_id=run_id).model_dump_json(), 202, media_type="application/json")

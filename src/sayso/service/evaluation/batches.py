@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sayso.errors import InvalidError, RequestError, StepError
+from sayso.errors import InvalidError, NotFoundError, RequestError, StepError
 from sayso.flow.inputs import input_fields
 from sayso.flow.values import File
 from sayso.service import runs
@@ -102,13 +102,18 @@ def finish(
     return report
 
 
-@duty(every_s=0.5)
-def advance_evaluations(space: Workspace) -> None:
-    async def advance(running: list[Evaluation]) -> None:
-        await asyncio.gather(*(_take_turn(space, evaluation.id) for evaluation in running))
+@duty(every_s=1)
+def advance_evaluations(space: Workspace) -> bool:
+    async def advance() -> None:
+        # One that fails, or is deleted meanwhile, must not break off the others' scoring.
+        turns = (_take_turn(space, evaluation.id) for evaluation in running)
+        for fault in await asyncio.gather(*turns, return_exceptions=True):
+            if fault and not isinstance(fault, NotFoundError):
+                raise fault
 
     if running := evaluations.newest(space.store, status="running"):
-        asyncio.run(advance(running))
+        asyncio.run(advance())
+    return bool(running)
 
 
 async def _take_turn(space: Workspace, id: str) -> None:
@@ -130,15 +135,16 @@ async def _advance(space: Workspace, evaluation: Evaluation, terms: Terms, case:
     given = decode(case.given, space.settings)
     try:
         run_id = case.run_id or _start_run(space, evaluation, terms, pinned, case, given["inputs"])
-        result = await asyncio.wait_for(runs.wait_async(space, run_id), _WAIT_S)
-    except TimeoutError:
-        return False
+        result = await runs.wait_within(space, run_id, _WAIT_S)
     except RequestError as error:
         faults = [problem.message for problem in error.problems] if isinstance(error, InvalidError) else [error.message]
         return _record(space, case, case.claimed_by, Outcome(error=sum(faults, Text("", ""))))
+    if result is None:
+        return False
     if result.status == "paused":
         if evaluations.get(space.store, evaluation.id).status == "running":
             runs.resume(space, run_id)
+            _pause_if_cancelled(space, evaluation.id, run_id)
         return False
     me = space.runner.executor.id
     is_taken = case.claimed_by != me and executors.is_alive(space.store, case.claimed_by)
@@ -175,10 +181,14 @@ def _start_run(
         request_key=f"evaluation {evaluation.id} {case.position}",
     )
     evaluations.change_unscored(space.store, case, {}, run_id=run_id)
-    # A cancellation in between could not see this run.
-    if evaluations.get(space.store, evaluation.id).status != "running":
-        runs.pause(space, run_id)
+    _pause_if_cancelled(space, evaluation.id, run_id)
     return run_id
+
+
+def _pause_if_cancelled(space: Workspace, id: str, run_id: str) -> None:
+    """A cancellation that came just before the run was set going has missed it."""
+    if [evaluation.status for evaluation in evaluations.newest(space.store, id=id)] != ["running"]:
+        runs.pause(space, run_id)
 
 
 async def _outcome(space: Workspace, terms: Terms, pinned: Pinned, given: dict[str, Any], result: Result) -> Outcome:

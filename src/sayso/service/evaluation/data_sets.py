@@ -1,7 +1,6 @@
 """The cases that a workflow is evaluated on, taken from a spreadsheet or from past runs."""
 
 import datetime as dt
-import hashlib
 import shutil
 import tempfile
 import time
@@ -13,11 +12,12 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from sayso.errors import NotFoundError, RequestError, StepError
+from sayso.errors import NotFoundError, RequestError
 from sayso.flow.inputs import InputField, input_fields
-from sayso.flow.masking import Masker
 from sayso.flow.values import File, digest, normalise
 from sayso.service.duties import duty
+from sayso.service.input_files import by_content, take_in
+from sayso.service.refusals import as_refusal
 from sayso.service.runs import local_file
 from sayso.service.workflows import pin_saved
 from sayso.service.workspace import Workspace
@@ -48,7 +48,7 @@ def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *,
     """One case a row. A file input's cell is a path: beside the sheet if `is_local`, else in an allowed folder."""
     fields = input_fields(pin_saved(space, workflow).document(space))
     files = _files(space, workflow, name)
-    try:
+    with as_refusal():
         columns, rows = _read(space, sheet)
         by_input = _columns_of(fields, columns)
         expected = next((column for column in columns if column.strip().casefold() in EXPECTED_COLUMNS), None)
@@ -68,8 +68,6 @@ def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *,
             for row in rows
             if any(cell is not None for cell in row.values())
         ]
-    except StepError as error:
-        raise RequestError(error.code, error.message) from None
     return _save(space, workflow, name, cases)
 
 
@@ -115,29 +113,11 @@ def from_runs(space: Workspace, workflow: str, name: str, run_ids: Sequence[str]
                 mirror.pull(space.settings, run.id)
                 inputs = decode(run.terms.inputs, space.settings)
                 cases.setdefault(
-                    digest(_by_content(inputs)), {"inputs": inputs, "expected": run.report.get("output"), "row": {}}
+                    digest(by_content(inputs)), {"inputs": inputs, "expected": run.report.get("output"), "row": {}}
                 )
         is_enough = chosen or len(cases) == limit
         page = [] if is_enough else runs.newest(space.store, 500, page[-1].id, workflow=workflow, status="success")
     return _save(space, workflow, name, list(cases.values()))
-
-
-def _by_content(value: Any) -> Any:
-    """Two days' exports may have the same name and size."""
-    if isinstance(value, dict):
-        return {key: _by_content(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_by_content(inner) for inner in value]
-    if not isinstance(value, File):
-        return value
-    try:
-        with value.path.open("rb") as file:
-            return [value.name, hashlib.file_digest(file, "sha256").hexdigest()]
-    except OSError as error:
-        message = Text(
-            f'"{value.name}" cannot be read: {error.strerror}.', f"无法读取“{value.name}”：{error.strerror}。"
-        )
-        raise RequestError("FILE_NOT_FOUND", message) from None
 
 
 def _refuse_too_many(count: int) -> None:
@@ -162,20 +142,12 @@ def _save(space: Workspace, workflow: str, name: str, cases: list[dict[str, Any]
         )
         raise RequestError("BAD_INPUT", message)
     files = _files(space, workflow, name)
-
-    def kept(value: Any) -> Any:
-        if isinstance(value, list):
-            return [kept(each) for each in value]
-        return files.take_in(value) if isinstance(value, File) else value
-
-    cases = Masker(secrets.values(space.store).values()).value(normalise(cases))
-    for case in cases:
-        case["inputs"] = {input: kept(value) for input, value in case["inputs"].items()}
+    cases = take_in(secrets.masker(space.store).value(normalise(cases)), files)
     mirror.push(space.settings, files.folder.name)
     row = {
         "workflow": workflow,
         "name": name,
-        "digest": digest(_by_content(cases)),
+        "digest": digest(by_content(cases)),
         "count": len(cases),
         "saved_at": time.time(),
     }

@@ -13,15 +13,16 @@ from pydantic import BaseModel, ValidationError
 from sayso.engine.props import named_in
 from sayso.errors import ConflictError, InvalidError, Problem
 from sayso.flow import checker
+from sayso.flow.checker import Findings
 from sayso.flow.declaration import Catalog
-from sayso.flow.document import Document
+from sayso.flow.document import Document, Filled
 from sayso.flow.masking import MIN_LENGTH_INSIDE_TEXT, Masker
 from sayso.flow.props import Kind
 from sayso.flow.reading import enforce_limits
 from sayso.flow.templates import is_template
 from sayso.service import workflows
 from sayso.service.actors import OWNER, Actor
-from sayso.service.checking import subflows_of
+from sayso.service.checking import check, raw_nodes, subflows_of
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
 from sayso.store import secrets
@@ -37,10 +38,10 @@ _IN_QUERY = re.compile(r"(?<=[?&])([\w-]+)=([^&#{}]+)(?=[&#]|$)")
 
 class Bundle(BaseModel):
     bundle: Literal[1] = 1
-    workflow: str
+    workflow: Filled
     # What has to be set up where it is imported, by kind. For a person to read: an import works it out anew.
     needs: dict[str, list[str]] = {}
-    workflows: dict[str, dict[str, Any]]
+    workflows: dict[Filled, dict[str, Any]]
 
     def documents(self) -> dict[str, Document]:
         return {name: Document.model_validate(raw) for name, raw in self.workflows.items()}
@@ -54,24 +55,18 @@ class Imported(BaseModel):
 
 
 def pack(space: Workspace, pinned: Pinned) -> Bundle:
+    digests = {pinned.workflow: pinned.digest, **pinned.called}
+    written = {name: stored_document(space.store, digest) for name, digest in digests.items()}
+    # Without a node's plug-in there is no telling which of its props may hold a password.
+    _each_alone(written, space.catalog)
     stored = secrets.values(space.store)
-    raws = {
-        name: _without_secrets(stored_document(space.store, digest), space.catalog, stored)
-        for name, digest in {pinned.workflow: pinned.digest, **dict(sorted(pinned.subflows.items()))}.items()
-    }
+    raws = {name: _without_secrets(raw, space.catalog, stored) for name, raw in written.items()}
     return Bundle(workflow=pinned.workflow, workflows=raws, needs=_needs(raws, space.catalog))
-
-
-def _raw_nodes(graph: Any) -> Iterator[dict[str, Any]]:
-    for node in graph["nodes"]:
-        yield node
-        if node["type"] in ("foreach", "loop"):
-            yield from _raw_nodes(node["props"]["body"])
 
 
 def _uses(raw: Any) -> Iterator[dict[str, Any]]:
     """Whatever has a type and props: nodes, and the steps that verify them."""
-    for node in _raw_nodes(raw):
+    for node in raw_nodes(raw):
         yield from filter(None, (node, node.get("verify")))
 
 
@@ -125,10 +120,11 @@ def unpack(space: Workspace, raw: Any, if_taken: IfTaken = "refuse", *, actor: A
     bundle = _read(raw)
     raws = {name: raw | {"name": name} for name, raw in bundle.workflows.items()}
     here = space.known("workflow")
-    order = _callees_first(_checked(space.catalog, raws, {**here, **raws}))
+    # First each alone, since the check of a caller takes its sub-flows to be sound.
+    order = _callees_first(_each_alone(raws, space.catalog))
     names = {name: name for name in order}
     for name in order:
-        for node in _raw_nodes(raws[name]):
+        for node in raw_nodes(raws[name]):
             if node["type"] == "subflow":
                 node["props"]["workflow"] = names.get(node["props"]["workflow"], node["props"]["workflow"])
         if if_taken == "copy" and here.get(name, raws[name]) != raws[name]:
@@ -137,6 +133,8 @@ def unpack(space: Workspace, raw: Any, if_taken: IfTaken = "refuse", *, actor: A
                 each for each in candidates if each not in here and each not in raws
             )
     new = [name for name in order if here.get(names[name]) != raws[name]]
+    incoming = {names[name]: raws[name] for name in new}
+    _documents({name: check(space, raws[name], alongside=incoming) for name in new})
     if if_taken == "refuse" and (taken := ", ".join(name for name in new if name in here)):
         message = Text(
             f"These names are taken by different workflows: {taken}. Import them as new versions, or as copies.",
@@ -180,17 +178,19 @@ def _read(raw: Any) -> Bundle:
     return bundle.model_copy(deep=True)
 
 
-def _checked(catalog: Catalog, raws: Mapping[str, Any], saved: Mapping[str, Any]) -> dict[str, Document]:
-    """First each alone, since the check of a caller takes its sub-flows to be sound."""
-    for known in (lambda _: None, lambda kind: saved if kind == "workflow" else None):
-        found = {name: checker.check(raw, catalog, known) for name, raw in raws.items()}
-        problems = [
-            Problem(each.code, each.node, Text(f'In "{name}":', f"“{name}”中：") + each.message, each.prop)
-            for name, findings in found.items()
-            for each in findings.problems
-        ]
-        if problems:
-            raise InvalidError(problems)
+def _each_alone(raws: Mapping[str, Any], catalog: Catalog) -> dict[str, Document]:
+    return _documents({name: checker.check(raw, catalog, lambda _: None) for name, raw in raws.items()})
+
+
+def _documents(found: Mapping[str, Findings]) -> dict[str, Document]:
+    """Raises InvalidError with the problems of them all."""
+    problems = [
+        Problem(each.code, each.node, Text(f'In "{name}":', f"“{name}”中：") + each.message, each.prop)
+        for name, findings in found.items()
+        for each in findings.problems
+    ]
+    if problems:
+        raise InvalidError(problems)
     return {name: findings.document for name, findings in found.items() if findings.document}
 
 

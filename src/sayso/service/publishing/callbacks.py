@@ -35,13 +35,14 @@ class DeliveryView(BaseModel):
 
 
 @duty(every_s=1)
-def deliver_callbacks(space: Workspace) -> None:
+def deliver_callbacks(space: Workspace) -> bool:
     for run_id in deliveries.unreported(space.store):
         run = runs.get(space.store, run_id)
         if run.status in runs.ENDED:
             deliveries.owe(space.store, run, outward(result_of(space, run)).model_dump_json())
     if due := deliveries.claim_due(space.store, AT_ONCE, hold_s=2 * TIMEOUT_S):
         asyncio.run(_attempt_all(space, due))
+    return len(due) == AT_ONCE
 
 
 async def _attempt_all(space: Workspace, due: list[Delivery]) -> None:

@@ -2,11 +2,12 @@
 
 import asyncio
 import base64
-import contextlib
 import secrets
 import tempfile
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import quote
@@ -16,17 +17,20 @@ from sayso.flow.inputs import InputField, input_fields
 from sayso.flow.values import File
 from sayso.service import questions, runs
 from sayso.service.actors import Actor
+from sayso.service.input_files import with_files
 from sayso.service.publishing.options import Live
 from sayso.service.refusals import LimitError
 from sayso.service.results import Artifacts, OpenQuestion, Result
 from sayso.service.workspace import Workspace
 from sayso.store import calls, tallies
+from sayso.store import runs as stored_runs
 from sayso.store.calls import Call
 from sayso.store.runs import Run
 from sayso.text import Text
 
 # A caller that waits is answered by then with the result so far.
 MAX_WAIT_S = 300
+_LOOK_FOR_STOP_EVERY_S = 1
 WAITING_FOR_STAFF = Text("Waiting for a member of staff.", "正在等待工作人员处理。")
 
 
@@ -59,27 +63,25 @@ def start(
     """A repeated `repeat_key` gives the run that it started before, and is not held to the limits."""
     live = caller.live
     request_key = _request_key(caller, repeat_key or secrets.token_hex(16))
-    call = Call(calls.stored_key(request_key), live.workflow, caller.id, thread, bool(live.options.callback))
+    call = Call(stored_runs.stored_key(request_key), live.workflow, caller.id, thread, bool(live.options.callback))
     is_new = _admit(space, caller, call)
+    earlier = None if is_new else stored_runs.with_key(space.store, request_key)
     try:
         with tempfile.TemporaryDirectory(dir=space.settings.home, prefix=".call-") as folder:
             return runs.start(
                 space,
                 live.pinned,
-                _with_files(caller.fields(space), given, Path(folder)),
+                with_files(live.pinned.document(space), given, partial(_file, folder)),
                 # The publisher answers for the run: an approval that names nobody is theirs, never the caller's.
                 actor=Actor(live.release.published_by, "runner"),
-                consent=live.release.consent,
+                # Publishing anew in between makes it no different a request.
+                consent=earlier.terms.consent if earlier else live.release.consent,
                 trigger=caller.way,
                 request_key=request_key,
             )
-    except RequestError as error:
+    except RequestError:
         if is_new:
             calls.drop_unstarted(space.store, call.request_key)
-        earlier = calls.run_with(space.store, call.request_key)
-        # Publishing anew in between makes it no different a request.
-        if error.code == "KEY_REUSED" and earlier and earlier.terms.consent != live.release.consent:
-            return earlier.id
         raise
 
 
@@ -88,7 +90,7 @@ def _request_key(caller: Caller, repeat_key: str) -> str:
 
 
 def started_with(space: Workspace, caller: Caller, repeat_key: str) -> Run | None:
-    return calls.run_with(space.store, calls.stored_key(_request_key(caller, repeat_key)))
+    return stored_runs.with_key(space.store, _request_key(caller, repeat_key))
 
 
 def _admit(space: Workspace, caller: Caller, call: Call) -> bool:
@@ -107,18 +109,10 @@ def _admit(space: Workspace, caller: Caller, call: Call) -> bool:
     return True
 
 
-def _with_files(fields: list[InputField], given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    inputs = dict(given)
-    for name in (field.name for field in fields if field.type == "file" and given.get(field.name)):
-        listed = given[name] if isinstance(given[name], list) else [given[name]]
-        inputs[name] = [_file(each, name, Path(tempfile.mkdtemp(dir=folder))) for each in listed]
-    return inputs
-
-
-def _file(given: Any, input: str, folder: Path) -> File:
+def _file(folder: str, given: Any, input: str) -> File:
     try:
         # Windows' rules take both kinds of slash off the name.
-        path = folder / PureWindowsPath(given["name"]).name
+        path = Path(tempfile.mkdtemp(dir=folder), PureWindowsPath(given["name"]).name)
         path.write_bytes(base64.b64decode("".join(given["base64"].split()), validate=True))
     except (TypeError, KeyError, ValueError, AttributeError, OSError):
         shape = '{"name": "orders.xlsx", "base64": "…"}'
@@ -212,8 +206,13 @@ def result(space: Workspace, caller: Caller, run_id: str) -> Result:
 
 
 async def wait(space: Workspace, run_id: str, seconds: float = MAX_WAIT_S) -> Result:
-    with contextlib.suppress(TimeoutError):
-        return outward(await asyncio.wait_for(runs.wait_async(space, run_id), seconds))
+    """The result so far, if the time passes or the server stops first."""
+    ends_at = time.monotonic() + seconds
+    while (left_s := ends_at - time.monotonic()) > 0:
+        if found := await runs.wait_within(space, run_id, min(left_s, _LOOK_FOR_STOP_EVERY_S)):
+            return outward(found)
+        if space.is_stopping():
+            break
     return outward(await asyncio.to_thread(runs.result, space, run_id))
 
 

@@ -93,6 +93,9 @@ class Release(BaseModel):
     published_by: str
     published_at: float
 
+    def pinned(self, workflow: str) -> Pinned:
+        return Pinned(workflow, self.version, self.digest, self.subflows)
+
 
 Credential = Literal["webhook", "callback", "chat"]
 
@@ -115,15 +118,15 @@ class Live(Publication):
 
     @property
     def pinned(self) -> Pinned:
-        return Pinned(self.workflow, self.release.version, self.release.digest, self.release.subflows)
+        return self.release.pinned(self.workflow)
 
 
 def live(space: Workspace, name: str) -> Live:
     publication = PUBLICATIONS.find(space.store, name)
     if publication is None or publication.release is None:
         message = Text(
-            f'"{name}" is not published. Its builder can publish it with: sayso publish "{name}"',
-            f'“{name}”尚未发布。搭建者可以运行：sayso publish "{name}"',
+            f'"{name}" is not published. A builder can use its Publish page, or run: sayso publish "{name}"',
+            f'“{name}”尚未发布。搭建者可以在它的“发布”页面发布，或运行：sayso publish "{name}"',
         )
         raise NotFoundError("NOT_PUBLISHED", message)
     return Live(workflow=name, **dict(publication))

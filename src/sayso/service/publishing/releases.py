@@ -11,12 +11,12 @@ from sayso.errors import ConflictError, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import input_fields
 from sayso.flow.values import digest
-from sayso.service import audit, library
+from sayso.service import audit
 from sayso.service.actors import OWNER, Actor
 from sayso.service.evaluation import reports
 from sayso.service.publishing.chat import chat_fields
 from sayso.service.publishing.options import PUBLICATIONS, Credential, Gate, Options, Publication, Release
-from sayso.service.workflows import Pinned, irreversible_nodes, pin_saved
+from sayso.service.workflows import Pinned, irreversible_nodes, pin_saved, type_label
 from sayso.service.workspace import Workspace
 from sayso.store import secrets, workflows
 from sayso.text import Text, suggest
@@ -70,7 +70,7 @@ def _proposal(space: Workspace, pinned: Pinned) -> PublishProposal:
         IrreversibleStep(
             node=node.id,
             name=node.name or node.id,
-            type=str(space.catalog[node.type].label),
+            type=type_label(space, node),
             target=" ".join(str(node.props[key]) for key in targets if node.props.get(key)),
         )
         for node in irreversible_nodes(space, pinned)
@@ -113,8 +113,8 @@ def publish(
     proposal = _proposal(space, pinned)
     if fingerprint not in (None, proposal.fingerprint):
         message = Text(
-            "The workflow or a sub-flow has changed since you looked. Review its steps again.",
-            "工作流或其子流程刚刚被修改过，请重新查看后再发布。",
+            "The workflow, a sub-flow or a saved agent has changed since you looked. Review its steps again.",
+            "工作流、子流程或智能体刚刚被修改过，请重新查看后再发布。",
         )
         raise ConflictError("NEWER_VERSION", message)
     if proposal.held_back:
@@ -142,15 +142,6 @@ def unpublish(space: Workspace, name: str, *, actor: Actor = OWNER) -> Publicati
     return view(space, name)
 
 
-@library.needs_name
-def _is_published(space: Workspace, name: str) -> Text | None:
-    if _stored(space, name).release is None:
-        return None
-    return Text(
-        f'"{name}" is published under this name. Unpublish it first.', f"“{name}”已用此名称发布，请先取消发布。"
-    )
-
-
 def _set_release(space: Workspace, name: str, release: Release | None) -> None:
     PUBLICATIONS.change(space.store, name, lambda old: (old or Publication()).model_copy(update={"release": release}))
 
@@ -160,7 +151,7 @@ def set_options(
 ) -> PublicationView:
     """Only the options that `changes` names are changed. A way in that is turned on gets a new secret."""
     release = _stored(space, name).release
-    _check_fit(pin_saved(space, name, release.version if release else None).document(space), changes)
+    _check_fit((release.pinned(name) if release else pin_saved(space, name)).document(space), changes)
     named = {key: getattr(changes, key) for key in changes.model_fields_set}
     fresh = {way: token_urlsafe(32) for way in CREDENTIALS}
     sealed = {way: secrets.seal(space.store, secret) for way, secret in fresh.items()}
@@ -201,7 +192,7 @@ def _stored(space: Workspace, name: str) -> Publication:
 def view(space: Workspace, name: str) -> PublicationView:
     latest, publication = pin_saved(space, name), _stored(space, name)
     release, token = publication.release, publication.sealed.get("chat")
-    shown = Pinned(name, release.version, release.digest, release.subflows) if release else latest
+    shown = release.pinned(name) if release else latest
     return PublicationView.model_validate(
         {
             "version": None,
