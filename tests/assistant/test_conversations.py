@@ -145,6 +145,12 @@ def test_an_analysis_and_a_report_are_computed(chat, space):
     assert [path.rpartition(".")[2] for path in files] == ["png", "docx"]
 
 
+@pytest.mark.parametrize("words", ["Analyse this sales file. What stands out?", "分析这份销售数据，有什么值得注意的？"])
+def test_an_open_question_gets_an_overview_once_there_is_a_file(chat, words):
+    assert chat(words).text.startswith("Attach the file")
+    assert chat(words, MARCH).findings
+
+
 def test_a_figure_that_a_model_made_up_is_pointed_out(scripted, chat):
     scripted.say("Sales were 120, up 35%.")
     reply = chat("Turn this material into a report", ("notes.md", "Sales were 120 in May."))

@@ -13,11 +13,17 @@ from sayso.text import Text
 
 MAKE_IT_A_WORKFLOW = Text("Make that a workflow", "把它做成工作流")
 
+# A question that names no figure.
+_OPEN_QUESTION = (
+    r"(?:and )?(?:tell me )?(?:what|(?:is there )?anything)[\w' ]{0,16}?(?:stands? out|interesting|unusual|notable"
+    r"|worth \w+|you (?:see|find|notice)|should i know)"
+    r"|(?:看看)?有(?:什么|哪些|没有)(?:值得\S{2}|异常|亮点|问题|发现)\S{0,4}?"
+)
 _LOOKS_OVER = (
-    r"^(?:please |can you |could you )?(?:analy[sz]e|summari[sz]e|explore|look (?:at|over)|give me an overview of"
+    r"^(?:(?:please |can you |could you )?(?:analy[sz]e|summari[sz]e|explore|look (?:at|over)|give me an overview of"
     r"|what(?:'s| is) in)(?: (?:this|the|my|these|attached))*(?: \w+){0,2}"
-    r"(?:\W+(?:and )?(?:what|anything|tell me what)(?: \w+)? (?:stands? out|interesting|unusual|you (?:see|find)))?\W*$"
-    r"|^(?:请|帮我)*(?:分析|看看|概览|总结)(?:一下)?(?:这[个份些张])?\S{0,6}$"
+    r"|(?:请|帮我)*(?:分析|看看|概览|总结)(?:一下)?(?:这[个份些张])?[^\s,，]{0,6})"
+    rf"(?:\W+(?:{_OPEN_QUESTION}))?\W*$|^(?:{_OPEN_QUESTION})\W*$"
 )
 _WANTS_A_REPORT = (
     r"^(?:please )?(?:turn|make|write|put|create|produce)\b[\w ]{0,40}\breport"

@@ -52,7 +52,8 @@ _GREETS = r"^(?:hi|hello|hey|help|thanks?(?: you)?|what can you do|你好|您好
 _ASKS = r"^(?:which|what|who|how (?:many|much)|analy[sz]e)\b|[?？]$|^分析|多少|哪"
 _STARTS_ANOTHER = r"\b(?:new|another|separate|second) workflow\b|^new job|(?:新|另一?个)的?工作流"
 _NAMES_A_FILE = (
-    r"\b(?:this|these|the|attached) (?:\w+ )?(?:files?|(?:spread)?sheets?|data|table)\b|这[个份张].{0,4}(?:文件|表)"
+    r"\b(?:this|these|the|attached) (?:\w+ )?(?:files?|(?:spread)?sheets?|data|table)\b"
+    r"|这[个份张].{0,4}(?:文件|表|数据)"
 )
 _HELP = Text(
     "Tell me a job, and attach a file if it has one. I can do it once, or plan a workflow for you to confirm.",
@@ -99,8 +100,8 @@ async def _obey(turn: Turn, text: str, attachments: list[Attachment], on_canvas:
         patches.accept(turn, patch.number, on_canvas)
     elif patch and has(_DECLINES, text):
         patches.reject(turn, patch.number)
-    elif conversation.offer and (agrees or has(f"{_USES_OFFER}|{_DECLINES}|{_WANTS_NEW}", text)):
-        await answer_offer(turn, accepts=agrees or has(_USES_OFFER, text))
+    elif conversation.offer and (agrees or confirms or has(f"{_USES_OFFER}|{_DECLINES}|{_WANTS_NEW}", text)):
+        await answer_offer(turn, accepts=bool(agrees or confirms) or has(_USES_OFFER, text))
     elif (
         not attachments
         and conversation.plans
