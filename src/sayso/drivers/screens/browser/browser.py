@@ -165,7 +165,7 @@ class Browser(Screen):
         asked = {"need": action.need, "scrollsByWheel": self.pace.is_human}
         try:
             async with asyncio.timeout(_ANSWER_S):
-                seen = await matches.evaluate_all(script("look"), asked)
+                seen = json.loads(await matches.evaluate_all(script("look"), asked) or "null")
         except (Error, TimeoutError) as error:
             self._raise_if_lasting(error, action)
             seen = None
@@ -256,8 +256,13 @@ class Browser(Screen):
 
     async def screenshot(self, path: Path, is_secret: IsSecret, whole_page: bool = False) -> None:
         frames = [frame for frame in self.page.frames if frame.url]
+        is_plain = not whole_page and path.suffix == self.picture_suffix
         async with asyncio.timeout(_ANSWER_S):
-            marked = await asyncio.gather(*(_mark(frame, is_secret) for frame in frames))
+            # Most pages show no secret, so the plain picture is taken while they are searched for one.
+            marked, plain = await asyncio.gather(
+                asyncio.gather(*(_mark(frame, is_secret) for frame in frames)),
+                self.picture() if is_plain else asyncio.sleep(0, b""),
+            )
         masks = [locator for locator in marked if locator]
         if path.suffix.lower() == ".pdf":
             style = (
@@ -266,10 +271,10 @@ class Browser(Screen):
             await self.page.pdf(path=path, print_background=True)
             if style:
                 await style.evaluate("style => style.remove()")
-        elif masks or whole_page or path.suffix != self.picture_suffix:
+        elif masks or not is_plain:
             await self.page.screenshot(path=path, mask=masks, mask_color="#333", full_page=whole_page)
         else:
-            path.write_bytes(await self.picture())
+            path.write_bytes(plain)
 
 
 async def _mark(frame: Frame, is_secret: IsSecret) -> Locator | None:

@@ -62,7 +62,8 @@
   const isSolved = [...document.querySelectorAll("[name$=captcha-response], [name$=turnstile-response]")].some((token) => token.value);
   const form = it?.closest("form");
 
-  return {
+  // As one text, which crosses to Python faster than an object does.
+  return JSON.stringify({
     place: location.href,
     title: document.title,
     text: (document.body?.innerText ?? "").slice(0, 20000),
@@ -72,5 +73,5 @@
     has_captcha_widget: !isSolved && widgets.some((widget) => !form || (widget.closest("form") ?? form) === form),
     target: target ?? {},
     clear_point: clearPoint,
-  };
+  });
 }
