@@ -18,7 +18,6 @@ from sayso.engine.waits import Waits
 from sayso.engine.walker import walk
 from sayso.errors import StepError
 from sayso.flow.declaration import Catalog
-from sayso.flow.masking import Masker
 from sayso.flow.when import run_names
 from sayso.store import executors, journal, mirror, questions, runs, secrets
 from sayso.store.executors import Executor
@@ -54,7 +53,7 @@ class Leg:
         self.journal = Journal(store, run, [] if is_first else journal.entries(store, run.id))
         self.waits = Waits(self, [] if is_first else questions.of_run(store, run.id))
         self.secrets = secrets.values(store)
-        self.masker = Masker(self.secrets.values())
+        self.masker = secrets.masker(store)
         self.nudges = 0
         self.attempting: set[RunningStep] = set()
         # By node, when a target that answered 429 may be called again.
