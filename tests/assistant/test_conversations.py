@@ -255,3 +255,14 @@ def test_a_conversation_is_its_owners_alone(chat, space):
     assert other.newest() == []
     with pytest.raises(NotFoundError):
         other.confirm(chat.id, 1)
+
+
+def test_a_renamed_button_is_diagnosed_and_mended_only_once_accepted(chat, space, remote):
+    remote.routes["/"] = "<button onclick=\"this.textContent = 'Shown'\">Show all orders</button>"
+    click = step("show", "browser_click", selector='role=button[name="Show orders"]', effect="read", timeout_s=1)
+    workflows.save(space, line(step("open", "browser_open", url=remote.url + "/"), click), name="orders")
+    assert chat("run orders").patch == 1
+    assert workflows.pin_saved(space, "orders").version == 1
+    chat("accept")
+    assert 'name="Show all orders"' in chat.state.draft.document["nodes"][1]["props"]["selector"]
+    assert workflows.pin_saved(space, "orders").version == 2

@@ -1,6 +1,8 @@
 """Drafts that are read clause by clause. Where no model is set, code alone has read the request."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from sayso.assistant.measuring import scoring
 from sayso.assistant.outline import nodes_of
 from sayso.errors import RequestError, StepError
-from sayso.service import channels, runs, systems, workflows
+from sayso.service import channels, databases, runs, systems, workflows
 from tests.support.flows import asks_for, gives, line
 
 # These need a model, and what a real one makes of them is measured by `sayso score-drafts`.
@@ -216,3 +218,30 @@ def test_a_real_draft_with_the_built_in_model(draft, run, march, monkeypatch, re
     assert drafted.model_calls == 1
     assert {row["Region"]: row["Units"] for row in result.output["rows"]} == {"East": -1, "North": 7, "South": 5}
     assert result.verdict.accepted
+
+
+def test_a_watched_folder_starts_the_workflow_with_its_file(draft, folder, march):
+    drafted = draft(f"When a file arrives in {folder}, total the units per region.", march)
+    assert (props_of(drafted, "trigger_file"), drafted.problems) == ([{"folder": str(folder)}], [])
+
+
+def test_a_period_is_compared_with_the_one_before(draft, run, tmp_path):
+    (path := tmp_path / "t.csv").write_text("Date,Units\n2026-01-05,4\n2026-02-03,1\n2026-02-09,5\n")
+    drafted = draft("Compare the units per month with the previous month.", path)
+    assert {6, 4, 2} <= set(run(drafted.document, {"file": path}).output["rows"][-1].values())
+
+
+def test_a_small_model_writes_the_query_of_a_named_database(small, draft, run, space, folder):
+    with closing(sqlite3.connect(folder / "books.db")) as books:
+        books.executescript("CREATE TABLE bills (due); INSERT INTO bills VALUES (7)")
+    databases.save(space, "ledger", f"sqlite:///{folder / 'books.db'}")
+    small.say({"sql": "SELECT due FROM bills"})
+    assert run(draft("Get the bills from the ledger database.").document).output["rows"] == [{"due": 7}]
+
+
+def test_a_named_mailbox_is_read(small, draft, space):
+    channels.save(space, "mailbox", "orders", "imap", {"host": "mail.example", "user": "u", "password": "p"})
+    small.say({})
+    drafted = draft("Read the orders mailbox, and post each message to https://a.example/x.")
+    assert (props_of(drafted, "mail_read")[0]["mailbox"], drafted.problems) == ("orders", [])
+    assert props_of(drafted, "foreach")[0]["items"] == "{{ orders.messages }}"
