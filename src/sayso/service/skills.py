@@ -70,7 +70,7 @@ def _check_size(sizes: list[int]) -> None:
 
 
 def _add_files(space: Workspace, path: Path) -> SkillView:
-    from sayso.drivers.documents.reading import text_of
+    from sayso.drivers.charsets import read_text
 
     found = (
         {INSTRUCTIONS: path}
@@ -87,7 +87,7 @@ def _add_files(space: Workspace, path: Path) -> SkillView:
         )
     _check_size([file.stat().st_size for file in found.values()])
     with as_refusal():
-        texts = {name: text_of(file) for name, file in found.items()}
+        texts = {name: read_text(file) for name, file in found.items()}
     name, skill = _described(texts)
     return _put(space, name or ("" if path.is_file() else path.resolve().name), skill, texts)
 

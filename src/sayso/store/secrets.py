@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from sayso.errors import RequestError, StepError, StorageError
+from sayso.flow.checker.references import secret_not_set
 from sayso.flow.masking import Masker
 from sayso.store.database import Store
 from sayso.store.schema.workspace import secrets
@@ -131,10 +132,4 @@ def get(store: Store, name: str) -> str:
 
 
 def not_set(name: str) -> StepError:
-    return StepError(
-        "MISSING_SECRET",
-        Text(
-            f'The secret "{name}" is not set. Run: sayso secret set {name}',
-            f"密钥“{name}”尚未设置。请运行：sayso secret set {name}",
-        ),
-    )
+    return StepError("MISSING_SECRET", secret_not_set(name))
