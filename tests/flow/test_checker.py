@@ -60,6 +60,7 @@ FAULTS = {
     "parallel variable": (wired(put("a"), gives("{{ vars.a }}")), "BAD_REFERENCE", "end", "No upstream"),
     "syntax": (line(gives("{{ 1 + }}")), "BAD_PROP", "end", "Cannot work out"),
     "braces in an expression": (line(step("c", "condition", expression="{{ 1 }} > 0")), "BAD_PROP", "c", "no braces"),
+    "half a character": (line(gives("\ud800{{ 1 }}")), "BAD_PROP", "end", "half of a character"),
     "filter": (line(gives("{{ 1 | rond }}")), "BAD_PROP", "end", "rond"),
     "secret shown": (line(gives("{{ secrets.KEY }}")), "NOT_VISIBLE", "end", "sent to a target"),
     "merge reads": (line(put("a") | {"readers": []}, step("m", "merge")), "NOT_VISIBLE", "m", "readers"),

@@ -44,3 +44,9 @@ def test_a_number_too_long_to_store_is_refused(run):
 def test_a_placeholder_cannot_name_a_column_in_mysqls_quotes(run):
     query = step("q", "table_query", tables={}, sql="SELECT `{{ run.id }}`")
     assert "cannot name a column" in run(line(query)).message
+
+
+def test_a_placeholder_has_a_limit_and_the_text_around_it_has_none(run, problems):
+    assert "10,000" in problems(line(gives("{{ " + "1+" * 300_000 + "1 }}")))["BAD_PROP", "end"]
+    words = " and so on" * 5000
+    assert run(line(gives("{{ " + "1+" * 4990 + "1 }}" + words))).output == f"4991{words}"

@@ -61,3 +61,12 @@ def test_code_that_takes_the_context_whole_has_the_variables(evaluate):
 
 def test_a_python_body_may_be_pasted_with_its_indentation(evaluate):
     assert evaluate("python", "    n = 1\n    return n + 1").output == 2
+
+
+def test_a_map_and_a_set_keep_what_they_hold(evaluate):
+    assert evaluate("javascript", "return new Map([['a', new Set([1, 1, 2])]])").output == {"a": [1, 2]}
+
+
+@pytest.mark.parametrize("language", ["javascript", "python"])
+def test_a_limit_that_means_never(evaluate, language):
+    assert evaluate(language, "return 1", timeout_s=1e30).output == 1

@@ -166,6 +166,13 @@ paths:
       parameters:
         - {name: country, in: query, schema: {type: string, enum: [NO, SE]}}
         - {name: tags, in: query, schema: {type: array, items: {type: string}}}
+        - name: slot
+          in: query
+          schema:
+            type: string
+            enum:
+              - 12:30
+              - 010
         - {name: where, in: query, style: deepObject, schema: {type: object}}
         - {name: X-Key, in: header, required: true, schema: {type: string}}
   /orders:
@@ -201,6 +208,7 @@ def test_an_operation_puts_each_argument_in_its_place(shop, run):
     assert run(using("shop__getOrder", id="..")).errors[0].code == "BAD_ARGUMENTS"
     assert run(using("shop__getOrder", id="1", where={"state": "paid"})).success
     assert shop.calls[-1].query == {"where[state]": ["paid"]}
+    assert all(run(using("shop__getOrder", id="1", slot=slot)).success for slot in ("12:30", "010"))
 
 
 def test_an_apis_keys_do_not_go_to_another_host_that_keeps_its_description(space, shop):

@@ -18,6 +18,8 @@ from sayso.flow.views import Viewer, unview
 from sayso.text import Text, suggest
 
 FUEL = 20_000_000
+# MiniJinja recurses once for each operator in a chain, and a long enough one would end the process.
+MAX_EXPRESSION_CHARACTERS = 10_000
 FUNCTIONS = frozenset({"range", "dict", "namespace", "cycler", "joiner"})
 
 _STRING = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
@@ -119,12 +121,15 @@ def as_template(expression: str) -> str:
 @lru_cache(maxsize=50_000)
 def references(source: str) -> tuple[Reference, ...]:
     """What a template names. Raises StepError if it cannot be read."""
+    _refuse_long_expressions(source)
     # MiniJinja overlooks a name that is sliced, so slices are read as lists.
     unsliced = _SLICE.sub(lambda m: "[[" + ",".join(p for p in m[1].split(":") if p.strip()) + "]]", source)
     try:
         names = _renderer.environment.undeclared_variables_in_str(unsliced, nested=True)
     except minijinja.TemplateError as error:
         raise _unreadable(source, error.detail or error.kind) from None
+    except UnicodeEncodeError:
+        raise _unreadable(ascii(source), "half of a character") from None
     code = _STRING.sub("''", " ".join(a or b for a, b in _TAG.findall(source)))
     for name in _FILTER.findall(code):
         if not _renderer.environment.eval_expr("name is filter", name=name):
@@ -135,6 +140,17 @@ def references(source: str) -> tuple[Reference, ...]:
         is_call = fields and re.search(rf"{re.escape(name)}\s*\(", code)
         found.append(Reference(root, tuple(fields[:-1] if is_call else fields)))
     return tuple(found)
+
+
+def _refuse_long_expressions(source: str) -> None:
+    for piece in re.split(r"\{[{%]", source)[1:]:
+        code = re.split(r"[}%]\}", piece, maxsplit=1)[0]
+        if len(code) > MAX_EXPRESSION_CHARACTERS and len(_STRING.sub("", code)) > MAX_EXPRESSION_CHARACTERS:
+            message = Text(
+                f"A placeholder holds up to {MAX_EXPRESSION_CHARACTERS:,} characters. Put long data in set_var.",
+                f"一个占位符最多 {MAX_EXPRESSION_CHARACTERS:,} 个字符。较长的数据请放在 set_var 中。",
+            )
+            raise StepError("BAD_TEMPLATE", message)
 
 
 def may_be_missing(name: str, source: str) -> bool:

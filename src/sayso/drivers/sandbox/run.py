@@ -16,6 +16,8 @@ from sayso.text import Text
 MEMORY_BYTES = 256 * 2**20
 MAX_REPLY_BYTES = 64 * 2**20
 WORKERS = 8
+# The interpreters' own timers overflow on a limit that is meant as "never".
+_LONGEST_S = 7 * 86_400
 
 _idle_workers: list["subprocess.Popen[bytes]"] = []
 _turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
@@ -36,7 +38,7 @@ body(Context(values))
 async def run_code(language: str, code: str, ctx: dict[str, Any], seconds: float = 30) -> Any:
     """`ctx` has `input` and `vars`, as plain JSON. The caller enforces the time; `seconds` is a backstop."""
     async with _turns.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(WORKERS)):
-        return await (_python if language == "python" else _javascript)(code, ctx, seconds + 1)
+        return await (_python if language == "python" else _javascript)(code, ctx, min(seconds, _LONGEST_S) + 1)
 
 
 def _failure(reason: str) -> StepError:

@@ -14,7 +14,12 @@ _WRAPPER = """
   globalThis.console = { log() {}, info() {}, warn() {}, error() {} };
   const value = new Function("ctx", code)(ctx);
   if (value instanceof Promise) throw new Error("return a value, not a promise");
-  return JSON.stringify({ value: value ?? null }, (_, inner) => typeof inner === "bigint" ? String(inner) : inner);
+  // JSON would give {} for a Map or a Set.
+  const plain = (_, inner) =>
+    inner instanceof Map ? Object.fromEntries(inner)
+    : inner instanceof Set ? [...inner]
+    : typeof inner === "bigint" ? String(inner) : inner;
+  return JSON.stringify({ value: value ?? null }, plain);
 })
 """
 

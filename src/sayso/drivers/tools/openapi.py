@@ -29,9 +29,14 @@ def _bad(reason: Text) -> RequestError:
 
 
 class _Loader(yaml.SafeLoader):
-    """OpenAPI is YAML 1.2, where NO, on and 2026-03-01 are text."""
+    """OpenAPI is YAML 1.2, where NO, on, 12:30 and 2026-03-01 are text."""
 
 
+def _integer(loader: _Loader, node: yaml.ScalarNode) -> int | str:
+    return str(node.value) if re.match(r"0\d|.*:", node.value) else int(loader.construct_yaml_int(node))
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _integer)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 _Loader.add_constructor(
     "tag:yaml.org,2002:bool", lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value)
