@@ -1,4 +1,11 @@
-import { type EdgeChangeset, MiniMap, type NodeChangeset, type OnConnectEnd, useReactFlow } from "@xyflow/react";
+import {
+  type EdgeChangeset,
+  MiniMap,
+  type NodeChangeset,
+  type NodeMouseHandler,
+  type OnConnectEnd,
+  useReactFlow,
+} from "@xyflow/react";
 import { Workflow } from "lucide-react";
 import { type DragEvent, type RefObject, useCallback, useMemo, useState } from "react";
 import { t } from "@/text";
@@ -68,6 +75,13 @@ export function Canvas({ document, catalog, marks, selected, select, edit, frame
     setDragged(null);
     edit((now) => move(now, positions, dragged !== null), dragged ? undefined : "nudge");
   };
+  // These two are handed to every node, so a new function on each frame of a drag would render them all.
+  const onNodeClick = useCallback<NodeMouseHandler<Card>>(
+    // React Flow keeps a whole selection when one of its nodes is clicked.
+    (event, { id }) => event.shiftKey || event.ctrlKey || event.metaKey || select(() => [id]),
+    [select],
+  );
+  const onNodeDoubleClick = useCallback<NodeMouseHandler<Card>>((_, { id }) => on.onOpen(id), [on.onOpen]);
   // The line may be let go anywhere on a node, not only on its small connection point.
   const onConnectEnd: OnConnectEnd = (event, { fromNode, fromHandle, toNode }) => {
     const { clientX, clientY } = "changedTouches" in event ? event.changedTouches[0] : event;
@@ -97,9 +111,8 @@ export function Canvas({ document, catalog, marks, selected, select, edit, frame
           onNodesChange={onNodesChange}
           onEdgesChange={onSelect}
           onConnectEnd={onConnectEnd}
-          // React Flow keeps a whole selection when one of its nodes is clicked.
-          onNodeClick={(event, { id }) => event.shiftKey || event.ctrlKey || event.metaKey || select(() => [id])}
-          onNodeDoubleClick={(_, node) => on.onOpen(node.id)}
+          onNodeClick={onNodeClick}
+          onNodeDoubleClick={onNodeDoubleClick}
           onDragOver={(event) => event.dataTransfer.types.includes(DRAGGED_TYPE) && event.preventDefault()}
           onDrop={onDrop}
           connectOnClick={false}
