@@ -1,9 +1,8 @@
 import { useState } from "react";
-import { api, must, type Schemas, useAct, useApi } from "@/api/client";
-import { NumberField } from "@/models/NumberField";
-import "@/models/models.css";
+import { api, byName, type Schemas, useApi } from "@/api/client";
+
 import { t } from "@/text";
-import { Button, Dialog, ErrorNotice, Field, Switch } from "@/ui";
+import { Field, FormDialog, NewNameField, NumberField, Switch, textOf } from "@/ui";
 import "./agents.css";
 import { Checklist } from "./Checklist";
 
@@ -29,7 +28,6 @@ const NO_LIMIT = t("No limit", "不限");
 type Props = { editing?: Schemas["AgentView"]; taken: string[]; onClose: () => void };
 
 export function AgentDialog({ editing, taken, onClose }: Props) {
-  const [name, setName] = useState(editing?.name ?? "");
   const [agent, setAgent] = useState(editing?.settings ?? BLANK);
   const { guardrails } = agent;
   const change = (changes: Partial<Settings>) => setAgent({ ...agent, ...changes });
@@ -41,45 +39,18 @@ export function AgentDialog({ editing, taken, onClose }: Props) {
   const knowledge = useApi("get", "/api/knowledge").data;
   const skills = useApi("get", "/api/skills").data;
 
-  const isTaken = !editing && taken.includes(name.trim());
-  const save = useAct(
-    () => must(api.PUT("/api/agents/{name}", { params: { path: { name: name.trim() } }, body: agent })),
-    {
-      quiet: true,
-      done: t("Saved", "已保存"),
-      onSuccess: onClose,
-    },
-  );
-
   return (
-    <Dialog
+    <FormDialog
       wide
       title={editing?.name ?? t("New agent", "新建智能体")}
-      onClose={onClose}
-      onSubmit={() => isTaken || save.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>{t("Cancel", "取消")}</Button>
-          <Button type="submit" kind="primary" busy={save.isPending}>
-            {t("Save", "保存")}
-          </Button>
-        </>
+      submit={(fields) =>
+        api.PUT("/api/agents/{name}", { ...byName(editing?.name ?? textOf(fields, "name").trim()), body: agent })
       }
+      onClose={onClose}
     >
-      <ErrorNotice error={save.error} />
       <div className="agent-form">
         <div className="stack">
-          {!editing && (
-            <Field label={t("Name", "名称")} error={isTaken && t("Another agent has this name.", "已有同名的智能体。")}>
-              <input
-                required
-                maxLength={100}
-                pattern="[^\/]*[^\/\s][^\/]*"
-                value={name}
-                onChange={({ target }) => setName(target.value)}
-              />
-            </Field>
-          )}
+          {!editing && <NewNameField taken={taken} />}
           <Field label={t("What it is for", "用途说明")}>
             <input value={agent.description} onChange={({ target }) => change({ description: target.value })} />
           </Field>
@@ -193,6 +164,6 @@ export function AgentDialog({ editing, taken, onClose }: Props) {
           />
         </div>
       </div>
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -1,8 +1,8 @@
-import { Bot, Eraser, Pencil, Plus } from "lucide-react";
+import { Bot, Eraser, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, DeleteButton, Empty, IconButton, Loaded, Page } from "@/ui";
+import { Badge, Button, Card, confirm, DeleteButton, EditButton, Empty, IconButton, Loaded, Page } from "@/ui";
 import { AgentDialog } from "./AgentDialog";
 
 type Agent = Schemas["AgentView"];
@@ -59,7 +59,7 @@ function AgentRow({ agent: { name, settings }, onEdit }: { agent: Agent; onEdit:
     done: t("Memory cleared", "记忆已清除"),
   });
   const askToForget = async () => {
-    const title = t(`Clear the memory of "${name}"?`, `清除“${name}”的记忆？`);
+    const title = t(`Clear the memory of “${name}”?`, `清除“${name}”的记忆？`);
     const body = t("It forgets all earlier prompts and answers.", "它会忘掉之前所有的提问和回答。");
     if (await confirm({ title, body, action: t("Clear", "清除"), danger: true })) forget.mutate();
   };
@@ -82,7 +82,7 @@ function AgentRow({ agent: { name, settings }, onEdit }: { agent: Agent; onEdit:
         {settings.memory === "agent" && (
           <IconButton small icon={Eraser} label={t("Clear its memory", "清除记忆")} onClick={askToForget} />
         )}
-        <IconButton small icon={Pencil} label={t(`Edit ${name}`, `编辑 ${name}`)} onClick={onEdit} />
+        <EditButton name={name} onClick={onEdit} />
         <DeleteButton
           name={name}
           consequence={t(

@@ -70,6 +70,9 @@ export const api = createFetchClient<paths>({
 
 export const useApi = createQueryClient(api).useQuery;
 
+/** The options of a call whose path names one thing. */
+export const byName = (name: string) => ({ params: { path: { name } } });
+
 /** The data of a call. A refusal has already thrown. */
 export const must = async <T>(call: Promise<{ data?: T }>) => (await call).data as T;
 

@@ -1,10 +1,8 @@
 import { Inbox, Send } from "lucide-react";
-import { api, must, useApi } from "@/api/client";
+import { api, byName, must, useApi } from "@/api/client";
+import { ConnectionList } from "@/connections/ConnectionList";
 import { t } from "@/text";
 import { Loaded, Page } from "@/ui";
-import { ConnectionList } from "./ConnectionList";
-
-const at = (name: string) => ({ params: { path: { name } } });
 
 export default function ChannelsPage() {
   return (
@@ -45,10 +43,10 @@ function Channels() {
           }}
           types={known}
           connections={connections}
-          save={(name, body) => api.PUT("/api/channels/{name}", { ...at(name), body })}
-          remove={(name) => api.DELETE("/api/channels/{name}", at(name))}
+          save={(name, body) => api.PUT("/api/channels/{name}", { ...byName(name), body })}
+          remove={(name) => api.DELETE("/api/channels/{name}", byName(name))}
           test={async (name) => {
-            await api.POST("/api/channels/{name}/test", at(name));
+            await api.POST("/api/channels/{name}/test", byName(name));
             return t("The test message was accepted.", "对方已接收测试消息。");
           }}
         />
@@ -79,10 +77,10 @@ function Mailboxes() {
           }}
           types={known}
           connections={connections}
-          save={(name, body) => api.PUT("/api/mailboxes/{name}", { ...at(name), body })}
-          remove={(name) => api.DELETE("/api/mailboxes/{name}", at(name))}
+          save={(name, body) => api.PUT("/api/mailboxes/{name}", { ...byName(name), body })}
+          remove={(name) => api.DELETE("/api/mailboxes/{name}", byName(name))}
           test={async (name) => {
-            const folders = (await must(api.GET("/api/mailboxes/{name}/folders", at(name)))).join(", ");
+            const folders = (await must(api.GET("/api/mailboxes/{name}/folders", byName(name)))).join(", ");
             return t(`Signed in. Folders: ${folders}`, `登录成功。文件夹：${folders}`);
           }}
         />

@@ -3,12 +3,12 @@ import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { upload, useAct, useApi } from "@/api/client";
 import { bytes } from "@/format";
 import { t } from "@/text";
-import { FilePicker, IconButton, toast } from "@/ui";
+import { Button, FilePicker, IconButton, isSendKey, toast } from "@/ui";
+import type { Starter } from "./starters";
 import type { Upload } from "./turns";
 
 type ComposerProps = {
-  text: string;
-  onText: (text: string) => void;
+  starters?: Starter[];
   placeholder: string;
   isBusy: boolean;
   onSend: (text: string, files: Upload[]) => unknown;
@@ -41,8 +41,9 @@ function useDroppedFiles(onFiles: (files: File[]) => void) {
   return isOver;
 }
 
-export function Composer({ text, onText, placeholder, isBusy, onSend }: ComposerProps) {
+export function Composer({ starters, placeholder, isBusy, onSend }: ComposerProps) {
   const box = useRef<HTMLTextAreaElement>(null);
+  const [text, setText] = useState("");
   const [files, setFiles] = useState<Upload[]>([]);
   const [uploading, setUploading] = useState(0);
   const limit = useApi("get", "/api/about").data?.max_upload_bytes ?? Number.POSITIVE_INFINITY;
@@ -66,56 +67,70 @@ export function Composer({ text, onText, placeholder, isBusy, onSend }: Composer
     }
     box.current?.focus();
   };
+  const offer = useAct(async ({ request, sample }: Starter) => {
+    setText(request);
+    if (sample && !files.length && !uploading) take([await sample()]);
+  });
   const isOver = useDroppedFiles(take);
-  const canSend = !isBusy && !uploading && text.trim() !== "";
+  const canSend = !isBusy && !uploading && !offer.isPending && text.trim() !== "";
   const send = async () => {
     if (!canSend) return;
     try {
       await onSend(text.trim(), files);
-      onText("");
+      setText("");
       setFiles([]);
     } catch {
       // The failure has been shown, and the words stay to be sent again.
     }
   };
-  // Also when a suggestion fills the box.
+  // Also when a starter fills the box.
   useEffect(() => {
     if (text || matchMedia("(pointer: fine)").matches) box.current?.focus();
   }, [text]);
   return (
-    <div className="composer" data-over={isOver}>
-      <textarea
-        ref={box}
-        rows={2}
-        aria-label={t("Message", "消息")}
-        placeholder={isOver ? t("Drop the files here", "把文件放到这里") : placeholder}
-        value={text}
-        onChange={(event) => onText(event.target.value)}
-        onPaste={({ clipboardData }) => clipboardData.types.includes("text/plain") || take([...clipboardData.files])}
-        onKeyDown={(event) => {
-          // While an input method is composing, Enter picks its characters. Safari says so only by key code.
-          if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === 229) return;
-          event.preventDefault();
-          send();
-        }}
-      />
-      <div className="spread">
-        <div className="row grow">
-          <FilePicker
-            small
-            multiple
-            kind="quiet"
-            icon={Paperclip}
-            busy={uploading > 0}
-            label={t("Attach files", "添加文件")}
-            onFiles={take}
-          />
-          {files.map((file) => (
-            <FileChip key={file.id} {...file} onRemove={() => setFiles(files.filter((other) => other !== file))} />
+    <>
+      <div className="composer" data-over={isOver}>
+        <textarea
+          ref={box}
+          rows={2}
+          aria-label={t("Message", "消息")}
+          placeholder={isOver ? t("Drop the files here", "把文件放到这里") : placeholder}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          onPaste={({ clipboardData }) => clipboardData.types.includes("text/plain") || take([...clipboardData.files])}
+          onKeyDown={(event) => {
+            if (!isSendKey(event)) return;
+            event.preventDefault();
+            send();
+          }}
+        />
+        <div className="spread">
+          <div className="row grow">
+            <FilePicker
+              small
+              multiple
+              kind="quiet"
+              icon={Paperclip}
+              busy={uploading > 0}
+              label={t("Attach files", "添加文件")}
+              onFiles={take}
+            />
+            {files.map((file) => (
+              <FileChip key={file.id} {...file} onRemove={() => setFiles(files.filter((other) => other !== file))} />
+            ))}
+          </div>
+          <IconButton kind="primary" icon={ArrowUp} label={t("Send", "发送")} disabled={!canSend} onClick={send} />
+        </div>
+      </div>
+      {starters && (
+        <div className="row starters">
+          {starters.map((starter) => (
+            <Button key={starter.label} small disabled={offer.isPending} onClick={() => offer.mutate(starter)}>
+              {starter.label}
+            </Button>
           ))}
         </div>
-        <IconButton kind="primary" icon={ArrowUp} label={t("Send", "发送")} disabled={!canSend} onClick={send} />
-      </div>
-    </div>
+      )}
+    </>
   );
 }

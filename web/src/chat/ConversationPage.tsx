@@ -1,8 +1,10 @@
 import "./chat.css";
 import { SquarePen } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 import { useParams } from "react-router";
+import type { ApiError } from "@/api/client";
 
+import { Missing } from "@/shell/Missing";
 import { t } from "@/text";
 import { Button, ErrorNotice, IconButton, Loaded, Spinner, useTitle } from "@/ui";
 import { Composer } from "./Composer";
@@ -35,20 +37,23 @@ export default function ConversationPage() {
   const { query, isBusy, failed } = useConversation(id);
   const hasModel = useReachesModel();
   const takeTurn = useTakeTurn();
-  const [text, setText] = useState("");
+
   const conversation = query.data;
   const scroller = useFollowingScroll(conversation?.messages.length ?? 0);
   const acting: Acting = { id, isBusy, act: (call) => takeTurn({ id, call }) };
   const last = conversation?.messages.at(-1);
   // A card has buttons of its own for the same replies.
-  const suggestions = !last || isBusy || last.plan || last.patch ? [] : last.suggestions;
+  const suggestions = !last || isBusy || last.plan || last.patch || last.shows_offer ? [] : last.suggestions;
   useTitle(conversation?.title);
+  if ((query.error as ApiError | null)?.status === 404)
+    return <Missing title={t("There is no such conversation", "找不到这段对话")} />;
   return (
     <div className="conversation">
       <section className="chat" aria-label={t("Conversation", "对话")}>
         <header className="spread">
           <h1 className="clip">
-            {conversation?.messages.find(({ role }) => role === "person")?.text ?? conversation?.title}
+            {conversation?.messages.find(({ role }) => role === "person")?.text ??
+              (conversation?.title || conversation?.draft?.workflow)}
           </h1>
           <IconButton icon={SquarePen} label={t("New conversation", "新对话")} to="/" />
         </header>
@@ -94,8 +99,6 @@ export default function ConversationPage() {
         <footer>
           {hasModel ? (
             <Composer
-              text={text}
-              onText={setText}
               placeholder={t("Answer, ask for a change, or give a new job", "回答问题、提出修改，或交代新的任务")}
               isBusy={isBusy}
               onSend={(text, files) => takeTurn(saying(id, text, files))}

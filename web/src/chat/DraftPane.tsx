@@ -6,7 +6,7 @@ import { DiffView } from "@/editor/diff/DiffView";
 import { Preview } from "@/editor/Preview";
 import { fieldsOf } from "@/editor/run/inputs";
 import { NameDialog } from "@/library/NameDialog";
-import { editorPath } from "@/library/paths";
+import { workflowPath } from "@/library/paths";
 import { RunDialog } from "@/library/RunDialog";
 import { useResult } from "@/runs/useRun";
 import { t } from "@/text";
@@ -42,8 +42,11 @@ export function DraftPane({
   if (!draft) return null;
   const { document, workflow, version, base, problems } = draft;
   const name = workflow ?? String(document.name ?? "");
-  const attached =
-    fieldsOf(document).some(({ type }) => type === "file") && messages.flatMap(({ attachments }) => attachments).at(-1);
+  const fileFields = fieldsOf(document).filter(({ type }) => type === "file");
+  const attached = messages.findLast(({ attachments }) => attachments.length)?.attachments ?? [];
+  // Which of several files is meant for which input is the assistant's to work out.
+  const given =
+    fileFields.length === 1 ? { [fileFields[0].name]: fileFields[0].multiple ? attached : attached.slice(-1) } : {};
   const isStuck = isBusy || problems.length > 0;
   const save = async (name?: string) =>
     show(await must(api.POST("/api/conversations/{id}/save", { ...about(id), body: { name } })));
@@ -63,9 +66,7 @@ export function DraftPane({
         <Button
           kind="quiet"
           icon={PencilRuler}
-          onClick={() =>
-            navigate(workflow ? editorPath(workflow) : "/new", version ? {} : { state: { document, base } })
-          }
+          onClick={() => navigate(workflowPath(workflow), version ? {} : { state: { document, base } })}
         >
           {t("Edit", "编辑")}
         </Button>
@@ -91,13 +92,7 @@ export function DraftPane({
         />
       )}
       {dialog === "run" && (
-        <RunDialog name={name} document={document} start={run} onClose={() => setDialog(null)}>
-          {attached && (
-            <p className="small muted">
-              {t(`If you choose no file, it uses “${attached.name}”.`, `不选择文件时，将使用“${attached.name}”。`)}
-            </p>
-          )}
-        </RunDialog>
+        <RunDialog name={name} document={document} initial={given} start={run} onClose={() => setDialog(null)} />
       )}
     </section>
   );

@@ -5,37 +5,15 @@ import { Link, useNavigate } from "react-router";
 import { api, must, useAct, useApi } from "@/api/client";
 import { Examples } from "@/examples/Examples";
 import { ago } from "@/format";
-import { slot } from "@/shell/Slot";
+import { FirstStart } from "@/models/FirstStart";
 import { t } from "@/text";
 import { Button, DeleteButton, Loaded, Section, useTitle } from "@/ui";
 import { Composer } from "./Composer";
 import { NoModel, useReachesModel } from "./NoModel";
+import { STARTERS } from "./starters";
 import { about, begin, saying, type Upload, useTakeTurn } from "./turns";
 
-const FirstStart = slot(import.meta.glob("../**/*.home.tsx"));
-
 const RECENT = 4;
-
-const STARTERS = [
-  [
-    t("Sum up a sheet", "汇总表格"),
-    t(
-      "Add up the amounts in this file by region, and save it as Excel. I need this every week.",
-      "把这个文件里的金额按地区汇总，保存为 Excel。我每周都要用。",
-    ),
-  ],
-  [
-    t("Analyse a file", "分析文件"),
-    t("Analyse this sales file. What stands out?", "分析这份销售数据，有什么值得注意的？"),
-  ],
-  [
-    t("Set up an approval", "搭建审批"),
-    t(
-      "Make a workflow that takes an amount and asks for approval if it is over 5000.",
-      "做一个工作流：输入金额，超过 5000 就需要审批。",
-    ),
-  ],
-];
 
 export default function HomePage() {
   const server = useApi("get", "/api/about");
@@ -67,7 +45,7 @@ export default function HomePage() {
 function NewConversation() {
   const navigate = useNavigate();
   const takeTurn = useTakeTurn();
-  const [text, setText] = useState("");
+
   const reachesModel = useReachesModel();
   const start = useAct(async ({ text, files }: { text: string; files: Upload[] }) => {
     const { id } = await begin();
@@ -76,22 +54,12 @@ function NewConversation() {
   });
   if (!reachesModel) return <NoModel />;
   return (
-    <>
-      <Composer
-        text={text}
-        onText={setText}
-        placeholder={t("Say the job, and drop in any files it needs", "说说要做的事，需要的文件可以直接拖进来")}
-        isBusy={start.isPending}
-        onSend={(text, files) => start.mutateAsync({ text, files })}
-      />
-      <div className="row starters">
-        {STARTERS.map(([label, request]) => (
-          <Button key={label} small onClick={() => setText(request)}>
-            {label}
-          </Button>
-        ))}
-      </div>
-    </>
+    <Composer
+      starters={STARTERS}
+      placeholder={t("Say the job, and drop in any files it needs", "说说要做的事，需要的文件可以直接拖进来")}
+      isBusy={start.isPending}
+      onSend={(text, files) => start.mutateAsync({ text, files })}
+    />
   );
 }
 

@@ -2,7 +2,7 @@ import { Sigma } from "lucide-react";
 import { Link } from "react-router";
 import { api } from "@/api/client";
 import { TableGrid } from "@/editor/run/TableGrid";
-import { editorPath } from "@/library/paths";
+import { workflowPath } from "@/library/paths";
 import { t } from "@/text";
 import { Button, Card, Notice } from "@/ui";
 import { FileChip } from "./Composer";
@@ -96,7 +96,7 @@ export function Message({ conversation, index, acting }: MessageProps) {
       {isLast("shows_offer") && offer && (
         <Card className="stack">
           <div>
-            <Link to={editorPath(offer.workflow)}>
+            <Link to={workflowPath(offer.workflow)}>
               <strong>{offer.workflow}</strong>
             </Link>
             <p className="muted">{offer.description}</p>

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { type Schemas, useAct } from "@/api/client";
 import { pick, t } from "@/text";
-import { Button, Dialog, ErrorNotice, Field, Notice } from "@/ui";
+import { Button, Dialog, ErrorNotice, Field, InView, NewNameField, Notice, textOf } from "@/ui";
 import { isSecret, type Setting, SettingField } from "./SettingField";
 
 export type Connection = Schemas["ConnectionView"];
@@ -25,8 +25,8 @@ const asTyped = (value: unknown) => (Array.isArray(value) ? value.join("\n") : S
 
 /** The form comes from the schema of the type's settings. The server converts what is typed. */
 export function ConnectionDialog({ title, nameHint, types, saved, taken, save, onClose, extra }: Props) {
-  const [name, setName] = useState(saved?.name ?? "");
-  const [type, setType] = useState(types.find((each) => each.type === saved?.type) ?? (types[0] as ConnectionType));
+  const savedType = types.find((each) => each.type === saved?.type);
+  const [type, setType] = useState(savedType ?? (types[0] as ConnectionType));
   const [typed, setTyped] = useState<Record<string, string | undefined>>({});
   const { properties, required } = type.settings as { properties: Record<string, Setting>; required?: string[] };
   const fields = Object.entries(properties).map(([key, setting]) => {
@@ -34,18 +34,18 @@ export function ConnectionDialog({ title, nameHint, types, saved, taken, save, o
     return { key, setting, value };
   });
   const settings = Object.fromEntries(fields.map(({ key, value }) => [key, value]));
-  const saving = useAct(() => save(name.trim(), { type: type.type, settings }), {
+  const saving = useAct((name: string) => save(name, { type: type.type, settings }), {
     done: t("Saved", "已保存"),
     quiet: true,
     onSuccess: onClose,
   });
-  const isTaken = !saved && !saving.isPending && taken.includes(name.trim());
+
   const faultOf = (key: string) => saving.error?.problems.find(({ prop }) => prop === key)?.message;
   return (
     <Dialog
       title={saved?.name ?? title}
       onClose={onClose}
-      onSubmit={() => isTaken || saving.mutate()}
+      onSubmit={(fields) => saving.mutate(saved?.name ?? textOf(fields, "name").trim())}
       actions={
         <>
           <Button onClick={onClose}>{t("Cancel", "取消")}</Button>
@@ -55,16 +55,8 @@ export function ConnectionDialog({ title, nameHint, types, saved, taken, save, o
         </>
       }
     >
-      {!saved && (
-        <Field
-          label={t("Name", "名称")}
-          hint={nameHint}
-          error={isTaken && t("This name is taken.", "该名称已被使用。")}
-        >
-          <input required pattern="[^\/]*[^\/. ][^\/]*" value={name} onChange={({ target }) => setName(target.value)} />
-        </Field>
-      )}
-      {!saved && types.length > 1 && (
+      {!saved && <NewNameField taken={taken} hint={nameHint} />}
+      {!savedType && types.length > 1 && (
         <Field label={t("Type", "类型")}>
           <select
             value={type.type}
@@ -96,9 +88,9 @@ export function ConnectionDialog({ title, nameHint, types, saved, taken, save, o
       ))}
       {type.caveat && <Notice>{pick(type.caveat)}</Notice>}
       {saving.error && !fields.some(({ key }) => faultOf(key)) && (
-        <div ref={(notice) => void notice?.scrollIntoView({ block: "nearest" })}>
+        <InView>
           <ErrorNotice error={saving.error} />
-        </div>
+        </InView>
       )}
     </Dialog>
   );

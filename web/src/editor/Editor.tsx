@@ -39,6 +39,7 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
   const [chosen, setChosen] = useState<string[]>([]);
   const [filling, setFilling] = useState<string | null>(null);
   const frame = useRef<HTMLDivElement>(null);
+  const side = useRef<HTMLElement>(null);
   const search = useRef<HTMLInputElement>(null);
   const camera = useCamera(frame);
   useTitle(work.saved.name ?? t("New workflow", "新工作流"));
@@ -71,9 +72,14 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
     setTab(id ? "node" : "workflow");
     if (id) camera.reveal(document, id);
   };
+  // In a narrow window the panel is below the canvas.
+  const showSide = (wanted: Tab) => {
+    setTab(wanted);
+    side.current?.scrollIntoView({ block: "nearest" });
+  };
   const showProblems = () => {
     select([]);
-    setTab("node");
+    showSide("node");
   };
   const fill = useCallback((container: string) => {
     setChosen([container]);
@@ -124,7 +130,7 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
         problems={problems.length}
         onProblems={showProblems}
         onTidy={tidy}
-        onRun={() => setTab("run")}
+        onRun={() => showSide("run")}
         insert={(graph) => take(insert(document, graph, spot, catalog))}
       />
       <Banners work={work} fault={error?.message} />
@@ -136,7 +142,7 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
           onAddInside={fill}
           onOpen={show}
         />
-        <aside className="ed-side" aria-label={t("Details", "详情")}>
+        <aside ref={side} className="ed-side" aria-label={t("Details", "详情")}>
           <Tabs tabs={tabs} value={tab} onChange={setTab} />
           <div className="ed-side-body" role="tabpanel" key={tab}>
             {tab === "node" && (

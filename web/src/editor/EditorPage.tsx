@@ -2,8 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
 import { useEffect, useState } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
-import { t } from "@/text";
-import { Button, Empty, Loaded } from "@/ui";
+import { workflowPath } from "@/library/paths";
+import { NoSuchWorkflow } from "@/library/WorkflowTabs";
+import { Subject } from "@/shell/Missing";
 import { Editor } from "./Editor";
 import { loadWorkflow, useCatalog } from "./requests";
 import type { HandedIn } from "./useWork";
@@ -39,18 +40,11 @@ function Opened(props: { name: string | null; onNamed: (name: string) => void })
     if (isReady && location.state) void navigate({ search: location.search }, { replace: true });
   }, [isReady, location, navigate]);
 
-  if (opened.error) {
-    return (
-      <Empty
-        title={t("This workflow cannot be opened", "无法打开此工作流")}
-        action={<Button to="/workflows">{t("All workflows", "全部工作流")}</Button>}
-      >
-        {opened.error.message}
-      </Empty>
-    );
-  }
   return (
-    <Loaded query={{ data: isReady ? catalog.data : undefined, error: catalog.error }}>
+    <Subject
+      query={{ data: isReady ? catalog.data : undefined, error: opened.error ?? catalog.error }}
+      missing={<NoSuchWorkflow />}
+    >
       {(types) => (
         <ReactFlowProvider>
           <Editor
@@ -59,11 +53,11 @@ function Opened(props: { name: string | null; onNamed: (name: string) => void })
             handedIn={handedIn}
             onNamed={(given) => {
               props.onNamed(given);
-              void navigate(`/workflows/${encodeURIComponent(given)}${window.location.search}`, { replace: true });
+              void navigate(workflowPath(given) + window.location.search, { replace: true });
             }}
           />
         </ReactFlowProvider>
       )}
-    </Loaded>
+    </Subject>
   );
 }

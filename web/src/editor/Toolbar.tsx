@@ -1,7 +1,7 @@
 import { CircleAlert, Download, History, Network, Play, Redo2, RotateCcw, Undo2 } from "lucide-react";
-import { Suspense, useState } from "react";
+import { useState } from "react";
 import { t } from "@/text";
-import { Badge, Button, IconButton, Menu, MenuItem } from "@/ui";
+import { Badge, Button, download, IconButton, Menu, MenuItem } from "@/ui";
 import { stringifyExact } from "./core/json";
 import { VersionsDialog } from "./diff/VersionsDialog";
 import { type ActionProps, actions } from "./extensions";
@@ -22,11 +22,7 @@ export function Toolbar({ work, saving, selected, insert, problems, onProblems, 
   const [showsVersions, setShowsVersions] = useState(false);
   const title = saved.name ?? document.name ?? t("New workflow", "新工作流");
   const isSaved = saved.name !== null && !isChanged;
-  const download = () => {
-    const href = URL.createObjectURL(new Blob([stringifyExact(document, 2)], { type: "application/json" }));
-    Object.assign(window.document.createElement("a"), { href, download: `${title}.json` }).click();
-    URL.revokeObjectURL(href);
-  };
+
   return (
     <header className="ed-toolbar">
       <div className="ed-title">
@@ -58,7 +54,7 @@ export function Toolbar({ work, saving, selected, insert, problems, onProblems, 
           onClick={() => setShowsVersions(true)}
         />
         <Menu label={t("More", "更多")}>
-          <MenuItem icon={Download} onClick={download}>
+          <MenuItem icon={Download} onClick={() => download(`${title}.json`, stringifyExact(document, 2))}>
             {t("Download as JSON", "下载为 JSON")}
           </MenuItem>
           <MenuItem icon={RotateCcw} disabled={!isChanged} onClick={() => work.edit(() => saved.document)}>
@@ -67,10 +63,13 @@ export function Toolbar({ work, saving, selected, insert, problems, onProblems, 
         </Menu>
       </div>
       <div className="row">
-        {actions.map(({ name, Action }) => (
-          <Suspense key={name}>
-            <Action {...{ isSaved, document, selected, insert }} name={saved.name} version={saved.version || null} />
-          </Suspense>
+        {Object.entries(actions).map(([file, Action]) => (
+          <Action
+            key={file}
+            {...{ isSaved, document, selected, insert }}
+            name={saved.name}
+            version={saved.version || null}
+          />
         ))}
         <Button icon={Play} onClick={onRun}>
           {t("Run…", "运行…")}

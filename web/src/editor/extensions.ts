@@ -38,6 +38,7 @@ export const widgets = new Map(
   ]),
 );
 
-export const actions = Object.entries(import.meta.glob<{ default: ComponentType<ActionProps> }>("./actions/*.tsx")).map(
-  ([path, load]) => ({ name: stem(path), Action: lazy(load) }),
-);
+export const actions = import.meta.glob<ComponentType<ActionProps>>("./actions/*.tsx", {
+  eager: true,
+  import: "default",
+});

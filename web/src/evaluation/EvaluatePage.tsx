@@ -2,8 +2,10 @@ import { FlaskConical, History, Play } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, must, upload, useAct, useApi } from "@/api/client";
+import { fieldsOf } from "@/editor/run/inputs";
 import { ago, count } from "@/format";
-import { useWorkflowName, WorkflowTabs } from "@/team/WorkflowTabs";
+import { useWorkflowName, WorkflowTabs } from "@/library/WorkflowTabs";
+import { personName } from "@/runs/words";
 import { t } from "@/text";
 import {
   Button,
@@ -35,6 +37,8 @@ export default function EvaluatePage() {
         refetchInterval: ({ state }) => state.data?.some(({ status }) => status === "running") && 1000,
       },
     ).data ?? [];
+  const saved = useApi("get", "/api/workflows/{name}", { params }).data;
+  const columns = [...(saved ? fieldsOf(saved.document) : []).map((field) => field.name), t("expected", "期望")];
   const [starting, setStarting] = useState<string | null>(null);
   const [isFromRuns, setFromRuns] = useState(false);
   const at = (data_set: string) => ({ path: { name, data_set } });
@@ -69,8 +73,8 @@ export default function EvaluatePage() {
             found.length === 0 ? (
               <Empty icon={FlaskConical} title={t("Try it on many cases at once", "一次用多个用例检验工作流")}>
                 {t(
-                  "One case a row: a column for each input, and one called “expected”.",
-                  "每行一个用例：每个输入一列，再加一列“期望”。",
+                  `Upload a sheet with one case a row, and these columns: ${columns.join(", ")}.`,
+                  `上传一张表格，每行一个用例，包含以下各列：${columns.join("、")}。`,
                 )}
               </Empty>
             ) : (
@@ -108,7 +112,7 @@ export default function EvaluatePage() {
                   <div className="small muted">
                     {[
                       ...report.scorers.map(({ kind }) => SCORERS[kind].label),
-                      report.started_by,
+                      personName(report.started_by),
                       ago(report.started_at),
                     ].join(" · ")}
                   </div>

@@ -1,11 +1,13 @@
-import { ArrowLeft, Trash2 } from "lucide-react";
+import { ArrowLeft } from "lucide-react";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, useAct, useApi } from "@/api/client";
 import { ago } from "@/format";
-import { addressOf } from "@/team/WorkflowTabs";
+import { workflowPath } from "@/library/paths";
+import { personName } from "@/runs/words";
+import { Missing, Subject } from "@/shell/Missing";
 import { t } from "@/text";
-import { Button, confirm, IconButton, Loaded, Notice, Page, Switch } from "@/ui";
+import { Button, DeleteButton, Notice, Page, Switch } from "@/ui";
 import { Cases, Differences } from "./tables";
 import { type Report, Standing, titleOf } from "./words";
 import "./evaluation.css";
@@ -18,7 +20,18 @@ export default function ReportPage() {
     { params },
     { refetchInterval: ({ state }) => state.data?.status === "running" && 700 },
   );
-  return <Loaded query={query}>{(report) => <ReportView key={report.id} report={report} />}</Loaded>;
+  const missing = (
+    <Missing
+      title={t("There is no such evaluation", "找不到这次评测")}
+      to="/workflows"
+      label={t("All workflows", "全部工作流")}
+    />
+  );
+  return (
+    <Subject query={query} missing={missing}>
+      {(report) => <ReportView key={report.id} report={report} />}
+    </Subject>
+  );
 }
 
 function ReportView({ report }: { report: Report }) {
@@ -32,31 +45,23 @@ function ReportView({ report }: { report: Report }) {
     ) ?? [];
   const cancel = useAct(() => api.POST("/api/evaluations/{evaluation_id}/cancel", { params: { path } }));
   const resume = useAct(() => api.POST("/api/evaluations/{evaluation_id}/resume", { params: { path } }));
-  const remove = useAct(async () => {
-    if (
-      await confirm({
-        title: t("Delete this evaluation?", "删除此次评测？"),
-        action: t("Delete", "删除"),
-        danger: true,
-      })
-    ) {
-      await api.DELETE("/api/evaluations/{evaluation_id}", { params: { path } });
-      navigate(addressOf(report.workflow, "evaluate"));
-    }
-  });
   const { passed, failed, total } = report;
   return (
     <Page
       title={titleOf(report)}
       description={[
         report.rehearse ? t("Rehearsal", "演练") : t("For real", "实际执行"),
-        report.started_by,
+        personName(report.started_by),
         ago(report.started_at),
       ].join(" · ")}
       actions={
         <>
-          <IconButton icon={Trash2} label={t("Delete", "删除")} onClick={() => remove.mutate()} />
-          <Button icon={ArrowLeft} to={addressOf(report.workflow, "evaluate")}>
+          <DeleteButton
+            name={titleOf(report)}
+            remove={() => api.DELETE("/api/evaluations/{evaluation_id}", { params: { path } })}
+            onDeleted={() => navigate(workflowPath(report.workflow, "evaluate"))}
+          />
+          <Button icon={ArrowLeft} to={workflowPath(report.workflow, "evaluate")}>
             {report.workflow}
           </Button>
           {report.status === "running" && <Button onClick={() => cancel.mutate()}>{t("Cancel", "取消")}</Button>}

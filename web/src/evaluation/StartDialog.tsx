@@ -2,11 +2,12 @@ import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, must, useApi } from "@/api/client";
-import { VersionField } from "@/team/VersionField";
-import { useWorkflowName } from "@/team/WorkflowTabs";
+import { VersionField } from "@/library/VersionField";
+import { useWorkflowName } from "@/library/WorkflowTabs";
 import { t } from "@/text";
 import { Button, FormDialog, IconButton, Notice, Switch } from "@/ui";
 import { type Report, SCORERS, type Scorer } from "./words";
+import "./evaluation.css";
 
 export function StartDialog({ dataSet, last, onClose }: { dataSet: string; last?: Report; onClose: () => void }) {
   const { params } = useWorkflowName();
@@ -18,7 +19,7 @@ export function StartDialog({ dataSet, last, onClose }: { dataSet: string; last?
   const set = (index: number, scorer: Scorer) => setScorers(scorers.map((each, at) => (at === index ? scorer : each)));
   return (
     <FormDialog
-      title={t(`Evaluate on ${dataSet}`, `用“${dataSet}”评测`)}
+      title={t(`Evaluate on “${dataSet}”`, `用“${dataSet}”评测`)}
       action={t("Start", "开始")}
       submit={() =>
         must(
@@ -35,7 +36,7 @@ export function StartDialog({ dataSet, last, onClose }: { dataSet: string; last?
       <div className="stack tight">
         <strong>{t("A case passes if its output meets all of these", "输出满足以下全部条件才算通过")}</strong>
         {scorers.map(({ kind, value }, index) => (
-          <div key={index} className="side-by-side">
+          <div key={index} className="scorer">
             <select
               aria-label={t("Scorer", "评分方式")}
               value={kind}

@@ -38,7 +38,7 @@ function Verdict({ passed, run_id }: Case) {
       )}
       {run_id && (
         <Link className="small" to={`/runs/${run_id}`}>
-          {t("Trace", "运行详情")}
+          {t("Trace", "执行明细")}
         </Link>
       )}
     </div>

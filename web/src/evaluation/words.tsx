@@ -5,7 +5,7 @@ import { Badge } from "@/ui";
 export type Report = Schemas["EvaluationReport"];
 export type Scorer = Schemas["Scorer"];
 
-const fromColumn = t("From the expected column", "留空则取“期望”列");
+const fromColumn = t("The expected value", "留空则取“期望”列");
 
 /** A scorer that has a `placeholder` takes a value. */
 export const SCORERS: Record<Scorer["kind"], { label: string; placeholder?: string }> = {
@@ -13,10 +13,10 @@ export const SCORERS: Record<Scorer["kind"], { label: string; placeholder?: stri
   contains: { label: t("Contains", "包含"), placeholder: fromColumn },
   regex: { label: t("Matches a pattern", "匹配正则"), placeholder: fromColumn },
   expression: { label: t("Expression", "表达式"), placeholder: "output.total > 0" },
-  checks: { label: t("The workflow’s checks", "工作流的检查项") },
+  checks: { label: t("The workflow’s checks", "工作流自带的检查") },
   judge: {
     label: t("A model judges", "模型评判"),
-    placeholder: t("Says the same as expected", "留空则要求与期望含义相同"),
+    placeholder: t("Means the expected", "与期望含义相同"),
   },
 };
 
@@ -25,7 +25,7 @@ export const percent = (rate: number) =>
   (Math.floor(rate * 1000 + 1e-9) / 1000).toLocaleString(locale, { style: "percent", maximumFractionDigits: 1 });
 
 export const titleOf = ({ version, data_set }: Report) =>
-  t(`Version ${version} on ${data_set}`, `第 ${version} 版 · ${data_set}`);
+  t(`Version ${version} on “${data_set}”`, `第 ${version} 版 · ${data_set}`);
 
 export function Standing({ report: { status, pass_rate, passed, failed, total } }: { report: Report }) {
   if (pass_rate !== null)

@@ -1,25 +1,50 @@
 import { Download, PencilRuler, Play } from "lucide-react";
-import { Navigate, useNavigate, useParams } from "react-router";
+import type { ReactNode } from "react";
+import { useNavigate, useParams } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
+import { ModelSettingsLink } from "@/chat/NoModel";
 import { Preview } from "@/editor/Preview";
+import { Missing, Subject } from "@/shell/Missing";
 import { t } from "@/text";
-import { Button, ErrorNotice, Loaded, Page, Section } from "@/ui";
-import { Needs } from "./Examples";
+import { Button, ErrorNotice, Notice, Page, Section } from "@/ui";
+
+const NEEDS: Record<string, ReactNode> = {
+  model: (
+    <>
+      {t("It needs a model. ", "需要一个模型。")}
+      <ModelSettingsLink />
+    </>
+  ),
+  browser: t(
+    "It needs Chrome, Edge or Chromium on the machine that runs Sayso.",
+    "运行 Sayso 的机器上需要装有 Chrome、Edge 或 Chromium。",
+  ),
+  demo: (
+    <>
+      {t(
+        "It works on a practice back office, which whoever runs Sayso starts in a terminal: ",
+        "它操作的是一个演示后台，需要由启动 Sayso 的人在终端中开启：",
+      )}
+      <code>sayso demo</code>
+    </>
+  ),
+};
 
 export default function ExamplePage() {
   const { id } = useParams();
+  const missing = <Missing title={t("There is no such example", "找不到这个示例")} />;
   return (
-    <Loaded query={useApi("get", "/api/examples")}>
+    <Subject query={useApi("get", "/api/examples")} missing={missing}>
       {(all) => {
         const example = all.find((each) => each.id === id);
-        return example ? <Example example={example} /> : <Navigate to="/" replace />;
+        return example ? <Example example={example} /> : missing;
       }}
-    </Loaded>
+    </Subject>
   );
 }
 
 function Example({ example }: { example: Schemas["Example"] }) {
-  const { id, title, summary, document, files } = example;
+  const { id, title, summary, document, files, needs } = example;
   const navigate = useNavigate();
   const run = useAct(() => must(api.POST("/api/examples/{id}/runs", { params: { path: { id } } })), {
     quiet: true,
@@ -27,7 +52,6 @@ function Example({ example }: { example: Schemas["Example"] }) {
   });
   const actions = (
     <>
-      <Needs example={example} />
       <Button icon={PencilRuler} onClick={() => navigate("/new", { state: { document } })}>
         {t("Open in the editor", "在编辑器中打开")}
       </Button>
@@ -38,6 +62,13 @@ function Example({ example }: { example: Schemas["Example"] }) {
   );
   return (
     <Page title={title} description={summary} actions={actions}>
+      {needs.length > 0 && (
+        <Notice title={t("Before you run it", "运行之前")}>
+          {needs.map((need) => (
+            <p key={need}>{NEEDS[need] ?? need}</p>
+          ))}
+        </Notice>
+      )}
       <ErrorNotice error={run.error} />
       <div className="drawing">
         <Preview document={document} />

@@ -1,10 +1,10 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { useApi } from "@/api/client";
-import { Copyable } from "@/team/Copyable";
-import { useWorkflowName, WorkflowTabs } from "@/team/WorkflowTabs";
+
+import { useWorkflowName, WorkflowTabs } from "@/library/WorkflowTabs";
 import { t } from "@/text";
-import { Button, Field, Loaded } from "@/ui";
+import { Button, Copyable, download, Field, Loaded } from "@/ui";
 
 const FORMATS = {
   bundle: [
@@ -21,12 +21,6 @@ const FORMATS = {
   ],
 };
 type Format = keyof typeof FORMATS;
-
-function save(name: string, content: string) {
-  const href = URL.createObjectURL(new Blob([content]));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
 
 export default function ExportPage() {
   const { params } = useWorkflowName();
@@ -54,7 +48,7 @@ export default function ExportPage() {
           {({ file_name, content }) => (
             <>
               <div className="row">
-                <Button kind="primary" icon={Download} onClick={() => save(file_name, content)}>
+                <Button kind="primary" icon={Download} onClick={() => download(file_name, content)}>
                   {t("Download", "下载")}
                 </Button>
                 <span className="muted">{file_name}</span>

@@ -1,6 +1,6 @@
 import { useNavigate } from "react-router";
 import { type Schemas, send, useAct } from "@/api/client";
-import { addressOf } from "@/team/WorkflowTabs";
+import { workflowPath } from "@/library/paths";
 import { t } from "@/text";
 import { Button, Dialog, ErrorNotice, FilePicker, Notice } from "@/ui";
 
@@ -21,7 +21,10 @@ export function ImportButton() {
   const attempt = useAct(
     async ({ file, ifTaken }: Attempt): Promise<Schemas["Imported"]> =>
       (await send(new Request(`/api/imports?if_taken=${ifTaken}`, { method: "POST", body: file }))).json(),
-    { quiet: true, onSuccess: ({ workflow, missing }) => Object.keys(missing).length || navigate(addressOf(workflow)) },
+    {
+      quiet: true,
+      onSuccess: ({ workflow, missing }) => Object.keys(missing).length || navigate(workflowPath(workflow)),
+    },
   );
   const { error, data, variables } = attempt;
   const again = (ifTaken: Attempt["ifTaken"]) => variables && attempt.mutate({ ...variables, ifTaken });
@@ -49,6 +52,14 @@ export function ImportButton() {
           }
         >
           <ErrorNotice error={error} />
+          {error.code !== "NAME_TAKEN" && (
+            <p className="muted">
+              {t(
+                "Import takes a workflow that was exported from Sayso, as a .json file.",
+                "只能导入从 Sayso 导出的工作流（.json 文件）。",
+              )}
+            </p>
+          )}
         </Dialog>
       )}
       {data && (
@@ -56,7 +67,7 @@ export function ImportButton() {
           title={t("Imported", "已导入")}
           onClose={attempt.reset}
           actions={
-            <Button kind="primary" to={addressOf(data.workflow)}>
+            <Button kind="primary" to={workflowPath(data.workflow)}>
               {t("Open", "打开")}
             </Button>
           }

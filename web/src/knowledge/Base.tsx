@@ -2,10 +2,10 @@ import { ArrowLeft, FileText, Pencil } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, queries, type Schemas, upload, useAct } from "@/api/client";
-import { RemoveButton } from "@/connections/RemoveButton";
+
 import { ago, bytes, count } from "@/format";
 import { t } from "@/text";
-import { Badge, Button, Card, Empty, FilePicker, IconButton, Notice, Page, Section } from "@/ui";
+import { Badge, Button, Card, DeleteButton, Empty, FilePicker, IconButton, Notice, Page, Section } from "@/ui";
 import { BaseDialog } from "./BaseDialog";
 import { Search } from "./Search";
 
@@ -24,15 +24,20 @@ export function Base({ base }: Props) {
           <Button kind="quiet" icon={ArrowLeft} to="/knowledge">
             {t("All knowledge bases", "全部知识库")}
           </Button>
-          <IconButton icon={Pencil} label={t("Edit the description", "编辑说明")} onClick={() => setIsEditing(true)} />
-          <RemoveButton
+          <IconButton
+            small
+            icon={Pencil}
+            label={t("Edit the description", "编辑说明")}
+            onClick={() => setIsEditing(true)}
+          />
+          <DeleteButton
             name={name}
             consequence={t(
               "Its documents go too, and workflows that search it will fail.",
-              "其中的文档会一并移除，检索它的工作流将会失败。",
+              "其中的文档会一并删除，检索它的工作流将会失败。",
             )}
             remove={() => api.DELETE("/api/knowledge/{name}", { params: { path: { name } } })}
-            onRemoved={() => navigate("/knowledge")}
+            onDeleted={() => navigate("/knowledge")}
           />
         </>
       }
@@ -115,7 +120,7 @@ function Documents({ base: { name, documents, embedder } }: Props) {
               {unread > 0 && (
                 <Badge tone="warn">{t(`Scanned pages that need OCR: ${unread}`, `${unread} 个扫描页需要 OCR`)}</Badge>
               )}
-              <RemoveButton
+              <DeleteButton
                 name={document}
                 consequence={t(
                   "It will no longer be found. Your own file is not touched.",

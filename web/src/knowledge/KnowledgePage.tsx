@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link, useParams } from "react-router";
 import { useApi } from "@/api/client";
 import { count } from "@/format";
+import { Missing } from "@/shell/Missing";
 import { t } from "@/text";
 import { Button, Empty, Loaded, Page } from "@/ui";
 import { Base } from "./Base";
@@ -15,6 +16,16 @@ export default function KnowledgePage() {
   const [isCreating, setIsCreating] = useState(false);
   const opened = bases.data?.find((base) => base.name === name);
   if (opened) return <Base key={opened.name} base={opened} />;
+  // One that was just made is not listed until the list has been fetched again.
+  if (name && bases.data && !bases.isFetching) {
+    return (
+      <Missing
+        title={t("There is no such knowledge base", "找不到这个知识库")}
+        to="/knowledge"
+        label={t("All knowledge bases", "全部知识库")}
+      />
+    );
+  }
   return (
     <Page
       title={t("Knowledge", "知识库")}

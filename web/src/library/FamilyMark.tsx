@@ -1,4 +1,4 @@
-import "./library.css";
+import "@/editor/canvas/glyphs.css";
 import { Workflow } from "lucide-react";
 import type { CSSProperties } from "react";
 import { useCatalog } from "@/editor/requests";
@@ -13,7 +13,7 @@ export function FamilyMark({ types }: { types: string[] }) {
   const telling = families.findLast((name) => name !== "tables") ?? families[0];
   const { icon: Icon, hue } = telling ? familyOf(telling) : { icon: Workflow, hue: 165 };
   return (
-    <span className="family-mark" style={{ "--hue": hue } as CSSProperties}>
+    <span className="ed-tile large" style={{ "--hue": hue } as CSSProperties}>
       <Icon size={18} />
     </span>
   );

@@ -4,16 +4,14 @@ import { Link, useNavigate } from "react-router";
 import { api, must, type Schemas, useAct } from "@/api/client";
 import { ago } from "@/format";
 import { StatusBadge } from "@/runs/StatusBadge";
-import { slot } from "@/shell/Slot";
 import { hasRole, useSession } from "@/shell/session";
 import { t } from "@/text";
 import { Badge, Button, confirm, Menu, MenuItem } from "@/ui";
 import { FamilyMark } from "./FamilyMark";
 import { NameDialog } from "./NameDialog";
-import { editorPath } from "./paths";
+import { workflowPath } from "./paths";
 import { RunDialog } from "./RunDialog";
-
-const Extras = slot<{ name: string }>(import.meta.glob("../**/*.library.tsx"));
+import { WorkflowLinks } from "./WorkflowLinks";
 
 export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
   const { name, version, last_run } = entry;
@@ -41,7 +39,7 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
       <FamilyMark types={entry.node_types} />
       <div className="grow">
         <div className="clip">
-          <Link to={builds ? editorPath(name) : runsPath} className="covering">
+          <Link to={builds ? workflowPath(name) : runsPath} className="covering">
             {name}
           </Link>{" "}
           {entry.is_scheduled && (
@@ -74,7 +72,7 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
           <MenuItem icon={Copy} onClick={() => setNaming("duplicate")}>
             {t("Duplicate", "创建副本")}
           </MenuItem>
-          <Extras name={name} />
+          <WorkflowLinks name={name} />
           <MenuItem icon={Trash2} kind="danger" onClick={askToRemove}>
             {t("Delete", "删除")}
           </MenuItem>

@@ -69,10 +69,12 @@ function Found({ known }: Known) {
         ) : (
           <>
             <p className="muted">
-              {t(
-                "Nothing new was found. If you have Ollama, LM Studio, llama.cpp or vLLM, start it.",
-                "没有发现新的模型。如果装有 Ollama、LM Studio、llama.cpp 或 vLLM，请先启动它。",
-              )}
+              {profiles.length
+                ? t("All that were found are already added.", "找到的模型都已添加。")
+                : t(
+                    "None was found. If you have Ollama, LM Studio, llama.cpp or vLLM, start it.",
+                    "没有找到模型。如果装有 Ollama、LM Studio、llama.cpp 或 vLLM，请先启动它。",
+                  )}
             </p>
             <Button icon={RefreshCw} busy={found.isFetching} onClick={() => found.refetch()}>
               {t("Look again", "重新查找")}

@@ -1,8 +1,7 @@
-import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { api, must, useAct, useApi } from "@/api/client";
 import { t } from "@/text";
-import { Badge, Button, Card, DeleteButton, IconButton, Loaded, Notice, Section } from "@/ui";
+import { Badge, Button, Card, DeleteButton, EditButton, Loaded, Notice, Section } from "@/ui";
 import { ModelPicker } from "./ModelPicker";
 import { ProfileDialog } from "./ProfileDialog";
 import type { ModelView } from "./profiles";
@@ -70,12 +69,7 @@ function ModelRow({ model, isDefault }: { model: ModelView; isDefault: boolean }
           </Button>
           {model.source === "profile" && (
             <>
-              <IconButton
-                small
-                icon={Pencil}
-                label={t(`Edit ${name}`, `编辑 ${name}`)}
-                onClick={() => setEditing(true)}
-              />
+              <EditButton name={name} onClick={() => setEditing(true)} />
               <DeleteButton
                 name={name}
                 consequence={t(

@@ -1,6 +1,6 @@
 import { t } from "@/text";
-import { Field, Switch } from "@/ui";
-import { NumberField } from "./NumberField";
+import { Field, NumberField, Switch } from "@/ui";
+
 import type { Profile } from "./profiles";
 
 const AUTOMATIC = t("Automatic", "自动");

@@ -1,7 +1,7 @@
 import { useId, useState } from "react";
 import { api, must, useAct, useApi } from "@/api/client";
 import { language, t } from "@/text";
-import { Button, Dialog, ErrorNotice, Field, Notice } from "@/ui";
+import { Button, Dialog, ErrorNotice, Field, InView, Notice } from "@/ui";
 import { MoreSettings } from "./MoreSettings";
 import { BLANK, freeName, type ModelView, type Profile, saveProfile } from "./profiles";
 
@@ -38,6 +38,7 @@ export function ProfileDialog({ editing, taken, onClose }: Props) {
     done: t("Saved", "已保存"),
     onSuccess: onClose,
   });
+  const error = save.error ?? test.error ?? (test.data ? null : served.error);
   const change = (changes: Partial<Profile>) => {
     setProfile({ ...profile, ...changes });
     test.reset();
@@ -156,8 +157,16 @@ export function ProfileDialog({ editing, taken, onClose }: Props) {
         </Field>
       )}
       <MoreSettings profile={profile} onChange={change} />
-      <ErrorNotice error={save.error ?? test.error ?? (test.data ? null : served.error)} />
-      {test.data && <Notice tone={test.data.passed ? "good" : "bad"}>{test.data.message}</Notice>}
+      {error && (
+        <InView>
+          <ErrorNotice error={error} />
+        </InView>
+      )}
+      {test.data && (
+        <InView>
+          <Notice tone={test.data.passed ? "good" : "bad"}>{test.data.message}</Notice>
+        </InView>
+      )}
     </Dialog>
   );
 }

@@ -18,7 +18,7 @@ const ROLES = [
     t("Takes over when the assistant is stuck.", "助手做不下去时由它接手。"),
     NONE,
   ],
-  ["judge", t("Judge", "评审"), t("Scores answers in evaluations.", "在评估中给回答打分。"), AS_DEFAULT],
+  ["judge", t("Judge", "评审"), t("Scores answers in evaluations.", "在评测中给回答打分。"), AS_DEFAULT],
   ["embedding", t("Embeddings", "向量"), t("Finds knowledge by meaning.", "用于按语义检索知识库。"), NONE],
 ] as const;
 

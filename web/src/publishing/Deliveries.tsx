@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 import { api, useAct, useApi } from "@/api/client";
 import { ago } from "@/format";
-import { useWorkflowName } from "@/team/WorkflowTabs";
+import { useWorkflowName } from "@/library/WorkflowTabs";
 import { t } from "@/text";
 import { Badge, Button } from "@/ui";
 

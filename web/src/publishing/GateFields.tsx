@@ -1,5 +1,5 @@
 import { useApi } from "@/api/client";
-import { useWorkflowName } from "@/team/WorkflowTabs";
+import { useWorkflowName } from "@/library/WorkflowTabs";
 import { t } from "@/text";
 import { Field, Loaded } from "@/ui";
 import type { Publication } from "./PublishPage";

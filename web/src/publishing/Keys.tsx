@@ -2,12 +2,12 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { api, must, useAct, useApi } from "@/api/client";
 import { when } from "@/format";
-import { Copyable } from "@/team/Copyable";
-import { useWorkflowName } from "@/team/WorkflowTabs";
+
+import { useWorkflowName } from "@/library/WorkflowTabs";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, Field, FormDialog, Section, Tabs, textOf } from "@/ui";
+import { Badge, Button, Card, Copyable, confirm, Field, FormDialog, Section, Tabs, textOf } from "@/ui";
 import type { Publication } from "./PublishPage";
-import { baseOf, LimitFields, limitsOf, ShownOnce } from "./parts";
+import { LimitFields, limitsOf, publishedPath, ShownOnce, usePublicUrl } from "./parts";
 
 const SAMPLES: Record<string, unknown> = {
   number: 1,
@@ -17,14 +17,15 @@ const SAMPLES: Record<string, unknown> = {
 };
 const USES = (["HTTP", "MCP", "A2A", "Python"] as const).map((id) => ({ id, label: id }));
 
-function examples({ workflow, inputs }: Publication) {
+function examples({ workflow, inputs }: Publication, origin: string) {
+  const base = origin + publishedPath(workflow);
   const input = Object.fromEntries(Object.entries(inputs).map(([name, type]) => [name, SAMPLES[type] ?? "…"]));
   const inPython = Object.entries(inputs).map(([name, type]) => `"${name}": ${type === "number" ? 1 : '"…"'}`);
-  const server = { url: `${location.origin}/mcp`, headers: { Authorization: "Bearer KEY" } };
+  const server = { url: `${origin}/mcp`, headers: { Authorization: "Bearer KEY" } };
   return {
-    HTTP: `curl "${baseOf(workflow)}/runs" \\\n  -H "Authorization: Bearer $KEY" \\\n  -d '${JSON.stringify({ input })}'`,
+    HTTP: `curl "${base}/runs" \\\n  -H "Authorization: Bearer $KEY" \\\n  -d '${JSON.stringify({ input })}'`,
     MCP: JSON.stringify({ mcpServers: { sayso: server } }, null, 2),
-    A2A: `${baseOf(workflow)}/.well-known/agent-card.json`,
+    A2A: `${base}/.well-known/agent-card.json`,
     Python: `import sayso\n\nresult = sayso.run(${JSON.stringify(workflow)}, {${inPython.join(", ")}}, published=True)`,
   };
 }
@@ -32,6 +33,7 @@ function examples({ workflow, inputs }: Publication) {
 export function Keys({ publication }: { publication: Publication }) {
   const { name, params } = useWorkflowName();
   const keys = useApi("get", "/api/workflows/{name}/keys", { params }).data ?? [];
+  const origin = usePublicUrl();
   const [isAdding, setAdding] = useState(false);
   const [made, setMade] = useState<string | null>(null);
   const [use, setUse] = useState<(typeof USES)[number]["id"]>("HTTP");
@@ -91,7 +93,7 @@ export function Keys({ publication }: { publication: Publication }) {
       )}
       <Card className="stack">
         <Tabs tabs={USES} value={use} onChange={setUse} />
-        <Copyable text={examples(publication)[use]} />
+        <Copyable text={examples(publication, origin)[use]} />
       </Card>
       {isAdding && (
         <FormDialog

@@ -3,8 +3,10 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
 import { ago } from "@/format";
-import { VersionField } from "@/team/VersionField";
-import { addressOf, useWorkflowName, WorkflowTabs } from "@/team/WorkflowTabs";
+import { workflowPath } from "@/library/paths";
+import { VersionField } from "@/library/VersionField";
+import { useWorkflowName, WorkflowTabs } from "@/library/WorkflowTabs";
+import { personName } from "@/runs/words";
 import { t } from "@/text";
 import { Badge, Button, Card, confirm, FormDialog, Loaded, Notice, Switch } from "@/ui";
 import { Keys } from "./Keys";
@@ -21,8 +23,8 @@ export default function PublishPage() {
         {(publication) => (
           <>
             <Release publication={publication} />
-            <Keys publication={publication} />
             <Ways publication={publication} />
+            <Keys publication={publication} />
           </>
         )}
       </Loaded>
@@ -46,8 +48,8 @@ function Release({ publication }: { publication: Publication }) {
     }
   });
   return (
-    <Card className="row release">
-      <div className="stack tight grow">
+    <Card className="row">
+      <div className="stack tight grow roomy">
         <div className="row">
           <h2>
             {version ? t(`Version ${version} is published`, `已发布第 ${version} 版`) : t("Not published", "未发布")}
@@ -57,7 +59,7 @@ function Release({ publication }: { publication: Publication }) {
         </div>
         <p className="muted">
           {at
-            ? `${by} · ${ago(at)}`
+            ? `${personName(by ?? "")} · ${ago(at)}`
             : t(
                 "Publishing fixes a version for others to call. Later edits do not reach them.",
                 "发布会固定一个版本供外部调用，之后的修改不会影响它。",
@@ -101,18 +103,19 @@ function PublishDialog({ latest, onClose }: { latest: number; onClose: () => voi
           <>
             {held_back && (
               <Notice tone="bad">
-                {held_back} <Link to={addressOf(name, "evaluate")}>{t("Evaluate", "去评测")}</Link>
+                {held_back} <Link to={workflowPath(name, "evaluate")}>{t("Evaluate", "去评测")}</Link>
               </Notice>
             )}
             {irreversible.length === 0 ? (
-              <p className="muted">{t("It has no irreversible steps.", "此版本没有不可撤销的步骤。")}</p>
+              <p className="muted">{t("It has no step that cannot be undone.", "此版本没有不可撤销的步骤。")}</p>
             ) : (
               <>
                 <Notice tone="warn" title={t("These steps cannot be undone", "以下步骤无法撤销")}>
                   {irreversible.map((step, index) => (
-                    <p key={index}>
-                      {step.name} · {step.type} {step.target && <span className="mono step-target">{step.target}</span>}
-                    </p>
+                    <div key={index}>
+                      {step.name} · {step.type}
+                      {step.target && <div className="mono lines">{step.target}</div>}
+                    </div>
                   ))}
                 </Notice>
                 <Switch

@@ -1,11 +1,11 @@
-import { ArrowUp, Download, Paperclip, SquarePen, X } from "lucide-react";
+import { ArrowUp, Download, Paperclip, SquarePen, Unlink, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useParams } from "react-router";
-import { api, must, queries, type Schemas, useAct, useApi } from "@/api/client";
+import { type ApiError, api, must, queries, type Schemas, useAct, useApi } from "@/api/client";
 import { follow } from "@/api/events";
 import { t } from "@/text";
-import { Button, ErrorNotice, FilePicker, IconButton, Loaded, Markdown, Spinner } from "@/ui";
-import { baseOf } from "./parts";
+import { Button, Empty, ErrorNotice, FilePicker, IconButton, isSendKey, Loaded, Markdown, Spinner } from "@/ui";
+import { publishedPath } from "./parts";
 import "./visitor.css";
 
 type Turn = Schemas["VisitorTurn"];
@@ -62,6 +62,15 @@ export default function VisitorChat() {
   useEffect(() => {
     if (query.data) document.title = query.data.title;
   }, [query.data]);
+  if ((query.error as ApiError | null)?.status === 404) {
+    return (
+      <main className="page">
+        <Empty icon={Unlink} title={t("This link is no longer in use", "此链接已失效")}>
+          {t("Ask whoever sent it for a new one.", "请向发给你链接的人索取新的链接。")}
+        </Empty>
+      </main>
+    );
+  }
   return (
     <main className="visitor-chat">
       <Loaded query={query}>
@@ -87,7 +96,7 @@ export default function VisitorChat() {
                   <TurnView
                     key={turn.id}
                     turn={turn}
-                    url={`${baseOf(name)}/chat/${token}/${visitor}/${turn.id}`}
+                    url={`${publishedPath(name)}/chat/${token}/${visitor}/${turn.id}`}
                     onChoose={submit}
                   />
                 ))}
@@ -132,14 +141,7 @@ export default function VisitorChat() {
                   value={draft.text}
                   onChange={(event) => setDraft({ ...draft, text: event.target.value, id: randomId() })}
                   onKeyDown={(event) => {
-                    // Enter also picks a candidate in a Chinese input method, which Safari reports only as code 229.
-                    if (
-                      event.key !== "Enter" ||
-                      event.shiftKey ||
-                      event.nativeEvent.isComposing ||
-                      event.keyCode === 229
-                    )
-                      return;
+                    if (!isSendKey(event)) return;
                     event.preventDefault();
                     submit(draft.text);
                   }}

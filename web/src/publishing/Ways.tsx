@@ -1,23 +1,31 @@
 import { type ReactNode, useState } from "react";
 import { api, must, useAct } from "@/api/client";
 import { percent } from "@/evaluation/words";
-import { Copyable } from "@/team/Copyable";
-import { useWorkflowName } from "@/team/WorkflowTabs";
+
+import { useWorkflowName } from "@/library/WorkflowTabs";
 import { t } from "@/text";
-import { Badge, Button, Card, confirm, Field, FormDialog, listOf, Section, textOf } from "@/ui";
+import { Badge, Button, Card, Copyable, confirm, Field, FormDialog, listOf, Section, textOf } from "@/ui";
 import { Deliveries } from "./Deliveries";
 import { GateFields } from "./GateFields";
 import type { Publication } from "./PublishPage";
-import { baseOf, LimitFields, limitsOf, ShownOnce } from "./parts";
+import { LimitFields, limitsOf, publishedPath, ShownOnce, usePublicUrl } from "./parts";
 
 type Options = Publication["options"];
 
+const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/;
+
 export function Ways({ publication }: { publication: Publication }) {
   const { chat, webhook, callback, gate } = publication.options;
-  const [base, inputs] = [baseOf(publication.workflow), Object.keys(publication.inputs)];
+  const base = usePublicUrl() + publishedPath(publication.workflow);
+  const inputs = Object.keys(publication.inputs);
   const link = `${base}/chat/${publication.chat_token}`;
   return (
-    <Section title={t("Other ways in and out", "其他接入方式")}>
+    <Section
+      title={t("Ways in and out", "接入方式")}
+      description={
+        !publication.version && t("None is open until a version is published.", "发布一个版本之后才会生效。")
+      }
+    >
       <Way
         id="chat"
         isOn={Boolean(chat)}
@@ -53,6 +61,14 @@ export function Ways({ publication }: { publication: Publication }) {
         }
       >
         <Copyable text={link} />
+        {LOOPBACK.test(link) && (
+          <p className="small muted">
+            {t(
+              "This link opens only on the machine that runs Sayso, until Sayso is opened to the team.",
+              "在 Sayso 向团队开放之前，此链接只能在运行 Sayso 的这台机器上打开。",
+            )}
+          </p>
+        )}
         {Boolean(chat?.origins?.length) && (
           <Copyable text={`<iframe src="${link}" width="400" height="600" style="border:0"></iframe>`} />
         )}
@@ -181,7 +197,7 @@ function Way<Id extends keyof Options>({ id, isOn, title, about, fields, read, c
   return (
     <Card className="stack" role="group" aria-label={title}>
       <div className="row">
-        <div className="grow">
+        <div className="grow roomy">
           <div className="row">
             <h3>{title}</h3>
             {isOn && <Badge tone="good">{t("On", "已开启")}</Badge>}

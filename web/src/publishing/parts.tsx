@@ -1,8 +1,11 @@
-import { Copyable } from "@/team/Copyable";
+import { useApi } from "@/api/client";
 import { t } from "@/text";
-import { Button, Dialog, Field, Notice, textOf } from "@/ui";
+import { Button, Copyable, Dialog, Field, Notice, textOf } from "@/ui";
 
-export const baseOf = (name: string) => `${location.origin}/published/${encodeURIComponent(name)}`;
+/** The address that others reach Sayso by, which need not be the one in this browser. */
+export const usePublicUrl = () => useApi("get", "/api/about").data?.public_url ?? location.origin;
+
+export const publishedPath = (name: string) => `/published/${encodeURIComponent(name)}`;
 
 export const ShownOnce = ({ title, secret, onClose }: { title: string; secret: string; onClose: () => void }) => (
   <Dialog
@@ -22,7 +25,7 @@ export const ShownOnce = ({ title, secret, onClose }: { title: string; secret: s
 type Limits = { per_minute?: number; at_once?: number };
 
 export const LimitFields = ({ per_minute = 60, at_once = 10 }: Limits) => (
-  <div className="side-by-side">
+  <div className="field-pairs">
     <Field label={t("Runs a minute", "每分钟次数上限")}>
       <input name="per_minute" type="number" min={1} required defaultValue={per_minute} />
     </Field>

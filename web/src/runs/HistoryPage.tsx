@@ -67,7 +67,13 @@ export default function HistoryPage() {
               <Empty
                 icon={History}
                 title={search.size ? t("No run matches", "没有符合条件的运行") : t("No runs yet", "还没有运行记录")}
-              />
+              >
+                {!search.size &&
+                  t(
+                    "Run a workflow or an example, and it appears here with every step.",
+                    "运行工作流或示例后，每一步的记录都会显示在这里。",
+                  )}
+              </Empty>
             )
           }
         </Loaded>

@@ -122,5 +122,3 @@ export function QuestionCard({ question, children }: { question: Question; child
     </article>
   );
 }
-
-export default QuestionCard;

@@ -6,11 +6,11 @@ import { hasEnded, type Result } from "./useRun";
 
 const RESUMING: Partial<Record<Result["status"], string>> = {
   paused: t("Resume", "继续"),
-  failed: t("Try again from the failed step", "从失败的步骤重试"),
-  partial: t("Redo the failed items", "重做失败项"),
+  failed: t("Retry the failed step", "重试失败的步骤"),
+  partial: t("Retry the failed items", "重试失败的项"),
 };
 
-export function RunControls({ result }: { result: Result }) {
+export function RunControls({ result, small }: { result: Result; small?: boolean }) {
   const steer = useAct((act: "pause" | "stop" | "resume") =>
     must(api.POST(`/api/runs/{run_id}/${act}`, { params: { path: { run_id: result.run_id } } })),
   );
@@ -31,17 +31,23 @@ export function RunControls({ result }: { result: Result }) {
   return (
     <>
       {resuming && (
-        <Button icon={Play} busy={steer.isPending} onClick={() => steer.mutate("resume")}>
+        <Button
+          small={small}
+          icon={Play}
+          busy={steer.isPending}
+          title={t("It goes on with the workflow as it was when it started.", "按这次运行开始时的工作流内容继续。")}
+          onClick={() => steer.mutate("resume")}
+        >
           {resuming}
         </Button>
       )}
       {result.status === "running" && (
-        <Button icon={Pause} onClick={() => steer.mutate("pause")}>
+        <Button small={small} icon={Pause} onClick={() => steer.mutate("pause")}>
           {t("Pause", "暂停")}
         </Button>
       )}
       {!hasEnded(result) && (
-        <Button icon={Square} kind="danger" onClick={stop}>
+        <Button small={small} icon={Square} kind="danger" onClick={stop}>
           {t("Stop", "停止")}
         </Button>
       )}

@@ -22,5 +22,3 @@ export function RunFiles({ result: { run_id, artifacts } }: { result: Result }) 
     </ul>
   );
 }
-
-export default RunFiles;

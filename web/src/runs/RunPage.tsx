@@ -1,3 +1,4 @@
+import { BrowserOfRun } from "@/screens/BrowserOfRun";
 import "./runs.css";
 import { PencilRuler } from "lucide-react";
 import { useState } from "react";
@@ -7,29 +8,30 @@ import { DiagnoseButton } from "@/chat/DiagnoseButton";
 import type { Graph } from "@/editor/core/document";
 import { Preview } from "@/editor/Preview";
 import { duration, secondsBetween, when } from "@/format";
-import { editorPath } from "@/library/paths";
-import { slot } from "@/shell/Slot";
+import { workflowPath } from "@/library/paths";
+import { Missing, Subject } from "@/shell/Missing";
 import { hasRole, useSession } from "@/shell/session";
 import { t } from "@/text";
-import { Badge, Button, Card, Loaded, Page, Section, useTitle } from "@/ui";
+import { Badge, Button, Card, Page, Section, useTitle } from "@/ui";
 import { Outcome } from "./Outcome";
 import { QuestionCard } from "./QuestionCard";
 import { RunControls } from "./RunControls";
 import { fileUrl } from "./RunFiles";
 import { StatusBadge } from "./StatusBadge";
 import { Trace } from "./Trace";
-import { type Result, type Step, useRun } from "./useRun";
+import { outputPathOf, type Result, type Step, useRun } from "./useRun";
 import { personName, triggerName, usageWords } from "./words";
-
-const Extras = slot<{ result: Result }>(import.meta.glob("../**/*.run.tsx"));
 
 export default function RunPage() {
   const { id } = useParams();
   const { result, steps, error } = useRun(id);
+  const missing = (
+    <Missing title={t("There is no such run", "找不到这次运行")} to="/runs" label={t("All runs", "全部运行记录")} />
+  );
   return (
-    <div className={result ? undefined : "page"}>
-      <Loaded query={{ data: result, error }}>{(result) => <Run key={id} result={result} steps={steps} />}</Loaded>
-    </div>
+    <Subject query={{ data: result, error }} missing={missing}>
+      {(result) => <Run key={id} result={result} steps={steps} />}
+    </Subject>
   );
 }
 
@@ -56,7 +58,7 @@ function Run({ result, steps }: { result: Result; steps: Step[] }) {
     </span>
   );
   const edit = () =>
-    version ? navigate(`${editorPath(workflow)}?run=${run_id}`) : navigate("/new", { state: { document } });
+    version ? navigate(`${workflowPath(workflow)}?run=${run_id}`) : navigate("/new", { state: { document } });
   const actions = (
     <>
       {builds && ["failed", "partial"].includes(result.status) && <DiagnoseButton result={result} />}
@@ -68,16 +70,16 @@ function Run({ result, steps }: { result: Result; steps: Step[] }) {
       )}
     </>
   );
-  const output = steps.find(({ type, status, path, node }) => type === "output" && status === "done" && path === node);
+
   return (
     <Page title={title} description={facts.filter(Boolean).join(" · ")} actions={actions}>
       {result.next_actions.map((question) => (
         <QuestionCard key={question.id} question={question} />
       ))}
-      <Extras result={result} />
+      <BrowserOfRun result={result} />
       <Card className="stack">
         {!result.next_actions.length && result.status !== "failed" && <h2>{result.message}</h2>}
-        <Outcome result={result} outputPath={output?.path} />
+        <Outcome result={result} outputPath={outputPathOf(steps)} />
       </Card>
       {document && (
         <Section title={t("Trace", "执行明细")}>

@@ -22,5 +22,3 @@ export function StatusBadge({ status }: { status: Result["status"] }) {
     </Badge>
   );
 }
-
-export default StatusBadge;

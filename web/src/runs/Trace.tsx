@@ -7,8 +7,9 @@ import { STEP_STATES, titleOf } from "@/editor/words";
 import { count, duration, secondsBetween, when } from "@/format";
 import { pick, t } from "@/text";
 import { Badge, Button, Card, Notice, type Tone } from "@/ui";
+import { StepInputs } from "./StepInputs";
 import { MAX_STEPS, type Step } from "./useRun";
-import { personName, usageWords } from "./words";
+import { itemNumber, personName, usageWords } from "./words";
 
 const AT_FIRST = 100;
 
@@ -54,7 +55,7 @@ export function Trace({ runId, document, steps: entries, open, onOpen }: TracePr
   const timed = steps.flatMap(({ started_at, ended_at }) => (started_at && ended_at ? [[started_at, ended_at]] : []));
   const span = Math.max(0.001, ...timed.map(([, end]) => secondsBetween(timed[0][0], end)));
   const nameOf = ({ kind, node, type, path }: Step) => {
-    const numbers = [...path.matchAll(/\[(\d+)\]/g)].map(([, index]) => Number(index) + 1).join(".");
+    const numbers = itemNumber({ path });
 
     const title = titleOf((kind === "step" && indexOf(document).get(node)?.node) || { id: node, type }, catalog);
     return numbers ? `${title} · ${numbers}` : title;
@@ -121,7 +122,13 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
     attempts > 1 && t(`${attempts} attempts`, `尝试 ${attempts} 次`),
     usageWords(step.usage),
   ];
-  const notes = Object.entries(step.notes).filter(([, value]) => value !== "");
+  // The last failed attempt of a failed step is its error, which is shown already.
+  const earlier = ((step.notes.attempts ?? []) as { message: unknown }[])
+    .slice(0, error ? -1 : undefined)
+    .map(({ message }) => message);
+  const notes = Object.entries({ ...step.notes, attempts: earlier.length ? earlier : "" }).filter(
+    ([, value]) => value !== "",
+  );
   return (
     <div className="stack trace-details">
       <p className="small muted">{facts.filter(Boolean).join(" · ")}</p>
@@ -129,7 +136,7 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
       {step.inputs !== null && (
         <details open={Boolean(error)}>
           <summary>{t("Input", "输入")}</summary>
-          <ValueView value={step.inputs} source={{ runId, path, at: ["inputs"] }} />
+          <StepInputs runId={runId} step={step} />
         </details>
       )}
       {notes.map(([name, value]) => (

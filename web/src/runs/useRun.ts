@@ -12,6 +12,10 @@ const DRAW_EVERY_MS = 100;
 export const hasEnded = ({ status }: Pick<Result, "status">) =>
   ["success", "partial", "failed", "stopped"].includes(status);
 
+/** The step that gave the run's output, from which a long table fetches its further pages. */
+export const outputPathOf = (steps: Step[]) =>
+  steps.find(({ type, status, path, node }) => type === "output" && status === "done" && path === node)?.path;
+
 /** A run's result, kept up to date by asking again. It holds no connection, so a page may have many. */
 export const useResult = (id: string | null | undefined) =>
   useApi(

@@ -8,7 +8,7 @@ export const TRIGGERS: Record<string, string> = {
   file: t("New file", "新文件"),
   api: "API",
   assistant: t("Assistant", "助手"),
-  chat: t("Chat page", "聊天页"),
+  chat: t("Chat page", "对话页"),
   webhook: "Webhook",
   mcp: "MCP",
   a2a: "A2A",
@@ -28,3 +28,7 @@ export function usageWords({ input_tokens, output_tokens, cost }: Pick<Schemas["
   const tokens = t(`${read} tokens in, ${written} out`, `输入 ${read} token，输出 ${written} token`);
   return cost ? `${tokens} · ${t("cost", "费用")} ${price}` : tokens;
 }
+
+/** "2.5" for `outer[1]/inner[4]/node`: people count from one. */
+export const itemNumber = ({ path }: { path: string }) =>
+  [...path.matchAll(/\[(\d+)\]/g)].map(([, index]) => Number(index) + 1).join(".");

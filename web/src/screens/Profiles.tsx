@@ -12,7 +12,7 @@ export default function Profiles() {
   const profiles = useApi("get", "/api/browser-profiles");
   const [isSigningIn, setSigningIn] = useState(false);
   const forget = useAct(async (name: string) => {
-    const title = t(`Forget the logins of "${name}"?`, `清除“${name}”的登录状态？`);
+    const title = t(`Forget the logins of “${name}”?`, `清除“${name}”的登录状态？`);
     if (await confirm({ title, action: t("Forget", "清除"), danger: true })) {
       await api.DELETE("/api/browser-profiles/{name}", { params: { path: { name } } });
     }
@@ -40,7 +40,7 @@ export default function Profiles() {
                     <strong>{name}</strong>
                     <div className="small muted">{[...sites.slice(0, 4), ago(saved_at)].join(" · ")}</div>
                   </div>
-                  <IconButton icon={Trash2} label={t("Forget", "清除")} onClick={() => forget.mutate(name)} />
+                  <IconButton small icon={Trash2} label={t("Forget", "清除")} onClick={() => forget.mutate(name)} />
                 </div>
               ))}
             </Card>

@@ -1,5 +1,6 @@
 import { useNavigate } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
+import { workflowPath } from "@/library/paths";
 import { t } from "@/text";
 import { Button, Notice } from "@/ui";
 
@@ -18,7 +19,10 @@ export function RepairOffer({ result }: { result: Schemas["Result"] }) {
     { done: t("Saved as a new version", "已保存为新版本") },
   );
   if (!repair || save.isSuccess) return null;
-  const editor = result.version ? `/workflows/${encodeURIComponent(result.workflow)}` : "/new";
+  const edit = () =>
+    navigate(workflowPath(result.version ? result.workflow : null), {
+      state: { document: repair.document, base: result.version },
+    });
   return (
     <Notice tone="warn" title={t("The page has changed", "页面已变化")}>
       <div className="stack">
@@ -29,7 +33,7 @@ export function RepairOffer({ result }: { result: Schemas["Result"] }) {
               {t("Approve and save", "同意并保存")}
             </Button>
           )}
-          <Button small onClick={() => navigate(editor, { state: { document: repair.document } })}>
+          <Button small onClick={edit}>
             {t("Open in the editor", "在编辑器中打开")}
           </Button>
         </div>

@@ -5,7 +5,7 @@ import { api, must, type Schemas, useAct, useApi } from "@/api/client";
 import { InputsForm } from "@/editor/run/InputsForm";
 import { type Given, inputOf } from "@/editor/run/inputs";
 import { when } from "@/format";
-import { editorPath } from "@/library/paths";
+import { workflowPath } from "@/library/paths";
 import { t } from "@/text";
 import { Badge, Button, Empty, FormDialog, Loaded, Notice, Section, Switch } from "@/ui";
 
@@ -53,7 +53,7 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
       <div className="spread">
         <div className="grow">
           <div className="row">
-            <Link to={editorPath(name)}>
+            <Link to={workflowPath(name)}>
               <strong>{name}</strong>
             </Link>
             {is_on && <Badge>{t(`Version ${version}`, `第 ${version} 版`)}</Badge>}

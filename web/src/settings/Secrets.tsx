@@ -26,8 +26,10 @@ export default function Secrets() {
             <ul className="card list">
               {names.map((name) => (
                 <li key={name} className="spread">
-                  <strong className="grow clip">{name}</strong>
-                  <code className="clip">{`{{ secrets.${name} }}`}</code>
+                  <div className="grow">
+                    <strong className="lines">{name}</strong>
+                    <div className="mono muted clip">{`{{ secrets.${name} }}`}</div>
+                  </div>
                   <CopyButton text={`{{ secrets.${name} }}`} />
                   <Button small onClick={() => setEditing(name)}>
                     {t("Replace", "更换")}

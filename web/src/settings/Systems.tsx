@@ -1,4 +1,4 @@
-import { BookUser, Pencil, Plus } from "lucide-react";
+import { BookUser, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, must, useApi } from "@/api/client";
 import { t } from "@/text";
@@ -6,12 +6,13 @@ import {
   Badge,
   Button,
   DeleteButton,
+  EditButton,
   Empty,
   Field,
   FormDialog,
-  IconButton,
   Loaded,
   listOf,
+  NewNameField,
   Section,
   textOf,
 } from "@/ui";
@@ -53,12 +54,7 @@ export default function Systems() {
                       {[system.url, system.description].filter(Boolean).join(" · ")}
                     </div>
                   </div>
-                  <IconButton
-                    small
-                    icon={Pencil}
-                    label={t(`Change ${system.name}`, `修改 ${system.name}`)}
-                    onClick={() => setEditing(system)}
-                  />
+                  <EditButton name={system.name} onClick={() => setEditing(system)} />
                   <DeleteButton
                     name={system.name}
                     consequence={t(
@@ -75,14 +71,20 @@ export default function Systems() {
           )
         }
       </Loaded>
-      {editing && <SystemDialog known={editing} onClose={() => setEditing(null)} />}
+      {editing && (
+        <SystemDialog
+          known={editing}
+          taken={systems.data?.map(({ name }) => name) ?? []}
+          onClose={() => setEditing(null)}
+        />
+      )}
     </Section>
   );
 }
 
-function SystemDialog({ known, onClose }: { known: System; onClose: () => void }) {
+function SystemDialog({ known, taken, onClose }: { known: System; taken: string[]; onClose: () => void }) {
   const save = (fields: FormData) => {
-    const params = { path: { name: known.name || textOf(fields, "name") } };
+    const params = { path: { name: known.name || textOf(fields, "name").trim() } };
     const body = {
       url: textOf(fields, "url"),
       aliases: listOf(fields, "aliases"),
@@ -92,11 +94,7 @@ function SystemDialog({ known, onClose }: { known: System; onClose: () => void }
   };
   return (
     <FormDialog title={known.name || t("Add a system", "添加系统")} submit={save} onClose={onClose}>
-      {!known.name && (
-        <Field label={t("Name", "名称")}>
-          <input name="name" required pattern="[^\/]+" />
-        </Field>
-      )}
+      {!known.name && <NewNameField taken={taken} />}
       <Field label={t("Address", "地址")}>
         <input name="url" required type="url" placeholder="https://" defaultValue={known.url} />
       </Field>

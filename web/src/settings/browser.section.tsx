@@ -6,7 +6,7 @@ export default {
   id: "browser",
   label: t("Browser logins", "浏览器登录"),
   icon: Globe,
-  order: 60,
+  order: 66,
   role: "builder",
   load: () => import("@/screens/Profiles"),
 } satisfies SectionEntry;

@@ -3,15 +3,13 @@ import clsx from "clsx";
 import { Lock } from "lucide-react";
 import { Link, Navigate, NavLink, Outlet, useLocation, useMatches } from "react-router";
 import { ApiError } from "@/api/client";
+import { Account } from "@/team/Account";
 import { t } from "@/text";
 import { Empty, Loaded } from "@/ui";
 import { type PageEntry, pages } from "./entries";
 import logo from "./logo.svg";
 import { SignIn } from "./SignIn";
-import { slot } from "./Slot";
 import { hasRole, type Session, useSessionQuery } from "./session";
-
-const Account = slot(import.meta.glob("../**/*.account.tsx"));
 
 const linksFor = (session: Session) =>
   pages

@@ -1,20 +1,13 @@
-import { Compass, RefreshCw } from "lucide-react";
+import { RefreshCw } from "lucide-react";
 import { createBrowserRouter, type RouteObject, useRouteError } from "react-router";
 import { t } from "@/text";
 import { Button, Empty } from "@/ui";
 import { Loading } from "@/ui/states";
 import { type PageEntry, pages } from "./entries";
+import { Missing } from "./Missing";
 import { Shell } from "./Shell";
 
-const NoSuchPage = () => (
-  <div className="page">
-    <Empty
-      icon={Compass}
-      title={t("There is no such page", "页面不存在")}
-      action={<Button to="/">{t("Home", "首页")}</Button>}
-    />
-  </div>
-);
+const NoSuchPage = () => <Missing title={t("There is no such page", "页面不存在")} />;
 
 function Broken() {
   const error = useRouteError();

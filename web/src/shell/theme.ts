@@ -3,7 +3,14 @@ export type Theme = "light" | "dark";
 const KEY = "sayso.theme";
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
-export const chosenTheme = () => (localStorage.getItem(KEY) ?? undefined) as Theme | undefined;
+export function chosenTheme() {
+  try {
+    return (localStorage.getItem(KEY) ?? undefined) as Theme | undefined;
+  } catch {
+    // A browser may deny storage to a chat page that another site embeds.
+    return undefined;
+  }
+}
 
 function apply() {
   document.documentElement.dataset.theme = chosenTheme() ?? (prefersDark.matches ? "dark" : "light");

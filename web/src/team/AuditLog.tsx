@@ -3,39 +3,12 @@ import { ScrollText } from "lucide-react";
 import { useState } from "react";
 import { useApi } from "@/api/client";
 import { when } from "@/format";
+import { personName } from "@/runs/words";
 import { t } from "@/text";
 import { Badge, Button, Card, Empty, Loaded, Section } from "@/ui";
-import "./team.css";
+import { ACTIONS, detailsInWords } from "./auditWords";
 
 const PAGE = 50;
-
-// Any other action is shown by its operation's name.
-const ACTIONS: Record<string, string> = {
-  sign_in: t("Signed in", "登录"),
-  add_user: t("Added a person", "添加成员"),
-  change_user: t("Changed a person", "修改成员"),
-  remove_user: t("Removed a person", "删除成员"),
-  set_password: t("Set a password", "设置密码"),
-  save_workflow: t("Saved a workflow", "保存工作流"),
-  delete_workflow: t("Deleted a workflow", "删除工作流"),
-  rename_workflow: t("Renamed a workflow", "重命名工作流"),
-  export_workflow: t("Exported", "导出"),
-  import_workflows: t("Imported", "导入"),
-  answer_run: t("Answered a question", "处理审批或问题"),
-  stop_run: t("Stopped a run", "停止运行"),
-  publish: t("Published", "发布"),
-  unpublish: t("Unpublished", "取消发布"),
-  change_publication: t("Changed a way in", "修改接入方式"),
-  create_key: t("Made an API key", "创建 API 密钥"),
-  revoke_key: t("Revoked an API key", "吊销 API 密钥"),
-  start_evaluation: t("Started an evaluation", "开始评测"),
-};
-
-const inWords = (details: Record<string, unknown>) =>
-  Object.entries(details)
-    .filter(([, value]) => String(value))
-    .map(([name, value]) => `${name}: ${value}`)
-    .join(" · ");
 
 export default function AuditLog() {
   const [search, setSearch] = useState("");
@@ -82,7 +55,7 @@ export default function AuditLog() {
                       <tr key={entry.id}>
                         <td className="muted unbroken">{when(entry.at)}</td>
                         <td>
-                          {entry.actor}
+                          {personName(entry.actor)}
                           <div className="small muted">{entry.address}</div>
                         </td>
                         <td>
@@ -91,7 +64,7 @@ export default function AuditLog() {
                         </td>
                         <td>
                           {entry.subject}
-                          <div className="small muted">{inWords(entry.details)}</div>
+                          <div className="small muted">{detailsInWords(entry.details)}</div>
                         </td>
                       </tr>
                     ))}

@@ -1,4 +1,4 @@
-import { Pencil, Plus, Users } from "lucide-react";
+import { Plus, Users } from "lucide-react";
 import { useState } from "react";
 import { api, must, type Schemas, useApi } from "@/api/client";
 import type { Role } from "@/shell/session";
@@ -8,10 +8,10 @@ import {
   Button,
   Card,
   DeleteButton,
+  EditButton,
   Empty,
   Field,
   FormDialog,
-  IconButton,
   Loaded,
   listOf,
   Section,
@@ -19,7 +19,6 @@ import {
   textOf,
 } from "@/ui";
 import { ROLES } from "./roles";
-import "./team.css";
 
 type User = Schemas["User"];
 
@@ -57,12 +56,7 @@ export default function People() {
                       {user.is_disabled && <Badge tone="warn">{t("Disabled", "已停用")}</Badge>}
                       <span className="muted small">{user.groups.join(", ")}</span>
                     </div>
-                    <IconButton
-                      small
-                      icon={Pencil}
-                      label={t(`Edit ${user.name}`, `编辑 ${user.name}`)}
-                      onClick={() => setEdited(user)}
-                    />
+                    <EditButton name={user.name} onClick={() => setEdited(user)} />
                     <DeleteButton
                       name={user.name}
                       consequence={t(

@@ -1,25 +1,24 @@
-import { GraduationCap, Pencil, Plus } from "lucide-react";
+import { GraduationCap, Plus } from "lucide-react";
 import { useState } from "react";
-import { api, must, upload, useAct, useApi } from "@/api/client";
-import { RemoveButton } from "@/connections/RemoveButton";
+import { api, byName, must, upload, useAct, useApi } from "@/api/client";
+
 import { t } from "@/text";
 import {
   Badge,
   Button,
   Card,
+  DeleteButton,
+  EditButton,
   Empty,
   ErrorNotice,
   Field,
   FilePicker,
   FormDialog,
-  IconButton,
   Loaded,
   Section,
   textOf,
 } from "@/ui";
 import type { Tool } from "./ToolList";
-
-const at = (name: string) => ({ params: { path: { name } } });
 
 const BLANK = t(
   "---\nname: \ndescription: When an agent should read this.\nallowed-tools: calculator\n---\n\nThe steps to follow.\n",
@@ -29,7 +28,7 @@ const BLANK = t(
 export function Skills({ tools }: { tools: Tool[] }) {
   const skills = useApi("get", "/api/skills");
   const [text, setText] = useState<string>();
-  const opening = useAct((name: string) => must(api.GET("/api/skills/{name}", at(name))), {
+  const opening = useAct((name: string) => must(api.GET("/api/skills/{name}", byName(name))), {
     onSuccess: (skill) => setText(skill.text),
   });
   const adding = useAct(async (file: File) => api.POST("/api/skills", { body: { upload: (await upload(file)).id } }), {
@@ -79,15 +78,11 @@ export function Skills({ tools }: { tools: Tool[] }) {
                     </div>
                     <p className="muted">{description}</p>
                   </div>
-                  <IconButton
-                    icon={Pencil}
-                    label={t(`Edit ${name}`, `编辑 ${name}`)}
-                    onClick={() => opening.mutate(name)}
-                  />
-                  <RemoveButton
+                  <EditButton name={name} onClick={() => opening.mutate(name)} />
+                  <DeleteButton
                     name={name}
                     consequence={t("Agents that have this skill will fail.", "使用该技能的智能体将无法运行。")}
-                    remove={() => api.DELETE("/api/skills/{name}", at(name))}
+                    remove={() => api.DELETE("/api/skills/{name}", byName(name))}
                   />
                 </div>
               ))}

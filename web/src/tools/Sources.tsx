@@ -1,14 +1,12 @@
-import { Pencil, Plus, RefreshCw } from "lucide-react";
+import { Plus, RefreshCw } from "lucide-react";
 import { useState } from "react";
-import { api, upload, useAct, useApi } from "@/api/client";
+import { api, byName, upload, useAct, useApi } from "@/api/client";
 import { type Connection, ConnectionDialog, type ConnectionType } from "@/connections/ConnectionDialog";
-import { RemoveButton } from "@/connections/RemoveButton";
+
 import { hasRole, useSession } from "@/shell/session";
 import { pick, t } from "@/text";
-import { Button, FilePicker, IconButton, Section } from "@/ui";
+import { Button, DeleteButton, EditButton, FilePicker, IconButton, Section } from "@/ui";
 import { type Tool, ToolList } from "./ToolList";
-
-const at = (name: string) => ({ params: { path: { name } } });
 
 export function Sources({ tools }: { tools: Tool[] }) {
   const enabled = hasRole(useSession(), "admin");
@@ -16,7 +14,7 @@ export function Sources({ tools }: { tools: Tool[] }) {
   const types = useApi("get", "/api/tool-source-types", {}, { enabled }).data;
   const [editing, setEditing] = useState<{ saved?: Connection }>();
   const [wanted, setWanted] = useState("");
-  const refresh = useAct((name: string) => api.POST("/api/tool-sources/{name}/refresh", at(name)), {
+  const refresh = useAct((name: string) => api.POST("/api/tool-sources/{name}/refresh", byName(name)), {
     done: t("Up to date", "已更新"),
   });
   const names = [...new Set([...tools.flatMap(({ source }) => source ?? []), ...sources.map(({ name }) => name)])];
@@ -26,24 +24,21 @@ export function Sources({ tools }: { tools: Tool[] }) {
     <>
       {(saved.type !== "openapi" || !!saved.settings.document_url) && (
         <IconButton
+          small
           icon={RefreshCw}
           label={t(`Refresh ${saved.name}`, `刷新 ${saved.name}`)}
           busy={refresh.isPending && refresh.variables === saved.name}
           onClick={() => refresh.mutate(saved.name)}
         />
       )}
-      <IconButton
-        icon={Pencil}
-        label={t(`Edit ${saved.name}`, `编辑 ${saved.name}`)}
-        onClick={() => setEditing({ saved })}
-      />
-      <RemoveButton
+      <EditButton name={saved.name} onClick={() => setEditing({ saved })} />
+      <DeleteButton
         name={saved.name}
         consequence={t(
           "Workflows and agents that use its tools will fail.",
           "用到其中工具的工作流和智能体将无法运行。",
         )}
-        remove={() => api.DELETE("/api/tool-sources/{name}", at(saved.name))}
+        remove={() => api.DELETE("/api/tool-sources/{name}", byName(saved.name))}
       />
     </>
   );
@@ -95,7 +90,7 @@ function SourceDialog(props: { types: ConnectionType[]; saved?: Connection; take
       )}
       save={async (name, body) => {
         const uploaded = file && body.type === "openapi" ? await upload(file) : undefined;
-        return api.PUT("/api/tool-sources/{name}", { ...at(name), body: { ...body, upload: uploaded?.id } });
+        return api.PUT("/api/tool-sources/{name}", { ...byName(name), body: { ...body, upload: uploaded?.id } });
       }}
       extra={(type) =>
         type === "openapi" && (

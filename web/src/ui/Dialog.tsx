@@ -8,8 +8,8 @@ import { Button, IconButton } from "./buttons";
 type DialogProps = {
   title: ReactNode;
   onClose: () => void;
-  /** The content is a form: a button with type="submit", or Enter, calls this. */
-  onSubmit?: () => void;
+  /** The content is a form: a button with type="submit", or Enter, calls this with the fields that have a `name`. */
+  onSubmit?: (fields: FormData) => void;
   actions?: ReactNode;
   wide?: boolean;
   children?: ReactNode;
@@ -35,7 +35,7 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
-          onSubmit?.();
+          onSubmit?.(new FormData(event.currentTarget));
         }}
       >
         <div className="stack">{children}</div>
@@ -49,6 +49,15 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
     </dialog>
   );
 }
+
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
+
+/** For what a button brings about at the foot of a long form, where it would be out of sight. */
+export const InView = ({ children }: { children: ReactNode }) => (
+  <div ref={reveal} className="in-view">
+    {children}
+  </div>
+);
 
 type Confirmation = { title: string; body?: ReactNode; action: string; danger?: boolean };
 

@@ -1,8 +1,8 @@
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { useAct } from "@/api/client";
 import { t } from "@/text";
 import { Button } from "./buttons";
-import { Dialog } from "./Dialog";
+import { Dialog, InView } from "./Dialog";
 import { ErrorNotice } from "./states";
 
 type FormDialogProps<T> = {
@@ -13,13 +13,22 @@ type FormDialogProps<T> = {
   onDone?: (result: T) => void;
   onClose: () => void;
   disabled?: boolean;
+  wide?: boolean;
   children: ReactNode;
 };
 
 /** Closes when `submit` succeeds. A refusal is shown under the fields, which keep what was typed. */
-export function FormDialog<T>({ title, action, submit, onDone, onClose, disabled, children }: FormDialogProps<T>) {
-  const button = useRef<HTMLButtonElement>(null);
-  const act = useAct(() => submit(new FormData(button.current?.form ?? undefined)), {
+export function FormDialog<T>({
+  title,
+  action,
+  submit,
+  onDone,
+  onClose,
+  disabled,
+  wide,
+  children,
+}: FormDialogProps<T>) {
+  const act = useAct(submit, {
     quiet: true,
     onSuccess: (result) => {
       onClose();
@@ -29,15 +38,19 @@ export function FormDialog<T>({ title, action, submit, onDone, onClose, disabled
   const actions = (
     <>
       <Button onClick={onClose}>{t("Cancel", "取消")}</Button>
-      <Button ref={button} type="submit" kind="primary" busy={act.isPending} disabled={disabled}>
+      <Button type="submit" kind="primary" busy={act.isPending} disabled={disabled}>
         {action ?? t("Save", "保存")}
       </Button>
     </>
   );
   return (
-    <Dialog title={title} onClose={onClose} onSubmit={act.mutate} actions={actions}>
+    <Dialog title={title} onClose={onClose} onSubmit={(fields) => act.mutate(fields)} actions={actions} wide={wide}>
       {children}
-      <ErrorNotice error={act.error} />
+      {act.error && (
+        <InView>
+          <ErrorNotice error={act.error} />
+        </InView>
+      )}
     </Dialog>
   );
 }

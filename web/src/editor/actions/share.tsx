@@ -1,6 +1,6 @@
 import { Share2 } from "lucide-react";
 import type { ActionProps } from "@/editor/extensions";
-import WorkflowLinks from "@/team/Tabs.library";
+import { WorkflowLinks } from "@/library/WorkflowLinks";
 import { t } from "@/text";
 import { Menu } from "@/ui";
 

@@ -14,6 +14,7 @@ const NODE_TYPES = { card: NodeCard };
 const EDGE_TYPES = { wire: WireLine };
 const FIT = { maxZoom: 1 };
 const MARGIN = 40;
+const SQUEEZE = 0.65;
 const OVERVIEW_HEIGHT = 120;
 // Below this many, every node stays in the page, where Tab and a screen reader reach it.
 const MOST_DRAWN_AT_ONCE = 400;
@@ -57,7 +58,10 @@ export function useCamera(frame: RefObject<HTMLElement | null>) {
       if (!view?.width) return;
       const box = root.nodes.length ? around(root.nodes) : { x: 0, y: 0, width: NODE.width, height: view.height };
       const fitting = Math.min((view.width - 2 * MARGIN) / box.width, (view.height - 2 * MARGIN) / box.height);
-      const zoom = root.nodes.length ? Math.min(1, Math.max(leastZoom, fitting)) : 1;
+      // A little smaller is better than a branch cut off at the side.
+      const across = (view.width - MARGIN / 2) / box.width;
+      const least = across > SQUEEZE * leastZoom ? Math.min(leastZoom, across) : leastZoom;
+      const zoom = root.nodes.length ? Math.min(1, Math.max(least, fitting)) : 1;
       const top = from
         ? { ...originOf(root, from), ...NODE }
         : (root.nodes.map(boxOf).find(({ y }) => y === box.y) ?? box);

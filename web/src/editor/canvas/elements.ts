@@ -59,7 +59,7 @@ function gistOf(node: FlowNode, type: NodeType | undefined): string {
   });
   // An id that only repeats the title is not worth the room.
   const isTold = type && !node.name && node.id === idFromLabel(pick(type.label));
-  return [isTold ? "" : node.id, ...parts].filter(Boolean).join(" · ");
+  return [...new Set([isTold ? "" : node.id, ...parts])].filter(Boolean).join(" · ");
 }
 
 const gists = new WeakMap<FlowNode, string>();

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { personName } from "@/runs/words";
 import { t } from "@/text";
 import { Button, Dialog, Loaded, Notice, Tabs } from "@/ui";
 import { type Saved, useVersion } from "../requests";
@@ -17,7 +18,7 @@ interface Props {
 export function ConflictDialog({ work, newer, isBusy, onOverwrite, onClose }: Props) {
   const [view, setView] = useState<"theirs" | "mine">("theirs");
   const base = useVersion(newer.name, work.base);
-  const { version, author } = newer;
+  const [version, author] = [newer.version, personName(newer.author)];
   return (
     <Dialog
       wide

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { api, must, useAct, useApi } from "@/api/client";
 import { when } from "@/format";
+import { personName } from "@/runs/words";
 import { t } from "@/text";
 import { Button, Dialog, ErrorNotice, Loaded, Tabs } from "@/ui";
 import { loadWorkflow, useVersion } from "../requests";
@@ -65,7 +66,7 @@ export function VersionsDialog({ name, work, onClose }: { name: string; work: Wo
                       {version.number === latest && <small className="muted"> {t("latest", "最新")}</small>}
                     </strong>
                     <small className="muted">
-                      {when(version.saved_at)} · {version.author}
+                      {when(version.saved_at)} · {personName(version.author)}
                     </small>
                     {version.note && <small className="lines">{version.note}</small>}
                   </button>

@@ -13,6 +13,7 @@ import { TemplateInput } from "./TemplateInput";
 const SET_UP_AT: Record<string, string> = {
   agent: "/agents",
   channel: "/channels",
+  database: "/settings/databases",
   mailbox: "/channels",
   knowledge: "/knowledge",
   model: "/settings/models",
@@ -70,7 +71,7 @@ export function ConfiguredName({ kind, ...props }: ControlProps & { kind: string
       {description && <p className="ed-help">{description}</p>}
       {!configured.length && (
         <p className="ed-help">
-          {t("None is set up yet.", "还没有配置。")} {kind === "database" && <code>sayso database add</code>}
+          {t("None is set up yet. ", "还没有配置。")}
           {kind in SET_UP_AT && <Link to={SET_UP_AT[kind]}>{t("Set one up", "去配置")}</Link>}
         </p>
       )}

@@ -5,7 +5,7 @@ import { t } from "@/text";
 import { FilePicker, IconButton, Switch } from "@/ui";
 import { Labelled } from "../form/Fields";
 import { asText } from "../form/TemplateInput";
-import { fieldsOf, type Given, type InputField } from "./inputs";
+import { fieldsOf, type Given, type InputField, withLabels } from "./inputs";
 import "./results.css";
 
 interface Props {
@@ -20,10 +20,16 @@ interface Props {
 /** A workflow's inputs, each with the control that its type calls for. */
 export function InputsForm({ document, values, onChange, error }: Props) {
   const faults = (name: string) =>
-    (error?.problems ?? []).filter(({ code, prop }) => code === "BAD_INPUT" && prop === name);
+    (error?.problems ?? [])
+      .filter(({ code, prop }) => code === "BAD_INPUT" && prop === name)
+      .map((fault) => withLabels(document, fault));
   return fieldsOf(document).map((field) => {
     const { name, type = "text" } = field;
-    const [label, usual, value] = [field.label || name, asText(field.default), values[name]];
+    const [label, usual, value] = [
+      field.label || (name === "file" ? t("File", "文件") : name),
+      asText(field.default),
+      values[name],
+    ];
     const set = (changed: Given[string]) => onChange((all) => ({ ...all, [name]: changed }));
     if (type === "boolean") {
       const checked = typeof value === "boolean" ? value : /^(true|yes|y|1|是)$/i.test(usual);
@@ -85,15 +91,19 @@ function Files(props: { id: string; field: InputField; files: Uploads; onChange:
           />
         </div>
       ))}
-      {(field.multiple || !files.length) && (
-        <FilePicker
-          id={id}
-          label={field.multiple ? t("Add files", "添加文件") : t("Choose a file", "选择文件")}
-          multiple={field.multiple}
-          busy={sending.isPending}
-          onFiles={sending.mutate}
-        />
-      )}
+      <FilePicker
+        id={id}
+        label={
+          field.multiple
+            ? t("Add files", "添加文件")
+            : files.length
+              ? t("Choose another file", "换一个文件")
+              : t("Choose a file", "选择文件")
+        }
+        multiple={field.multiple}
+        busy={sending.isPending}
+        onFiles={sending.mutate}
+      />
     </>
   );
 }

@@ -1,11 +1,11 @@
-import { ExternalLink, FlaskConical, Pause, Play, Square } from "lucide-react";
-import { api, must, useAct } from "@/api/client";
+import { ExternalLink, FlaskConical, Play } from "lucide-react";
 import { QuestionCard } from "@/runs/QuestionCard";
+import { RunControls } from "@/runs/RunControls";
 import { RunFiles } from "@/runs/RunFiles";
 import { StatusBadge } from "@/runs/StatusBadge";
-import { hasEnded, type Result } from "@/runs/useRun";
+import { hasEnded, outputPathOf, type Result } from "@/runs/useRun";
 import { t } from "@/text";
-import { Badge, Button, confirm, ErrorNotice, IconButton, Notice } from "@/ui";
+import { Badge, Button, ErrorNotice, IconButton, Notice } from "@/ui";
 import type { Catalog } from "../core/catalog";
 import { type FlowDocument, indexOf } from "../core/document";
 import { ProblemList } from "../inspector/ProblemList";
@@ -90,9 +90,7 @@ export function RunPanel(props: RunPanelProps) {
 function Outcome(props: RunPanelProps & { result: Result }) {
   const { result, running } = props;
   const isOver = hasEnded(result);
-  const ending = running.steps.find(
-    ({ type, path, node, status }) => type === "output" && path === node && status === "done",
-  );
+  const outputPath = outputPathOf(running.steps);
   const remarks = [
     ...result.errors.slice(1),
     ...result.items.map((item) => ({ ...item, node: `${item.node} #${item.index + 1}` })).slice(0, 20),
@@ -105,11 +103,11 @@ function Outcome(props: RunPanelProps & { result: Result }) {
           <StatusBadge status={result.status} />
           {result.rehearsal && <Badge>{t("Rehearsal", "演练")}</Badge>}
           <span className="grow" />
-          <Steering result={result} />
+          <RunControls small result={result} />
           <IconButton
             small
             icon={ExternalLink}
-            label={t("Open the full trace", "查看完整记录")}
+            label={t("Open the full trace", "查看执行明细")}
             to={`/runs/${result.run_id}`}
           />
         </header>
@@ -135,56 +133,14 @@ function Outcome(props: RunPanelProps & { result: Result }) {
         {result.output !== null && (
           <>
             <h3>{t("Output", "输出")}</h3>
-            <ValueView value={result.output} source={ending && { runId: result.run_id, path: ending.path }} />
+            <ValueView
+              value={result.output}
+              source={outputPath ? { runId: result.run_id, path: outputPath } : undefined}
+            />
           </>
         )}
       </section>
       <StepList {...props} />
-    </>
-  );
-}
-
-function Steering({ result }: { result: Result }) {
-  const params = { path: { run_id: result.run_id } };
-  const steer = useAct((verb: "pause" | "stop" | "resume") => must(api.POST(`/api/runs/{run_id}/${verb}`, { params })));
-  const stop = async () => {
-    const body = t(
-      "A stopped run cannot be resumed. What it has done stays done.",
-      "停止后无法继续，已经完成的操作不会撤销。",
-    );
-    if (
-      await confirm({ title: t("Stop this run?", "停止这次运行？"), body, action: t("Stop", "停止"), danger: true })
-    ) {
-      steer.mutate("stop");
-    }
-  };
-  const resumption = {
-    paused: t("Resume", "继续"),
-    failed: result.verdict.completed ? undefined : t("Retry the failed step", "重试失败的步骤"),
-    partial: t("Retry the failed items", "重试失败的项"),
-  }[result.status as string];
-  return (
-    <>
-      {result.status === "running" && (
-        <Button small icon={Pause} onClick={() => steer.mutate("pause")}>
-          {t("Pause", "暂停")}
-        </Button>
-      )}
-      {resumption && (
-        <Button
-          small
-          icon={Play}
-          title={t("It goes on with the workflow as it was when it started.", "按这次运行开始时的工作流内容继续。")}
-          onClick={() => steer.mutate("resume")}
-        >
-          {resumption}
-        </Button>
-      )}
-      {!hasEnded(result) && (
-        <Button small icon={Square} onClick={stop}>
-          {t("Stop", "停止")}
-        </Button>
-      )}
     </>
   );
 }

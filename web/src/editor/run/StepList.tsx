@@ -1,13 +1,14 @@
 import { Pencil } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { duration, secondsBetween } from "@/format";
+import { StepInputs } from "@/runs/StepInputs";
 import type { Result, Step } from "@/runs/useRun";
+import { itemNumber } from "@/runs/words";
 import { t } from "@/text";
 import { Button, Notice } from "@/ui";
 import { StateMark } from "../canvas/Glyphs";
 import { bodyOf, containersOf, type FlowNode, type Graph } from "../core/document";
-import { isObject } from "../core/json";
-import { labelOf, STEP_STATES, titleOf } from "../words";
+import { STEP_STATES, titleOf } from "../words";
 import type { RunPanelProps } from "./RunPanel";
 import { ValueView } from "./ValueView";
 
@@ -58,21 +59,14 @@ export function StepList(props: Props) {
   );
 }
 
-/** "2.5" for `outer[1]/inner[4]/node`: people count from one. */
-const itemNumber = ({ path }: Step) => [...path.matchAll(/\[(\d+)\]/g)].map((found) => Number(found[1]) + 1).join(".");
-
-function StepDetails({ id, steps, result, catalog, show }: Props & { id: string; steps: Step[] }) {
+function StepDetails({ id, steps, result, show }: Props & { id: string; steps: Step[] }) {
   const [path, setPath] = useState<string>();
   const step = steps.find((each) => each.path === path) ?? steps.find(({ error }) => error) ?? steps.at(0);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     box.current?.parentElement?.scrollIntoView({ block: "nearest" });
   }, []);
-  const schemas = catalog.get(step?.type ?? "")?.props.properties ?? {};
-  const inputs = Object.entries(isObject(step?.inputs) ? step.inputs : {}).filter(
-    ([name, value]) => value !== null && schemas[name]?.["x-widget"] !== "body",
-  );
-  const source = (...at: string[]) => step && { runId: result.run_id, path: step.path, at };
+
   return (
     <div className="ed-step" ref={box}>
       {steps.length > 1 && (
@@ -92,24 +86,15 @@ function StepDetails({ id, steps, result, catalog, show }: Props & { id: string;
       {step?.status === "done" ? (
         <>
           <h4>{t("It gave", "输出")}</h4>
-          <ValueView key={step.path} value={step.output} source={source("output")} />
+          <ValueView key={step.path} value={step.output} source={{ runId: result.run_id, path: step.path }} />
         </>
       ) : (
         !step?.error && <p className="muted">{STEP_STATES[step?.status ?? "idle"]}</p>
       )}
-      {inputs.length > 0 && (
+      {step && step.inputs !== null && (
         <>
           <h4>{t("It took", "输入")}</h4>
-          <dl className="ed-fields" key={step?.path}>
-            {inputs.map(([name, value]) => (
-              <div key={name} data-nested={typeof value === "object" && Object.keys(value ?? {}).length > 0}>
-                <dt>{labelOf(schemas[name] ?? {}, name)}</dt>
-                <dd>
-                  <ValueView value={value} source={source("inputs", name)} />
-                </dd>
-              </div>
-            ))}
-          </dl>
+          <StepInputs key={step.path} runId={result.run_id} step={step} />
         </>
       )}
       <div>

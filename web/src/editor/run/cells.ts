@@ -23,7 +23,7 @@ export function numberFormats(columns: string[], rows: Row[]): Map<string, (valu
     const decimals = Math.max(...values.map((value) => cellText(value).replace(/^-?\d+\.?/, "").length));
     const isAmount =
       decimals > 0 && decimals <= MOST_DECIMALS && !values.some((value) => cellText(value).includes("e"));
-    const format = new Intl.NumberFormat(locale, { minimumFractionDigits: isAmount ? decimals : 0 });
+    const format = new Intl.NumberFormat(locale, { minimumFractionDigits: isAmount ? Math.max(2, decimals) : 0 });
     formats.set(column, (value) => (isAmount && typeof value === "number" ? format.format(value) : cellText(value)));
   }
   return formats;

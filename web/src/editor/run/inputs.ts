@@ -34,3 +34,17 @@ export function inputOf(document: object, given: Given) {
   };
   return Object.fromEntries(fieldsOf(document).map((field) => [field.name, sent(field)]));
 }
+
+/** A refusal of a run, with each input called what its form calls it. */
+export function withLabels<Fault extends { code: string; prop: string | null; message: string }>(
+  document: object,
+  fault: Fault,
+): Fault {
+  const { name, label } =
+    fieldsOf(document).find(({ name }) => fault.code === "BAD_INPUT" && name === fault.prop) ?? {};
+  if (!label) return fault;
+  return {
+    ...fault,
+    message: fault.message.replace(`"${name}"`, () => `"${label}"`).replace(`“${name}”`, () => `“${label}”`),
+  };
+}

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { Link } from "react-router";
 import { api, must } from "@/api/client";
 import { locale, t } from "@/text";
 import { cronOf, INTERVALS, type Rhythm, type Timing, timingOf, USUAL } from "../core/cron";
@@ -152,7 +153,8 @@ function NextTimes({ node, document }: WidgetProps) {
         </p>
       )}
       <p className="ed-help">
-        {t("It fires only once it is saved, and turned on under Settings.", "保存并在“设置”中开启后，才会自动运行。")}
+        {t("It fires only once it is saved and turned on. ", "保存并开启后才会自动运行。")}
+        <Link to="/settings/schedules">{t("Open the schedules", "前往定时任务")}</Link>
       </p>
     </div>
   );

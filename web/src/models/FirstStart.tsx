@@ -7,7 +7,7 @@ import { saveRouting } from "./profiles";
 
 const NO_MODEL = t("No model is set up, so the assistant is off", "还没有设置模型，助手暂不可用");
 
-export default function FirstStart() {
+export function FirstStart() {
   const status = useApi("get", "/api/model-setup/status");
   const isAdmin = hasRole(useSession(), "admin");
   const decline = useAct(async (declined: boolean) =>

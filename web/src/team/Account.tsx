@@ -5,16 +5,15 @@ import { useSession } from "@/shell/session";
 import { t } from "@/text";
 import { Field, FormDialog, Menu, MenuItem, textOf, toast } from "@/ui";
 import { ROLES } from "./roles";
-import "./team.css";
 
-export default function Me() {
+export function Account() {
   const { name, role } = useSession();
   const [isChanging, setChanging] = useState(false);
   const signOut = useAct(() => api.DELETE("/api/session"), { onSuccess: () => location.assign("/") });
   // One person on a laptop has no account to look after.
   if (name === "owner") return null;
   return (
-    <div className="me">
+    <div className="account">
       <Menu label={t("Your account", "我的账号")} icon={CircleUser}>
         <MenuItem icon={KeyRound} onClick={() => setChanging(true)}>
           {t("Change password", "修改密码")}

@@ -1,11 +1,10 @@
-import { type LucideIcon, Pencil, Plus } from "lucide-react";
+import { type LucideIcon, Plus } from "lucide-react";
 import { useState } from "react";
 import { useAct } from "@/api/client";
-import { type Connection, ConnectionDialog, type ConnectionType, type Save } from "@/connections/ConnectionDialog";
-import { RemoveButton } from "@/connections/RemoveButton";
 import { hasRole, useSession } from "@/shell/session";
 import { pick, t } from "@/text";
-import { Button, Card, Empty, ErrorNotice, IconButton, Notice, Section } from "@/ui";
+import { Button, Card, DeleteButton, EditButton, Empty, ErrorNotice, Notice, Section } from "@/ui";
+import { type Connection, ConnectionDialog, type ConnectionType, type Save } from "./ConnectionDialog";
 
 type Kind = {
   icon: LucideIcon;
@@ -15,6 +14,8 @@ type Kind = {
   remove: (name: string) => Promise<unknown>;
   /** Gives what to say when it worked. */
   test: (name: string) => Promise<string>;
+  /** The line under a name, where its type and host would not tell enough. */
+  describe?: (saved: Connection) => string;
 };
 
 export function ConnectionList({ connections, ...kind }: Kind & { connections: Connection[] }) {
@@ -69,22 +70,21 @@ function Row({ kind, saved, onEdit }: { kind: Kind; saved: Connection; onEdit?: 
       <div className="row">
         <div className="grow">
           <strong>{name}</strong>
-          <div className="small muted clip">{facts.filter(Boolean).join(" · ")}</div>
+          <div className="small muted clip">{kind.describe?.(saved) ?? facts.filter(Boolean).join(" · ")}</div>
         </div>
         {onEdit && (
           <>
             <Button small busy={testing.isPending} onClick={() => testing.mutate()}>
               {kind.words.test}
             </Button>
-            <IconButton
-              icon={Pencil}
-              label={t(`Edit ${name}`, `编辑 ${name}`)}
+            <EditButton
+              name={name}
               onClick={() => {
                 testing.reset();
                 onEdit();
               }}
             />
-            <RemoveButton
+            <DeleteButton
               name={name}
               consequence={t("Workflows that use it will fail at that step.", "用到它的工作流会在那一步失败。")}
               remove={() => kind.remove(name)}

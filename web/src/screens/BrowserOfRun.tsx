@@ -1,12 +1,11 @@
 import { type Schemas, useApi } from "@/api/client";
 import { stringifyJson } from "@/api/json";
+import { hasEnded } from "@/runs/useRun";
 import { RepairOffer } from "./RepairOffer";
 import { RunBrowser } from "./RunBrowser";
 
-const UNDER_WAY = ["running", "paused", "waiting_human", "confirmation_required"];
-
-export default function BrowserOfRun({ result }: { result: Schemas["Result"] }) {
-  const isUnderWay = UNDER_WAY.includes(result.status);
+export function BrowserOfRun({ result }: { result: Schemas["Result"] }) {
+  const isUnderWay = !hasEnded(result);
   const path = { run_id: result.run_id };
   const document = useApi("get", "/api/runs/{run_id}/document", { params: { path } }, { enabled: isUnderWay }).data;
   if (isUnderWay) {

@@ -1,5 +1,4 @@
-import { CopyButton } from "@/ui";
-import "./team.css";
+import { CopyButton } from "./buttons";
 
 export const Copyable = ({ text }: { text: string }) => (
   <div className="copyable">
