@@ -74,6 +74,22 @@ def test_confirming_saving_and_running_are_three_acts(small_model, server, page,
     }  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("locale", "send", "shows"),
+    [
+        ("en-GB", "Send", {"Sum up a sheet": "per Region", "Analyse a file": "North", "Set up an approval": "> 5000"}),
+        ("zh-CN", "发送", {"汇总表格": "求和", "分析文件": "华北", "搭建审批": "> 5000"}),
+    ],
+)
+def test_each_starter_works_as_it_stands(small_model, open_page, locale, send, shows):
+    page = open_page(locale=locale)
+    for starter, words in shows.items():
+        page.goto("/")
+        press(page, starter)
+        press(page, send)
+        expect(page.locator(".replied").last).to_contain_text(words)
+
+
 def test_a_change_counts_only_once_accepted_and_can_be_undone(small_model, server, page):
     totals = line(
         asks_for(file="file"),

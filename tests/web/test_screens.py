@@ -1,9 +1,12 @@
 """The library, the inbox, runs and settings, as a person uses them in Chromium."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 from playwright.sync_api import expect
 
+from sayso.drivers.databases import url_of
 from sayso.store import secrets
 from tests.support.flows import asks_for, gives, line, step, wired
 from tests.support.remote import Reply
@@ -96,7 +99,7 @@ def test_a_failed_run_is_found_by_filter_and_resumed(server, page, remote):
     row.click()
     expect(page.locator(".trace").get_by_role("alert")).to_contain_text("404")
     remote.routes["/late"] = {"rate": 7.25}
-    press(page, "Try again from the failed step")
+    press(page, "Retry the failed step")
     expect(row).to_contain_text("Done")
     expect(page.locator(".trace")).to_contain_text("7.25")
 
@@ -127,6 +130,13 @@ def test_settings_keep_a_secret_a_system_and_a_schedule(server, page, space):
     page.get_by_label("Other names").fill("CRM，销售系统")
     press(page, "Save")
     expect(page.get_by_role("listitem")).to_contain_text("销售系统")
+    press(page, "Add a system")
+    page.get_by_label("Name", exact=True).fill("Sales ")
+    page.get_by_label("Address").fill("https://other.example/")
+    press(page, "Save")
+    expect(page.get_by_role("dialog")).to_contain_text("This name is taken.")
+    press(page, "Cancel")
+    assert [system["url"] for system in server.http.get("/api/systems").json()] == ["https://sales.example/"]
 
     page.get_by_role("link", name="Schedules").click()
     page.get_by_role("switch", name="daily").click()
@@ -135,9 +145,52 @@ def test_settings_keep_a_secret_a_system_and_a_schedule(server, page, space):
     expect(page.get_by_role("switch", name="daily")).to_be_checked()
 
 
-def test_a_chosen_language_also_words_the_servers_messages(page):
+def test_a_database_is_added_from_its_parts_and_tried(page, space, folder):
+    path = folder / "店铺 50%?.db"
+    with closing(sqlite3.connect(path)) as shop:
+        shop.execute("CREATE TABLE orders (amount)")
+
+    def add(kind, fields):
+        press(page, "Add a database")
+        page.get_by_label("Type").select_option(kind)
+        for label, value in fields.items():
+            page.get_by_role("dialog").get_by_label(label, exact=True).fill(value)
+        press(page, "Save")
+        expect(page.get_by_role("button", name=f"Edit {fields['Name']}")).to_be_visible()
+
+    page.goto("/settings/databases")
+    add("sqlite", {"Name": "shop", "Path of the file": str(path)})
+    press(page, "Try connecting")
+    expect(page.get_by_text("Tables (1): orders")).to_be_visible()
+
+    password = " p@ss:/50%?# "
+    add("mysql", {"Name": "erp", "Server": "db.example", "Database": "账套", "User name": "a@b", "Password": password})
+    url = url_of(space.store, "erp")
+    assert (url.username, url.password, url.host, url.port, url.database) == (
+        "a@b", password, "db.example", 3306, "账套",
+    )  # fmt: skip
+
+
+def test_an_address_that_names_nothing_says_so_and_leads_back(page):
+    for path, kind in {
+        "/runs/x": "run",
+        "/evaluations/x": "evaluation",
+        "/conversations/x": "conversation",
+        "/examples/x": "example",
+        "/knowledge/x": "knowledge base",
+        "/workflows/x": "workflow",
+        "/workflows/x/publish": "workflow",
+    }.items():
+        page.goto(path)
+        expect(page.get_by_role("heading", name=f"There is no such {kind}")).to_be_visible()
+    page.get_by_role("link", name="All workflows").click()
+    expect(page.get_by_text("No workflows yet")).to_be_visible()
+
+
+def test_a_chosen_language_also_words_the_servers_messages(page, server):
+    run_id = server.http.post("/api/runs", json={"document": line(gives(1))}).json()["run_id"]
     page.goto("/settings/general")
     page.get_by_label("Language").select_option("zh")
     expect(page.get_by_role("heading", name="设置")).to_be_visible()
-    page.goto("/runs/missing")
-    expect(page.get_by_role("alert")).to_contain_text("没有编号为")
+    page.goto(f"/runs/{run_id}")
+    expect(page.get_by_role("heading", name="已完成")).to_be_visible()

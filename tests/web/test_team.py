@@ -112,6 +112,15 @@ def test_the_chat_page_streams_and_keeps_each_visitors_history(open_page, space,
     stranger.goto(visitor.url)
     expect(stranger.get_by_role("log")).to_be_empty()
     assert stranger.goto(f"{visitor.url}x").status == 404
+    expect(stranger.get_by_role("heading", name="This link is no longer in use")).to_be_visible()
+
+
+def test_a_link_to_share_has_the_public_address(page, api_app, space):
+    api_app.state.public_url = "https://sayso.example"
+    token = publish(space, GREETER, chat={}).chat_token
+    page.goto("/workflows/job/publish")
+    link = page.get_by_role("link", name="Open the page")
+    expect(link).to_have_attribute("href", f"https://sayso.example/published/job/chat/{token}")
 
 
 def test_the_chat_page_is_embedded_only_on_listed_sites_and_asks_its_questions(open_page, server, space, remote):
@@ -119,6 +128,8 @@ def test_the_chat_page_is_embedded_only_on_listed_sites_and_asks_its_questions(o
     document = line(asks_for(item="text"), size, gives("{{ input.item }} in {{ size }}"))
     token = publish(space, document, chat={"origins": [remote.url]}).chat_token
     page = open_page(signed_in=False)
+    # As a browser does to an embedded page when it blocks third-party cookies.
+    page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw new Error('denied') }})")
     with Remote() as unlisted:
         for site in (remote, unlisted):
             site.routes["/"] = f'<iframe src="{server.url}/published/job/chat/{token}" height=500></iframe>'
