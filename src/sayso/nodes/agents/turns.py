@@ -14,11 +14,12 @@ from typing import Any
 from sayso.flow.values import Table
 from sayso.models import Message, Model, Reply
 from sayso.nodes.agents.memory import Memory
-from sayso.nodes.agents.saved import AGENTS
+from sayso.nodes.agents.saved import AGENTS, SavedAgent
 from sayso.nodes.agents.settings import AgentSettings
 from sayso.nodes.agents.toolbox import Toolbox
 from sayso.nodes.modelling import model_for
 from sayso.nodes.step import Step
+from sayso.store import runs
 
 _SHOW_EVERY_S = 0.2
 _SKILLS = "You have these skills. When one fits the task, first read it with read_skill."
@@ -31,7 +32,10 @@ async def settings_of(step: Step, own: AgentSettings, saved_name: str | None) ->
         return own
 
     async def load() -> dict[str, Any]:
-        return (await asyncio.to_thread(AGENTS.get, step.store, saved_name)).model_dump(exclude={"description"})
+        # One that did not exist when the run was pinned is read as it is now.
+        pinned = await asyncio.to_thread(runs.pinned_agent, step.store, step.run_id, saved_name)
+        agent = SavedAgent.model_validate(pinned or await asyncio.to_thread(AGENTS.get, step.store, saved_name))
+        return agent.model_dump(exclude={"description"})
 
     saved = await step.remember("agent", load)
     given = own.model_dump(include=set(AgentSettings.model_fields), exclude_unset=True, exclude_none=True)
