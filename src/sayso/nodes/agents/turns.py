@@ -32,9 +32,10 @@ async def settings_of(step: Step, own: AgentSettings, saved_name: str | None) ->
         return own
 
     async def load() -> dict[str, Any]:
-        # One that did not exist when the run was pinned is read as it is now.
-        pinned = await asyncio.to_thread(runs.pinned_agent, step.store, step.run_id, saved_name)
-        agent = SavedAgent.model_validate(pinned or await asyncio.to_thread(AGENTS.get, step.store, saved_name))
+        if pinned := await asyncio.to_thread(runs.pinned_agent, step.store, step.run_id, saved_name):
+            agent = SavedAgent.model_validate(pinned)
+        else:
+            agent = await asyncio.to_thread(AGENTS.get, step.store, saved_name)
         return agent.model_dump(exclude={"description"})
 
     saved = await step.remember("agent", load)
