@@ -54,6 +54,7 @@ def test_the_scorer_fails_a_valid_draft_that_does_something_else(space, case):
         ("Every 2 hours", "0 */2 * * *"),
         ("Every 20 minutes between 9 and 5 on weekdays", "*/20 9-17 * * 1-5"),
         ("On the 1st and 16th of each month at 8.30am", "30 8 1,16 * *"),
+        ("Each year on 1 April at 09:30", "30 9 1 4 *"),
         ("每周日晚上十一点半", "30 23 * * 0"),
         ("周一到周五每天中午12点", "0 12 * * 1-5"),
         ("每月十五号早上七点一刻", "15 7 15 * *"),

@@ -18,7 +18,7 @@ VERBS = (
 APPROVAL = (
     r"\b(?:approv\w+|sign(?:s|ed)?[- ](?:it |them |this )?off|sign-?off|go-ahead|green light|authori[sz]\w+|permission"
     r"|thumbs[- ]up|blessing|clearance|okay(?:s|ed)?|ok's|oks|(?:to|an?|'s) ok\b|agree[sd]?|confirm(?:s|ed|ation)?"
-    r"|(?:to|for) review|reviews"
+    r"|(?:to|for) review|reviews (?:it|them|the)"
     r"|says? yes|consent)\b"
     r"|审批|批准|审核|同意|确认|签字|点头|拍板|过目|核准"
 )
@@ -34,10 +34,13 @@ ELSE = (
 )
 
 _SENTENCE = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bno)[.!?](?=\s|$)|[。\n;]|[!?](?=[一-鿿])"
-_AS_CONDITIONS = {
+_REGULAR = {
     r"(?:^|(?<=[.!:,] ))(?:(?:does|do|did|is|are|has|have) )?([^.?!:,]*(?:<UQ>|\d|\bthere\b)[^.?!:,]*)\? "
     r"(?:if (?:so|yes|it (?:is|does|has)|they (?:are|do))|then|in that case)\b,? ?": r"if \1, ",
     r"\bin (?:that|which) case\b": "if so,",
+    r"\bone after (?:an|the )other\b": "one at a time",
+    r"(?<=post|send), (one by one|one at a time|separately|individually),": r" \1",
+    r" should (?:the workflow|it|you|we) (?=post|send|call)": ", ",
     r"(?:^|(?<=[.:,;] ))([^.:,;]*<NUM>) (?:means|triggers|calls for) (?=an? POST)": r"if \1, send ",
     r" (?:to|and) (?:see|check|find out) (?:if|whether)\b": ", if",
     r"\b(?:check|see|test) (?:if|whether) (?=.*\bif (?:so|it is|it does|yes)\b)": "if ",
@@ -55,6 +58,10 @@ _JOINT = (
     r"|(?:when|whenever|unless|once|should)\b|for each\b|for every\b))"
     r"| (?=and (?:\S+ ){1,3}to <U>)|(?=然后|接着|最后(?!一|\d)|否则|并(?!且|行)(?<!合并))"
     r"|(?<![就])(?=再(?!次))|(?<=[^,])(?=就|则(?<![否规]则))"
+)
+_LISTS = (
+    r"\b(?:extract|(?:pull|pick)\w* out|classif\w+|categori[sz]\w+|whether|fields|(?:sort|route) .* into"
+    r"|(?:find|get|grab|capture|lift|note|identify) the)\b|提取|抽取|分[为成]"
 )
 _LEAD = (
     r"^(?:[ ,]|(?:and|then|also|please|next|first(?= "
@@ -86,7 +93,7 @@ def as_commands(text: str) -> str:
 
 def split(text: str) -> list[Clause]:
     clauses = []
-    for pattern, plain in _AS_CONDITIONS.items():
+    for pattern, plain in _REGULAR.items():
         text = rx(pattern).sub(plain, text)
     for count, sentence in enumerate(rx(_SENTENCE).split(text)):
         pieces = _in_order(_pieces(sentence))
@@ -118,6 +125,9 @@ def _continues(before: str, piece: str, joint: str) -> bool:
     ):
         return True
     if joint == " ":
+        is_noun = has(r"^and (?:total|order|e-?mail|count|report|request|type|return|sign|post ?code|sum)\b", piece)
+        if is_noun and has(_LISTS, before) and not has(r"<U>|^and \w+ (?:it|them|the|me)\b", piece):
+            return True
         return has(
             r"^and (?:e-?mail(?: address)?|order (?:id|number|date)|total(?: amount| price)?)(?: from| in| as|$)", piece
         )
@@ -126,16 +136,13 @@ def _continues(before: str, piece: str, joint: str) -> bool:
             rf"^ ?(?:and |or )?(?:the )?{kind}(?:$| (?:and|or|columns?|only|of|for|from|to|in)\b|[和与的列])", piece
         ):
             return True
-    lists = (
-        r"\b(?:extract|(?:pull|pick)\w* out|classif\w+|categori[sz]\w+|whether|(?:sort|route) .* into"
-        r"|(?:find|get|grab|capture|lift|note|identify) the)\b|提取|抽取|分[为成]"
-    )
     is_action = has(
-        rf"^ ?(?:(?:and|but) )?(?:then|{VERBS}(?! (?:id|number|date|no|amount|as|from|in)\b|$)|{IF}|{ELSE}|after|once"
+        rf"^ ?(?:(?:and|but) )?(?:then|{VERBS}(?! (?:id|number|date|no|amount|address|as|from|in)\b|$)|{IF}|{ELSE}"
+        r"|after|once"
         rf"|before|for each)|<U>|{APPROVAL}",
         piece,
     )
-    return has(lists, before) and not is_action and (piece.isascii() or len(piece) < 5)
+    return has(_LISTS, before) and not is_action and (piece.isascii() or len(piece) < 5)
 
 
 def _in_order(pieces: list[str]) -> list[str]:
@@ -144,7 +151,10 @@ def _in_order(pieces: list[str]) -> list[str]:
     waiting: list[str] = []
     for piece in pieces:
         bare = rx(_LEAD).sub("", piece).strip()
-        acts = r"<UW>|\b(?:notify|alert|tell|warn|message|e-?mail|send|post|ask|approv\w+|leave it|do nothing)\b"
+        acts = (
+            r"<UW>|\b(?:notify|alert|tell|warn|message|e-?mail|send|post|ask"
+            r"|approv\w+|leave it|do nothing|summari[sz]e|AI)\b"
+        )
         late = rx(
             r"(.*?\S) (?:but )?(?:only )?(after|once|if|in case|in the event that|when(?:ever)?|unless|provided"
             r"|as long as|subject to"

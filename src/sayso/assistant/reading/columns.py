@@ -113,7 +113,7 @@ def mark_columns(text: str, sheet: Sheet, legend: Legend) -> str:
     if not any(has(_LINES, term) for term, (distance, _) in terms.items() if not distance):
         text = rx(_LINES).sub(lambda m: "rows" if m[0].isascii() else "记录", text)
     # "订单数量" is how many orders there are, not their quantity.
-    text = rx(r"(订单|记录|发票|客户|顾客)的?数量(?![大小超低高少多不至为是在等最><=])").sub(
+    text = rx(r"(订单|记录|发票|客户|顾客)的?数量(?![大小超低高少多不至为是在等最合总之><=])").sub(
         lambda m: m[0] if m[0] in terms else f"{m[1]}数", text
     )
     text = rx(r"(\d|pounds?|dollars?|euros?|quid) (?:(?:per|an?) (?:item|unit|piece)|apiece|each(?=[,.?]|$))").sub(

@@ -41,7 +41,7 @@ OR_LESS = r" ?(?:(?:or|and) (?:less|fewer|below|under|lower)\b|[及或]?以下|�
 EMPTY = r"\b(?:empty|blank|missing|null|absent|unknown)\b|为空|是空|空白|空着|空的|留空|缺失|空值"
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b"
+MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b"
 _PERIODS = {
     r"\byesterday(?:'s)?|昨天|昨日": ("yesterday", "today"),
     r"\btoday(?:'s)?|今天|今日": ("today", "tomorrow"),
@@ -60,12 +60,16 @@ def operator_of(words: str) -> str | None:
     return operator
 
 
+def month_number(name: str) -> int:
+    return _MONTHS.index(name[:3].lower()) + 1
+
+
 def mark_days(text: str, legend: Legend) -> str:
     """Each day or period stands for its first day and the day after its last."""
 
     def mark(match: re.Match[str]) -> str:
         parts = match.groupdict()
-        month = int(parts["m"]) if parts["m"].isdecimal() else _MONTHS.index(parts["m"][:3].lower()) + 1
+        month = int(parts["m"]) if parts["m"].isdecimal() else month_number(parts["m"])
         try:
             start = dt.date(int(parts["y"]), month, int(parts.get("d") or 1))
         except ValueError:
@@ -75,8 +79,8 @@ def mark_days(text: str, legend: Legend) -> str:
 
     for pattern in (
         r"(?P<y>\d{4}) ?[-/年] ?(?P<m>\d\d?)(?: ?[-/月] ?(?P<d>\d\d?) ?[日号]?| ?月份?)",
-        rf"(?:\b(?P<d>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<m>{_MONTH}),? (?P<y>\d{{4}})",
-        rf"(?P<m>{_MONTH}) (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{{4}})",
+        rf"(?:\b(?P<d>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<m>{MONTH}),? (?P<y>\d{{4}})",
+        rf"(?P<m>{MONTH}) (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{{4}})",
     ):
         text = rx(pattern).sub(mark, text)
     for pattern, names in _PERIODS.items():

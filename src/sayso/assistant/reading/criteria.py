@@ -15,7 +15,10 @@ _BE = (
     r"|at(?! least| most| or))\b|n't|\bnot?\b|[的是为在都列值不没有未])*"
 )
 _TOTALLED = r"\b(?:total|sum|average|mean|combined|overall|altogether|count)\b|总|合计|平均|累计"
-_LITERAL = r"(?:<VQ>|[\w-]+)"
+_LITERAL = (
+    r"(?:<VQ>|(?-i:[A-Z][A-Z\d'-]+(?: [A-Z][A-Z\d'-]+)+)"
+    rf"|\b(?!(?:more|less|fewer|at|over|under|any|an?|no|exactly)\b|{ROW_WORDS})[\w-]+)"
+)
 _TEXT_TESTS = {
     "starts_with": r"\b(?:start|begin|prefix|open)\w* (?:with|by)",
     "ends_with": r"\bend\w* (?:with|in)",
@@ -174,7 +177,7 @@ def _number_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Fou
     subject = rf"(?:(?P<column><N>)(?P<be>(?:{_BE}(?:sold|bought|ordered|in total|total|总和|合计|总计|之和))?{_BE}))?"
     counted = (
         r"(?: ?(?:different |distinct |unique )?(?P<after><NK>"
-        r"|\b(?:rows|lines|orders|records|times|entries|transactions|items)\b|记录|订单))?"
+        r"|\b(?:rows?|lines?|orders|records?|times|entries|transactions|items)\b|记录|订单))?"
     )
     forms = {
         "between": rf"(?:\b(?:between|from) |在|介于)? ?{AMOUNT} ?(?:\band\b|\bto\b|到|至|和|~) ?{AMOUNT}(?: ?之间)?",
@@ -231,6 +234,7 @@ def _number_test(form: str, match: re.Match[str], sheet: Sheet, legend: Legend) 
         counts = legend[after].name if has("<K>", after) else ""
     is_of_total = has(rf"(?:{_TOTALLED})s?(?: of| is| are)? ?$", lead) or has(_TOTALLED, match["be"] or "")
     is_of_total = is_of_total or has(r"^(?: of)? (?:in total|altogether|overall|in all)", match.string[match.end() :])
+    is_of_total = is_of_total or (has(r"<K>(?: that is| that are)? $", lead) and has("^worth", legend.words(match[0])))
     is_of_total = is_of_total or has(r"(?:加起来|一共|总共|累计)[^¦,]{0,4}$", lead)
     test = Test(column and column.name, operator, value, is_of_total, counts)
     is_negated = has(NOT, match["be"] or "")

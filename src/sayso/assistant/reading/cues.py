@@ -10,7 +10,8 @@ ASIDES = (
     r"|(?:以后|我)?每[天周月]都(?:要|会|需要)[用做]?(?=[,。;]|$)|谢谢"
 )
 APPROVED = (
-    r"^(?:only )?(?:if|once|when) (?:(?!\bis\b|\bnot\b)\S+ ){1,4}(?:approve[sd]?|sign(?:s|ed)? (?:it )?off"
+    r"^approval (?:should )?(?:results? in|leads? to|triggers?)\b|"
+    r"^(?:only )?(?:if|once|when|unless|until) (?:(?!\bis\b|\bnot\b)\S+ ){1,4}(?:approve[sd]?|sign(?:s|ed)? (?:it )?off"
     r"|agree[sd]?|confirm(?:s|ed)?|says? yes)(?: it| this)?\b|"
     r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
     r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|ha(?:s|ve)$"
@@ -38,7 +39,8 @@ AFTERWARDS = (
     r"|either way|regardless|always)\b,? ?|^(?:最后|(?:全部)?完成后|无论如何)"
 )
 BRINGS_TEXT = (
-    r"^(?:take|given|accept|receive|read|get|for|when\w*|i(?:'ll| will)? (?:paste|give|type))\b.*\b(?:message"
+    r"^(?:take|given|accept|receive|read|get|for|when\w*|(?:let me|i(?:'ll| will)?) (?:paste|give"
+    r"|type))\b.*\b(?:message"
     r"|e-?mail|text|complaint|review|ticket|question|request|note|feedback|document|contract|letter|enquiry"
     r"|inquiry|comment|claim)s?\b|^(?:收到|接收|输入|给定|读取).*(?:消息|邮件|留言|文[本字]|反馈|问题|工单)"
 )

@@ -34,7 +34,7 @@ _PER = (
 _COUNTS = (
     r"\b(?:how many|how often|number of|counts?(?: of| up)?|(?<!not )(?<!only )counting(?! only)|tally"
     r"|frequency)\b|(?<!花了)多少|(?<![那这])几[个条笔位种张行]"
-    r"|计数|[行条笔单次人录]数|个数|(?<=<K>)的?数量?|(?<=记录|订单)的?数量?"
+    r"|(?<!合)计数|[行条笔单次人录]数|个数|(?<=<K>)的?数量?|(?<=记录|订单)的?数量?"
 )
 
 
@@ -81,7 +81,7 @@ def read_figures(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> 
         if found[-1:] == [Figure("count")] and (late := unread.take_one(rf"(?:{DIFFERENT})的? ?(<K>)")):
             found[-1] = Figure("count_distinct", names_in(legend, late[0])[0])
     any_function = "|".join(FUNCTIONS.values())
-    extremes = rf"(?:{HIGH}|{LOW})(?={AND})|(?<=and )(?:{HIGH}|{LOW})"
+    extremes = rf"(?:{HIGH}|{LOW})(?={AND})|(?:(?<=and )|(?<=[和与、]))(?:{HIGH}|{LOW})"
     for match in rx(rf"(?:(?:{any_function}|{extremes})(?:{AND})?)+").finditer(unread.text):
         functions = [
             name for name, pattern in (FUNCTIONS | {"max": HIGH, "min": LOW}).items() if has(pattern, match[0])

@@ -8,7 +8,7 @@ from sayso.assistant.reading.criteria import Test, tests_in
 from sayso.assistant.reading.words import Legend, Unread, has, rx
 
 DROPS = (
-    r"\b(?:exclud\w+|except|without|remov\w+|drop(?:ping)?|delete|ignor\w+|skip(?:ping)?|omit(?:ting)?"
+    r"\b(?:exclud\w+|except|without|remov\w+|drop(?:ping)?|delet\w+|ignor\w+|skip(?:ping)?|omit(?:ting)?"
     r"|discard\w*|outside"
     r"|disregard\w*|(?:leav\w+|filter\w*|tak\w+|throw\w*|strip\w*|cut\w*|weed) (?:out|away)|get rid of"
     r"|(?:apart|aside) from|(?:minus|less|bar|barring|sans)(?= (?:any|all|the|those)\b)|ditch\w*|bin(?= the| any)"
@@ -26,6 +26,7 @@ DROPS_AFTER = (
     r"|(?:be|been|are|is) (?:dropped|skipped|omitted|discarded|deleted|disregarded|ignored|excluded|removed"
     r"|\w+ out))(?: first)?\W*$|(?:不予?|别|不必|无需)(?:要|算|计|用|看|需要|统计|考虑|管)(?:算|管|了|入|在内)*\W*$"
 )
+_DROPS_COLUMNS = r"\b(?:remov|drop|delet|omit)\w* (?:the )?<C>(?:(?:,| and) <C>)* columns?"
 _PREPOSITIONS = r"outside|other than|besides|apart from|aside from|without|but$"
 _LISTS = r"\b(?:and|n?or)\b|[,、和与及或]"
 _KEEPS = r"\b(?:keep\w*|only|just|show|list|find)\b|只|保留"
@@ -78,7 +79,9 @@ def _is_dropped(clause: str, match: re.Match[str], others: list[re.Match[str]]) 
         # "英国以外" closes its scope; the other words open one, or govern the whole clause.
         closing = rx("以外|之外|除外").search(bare.text)
         return closing is None or match.start() < closing.start()
-    lead = rx(r"\b(?:remov|drop|delet)\w* (?:the |any |all )?duplicates?").sub("", bare.text[: match.start()])
+    lead = rx(rf"\b(?:remov|drop|delet)\w* (?:the |any |all )?duplicates?|{_DROPS_COLUMNS}").sub(
+        "", bare.text[: match.start()]
+    )
     cues = list(rx(rf"(?P<drop>{DROPS})(?: only| just)?|{_KEEPS}").finditer(lead))
     if not (cues and cues[-1]["drop"]):
         return False

@@ -24,6 +24,8 @@ _REWORDINGS = {
     r"(<N>)[和与](<N>)(?:相乘|的乘积)": r"\1 * \2",
     rf"\b(?:discount|reduce|lower|cut) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 - \2%)",
     rf"\b(?:raise|increase) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 + \2%)",
+    r"(<N>),? (?:increased|raised|marked up) by ([\d.]+) ?%": r"\1 * (1 + \2%)",
+    r"(<N>),? (?:decreased|reduced|discounted|lowered|cut) by ([\d.]+) ?%": r"\1 * (1 - \2%)",
     r"\b(?:double|twice) (?:the )?(<N>)|(<N>)(?: doubled|翻倍)": r"\1\2 * 2",
     r"\b(?:half (?:of )?|halve )(?:the )?(<N>)|(<N>)(?: halved|减半)": r"\1\2 / 2",
     r"(\d+(?:\.\d+)?) ?% of (?:the )?(?=<N>)": r"\1% * ",
@@ -31,7 +33,7 @@ _REWORDINGS = {
 }
 _NAME = r"(?:<NKDQ>|[a-z]\w*(?: [a-z]\w*)??)"
 _NAMED_BEFORE = (
-    rf"\b(?:called|named) ({_NAME})(?: (?:that|which|with|equal|as|holding|containing|for|by|is)\b[^.]*?|[ ,:=(]*)$",
+    rf"\b(?:called|named) ({_NAME})(?:,? (?:that|which|with|equal|as|holding|containing|for|by|is)\b[^.]*?|[ ,:=(]*)$",
     rf"\b(?:an?|the|new) (?:new )?({_NAME}) (?:column|field)\b[^.]{{0,30}}$",
     rf"(?:^|[.,;] |\b(?:a|an|the|where|with|column|add|compute|calculate|define|out|total|by|of|and|if) )({_NAME})"
     r"(?: (?:for|of|on|per) (?:each |every |a )?(?:row|line))?"

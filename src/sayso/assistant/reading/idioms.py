@@ -12,7 +12,11 @@ _PLAINLY = {
     r"(<NUM>) ?(?:p|pence|cents?|便士|美分)(?![a-z])": lambda found: f"${float(found[1]) / 100:g}",
     r"(<NUM>)[毛角]钱?": lambda found: f"{float(found[1]) / 10:g}元",
     r"\b(?:a|one) (pound|dollar|euro|quid)\b": r"1 \1",
+    r"(?<=\d) ?per ?cent\b": "%",
     # Comparisons
+    r"\b(?:0 or negative|negative or 0)\b": "at most 0",
+    r"\b(?:0 or positive|positive or 0)\b": "at least 0",
+    r"\b(?:search|look (?:in|through)) (?:the )?(<K>)(?: column)? for\b": r"\1 contains",
     rf"\b(?:north of|upwards of|bigger than|better than|(?:breach|surpass|pass)(?:es|ed)?) (?={_AMOUNT})": "over ",
     rf"\b(?:south of|short of|shy of|lower down than) (?={_AMOUNT})": "under ",
     rf"\b(?:capped at|no higher than|within) (?={_AMOUNT}(?! (?:sec|min|hour|day)))": "at most ",
@@ -33,7 +37,12 @@ _PLAINLY = {
         f"from {found[1]}" if found[2] in ("later", "after") else f"before {found[1]}"
     ),
     r"哪几": "哪些",
+    r"\band the (?=(?:high|low|larg|small|bigg|great)est|m..imum)": "and ",
+    r"(最[大高小低])值": r"\1",
+    r"以(<K>)为(?:单位|维度)": r"按\1",
     # Words that look like a request and make none
+    r"\b(?:going by|judging by|based on|using) (?:the )?<D>|\b\d (?=figures|columns|numbers|things)": "",
+    r"\(包?含[^)]*\)|\bon a scale (?:of|from) 0 to 100\b|\bin (?:a single|1|one) row\b": "",
     r"\b(?:side by side|(?:line|row) by (?:line|row)|by (?:the way|hand|e-?mail|chance|itself|themselves))\b": "",
     r"\b(?:net of|(?<!not )including) (?:the )?returns\b|\breturns (?:included|and all)\b": "",
     r"(?<!不)(?<!不包)(?:包?含|包括|算上)退货|退货也算\w*": "",

@@ -26,6 +26,8 @@ class QueryReader:
         unread.take(r"\b(?:counting )?each <K> (?:only |just )?once")
         tests = read_filters(unread, self.sheet, self.legend, self._last_test)
         unread.take(DROPS_AFTER)
+        if rounded := unread.take_one(r"\b(?:to|with) (\d) (?:decimals?(?: places?)?|dp)\b|保留(\d)位小数"):
+            query.decimals = int(rounded[1] or rounded[2])
         self._duplicates(unread)
         self._pivot_or_compare(unread)
         for read in (read_order, read_groups, read_figures, read_ranking):
@@ -33,7 +35,7 @@ class QueryReader:
         self._place(tests, unread, clause, was_grouped)
         self._implied_groups(unread, clause)
         self._columns(unread, clause)
-        self._last_key = next((key.name for key in reversed(self.legend.all("K", unread.text))), self._last_key)
+        self._last_key = next((key.name for key in reversed(self.legend.all("K", clause))), self._last_key)
         named = self.legend.all("N", unread.text)
         query.topic = named[-1] if named else query.topic
         query.groups_topic |= bool(
@@ -64,7 +66,7 @@ class QueryReader:
             self.query.dedupe = named or self.query.dedupe or self.query.pick or []
         elif unread.take(r"\bcounted (?:only |just )?once\b|只算[一1]次"):
             self.query.dedupe = []
-        elif self._last_key and unread.take(r"\beach (?:one )?(?:only |just )?once\b|每个只[列出现显示]+[一1]次"):
+        elif self._last_key and unread.take(r"\beach (?:\w+ ){0,2}?(?:only |just )?once\b|每个只[列出现显示]+[一1]次"):
             self.query.dedupe = self.query.pick = [self._last_key]
 
     def _pivot_or_compare(self, unread: Unread) -> None:
@@ -140,7 +142,8 @@ class QueryReader:
         query = self.query
         if not query.figures and (
             unique := unread.take_one(
-                rf"(?:{DIFFERENT})(?: values? (?:of|in)| list of)?(?: the)?的? ?<C>(?:{AND}<C>)*"
+                rf"(?:{DIFFERENT})(?: (?:values?|combinations?|pairs?) (?:of|in)"
+                rf"| list of)?(?: the)?的? ?<C>(?:{AND}<C>)*"
                 r"|\b(?:which|what) <K> (?:appear|occur|are (?:there|in\b(?! ?¦))"
                 r"|(?:do |did |have )?we\b(?!.*¦))|(?:有|出现[过了]?)哪些<K>"
             )

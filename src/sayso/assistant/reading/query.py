@@ -37,6 +37,7 @@ class Query:
     across: str | None = None
     against: str | None = None
     wants_share: bool = False
+    decimals: int | None = None
     ranking: Ranking | None = None
     # Orders that come before the ranking's own, as in "by country, then by price".
     sorted_first: list[Ranking] = field(default_factory=list)

@@ -25,7 +25,7 @@ def read_order(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> No
     total = r"(?:(?:the|their|that|its|total|average) )*"
     sort = unread.take_one(
         r"\b(?:sort|(?<!<N> )order(?=ed by(?! each| every)| (?:\S+ ){0,2}by)|rank|arrang)\w*\b"
-        r"(?P<what>(?: [^ ¦]+){0,4}?) (?:by"
+        r"(?P<what>(?:[ ¦]+[^ ¦]+){0,6}?)[ ¦]+(?:by"
         rf"|on) (?P<how>{total})(?P<by><C>)?"
         r"|\bin[ ¦]+order of (?:the )?(?P<of><C>)|按照?(?P<zh><C>)(?=¦|来?进?行?排)"
         r"|\b(?:sort(?:ed)?|rank(?:ed|ing)?)\b|排序|排列|排名|排行"
@@ -43,6 +43,7 @@ def read_order(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> No
     if sort and column and (function := first_of(FUNCTIONS, sort["how"] or "")) and not query.figures:
         query.figures.append(Figure(function, column.name))
     cue = "".join(match[0] for match in [*down, *up])
+    column = column or (next(iter(legend.all("K", unread.text)), None) if has("alpha|a to z|z to a", cue) else None)
     column = column or implied_column(sheet, cue) or next(iter(legend.all("N", unread.text)), None)
     descending = True if down else False if up else True if sort and has("rank|排[名行]", sort[0]) else None
     earlier = query.ranking
@@ -55,7 +56,7 @@ def read_order(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> No
 def read_ranking(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> None:
     text = unread.text
     extreme = rx(rf"{LOW}|{HIGH}").findall(text)
-    count = unread.take_one(r"(?:\b(?:top|bottom|first|last) |[前后] ?)(\d+)")
+    count = unread.take_one(r"(?:\b(?:top|bottom|first|last)[ -]|[前后] ?)(\d+)")
     if not count and (extreme or query.ranking):
         count = unread.take_one(r"(?<![\w.-])(\d+)(?![\w.%-])")
     if not (extreme or count):
@@ -92,7 +93,7 @@ def read_ranking(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> 
         query.figures.append(Figure("min" if is_low else "max", column.name))
         return
     is_plural = is_plural or (not counts_rows and has(r"\b(?:rows|lines|orders|records)\b", text))
-    if limit is None and not is_plural:
+    if limit is None and (not is_plural or has(r"\b(?:which|the) one\b|\bsingle\b", text)):
         limit = (query.ranking and query.ranking.limit) or 1
     is_positional = bool(count and has("^(?:first|前)", count[0]) and not extreme)
     descending = (

@@ -4,6 +4,7 @@ import re
 import zoneinfo
 from dataclasses import dataclass
 
+from sayso.assistant.reading.comparisons import MONTH, month_number
 from sayso.assistant.reading.words import Unread, has, number, rx
 
 DEFAULT_HOUR = 9
@@ -17,7 +18,9 @@ _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "tent
 _ORDINAL = rf"\b(?:\d\d?(?:st|nd|rd|th)|{'|'.join(_ORDINALS)}|last)\b"
 _EVERY = r"\b(?:every|each|once (?:a|an|per|every))"
 _OF_MONTH = r" of (?:the|every|each) (?:month|quarter)"
+_YEARLY = rf"{_EVERY} year\b|\b(?:annually|yearly)\b|每年"
 _RECURS = (
+    rf"(?:{_YEARLY})(?=.*(?:{MONTH}|月))|"
     rf"{_EVERY} (?:(?:<SPELT>|single|other|second|working|business|calendar|half|an|quarter|of)[ -]){{0,3}}"
     r"(?:minute|min|hour|day|morning|afternoon|evening|night|week|weekday|workday"
     r"|weekend|month"
@@ -78,7 +81,7 @@ def read_schedule(text: str, *, must_recur: bool = True) -> Schedule | None:
         return None
     zone = _zone(unread)
     unread.take(
-        rf"{_RECURS}|\bin the (?:morning|afternoon|evening)|\bat night"
+        rf"{_RECURS}|{_YEARLY}|\bin the (?:morning|afternoon|evening)|\bat night"
         rf"|(?<=¦ )(?:morning|afternoon|evening|night|lunchtime)s?\b|{_EVERY}(?= ?¦)|每个?逢?(?=¦)|早上"
         r"|晚上|上午|下午"
     )
@@ -123,6 +126,11 @@ def _ordinal(words: str) -> str:
 
 def _days(unread: Unread) -> tuple[str, str, str]:
     month = "1,4,7,10" if has(r"(?:every|each|the) quarter\b(?! past| to)|quarterly|每个?季度", unread.text) else "*"
+    if has(_YEARLY, unread.text):
+        nth_day, named = r"(\d\d?)(?:st|nd|rd|th)?", f"({MONTH})"
+        if date := unread.take_one(rf"{nth_day} (?:of )?{named}|{named} (?:the )?{nth_day}|(<SPELT>)月(<SPELT>)[号日]"):
+            month = str(number(date[5]) if date[5] else month_number(date[2] or date[3]))
+            return str(number(date[1] or date[4] or date[6])), month, "*"
     if nth := unread.take_one(rf"({_ORDINAL}) ({_DAY}){_OF_MONTH}"):
         place = _ordinal(nth[1])
         return "*", month, f"{_weekday(nth[2])}{'L' if place == 'L' else '#' + place}"

@@ -9,7 +9,7 @@ SENDS = (
 )
 # Said after an address that is sent to.
 RECEIVES = (
-    r"^ ?(?:(?:should|must|needs? to|is to|will|then|can) )*(?:receives?|gets? (?:an? POST|the|told|sent)"
+    r"^ ?(?:(?:should|must|needs? to|is to|to|will|then|can) )*(?:receives?|gets? (?:an? POST|the|told|sent)"
     r"|be (?:sent|fed|told|notified|given|updated))\b"
 )
 FETCHES = (
@@ -21,8 +21,9 @@ ASKS_A_PERSON = (
     r"|okayed)|\bsigns?[- ](?:\w+ )?off\b"
     r"|\bthumbs[- ]up|\bblessing|\bclearance\b|\b(?:okayed|approved|authori[sz]ed) by\b"
     r"|\bgo-ahead|\bgreen light|\bauthori[sz](?:e|es|ation)\b|\bpermission\b"
-    r"|\b(?:ask|have|let|get|wait|need|must|require)\w*\b.*\b(?:confirm\w*|review|ok|okay|agree|consent)\b"
-    r"|\b(?:confirms|agrees|okays|reviews|says yes|I confirm)\b"
+    r"|\b(?:ask|have|let|get|wait|need|must|require)\w*\b.*\b(?:confirm\w*"
+    r"|(?<!each )(?<!the )(?<! a )(?<!need )(?<!needs )review|ok|okay|agree|consent)\b"
+    r"|\b(?:confirms|agrees|okays|reviews (?:it|them|the)|says yes|I confirm)\b"
     r"|^(?:ask|check with|consult|run it (?:by|past)) (?:me|(?:my|the|an?|our) \w+)(?: first)?$"
     r"|审批|批准|审核|签字|点头|拍板|过目|核准"
     r"|(?:请|让|找|等|经|由|人工).*(?:确认|同意)"
@@ -31,12 +32,13 @@ EXTRACTS = (
     r"\b(?:find|get|grab|pull|read|take)(?= the .* (?:in|from|out of) (?:it"
     r"|(?:the|an?|each|their|this) (?:\S+ )?(?:message|e-?mail|text|letter|document|note|contract))\b)"
     r"|\b(?:extract(?:s|ing|ed)?|(?:pull|pick|get|read|parse|take|dig|dug|fish)\w* out|parse|identify)\b"
-    r"|拆成|提取出?|抽取出?|识别出?|抽出"
+    r"|\binto (?:\w+ )?fields:|拆成|提取出?|抽取出?|识别出?|抽出"
 )
 # These extract only where the job is given a text to read.
 FINDS = (
     r"\b(?:find|get|grab|pull|read|take|lift|fish|dig|pick|note|capture|spot|locate|isolate|jot)(?: out| down)?"
-    r"(?= (?:the|their|its|any) (?!(?:\S+ )?(?:message|e-?mail|text|note|letter|complaint|request|ticket|review)\b))"
+    r"(?= (?:the|their|its|any) (?!(?:\S+ )?(?:ai|model|message|e-?mail|text|note|letter|complaint|request|ticket"
+    r"|review)\b))"
     r"|找出|找到|取出|摘出|拿出|挑出|读出"
 )
 WRITES = (
@@ -48,6 +50,7 @@ WRITES = (
 WRITING = r"\b(?:summary|commentary|summari[sz]ed|translated|gist|digest|translation|recap|overview)\b|摘要"
 TELLS = (
     r"^(?:also )?(?:notify|alert|tell|warn|message|e-?mail|mail|ping|inform|remind|text|let .* know)\b"
-    r"|^(?:send|post|share|forward|drop (?:me|us|an?))\b|通知|提醒|告诉|告警|报警|发[给到送]|发.{0,4}(?:消息|邮件)"
+    r"|^(?:send|post|share|forward|drop (?:me|us|an?))\b(?!.* to <F>$)|通知|提醒|告诉|告警|报警|发[给到送]"
+    r"|发.{0,4}(?:消息|邮件)"
 )
 SYSTEM = r"\b(?:system|api|endpoint|webhook|server|service|site|crm|erp|url|portal)\b|系统|接口|网站|平台"

@@ -14,7 +14,8 @@ from sayso.text import Text
 
 _INSIDE = (
     r"\bthe (?!json\b)(\w+) (?:field|array|key|property) (?:of|at|in|from) <U>"
-    r"|\b(?:called|named|with name|under the key) (\w+)"
+    r"|\b(?:called|named|with name|under the key) (\w+|<Q>)"
+    r"|\bunder (<Q>)"
 )
 
 
@@ -93,6 +94,7 @@ async def fetch(work: Work, text: str, urls: list[str]) -> None:
         inside = rx(_INSIDE).search(text)
         before, work.data = work.data, Data(f"{step.id}.body", "reply", fields, step.id, about[1] if about else "")
         if inside and (name := next(filter(None, inside.groups()))):
+            name = work.legend[name] if has("<Q>", name) else name
             work.data = replace(work.data, called=name, inside=name)
         previous = work.made[-2] if len(work.made) > 1 else None
         if (

@@ -93,6 +93,10 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
         else:
             field = earlier if earlier and not noun else _field(work, noun or after, "number")
         return f"{field} {SIGNS[operator]} {number(found[3])}", field
+    both = rx(rf"(.+?)((?:\bnot |不)?(?!==?|exactly|equal|other|any|等于)(?:{ORDER})) ?(.+)").search(words)
+    if both and data and data.kind != "text" and _noun(both[1]) and has(r"^\w+(?: \w+)?$", _noun(both[3])):
+        field, other = (_field(work, each, "number") for each in (both[1], both[3]))
+        return f"{field} {SIGNS[operator_of(both[2]) or 'equals']} {other}", field
     is_negated = has(NOT, words)
     if (
         data
@@ -113,7 +117,7 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
         field = work.material().expression if is_whole else _field(work, holds[1], "text")
         return f"{_quoted(work, holds[2])} {'not in' if is_negated else 'in'} ({field} | string | lower)", field
     stated = rx(
-        r"(.*?)(?:\b(?:is|are|equals?|says|shows|reads|was)(?:n't| not)?(?: equal to| set to| anything (?:but"
+        r"(.*?)(?:\b(?:is|are|be|equals?|says|shows|reads|was)(?:n't| not)?(?: equal to| set to| anything (?:but"
         r"|other than|except)"
         r"| other than| still)?\b|!=|==?|不?(?:是|为|等于)) ?(.+)"
     ).search(words)

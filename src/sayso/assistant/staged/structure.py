@@ -60,10 +60,13 @@ class Reader:
 
     def _send_last(self, text: str) -> None:
         """ "It goes to the ledger. The manager has to approve first" names the sending before what leads to it."""
-        first, *rest = [step for step in self.steps if not step.type.startswith("trigger_")] or [None]
+        steps = [step for step in self.steps if not step.type.startswith("trigger_")]
+        if len(steps) < 2:
+            return
+        first, *rest = steps
         leads_up = all(step.type in ("approval", "extract", "agent", "http_request") for step in rest)
-        is_bare = first and first.props.keys() == {"method", "url"} and not any("method" in s.props for s in rest)
-        if first and rest and leads_up and is_bare and not has(r"\bthen\b|afterwards|after that|然后|之后|再", text):
+        is_bare = first.props.keys() == {"method", "url"} and not any("method" in s.props for s in rest)
+        if leads_up and is_bare and not has(r"\bthen\b|afterwards|after that|然后|之后|再", text):
             self.steps.remove(first)
             self.steps.append(first)
             first.props |= {"json": self.work.data.as_json} if self.work.data else {}
@@ -74,7 +77,7 @@ class Reader:
         is_grouping = (
             found
             and work.sheet.of_kind("D")
-            and "time" not in found.stated
+            and ("time" not in found.stated or has(r"\b(?:in|for|within) (?:each|every) hour", text))
             and not has(r"^every|^每[天周月],|(?<!week)(?<! )days?\b|周[一二三四五六日]|\bon the", text)
         )
         if not found or is_grouping:
@@ -132,9 +135,9 @@ class Reader:
             return
         text = await self._branch(text)
         if not (text := rx(r"^(?:[ ,]|then\b|就|则|再|才)+").sub("", text)) or has(
-            r"^(?:do nothing|stop|skip it|nothing(?: happens)?|ignore it|leave it(?: be| alone)?|do (?:this|it"
+            r"^(?:do nothing|stop|skip it|nothing(?: [a-z]+)*|ignore it|leave it(?: be| alone)?|do (?:this|it"
             r"|that)|run (?:this|it)"
-            r"|repeat(?: this)?)\W*$|^(?:什么都不做|结束|1?一?次$)",
+            r"|repeat(?: this)?)\W*$|^(?:什么都不做|不(?:发送?|用管|处理|提交)|结束|1?一?次$)",
             text,
         ):
             return
@@ -210,9 +213,10 @@ class Reader:
             return
         if has(WRITES, text[: which.start()]):
             return
-        if work.data.kind == "reply":
+        # "Where the level is high, …" has no things to choose among.
+        if work.data.kind == "reply" and not has("^where", text):
             self._each()
-        if work.data.kind == "record":
+        if work.data.kind in ("record", "reply"):
             is_dropped = has(rf"{DROPS}|跳过", text[: which.start()] or text[which.end() :])
             self._if(work.add("test", "condition", **read_condition(work, words)), "no" if is_dropped else "yes")
 
@@ -310,7 +314,7 @@ class Reader:
         if work.data is None and has("when|当", lead) and not has(rf"{ORDER}|<U>", plain):
             # "When a customer writes" says what each run is given. Any other event is one that no step watches for.
             if not has(
-                r"\b(?:writes?|sends?|submits?|arrives?|comes?|receives?|gets?|paste|upload|run|start|ask)\b|收到",
+                r"\b(?:writes?|sends?|submits?|arrives?|comes?|receives?|gets?|paste|enter|type|give|provide|upload|run|start|ask)\b|收到",
                 plain,
             ):
                 work.sketch.unread.append(work.said(f"{lead} {plain}"))

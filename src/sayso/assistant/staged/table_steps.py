@@ -43,6 +43,10 @@ class TableSteps:
             self._filter([replace(test, column=self._figure(test.column, test.counts)) for test in group])
         if query.ranking:
             self._sort(query, query.ranking, per)
+        figures = list(self._names.values()) or [formula.name for formula in query.formulas]
+        if query.decimals is not None and figures and not (query.wants_share or query.across or query.against):
+            rounded = ", ".join(f"round({name}, {query.decimals}) AS {name}" for name in map(_quoted, figures))
+            self.add("rounded", "table_query", sql=f"SELECT * REPLACE ({rounded}) FROM t")
         names = [column.name for column in self.sheet.columns]
         picked = [name for name in query.pick if not query.figures] or [n for n in names if n not in query.omit]
         if picked != names and picked:
@@ -55,7 +59,7 @@ class TableSteps:
         if not test.operator.endswith("empty"):
             return self._measure(query)
         counted = [figure.column for figure in query.figures if figure.function == "count_distinct"]
-        subject = query.ranking and query.ranking.subject and query.ranking.subject.name
+        subject = query.ranking.subject.name if query.ranking and query.ranking.subject else None
         return next(filter(None, [subject, *query.by, *counted]), gap(Text("which column is blank", "哪一列为空")))
 
     def _measure(self, query: Query) -> str:

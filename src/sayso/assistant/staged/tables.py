@@ -30,7 +30,8 @@ _WRITES = (
     r"|[做写]成.{0,3}表|电子表格|表格文件|下载"
 )
 _READS = (
-    r"\b(?:this|the|my|attached|uploaded|each|our)(?: [\w']+){0,2}? (?:excel|spreadsheet|workbook|csv)(?: file)?"
+    r"(?<!me )\b(?:this|the|my|attached|uploaded|each|our)(?! (?:updated|resulting|new|finished))"
+    r"(?: [\w']+){0,2}? (?:excel|spreadsheet|workbook|csv)(?: file)?"
     r"|^(?:read|open|load|take|given) .*?(?:excel|spreadsheet|workbook|csv|<F>)|\b(?:from|of) <F>"
     r"|(?:读取|打开|这[个份张])\S{0,6}?(?:excel|表格?|csv|<F>)"
 )
@@ -42,7 +43,8 @@ _WORKS = (
 )
 # Left over, any of these means that the steps so far would answer another question.
 _MATTERS = (
-    r"<VT>|<NUM>|\b(?:never|(?:second|third)(?=[- ](?:¦|\w+est|most|best|worst))|ratio|growth|cumulative"
+    r"<VT>|<NUM>|\b(?:never|(?:comes?|ranks?|is) (?:second|third)|(?:second|third)(?=[- ](?:¦|\w+est|most|best"
+    r"|worst))|ratio|growth|cumulative"
     r"|running total|deviation|variance"
     r"|(?:per|each|by) (?:hour"
     r"|weekday)|hourly|(?:more|less|fewer|higher|lower|greater) than)\b|(?-i:[A-Z]{3,}) in the\b"
@@ -54,7 +56,8 @@ _NOT_A_NAME = (
     r"|all|one|total|sum"
     r"|average|number|count|first|last|how|me|out|over|under|above|below|more|less|at|on|sold|selling"
     r"|expensive|popular|common"
-    r"|frequent\w*|recent|having|totall?ing|reach|sell|shift|move|buy|hour|weekday|day|week|month|quarter|year|group"
+    r"|frequent\w*|recent|having|totall?ing|reach|pair|combination|\w{3,}ing(?= )|sell|shift|move|buy|hour|weekday"
+    r"|day|week|month|quarter|year|group"
     r"|results?|file|e-?mail|hand|unit"
     r"|single|different"
     r"|distinct|unique|from|time|do|does|have|has|had|was|were|be|no|not|any|anything|everything|which|who"
