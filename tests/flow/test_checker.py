@@ -9,7 +9,7 @@ from sayso.flow.checker import check
 from sayso.flow.document import MAX_NESTING, MAX_NODES
 from sayso.flow.reading import parse
 from sayso.nodes.registry import catalog
-from sayso.service import workflows
+from sayso.service import checking, workflows
 from sayso.text import language
 from tests.support.flows import asks_for, gives, line, step, wired
 
@@ -160,3 +160,9 @@ def test_any_props_give_a_report_and_never_a_crash(name, data):
     props = type.example | data.draw(st.dictionaries(st.sampled_from([*type.specs, "x"]), JSON, max_size=2))
     report = check(line(put("a"), step("it", name) | {"props": props}, gives("{{ it }}", "e")), catalog()).to_json()
     assert json.loads(json.dumps(report))["valid"] == (report["problems"] == [])
+
+
+@pytest.mark.parametrize(("path", "codes"), [("note.txt", ["SAME_FILE"]), ("note-{{ index }}.txt", [])])
+def test_items_that_write_one_file_are_warned_of(space, path, codes):
+    document = line(step("each", "foreach", items=[1, 2], body=line(step("w", "file_write", text="x", path=path))))
+    assert [warning.code for warning in checking.check(space, document).warnings] == codes

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from pydantic import ValidationError
@@ -63,6 +64,8 @@ def _check_props(site: NodeSite, type: NodeType) -> Iterator[Problem]:
                 yield from site.missing_column(entry, props.get("table"), name)
             if spec.names and isinstance(entry, str) and not is_template(entry):
                 note_if_unconfigured(site, spec.names, entry, name)
+        if Kind.WRITES in spec.kinds and isinstance(value, str) and not is_template(value):
+            _note_if_overwritten(site, value, name)
     if type.check and not faults:
         yield from type.check(site)
 
@@ -110,6 +113,16 @@ def _check_alternatives(site: NodeSite, type: NodeType) -> Iterator[Problem]:
             )
         elif names and required and not given:
             yield site.problem("MISSING_PROP", Text(f"Give one of {listed}.", f"请填写 {listed} 中的一项。"), names[0])
+
+
+def _note_if_overwritten(site: NodeSite, path: str, prop: str) -> None:
+    is_repeated = any(outer.node.type == "foreach" for outer in site.outwards())
+    if is_repeated and PurePath(path).suffix and not site.node.props.get("replace"):
+        message = Text(
+            f'Every item writes "{path}", so only one is kept. Put {{{{ index }}}} in its name.',
+            f"每一项都写入“{path}”，最后只会留下一份。请在文件名中加上 {{{{ index }}}}。",
+        )
+        site.findings.warnings.append(site.problem("SAME_FILE", message, prop))
 
 
 def note_if_unconfigured(site: NodeSite, kind: str, name: str, prop: str) -> None:
