@@ -127,8 +127,10 @@ def _ordinal(words: str) -> str:
 def _days(unread: Unread) -> tuple[str, str, str]:
     month = "1,4,7,10" if has(r"(?:every|each|the) quarter\b(?! past| to)|quarterly|每个?季度", unread.text) else "*"
     if has(_YEARLY, unread.text):
-        nth_day, named = r"(\d\d?)(?:st|nd|rd|th)?", f"({MONTH})"
-        if date := unread.take_one(rf"{nth_day} (?:of )?{named}|{named} (?:the )?{nth_day}|(<SPELT>)月(<SPELT>)[号日]"):
+        nth_day, of_month = r"(\d\d?)(?:st|nd|rd|th)?", f"({MONTH})"
+        if date := unread.take_one(
+            rf"{nth_day} (?:of )?{of_month}|{of_month} (?:the )?{nth_day}|(<SPELT>)月(<SPELT>)[号日]"
+        ):
             month = str(number(date[5]) if date[5] else month_number(date[2] or date[3]))
             return str(number(date[1] or date[4] or date[6])), month, "*"
     if nth := unread.take_one(rf"({_ORDINAL}) ({_DAY}){_OF_MONTH}"):
