@@ -120,6 +120,22 @@ def test_a_figure_that_each_run_is_given_can_be_tested(draft, run):
     assert [run(document, {"amount": amount}).status for amount in (5000, 5001)] == ["success", "waiting_human"]
 
 
+def test_do_not_post_if_is_not_post_if(draft, run, remote):
+    document = draft(f"Get {remote.url}/x. Don't post to {remote.url}/y if risk is over 5 or under 1.").document
+    for risk in (9, 3, 0):
+        remote.routes["/x"] = {"risk": risk}
+        run(document, consent=True)
+    assert [call.json for call in remote.calls_to("/y")] == [{"risk": 3}]
+
+
+def test_a_model_is_offered_no_step_that_writes_unless_the_verb_asks_for_it(small, draft, march):
+    small.say({"answer": "none of them"}, {"answer": "none of them"})
+    with pytest.raises(StepError):
+        draft("Keep the North rows. Go over the rows of the database table.", march)
+    offered = json.dumps(small.requests[0]["response_format"])
+    assert "sql_query" in offered and "sql_insert" not in offered
+
+
 def test_names_come_from_the_workspace(draft, space, remote):
     systems.save(space, "sales system", "https://sales.example/orders", ["销售系统"])
     channels.save(space, "channel", "night-shift", "slack", {"webhook": remote.url})

@@ -35,13 +35,15 @@ ELSE = (
 
 _SENTENCE = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bno)[.!?](?=\s|$)|[。\n;]|[!?](?=[一-鿿])"
 _REGULAR = {
-    r"(?:^|(?<=[.!:,] ))(?:(?:does|do|did|is|are|has|have) )?([^.?!:,]*(?:<UQ>|\d|\bthere\b)[^.?!:,]*)\? "
+    r"(?:^|(?<=[.!:,] ))(?:(?:does|do|did|is|are|has|have) )?([^.?!:,]*(?:<UQ>|\d(?:\.\d)?|\bthere\b)[^.?!:,]*)\? "
     r"(?:if (?:so|yes|it (?:is|does|has)|they (?:are|do))|then|in that case)\b,? ?": r"if \1, ",
     r"\bin (?:that|which) case\b": "if so,",
+    r"\b(?:do not|never) ((?:post|send|notify|call|alert)\b[^.,;]*) (?:if|when)\b": r"\1 unless",
+    r",(?=或者|并且|而且)": "",
     r"\bone after (?:an|the )other\b": "one at a time",
     r"(?<=post|send), (one by one|one at a time|separately|individually),": r" \1",
     r" should (?:the workflow|it|you|we) (?=post|send|call)": ", ",
-    r"(?:^|(?<=[.:,;] ))([^.:,;]*<NUM>) (?:means|triggers|calls for) (?=an? POST)": r"if \1, send ",
+    r"(?:^|(?<=[.:,;] ))([^.:,;]*<NUM>[\w ]{0,24}?) (?:means|triggers|calls for) (?=an? POST)": r"if \1, send ",
     r" (?:to|and) (?:see|check|find out) (?:if|whether)\b": ", if",
     r"\b(?:check|see|test) (?:if|whether) (?=.*\bif (?:so|it is|it does|yes)\b)": "if ",
     r"[.;,]? (?:and,? )?if (?:so|it is|it does|yes)(?=,| then| post| send)": ",",

@@ -66,7 +66,10 @@ def tests_in(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]:
         r"| ?<VQ>)|有(<K>)的"
     ):
         yield match, Test(legend[match[1] or match[2]].name, "not_empty")
-    for match in unread.take(rf"(\bno )?(?:(?:{EMPTY}) (?:ids?|ones|values|codes|names)\b|(?<!only )\bblanks\b)"):
+    for match in unread.take(
+        rf"(\bno )?(?:(?:{EMPTY}|\blacking an?|\bwithout an?|\bwith no) (?:ids?|ones|values|codes|names)\b"
+        r"|(?<!only )\bblanks\b)"
+    ):
         yield match, Test(None, "not_empty" if match[1] else "is_empty")
     yield from _value_tests(unread, legend)
 
@@ -83,9 +86,9 @@ def _text_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found
         or max(sheet.of_kind("K"), key=lambda column: column.distinct, default=None)
     )
     word = r"(?:(?:the|a|an) )?(?:(?:word|letter|text|phrase|term|string|字母) ?)?"
-    for match in unread.take(rf"(<K>)({_BE})以 ?{word}({_LITERAL}|[一-鿿]+?) ?(开头|结尾)"):
+    for match in unread.take(rf"(<K>)({_BE})以 ?{word}({_LITERAL}|[一-鿿]+?) ?(开头|打头|结尾)"):
         test = Test(
-            legend[match[1]].name, "starts_with" if match[4] == "开头" else "ends_with", _text(match[3], legend)
+            legend[match[1]].name, "starts_with" if match[4] != "结尾" else "ends_with", _text(match[3], legend)
         )
         yield match, test.opposite() if has(NOT, match[2]) else test
     for match in unread.take(
@@ -108,7 +111,7 @@ def _text_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found
     for operator, verb in _TEXT_TESTS.items():
         named = (
             rf"(<K>)((?: whose (?:number|code|name|id))?{_BE}[里中]?不?)(?:{verb}) ?{word}({_LITERAL}"
-            r"|[一-鿿]+?(?=的|$))"
+            r"|(?![几多哪])[一-鿿]+?(?=的|$))"
         )
         for match in [
             *unread.take(named),

@@ -14,7 +14,7 @@ APPROVED = (
     r"^(?:only )?(?:if|once|when|unless|until) (?:(?!\bis\b|\bnot\b)\S+ ){1,4}(?:approve[sd]?|sign(?:s|ed)? (?:it )?off"
     r"|agree[sd]?|confirm(?:s|ed)?|says? yes)(?: it| this)?\b|"
     r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
-    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|signed off|do|does|ha(?:s|ve)$"
+    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|granted|signed off|do|does|ha(?:s|ve)$"
     r"|confirmed|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准?|同意)了?(?:[之以]?后|的话|(?=$)))"
 )
 REJECTED = (
@@ -28,7 +28,7 @@ FAILS = (
 EACH = (
     r"\b(?:each|every)\b(?! time)|\bone (?:at a time|after (?:the |an)?other)\b|\b(?P<unit>[a-z]+) by (?P=unit)\b"
     r"|\b(?:individually|separately|singly|in turn|(?:one|1|an?) \w+(?: to <U>)? per)\b|一个一个|分别"
-    r"|逐[一个条行项1]|每[一1]?[个条行项位笔]|挨个|依次"
+    r"|逐[一个条行项1]|每[一1]?[个条行项位笔份](?!整点)|[一1]人[一1]次|挨个|依次"
 )
 OPENS_EACH = (
     r"^(?:for (?:each|every|all)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
@@ -43,6 +43,10 @@ BRINGS_TEXT = (
     r"|type))\b.*\b(?:message"
     r"|e-?mail|text|complaint|review|ticket|question|request|note|feedback|document|contract|letter|enquiry"
     r"|inquiry|comment|claim)s?\b|^(?:收到|接收|输入|给定|读取).*(?:消息|邮件|留言|文[本字]|反馈|问题|工单)"
+)
+REACHES_OUT = (
+    r"https?:|\b(?:send|post|tell|notify|alert|warn|message|e?-?mail|know|approv\w+|ask|stop|fail|run|otherwise|else"
+    r"|arriv\w+|appears?|lands?)\b|发|通知|提醒|告诉|审批|运行|否则|新文件"
 )
 SENDS_THAT = r"^(?:post|send|submit|release|make) (?:it|them|the (?:post|request|call))$"
 BRINGS_FIGURE = (

@@ -11,7 +11,8 @@ DROPS = (
     r"\b(?:exclud\w+|except|without|remov\w+|drop(?:ping)?|delet\w+|ignor\w+|skip(?:ping)?|omit(?:ting)?"
     r"|discard\w*|outside"
     r"|disregard\w*|(?:leav\w+|filter\w*|tak\w+|throw\w*|strip\w*|cut\w*|weed) (?:out|away)|get rid of"
-    r"|(?:apart|aside) from|(?:minus|less|bar|barring|sans)(?= (?:any|all|the|those)\b)|ditch\w*|bin(?= the| any)"
+    r"|(?:leav|sett?|putt?)\w* aside|(?:apart|aside) from|(?:minus|less|bar|barring|sans)(?= (?:any|all|the"
+    r"|those)\b)|ditch\w*|bin(?= the| any)"
     r"|other than|besides|(?:all|every\w*(?: \S+)?|any\w*(?: \S+)?) but|(?:not|n't) (?:count|includ|want|need)\w*)\b"
     r"|除了|除去|除开|不要|不含|不包括|不算|不看"
 )

@@ -14,7 +14,7 @@ _OPERATORS = {
     "-": r"(?<= )-(?= )|\bminus\b|减去|减",
 }
 _OPERATOR = "|".join(_OPERATORS.values())
-_OPERAND = r"(?:(?:the|its) )?(?:<N>|(?<![\w.])\d+(?:\.\d+)?%?)"
+_OPERAND = r"(?:(?:the|its|each|their) )?(?:<N>|(?<![\w.])\d+(?:\.\d+)?%?)"
 _REWORDINGS = {
     rf"\b(?:multiply(?:ing)?|(?:the )?product of) ({_OPERAND})(?: column)? (?:by|with|and) ({_OPERAND})": r"\1 * \2",
     rf"\bdivid(?:e|ing) ({_OPERAND}) by ({_OPERAND})": r"\1 / \2",

@@ -13,6 +13,8 @@ _PLAINLY = {
     r"(<NUM>)[毛角]钱?": lambda found: f"{float(found[1]) / 10:g}元",
     r"\b(?:a|one) (pound|dollar|euro|quid)\b": r"1 \1",
     r"(?<=\d) ?per ?cent\b": "%",
+    r"\b(?:a single|just one|exactly one) (<N>)": r"\1 is 1",
+    r"(<NUM>)-(<N>)": r"\2 is \1",
     # Comparisons
     r"\b(?:0 or negative|negative or 0)\b": "at most 0",
     r"\b(?:0 or positive|positive or 0)\b": "at least 0",
@@ -46,6 +48,7 @@ _PLAINLY = {
     r"\b(?:side by side|(?:line|row) by (?:line|row)|by (?:the way|hand|e-?mail|chance|itself|themselves))\b": "",
     r"\b(?:net of|(?<!not )including) (?:the )?returns\b|\breturns (?:included|and all)\b": "",
     r"(?<!不)(?<!不包)(?:包?含|包括|算上)退货|退货也算\w*": "",
+    r"(?<=[,。?;])[^,。?;]*也算(?:上|在内)?(?=[,。;]|$)|\bwhen you (?:have|get) a \w+|\bwhen you can\b": "",
     r"\bi mean\b|\bmost (?:grateful|kind|helpful|welcome)\b|\b(?:left|kept|shown as) negative\b": "",
 }
 

@@ -61,6 +61,7 @@ def read_schedule(text: str, *, must_recur: bool = True) -> Schedule | None:
     text = rx(r"\b(?:at|in) (<SPELT>)[- ](minute|hour) intervals|\bat intervals of (<SPELT>) (minute|hour)s").sub(
         r"every \1\3 \2\4s", text
     )
+    text = rx(r"(?<=\bat )([01]\d|2[0-3])([0-5]\d)\b").sub(r"\1:\2", text.replace("每个整点", "每小时"))
     if must_recur and not has(_RECURS, text):
         return None
     unread = Unread(text)

@@ -25,6 +25,7 @@ def is_action(work: Work, text: str) -> bool:
 def _extraction(work: Work, text: str) -> re.Match[str] | None:
     """The verb that asks for fields out of a text."""
     reads_text = work.data.kind == "text" if work.data else has(A_TEXT, work.desk.words) and not work.desk.sources
+    reads_text = reads_text or has(r"\bextraction\b|\b(?:as|like) (?:\w+ )?fields\b", text)
     return rx(EXTRACTS).search(text) or (
         rx(FINDS).search(text) if reads_text and not has(ASKS_A_PERSON, text) else None
     )

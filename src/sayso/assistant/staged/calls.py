@@ -37,6 +37,8 @@ def addresses(work: Work, text: str) -> list[tuple[str, str]]:
             and (after := rx(r"^[^,;]*?\b(?-i:(POST|PUT|PATCH|DELETE))\b(?! it| th| each)").search(tail))
         ):
             method = after[1]
+        elif has(r"\b(?:listed|held|kept|published|stored|found|available|shown) (?:at|on|in) $", lead):
+            method = "GET"
         elif has(RECEIVES, tail) or has(r"(?:-+>|=>|→) ?$", lead):
             method = sending
         elif found and has(r"^\W*(?:and|和|与|以及|、)?(?: to| from)?\W*$", lead) and not has(r"^ to $", lead):
@@ -46,7 +48,7 @@ def addresses(work: Work, text: str) -> list[tuple[str, str]]:
         ):
             method = "GET"
         elif (
-            has(rf"\b(?:to|into) (?!{FETCHES})(?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$", lead)
+            has(rf"(?<!AI )(?<!model )\b(?:to|into) (?!{FETCHES})(?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$", lead)
             and stated[-1:] != ["GET"]
             and not has(r"^go to", lead)
         ):

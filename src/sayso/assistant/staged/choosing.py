@@ -3,10 +3,13 @@
 from sayso.assistant.reading import cues
 from sayso.assistant.reading.clauses import APPROVAL, VERBS
 from sayso.assistant.reading.comparisons import ORDER
-from sayso.assistant.reading.words import has
+from sayso.assistant.reading.words import has, is_chinese
+from sayso.assistant.retrieval import terms
 from sayso.assistant.staged import actions
 from sayso.assistant.staged.state import Data, Work
 from sayso.assistant.staged.tables import TableJob
+from sayso.flow.declaration import NodeType
+from sayso.flow.document import Effect
 from sayso.text import Text
 
 _COMMANDS = (
@@ -14,10 +17,17 @@ _COMMANDS = (
     r"|^[把将用]|压缩|复制|移动"
 )
 _ONLY_SHOWS = (
-    r"^(?:show|give|list|return|read|open|take|load|look|use|put|keep|leave|output|make sure|let me"
+    r"^(?:show|give|list|return|read|open|take|load|look|use|put|keep|leave|output|make sure|let me|let's|let us"
     r"|pull|find|pick|get|grab|fetch|select|tell me|work out|calculate|compute|check)\b|列出|给我"
 )
 _TYPES_OFFERED, _TOOLS_OFFERED = 3, 2
+
+
+def _is_asked_for(type: NodeType, words: str) -> bool:
+    """A step that changes something is offered only if the clause's verb is one of its own words."""
+    about = f"{type.type} {type.label.en} {type.label.zh} {type.summary.en} {type.keywords}"
+    verb = words if is_chinese(words) else words.split()[0]
+    return type.default_effect({}) is Effect.READ or bool(set(terms(verb)) & set(terms(about)))
 
 
 async def choose_step(work: Work, tables: TableJob, text: str) -> None:
@@ -43,7 +53,7 @@ async def choose_step(work: Work, tables: TableJob, text: str) -> None:
     types = [
         name
         for name in desk.inventory.node_types(said, 12)
-        if catalog[name].family not in ("start", "logic", "people", *screens)
+        if catalog[name].family not in ("start", "logic", "people", *screens) and _is_asked_for(catalog[name], said)
     ]
     options = {name: catalog[name].summary.en for name in types[:_TYPES_OFFERED]} | desk.inventory.tools(
         said, _TOOLS_OFFERED

@@ -39,10 +39,12 @@ _JUDGED = (
 def read_condition(work: Work, words: str) -> Raw:
     """The props of a condition node. What only a reader can judge becomes a question for the model."""
     words = rx(r" (?:at|from|in|on|according to) <U>|<U> (?:says|shows|reports)(?: that)?(?= \w+ is )").sub("", words)
-    words = rx(r"\bor (?=more|less|fewer|above|below|over|under|higher|lower|greater|equal)").sub("or\u00a0", words)
+    words = rx(r"\bor (?=more|less|fewer|above|below|over|under|higher|lower|greater|equal)(?!\w+(?: than)? -?\d)").sub(
+        "or\u00a0", words
+    )
     if work.data and work.data.kind != "text" and not has("sentiment|tone|review|feedback|mood", words):
         words = rx(r"\bpositive\b|为正数?").sub("above 0", rx(r"\bnegative\b|为负数?").sub("below 0", words))
-    parts = rx(r"(?<!\d)(?:,? (and|or|but) )|(?<=\d) (and|or|but) (?!\d)|(并且|且|或者)").split(words)
+    parts = rx(r"(?<!\d)(?:,? (and|or|but) )|(?<=\d) (and|or|but) (?!\d)|(并且|而且|且|或者)").split(words)
     tests, joints = parts[::4], [next(filter(None, parts[at + 1 : at + 4])) for at in range(0, len(parts) - 1, 4)]
     expressions = []
     for test in tests:

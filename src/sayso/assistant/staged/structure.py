@@ -135,7 +135,8 @@ class Reader:
             return
         text = await self._branch(text)
         if not (text := rx(r"^(?:[ ,]|then\b|就|则|再|才)+").sub("", text)) or has(
-            r"^(?:do nothing|stop|skip it|nothing(?: [a-z]+)*|ignore it|leave it(?: be| alone)?|do (?:this|it"
+            r"^(?:do nothing|stop|move on(?: to the next\b.*)?|skip it|nothing(?: [a-z]+)*|ignore it|leave it(?: be"
+            r"| alone)?|do (?:this|it"
             r"|that)|run (?:this|it)"
             r"|repeat(?: this)?)\W*$|^(?:什么都不做|不(?:发送?|用管|处理|提交)|结束|1?一?次$)",
             text,
@@ -267,6 +268,9 @@ class Reader:
             self._if(router, label)
             return self._cut(text)[1] if has(rf"^(?:{IF}|for\b)", text) else text
         lead = rx(f"^(?:{IF})").search(text)
+        if lead and work.sheet.is_seen and not has(cues.REACHES_OUT, work.desk.words):
+            # With nothing to do or not do, "if" can only choose rows.
+            return text if has("unless", lead[0]) else text[lead.end() :]
         test, rest = self._cut(text[lead.end() if lead else 0 :].strip())
         # Chinese often states a condition with no word for "if".
         is_bare = (
@@ -294,7 +298,7 @@ class Reader:
         """A condition and what follows it, where no comma parts them."""
         action = rx(
             r"(?<!\bthe)(?<!\bits)(?<!\ba) (?=(?:post|send|notify|alert|call|ask|tell|e-?mail|trigger|push"
-            r"|forward|submit)\b(?! is| are)|should <U>|<U> (?:gets|receives))|的话|(?<!小)时(?![间长])"
+            r"|forward|submit)\b(?! is| are)|goes to|should <U>|<U> (?:gets|receives))|的话|(?<!小)时(?![间长])"
         ).search(text)
         return (text[: action.start()], text[action.end() :]) if action else (text, "")
 
