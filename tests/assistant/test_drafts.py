@@ -131,7 +131,7 @@ def test_do_not_post_if_is_not_post_if(draft, run, remote):
 def test_a_model_is_offered_no_step_that_writes_unless_the_verb_asks_for_it(small, draft, march):
     small.say({"answer": "none of them"}, {"answer": "none of them"})
     with pytest.raises(StepError):
-        draft("Keep the North rows. Go over the rows of the database table.", march)
+        draft("Keep the North rows. Have a think about the database and SQL.", march)
     offered = json.dumps(small.requests[0]["response_format"])
     assert "sql_query" in offered and "sql_insert" not in offered
 
