@@ -90,7 +90,7 @@ def test_encodings(read, encoding, text):
         as_xls(SALES),
         as_ods(SALES),
     ],
-    ids=lambda content: ascii(content[:24]),
+    ids=lambda content: type(content).__name__,
 )
 def test_ways_to_save_one_table_under_any_name(read, content):
     assert read(content, "a.csv") == read(content, "a.xls") == SALES
