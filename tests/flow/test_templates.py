@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sayso.errors import InvalidError
+from sayso.flow.templates import Names, evaluate
 from tests.support.flows import asks_for, gives, line, step, wired
 
 DATA = (
@@ -50,3 +53,73 @@ def test_a_placeholder_has_a_limit_and_the_text_around_it_has_none(run, problems
     assert "10,000" in problems(line(gives("{{ " + "1+" * 300_000 + "1 }}")))["BAD_PROP", "end"]
     words = " and so on" * 5000
     assert run(line(gives("{{ " + "1+" * 4990 + "1 }}" + words))).output == f"4991{words}"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{{ '}}' ~ " + "1+" * 100_000 + "1 }}",
+        "{{ {'a': {'b': 1}} | length + " + "1+" * 100_000 + "1 }}",
+        "{# ' #}{{ " + "1+" * 100_000 + "1 }}'",
+        "{% if false %}" + "{% elif false %}" * 50_000 + "{% endif %}",
+    ],
+    ids=["braces in a string", "nested objects", "a quote in a comment", "elif"],
+)
+def test_no_way_of_writing_a_long_chain_gets_past_the_limit(problems, template):
+    assert "holds up to" in problems(line(gives(template)))["BAD_PROP", "end"]
+
+
+def test_order_goes_by_value_and_not_by_type(run):
+    expected = {
+        "{{ ['5' < 10, '5' > 10, 10 >= ' 10.0 ', '10' > '9', 0.1 <= '0.1', 1 < '2' < 3] }}": [1, 0, 1, 1, 1, 1],
+        "{{ [none < 10, none >= 10, '' > 0, '2026-03-01' < '2026-10-01', '' < 'a'] }}": [0, 0, 0, 1, 1],
+        "{{ '12345678901234567891' > 12345678901234567890 }}": True,
+        "{{ ['5', none, 20] | select('lt', 10) | list }}": ["5"],
+        "{% for row in two if row.n > '1' %}<b>{{- row.n -}}</b>{% endfor %}{# 1 < 2 #}": "<b>2</b>",
+        "{% set low = '5' < 10 %}{% if low is not none and '1 > 2' > '1' %}a < b{% endif %}": "a < b",
+        "{% raw %}{{ 1 < 2 }}{% endraw %} {{ {'if': '7'}.if > 10 }}": "{{ 1 < 2 }} false",
+    }
+    result = run(line(*DATA, gives({f"case {n}": template for n, template in enumerate(expected)})))
+    assert list(result.output.values()) == list(expected.values()), result.message
+
+
+@pytest.mark.parametrize(
+    ("template", "code", "words"),
+    [
+        ("{{ '1,200' > 500 }}", "BAD_TEMPLATE", '"1,200" or "500"'),
+        ("{{ two.columns > 0 }}", "BAD_TEMPLATE", "| length"),
+        ("{{ reply.nme > 0 }}", "BAD_REFERENCE", '"name"'),
+        ("{{ two.columns[7] > 0 }}", "BAD_REFERENCE", "two.columns[7]"),
+    ],
+)
+def test_what_has_no_order_is_an_error(run, template, code, words):
+    (error,) = run(line(*DATA, gives(template))).errors
+    assert (error.code, words in error.message) == (code, True), error.message
+
+
+_EXPRESSIONS = st.recursive(
+    st.integers(0, 4).map(str),
+    lambda inner: st.builds(
+        str.format,
+        st.sampled_from(
+            [
+                "{} < {}",
+                "{}>={}",
+                "{} + {}",
+                "{} and {}",
+                "{} or {}",
+                "(not {} > {})",
+                "[{}, {}][1]",
+                "({} if {} else 2)",
+            ]
+        ),
+        inner,
+        inner,
+    ),
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(_EXPRESSIONS)
+def test_comparisons_of_numbers_bind_as_in_python(expression):
+    assert evaluate(expression, Names({}, tables=None)) == eval(expression)

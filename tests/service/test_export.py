@@ -208,6 +208,11 @@ def test_the_langgraph_script_gives_what_sayso_gives(space, run, script, remote,
     assert len(remote.calls_to("/down")) == 4
 
 
+def test_the_script_rounds_and_compares_as_sayso_does(script):
+    done = script(line(gives("{{ [2.5 | round, 2.675 | round(2), '5' < 10, none < 10] }}")))
+    assert json.loads(done.stdout or "null") == [3, 2.68, True, False], done.stderr
+
+
 def test_the_script_asks_before_each_irreversible_request_and_repeats_none(script, remote):
     pay = step(
         "pay",

@@ -4,26 +4,26 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any, Protocol
 from urllib.parse import quote
 
 import minijinja
 
 from sayso.errors import SaysoError, StepError
+from sayso.flow.operators import AbsentOperand, NoOrder, mend_operators, with_own_order
+from sayso.flow.tags import cut, tags_in
 from sayso.flow.values import Table, TableReader, to_text
 from sayso.flow.views import Viewer, unview
 from sayso.text import Text, suggest
 
 FUEL = 20_000_000
-# MiniJinja recurses once for each operator in a chain, and a long enough one would end the process.
+# MiniJinja recurses once for each operator or elif in a chain, and a long enough one would end the process.
 MAX_EXPRESSION_CHARACTERS = 10_000
+MAX_ELIFS = 1000
 FUNCTIONS = frozenset({"range", "dict", "namespace", "cycler", "joiner"})
 
-_STRING = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
-_TAG = re.compile(r"\{\{(.*?)\}\}|\{%(.*?)%\}", re.DOTALL)
 _SLICE = re.compile(r"\[([^\[\]{}'\"]*:[^\[\]{}'\"]*)\]")
 _FILTER = re.compile(r"\|\s*(\w+)")
 _EXPECTS_MISSING = re.compile(r"\|\s*d(efault)?\b|defined\b|\.get\(|['\"]\s+(not\s+)?in\s")
@@ -59,16 +59,6 @@ class Reference:
     fields: tuple[str, ...]
 
 
-def _round(number: Any, precision: int = 0, method: str = "common") -> int | float:
-    """As on an invoice. MiniJinja's own rounds 2.5 to 2, and 2.675 to 2.67."""
-    if not isinstance(number, int | float):
-        raise TypeError("only a number can be rounded")
-    rounding = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}[method]
-    rounded = Decimal(f"{number:.15g}" if isinstance(number, float) else number).scaleb(precision)
-    rounded = rounded.to_integral_value(rounding).scaleb(-precision)
-    return float(rounded) if precision > 0 and isinstance(number, float) else int(rounded)
-
-
 class _Renderer(threading.local):
     def __init__(self) -> None:
         self.insert: Callable[[Any], str] = str
@@ -77,8 +67,9 @@ class _Renderer(threading.local):
             undefined_behavior="strict",
             keep_trailing_newline=True,
             fuel=FUEL,
-            filters={"total": self.total, "round": _round},
+            filters={"total": self.total},
         )
+        mend_operators(self.environment)
         self.environment.finalizer = lambda value: self.insert(unview(value))
         self.environment.remove_global("debug")
 
@@ -108,9 +99,8 @@ def templates_in(value: Any) -> Iterator[str]:
 @lru_cache(maxsize=50_000)
 def is_placeholder(source: str) -> bool:
     """Whether the text is one placeholder and nothing else."""
-    bare = _STRING.sub("''", source.strip())
-    depths = list(accumulate((character == "{") - (character == "}") for character in bare))
-    return bare.startswith("{{") and bare.endswith("}}") and depths[-1] == 0 and min(depths[1:-2], default=2) >= 2
+    around = [piece.strip() for piece in cut(source) if isinstance(piece, str)]
+    return len(around) == 2 and around[0].rstrip("-+") == "{{" and around[1].lstrip("-+") == "}}"
 
 
 def as_template(expression: str) -> str:
@@ -121,7 +111,8 @@ def as_template(expression: str) -> str:
 @lru_cache(maxsize=50_000)
 def references(source: str) -> tuple[Reference, ...]:
     """What a template names. Raises StepError if it cannot be read."""
-    _refuse_long_expressions(source)
+    tags = tags_in(source)
+    _refuse_long_chains(tags)
     # MiniJinja overlooks a name that is sliced, so slices are read as lists.
     unsliced = _SLICE.sub(lambda m: "[[" + ",".join(p for p in m[1].split(":") if p.strip()) + "]]", source)
     try:
@@ -130,7 +121,7 @@ def references(source: str) -> tuple[Reference, ...]:
         raise _unreadable(source, error.detail or error.kind) from None
     except UnicodeEncodeError:
         raise _unreadable(ascii(source), "half of a character") from None
-    code = _STRING.sub("''", " ".join(a or b for a, b in _TAG.findall(source)))
+    code = " ".join(map("".join, tags))
     for name in _FILTER.findall(code):
         if not _renderer.environment.eval_expr("name is filter", name=name):
             raise _unreadable(source, f'unknown filter "{name}"')
@@ -142,15 +133,19 @@ def references(source: str) -> tuple[Reference, ...]:
     return tuple(found)
 
 
-def _refuse_long_expressions(source: str) -> None:
-    for piece in re.split(r"\{[{%]", source)[1:]:
-        code = re.split(r"[}%]\}", piece, maxsplit=1)[0]
-        if len(code) > MAX_EXPRESSION_CHARACTERS and len(_STRING.sub("", code)) > MAX_EXPRESSION_CHARACTERS:
-            message = Text(
-                f"A placeholder holds up to {MAX_EXPRESSION_CHARACTERS:,} characters. Put long data in set_var.",
-                f"一个占位符最多 {MAX_EXPRESSION_CHARACTERS:,} 个字符。较长的数据请放在 set_var 中。",
-            )
-            raise StepError("BAD_TEMPLATE", message)
+def _refuse_long_chains(tags: list[list[str]]) -> None:
+    if any(sum(map(len, tag)) > MAX_EXPRESSION_CHARACTERS for tag in tags):
+        message = Text(
+            f"A placeholder holds up to {MAX_EXPRESSION_CHARACTERS:,} characters. Put long data in set_var.",
+            f"一个占位符最多 {MAX_EXPRESSION_CHARACTERS:,} 个字符。较长的数据请放在 set_var 中。",
+        )
+        raise StepError("BAD_TEMPLATE", message)
+    if sum(tag[0].strip() == "elif" for tag in tags if tag) > MAX_ELIFS:
+        message = Text(
+            f"A template holds up to {MAX_ELIFS:,} elif tags. Look the value up in an object from set_var.",
+            f"一个模板最多 {MAX_ELIFS:,} 个 elif。请改为在 set_var 的对象中查找。",
+        )
+        raise StepError("BAD_TEMPLATE", message)
 
 
 def may_be_missing(name: str, source: str) -> bool:
@@ -173,7 +168,7 @@ def fill(source: str, scope: Scope, insert: Callable[[Any], str]) -> str:
                 viewer.misses.append((reference.root, {}))
     _renderer.insert, _renderer.viewer = insert, viewer
     try:
-        text = _renderer.environment.render_str(source, **names)
+        text = _renderer.environment.render_str(with_own_order(source), **names)
     except SaysoError:
         raise
     except Exception as error:
@@ -253,9 +248,23 @@ def _missing(source: str, name: str, known: Mapping[str, Any]) -> StepError:
 
 
 def _failure(source: str, error: Exception, viewer: Viewer) -> StepError:
+    if isinstance(error, NoOrder):
+        return _no_order(source, *(_brief(to_text(unview(side), viewer.tables)) for side in error.args))
+    if isinstance(error, AbsentOperand):
+        return _missing(source, *(viewer.misses[-1] if viewer.misses else (error.args[0], {})))
     if not isinstance(error, minijinja.TemplateError):
         return _unreadable(source, f"{type(error).__name__}: {error}")
     if error.kind != "UndefinedError":
         return _unreadable(source, error.detail or error.kind)
     named = re.search(r"`(.+)`", error.detail or "")
     return _missing(source, *viewer.misses[-1]) if viewer.misses else _missing(source, named[1] if named else "?", {})
+
+
+def _no_order(source: str, left: str, right: str) -> StepError:
+    message = Text(
+        f'{_brief(source)} cannot tell whether "{left}" or "{right}" is greater. Compare two numbers or two texts; '
+        'for "1,200" write | replace(",", ""), and for a list | length.',
+        f"{_brief(source)} 无法比较“{left}”和“{right}”的大小。请比较两个数字或两段文字；"
+        '“1,200”可加 | replace(",", "")，列表可加 | length。',
+    )
+    return StepError("BAD_TEMPLATE", message)

@@ -62,10 +62,12 @@ def script(name: str, documents: Mapping[str, Document], catalog: Catalog) -> st
 
 
 def _runtime() -> list[str]:
-    """The modules of `langgraph_runtime` as one: their imports from outside Sayso, and then their code."""
+    """The modules that a script needs as one: their imports from outside Sayso, and then their code."""
     imports, bodies = {"from langgraph.graph import START, StateGraph"}, []
-    for module in ("values", "graph", "actions"):
-        source = (files(__package__) / "langgraph_runtime" / f"{module}.py").read_text(encoding="utf-8")
+    shared = [files("sayso.flow") / f"{name}.py" for name in ("tags", "operators")]
+    own = [files(__package__) / "langgraph_runtime" / f"{name}.py" for name in ("values", "graph", "actions")]
+    for module in shared + own:
+        source = module.read_text(encoding="utf-8")
         found = [each for each in ast.parse(source).body if isinstance(each, ast.Import | ast.ImportFrom)]
         imports |= {line for line in map(ast.unparse, found) if not line.startswith("from sayso.")}
         bodies.append("\n".join(source.splitlines()[found[-1].end_lineno :]).strip() + "\n")
