@@ -30,7 +30,8 @@ IF = (
 ELSE = (
     r"(?:(?:and|but|or) )?(?:otherwise|else|if not(?= *$| "
     + VERBS
-    + r")|for (?:the rest|anything else)|(?:every|any)thing else|the rest)\b|否则|不然|其余的?|其他的"
+    + r")|for (?:the rest|anything else)|(?:every|any)thing else|the rest"
+    r"|in (?:all|any|every) other cases?|failing that)\b|否则|不然|其余的?|其他的"
 )
 
 _SENTENCE = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bno)[.!?](?=\s|$)|[。\n;]|[!?](?=[一-鿿])"
@@ -40,6 +41,14 @@ _REGULAR = {
     r"\bin (?:that|which) case\b": "if so,",
     r"\b(?:do not|never) ((?:post|send|notify|call|alert)\b[^.,;]*) (?:if|when)\b": r"\1 unless",
     r",(?=或者|并且|而且)": "",
+    r"(?:^|(?<=[.;] ))to (<U>),? (?:please )?((?:post|send|forward|push|submit) .*?)(?= - |[.,;]|$)": r"\2 to \1",
+    r"\bnothing [^.]*? to (<U>) (?:until|unless|without|before)\b[^.]*(\..* )there\b": r"\2to \1",
+    r"\bonly then (?:should|may|can|must|is|does)\b": "then",
+    r"\b(?:would|could|will) you be so (?:kind|good) as to\b|,? if you (?:would|could|can|please)(?= ?[.,;?!]|$)": "",
+    r"\band, where\b(?=[^,]*,)": ", if",
+    r"(?<=, )to (?=post|send)": "",
+    r"\b(?:after|once you have) (fetch|gett?|read|download|pull)(?:ing|ed)? ([^,.]*?<U>),? ": r"fetch \2, ",
+    r"(\d ?(?:sec|min|hour)\w*) before (?:you |we )?(post|send|submit)(?:t?ing)?\b": r"\1, then \2",
     r"\bone after (?:an|the )other\b": "one at a time",
     r"(?<=post|send), (one by one|one at a time|separately|individually),": r" \1",
     r" should (?:the workflow|it|you|we) (?=post|send|call)": ", ",
@@ -151,7 +160,7 @@ def _in_order(pieces: list[str]) -> list[str]:
     """ "Send it once she approves" and "send it if it is late" name first what happens last."""
     ordered: list[str] = []
     waiting: list[str] = []
-    for piece in pieces:
+    for at, piece in enumerate(pieces):
         bare = rx(_LEAD).sub("", piece).strip()
         acts = (
             r"<UW>|\b(?:notify|alert|tell|warn|message|e-?mail|send|post|ask"
@@ -179,7 +188,13 @@ def _in_order(pieces: list[str]) -> list[str]:
             ordered += [_as_lead(late[2], late[3]), late[1]]
         elif early and has(APPROVAL, early[1]):
             ordered += [early[1], early[2]]
-        elif ordered and piece is pieces[-1] and is_trailing and has(acts, ordered[-1]) and not has("to <U>", bare):
+        elif (
+            ordered
+            and not has(acts, "".join(pieces[at + 1 :]))
+            and is_trailing
+            and has(acts, ordered[-1])
+            and not has("to <U>", bare)
+        ):
             ordered.insert(-1, rx(r"^(?:but |only )+").sub("", bare))
         else:
             ordered.append(piece)

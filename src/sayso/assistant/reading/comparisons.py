@@ -36,8 +36,9 @@ ORDER = "|".join(_ORDER.values())
 NOT = r"\b(?:not|no|never)\b|n't\b|不(?![足到满同])|没有?|未|非"
 UNIT = r"(?: ?(?:%|pounds?|dollars?|euros?|yuan|quid|degrees?|percent|元|块|英镑|美元|件|个|条|笔|行|次|度))?"
 AMOUNT = rf"[£$€¥]?(<NUM>){UNIT}"
-OR_MORE = r" ?(?:(?:or|and) (?:more|above|over|higher|greater|up)\b|\+|[及或]?以上)"
-OR_LESS = r" ?(?:(?:or|and) (?:less|fewer|below|under|lower)\b|[及或]?以下|以内)"
+_NO_BOUND = r"(?!(?: than)? [£$€¥]?-?\d)"
+OR_MORE = rf" ?(?:(?:or|and) (?:more|above|over|higher|greater|up)\b{_NO_BOUND}|\+|[及或]?以上)"
+OR_LESS = rf" ?(?:(?:or|and) (?:less|fewer|below|under|lower)\b{_NO_BOUND}|[及或]?以下|以内)"
 EMPTY = r"\b(?:empty|blank|missing|null|absent|unknown)\b|为空|是空|空白|空着|空的|留空|缺失|空值"
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -86,6 +87,7 @@ def mark_days(text: str, legend: Legend) -> str:
     for pattern, names in _PERIODS.items():
         bounds = tuple(f"{{{{ run.{name} }}}}" for name in names)
         # "Today's file" names the attachment, and "compared with last month" is no filter.
-        apart = rf"(?<!with )(?<!against )(?<![与和比])(?:{pattern})(?!'s)(?!的?(?: file| export|文件|这))"
+        things = r" file| export| meeting| call|文件|这|开?会"
+        apart = rf"(?<!with )(?<!against )(?<![与和比])(?:{pattern})(?!'s)(?!的?(?:{things}))"
         text = rx(apart).sub(lambda m, b=bounds: legend.mark("T", m[0], b), text)  # type: ignore[misc]
     return text

@@ -11,7 +11,7 @@ from sayso.assistant.reading.comparisons import AMOUNT, EMPTY, NOT, OPPOSITES, O
 from sayso.assistant.reading.words import Legend, Unread, first_of, has, number, rx
 
 _BE = (
-    r"(?:[ (]|\b(?:is|are|was|were|of|be|has|have|been|does|do|that|which|column|field|value|goes|falls|strictly"
+    r"(?:[ (]|\b(?:is|are|was|were|of|be|has|have|been|does|do|that|which|either|column|field|value|goes|falls|strictly"
     r"|at(?! least| most| or))\b|n't|\bnot?\b|[的是为在都列值不没有未])*"
 )
 _TOTALLED = r"\b(?:total|sum|average|mean|combined|overall|altogether|count)\b|总|合计|平均|累计"

@@ -11,11 +11,12 @@ ASIDES = (
 )
 APPROVED = (
     r"^approval (?:should )?(?:results? in|leads? to|triggers?)\b|"
-    r"^(?:only )?(?:if|once|when|unless|until) (?:(?!\bis\b|\bnot\b)\S+ ){1,4}(?:approve[sd]?|sign(?:s|ed)? (?:it )?off"
-    r"|agree[sd]?|confirm(?:s|ed)?|says? yes)(?: it| this)?\b|"
+    r"^(?:only )?(?:if|once|when|unless|until) (?:(?!\bis\b|\bnot\b)\S+ ){1,4}(?:approve[sd]?"
+    r"|sign(?:s|ed)? (?:it )?off|agree[sd]?|confirm(?:s|ed)?|says? yes)(?: it| this)?\b|"
     r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
-    r"| gets)? )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|granted|signed off|do|does|ha(?:s|ve)$"
-    r"|confirmed|confirms?)\b|(?:如果|若)?(?:审批|审核)?(?:通过|批准?|同意)了?(?:[之以]?后|的话|(?=$)))"
+    r"| gets)? |is )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|granted|signed off"
+    r"|do|does|ha(?:s|ve)$|confirmed|confirms?)\b"
+    r"|(?:如果|若)?(?:审批|审核)?(?:通过|批准?|同意)了?(?:[之以]?后|的话|(?=$)))"
 )
 REJECTED = (
     r"^(?:(?:if|when|on) (?:\S+ ){0,3}?(?:reject\w*|declin\w+|refus\w+|denie[sd]|not approved|says? no"
@@ -61,8 +62,8 @@ A_TEXT = (
 # Some of a list, as in "those with a total over 50".
 SOME = (
     r"\b(?:whose|where|(?:with|having)(?= .*(?:\d|<Q>|true|false))|(?:that|which|who) (?:has|have|is|are|scored?"
-    r"|costs?)) (?P<test>.+?)(?= to <U>|$)"
-    r"|^(?:把|将|其中|只有?|对于?)*(?P<before>.+?)的"
+    r"|costs?)) (?P<test>.+?)(?= to <U>| (?:post|send|submit|forward) |$)"
+    r"|^(?:把|将|其中|只有?|对于?)*(?P<before>.+?)的(?!话)"
 )
 SORTS_INTO = (
     r"\b(?:classif\w+|categori[sz]\w+|decide|determine|work out|triage|label|(?:sort|route)(?= .* into))\b.*?"

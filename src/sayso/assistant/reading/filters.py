@@ -76,7 +76,7 @@ def _is_dropped(clause: str, match: re.Match[str], others: list[re.Match[str]]) 
         bare.drop(*other.span())
     if has(DROPS_AFTER, bare.text):
         return True
-    if has(_DROPS_ANYWHERE, bare.text) and not has(DROPS, bare.text):
+    if has(_DROPS_ANYWHERE, bare.text) and not has(rf"(?!\w+ed\b)(?:{DROPS})", bare.text):
         # "英国以外" closes its scope; the other words open one, or govern the whole clause.
         closing = rx("以外|之外|除外").search(bare.text)
         return closing is None or match.start() < closing.start()

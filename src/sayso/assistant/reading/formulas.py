@@ -16,6 +16,7 @@ _OPERATORS = {
 _OPERATOR = "|".join(_OPERATORS.values())
 _OPERAND = r"(?:(?:the|its|each|their) )?(?:<N>|(?<![\w.])\d+(?:\.\d+)?%?)"
 _REWORDINGS = {
+    r"\bcolumn, (\w+|<NKDQ>), (?=equal to|that is|which is|holding)": r"column called \1 ",
     rf"\b(?:multiply(?:ing)?|(?:the )?product of) ({_OPERAND})(?: column)? (?:by|with|and) ({_OPERAND})": r"\1 * \2",
     rf"\bdivid(?:e|ing) ({_OPERAND}) by ({_OPERAND})": r"\1 / \2",
     rf"\bsubtract(?:ing)? ({_OPERAND}) from ({_OPERAND})": r"\2 - \1",

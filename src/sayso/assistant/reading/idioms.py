@@ -25,7 +25,17 @@ _PLAINLY = {
     rf"\b(?:(?:add|sum)(?:s|ed|ing)?(?: up)? to|totals?|totall?(?:ed|ing)) (?={ORDER})": "total is ",
     rf"\b(?:c[oa]m(?:es?|ing)|amount(?:s|ed|ing)?|runs?|works? out) (?:to|at) (?={ORDER})": "is ",
     r"\bmost negative\b": "lowest",
+    # Blanks
+    r"\b(?:nobody|no[- ]one|\w+ (?:forgot|failed) to|\w+ (?:did|has|have) not|\w+ never) (?:has |had )?"
+    r"(?:fill|enter|record|put|typ|wr[io]t)\w*(?: in| out| down)? (?:the |an? )?(<C>)": r"\1 is empty",
+    r"(<C>) (?:(?:is|was|has|had) )?(?:not|never) (?:been )?"
+    r"(?:entered|recorded|given|provided|filled(?: in| out)?)\b": r"\1 is empty",
+    r"(<C>)[那这]?一?[栏列项格]?(?:没有?|未)(?:填写?|写)": r"\1为空",
     # Figures
+    r"去个重|去一?下重": "去重",
+    r"\bshows? up (?=on |in )": "appear ",
+    r"(?<=这)\d(?=[列栏])": "",
+    r"(<C>) (?=(?:<C> )*<C> and <C>)": r"\1, ",
     r"\b(?:best|top|highest)[- ](?:earning|grossing)\b": "highest revenue",
     r"\b(?:worst|lowest)[- ](?:earning|grossing)\b": "lowest revenue",
     r"(?<=[,(] )(<N>) by (<N>)|(?<=\()(<N>) by (<N>)": lambda found: " times ".join(filter(None, found.groups())),
@@ -49,6 +59,7 @@ _PLAINLY = {
     r"\b(?:net of|(?<!not )including) (?:the )?returns\b|\breturns (?:included|and all)\b": "",
     r"(?<!不)(?<!不包)(?:包?含|包括|算上)退货|退货也算\w*": "",
     r"(?<=[,。?;])[^,。?;]*也算(?:上|在内)?(?=[,。;]|$)|\bwhen you (?:have|get) a \w+|\bwhen you can\b": "",
+    r"\bmore than (?:anything|ever|usual)\b": "",
     r"\bi mean\b|\bmost (?:grateful|kind|helpful|welcome)\b|\b(?:left|kept|shown as) negative\b": "",
 }
 

@@ -8,7 +8,7 @@ from sayso.assistant.reading.query import Figure, Query, Ranking
 from sayso.assistant.reading.words import Legend, Unread, first_of, has, rx
 
 DOWN = (
-    r"\bdesc(?:ending)?\b|\bdecreasing|\breverse|\b(?:high|larg|big|most|new)\w* (?:\S+ )?"
+    r"\bdesc(?:ending)?\b|\bdecreasing|\breverse|\b(?:high|larg|big|most|new)\w* (?:expensive )?(?:\S+ )?"
     r"(?:to (?:the )?(?:low|small|least|few|old|cheap)\w*|first|at the top"
     r"|on top)\b|\b(?:latest|dearest|priciest) first|\bz to a|降序|倒序|从[高大多新]到|由[高大多]到"
 )
@@ -43,6 +43,10 @@ def read_order(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> No
     if sort and column and (function := first_of(FUNCTIONS, sort["how"] or "")) and not query.figures:
         query.figures.append(Figure(function, column.name))
     cue = "".join(match[0] for match in [*down, *up])
+    # "Regions from high to low" goes by their figure, and not by their names.
+    is_measured = query.figures or has("|".join(FUNCTIONS.values()), unread.text)
+    if column and column.kind == "K" and is_measured and has(r"high|low|larg|small|big|most|least|few", cue):
+        column = None
     column = column or (next(iter(legend.all("K", unread.text)), None) if has("alpha|a to z|z to a", cue) else None)
     column = column or implied_column(sheet, cue) or next(iter(legend.all("N", unread.text)), None)
     descending = True if down else False if up else True if sort and has("rank|排[名行]", sort[0]) else None

@@ -27,6 +27,7 @@ _RECURS = (
     rf"|quarter)s?\b|{_EVERY} {_DAY}|\b(?:hourly|daily|nightly|weekly|monthly|quarterly|weekdays|weekends|workdays)\b"
     rf"|\b(?:working|business) days|days? (?:to|through) {_DAY}|(?:sun|mon|tues|wednes|thurs|fri|satur)days|{_OF_MONTH}"
     rf"|(?:{_DAY}|weekday|weekend) (?:morning|afternoon|evening|night|lunchtime)s\b"
+    rf"|^{_DAY}(?:(?:,| and|, and) {_DAY})+ (?:at )?\d"
     r"|twice a day|每个?(?:天|日|晚|早|周|星期|礼拜|月|季度)|每隔?(?:<SPELT>|半)? ?个?(?:分钟|小时)"
     r"|每隔? ?\d+ ?(?:分钟|个?小时)|工作日|每逢|逢(?=周|星期|礼拜)|天天|月[底末初]"
 )

@@ -14,7 +14,7 @@ RECEIVES = (
 )
 FETCHES = (
     r"\b(?:get|fetch\w*|download\w*|read\w*|check\w*|pull\w*|retriev\w+|poll|load|look|grab|query|collect|see"
-    r"|monitor|watch|take|open|visit|summari[sz]e)\b|读取|获取|拉取|抓取|下载|查询|检查|查看|访问|请求|取"
+    r"|monitor|watch|take|open|visit|consult|inspect|obtain|summari[sz]e)\b|读|获取|拉取|抓取|下载|查询|检查|查看|访问|请求|取"
 )
 ASKS_A_PERSON = (
     r"\bapprov(?:e|es|al|als|ing)\b|\b(?:be|been|get\b.*|have\b.*|is|once|has) (?:approved|signed off|reviewed"
@@ -52,5 +52,12 @@ TELLS = (
     r"^(?:also )?(?:notify|alert|tell|warn|message|e-?mail|mail|ping|inform|remind|text|let .* know)\b"
     r"|^(?:send|post|share|forward|drop (?:me|us|an?))\b(?!.* to <F>$)|通知|提醒|告诉|告警|报警|发[给到送]"
     r"|发.{0,4}(?:消息|邮件)"
+)
+DURATION = r"(<NUM>|\ban?|\bone) ?个?[- ]?(sec|min|hour|day|秒|分|小时|天)"
+PAUSES = (
+    r"(?:\b(?:wait|pause|sleep|delay|hang on|hold (?:on|off|it)|give it|leave it|allow|after|rest)(?:ing)?"
+    r"(?: for| of| an?)? "
+    r"|(?:等待?|暂停|停|隔|过|延[迟时]|歇)[上个]? ?)(?:about |around |大约|大概)?"
+    rf"{DURATION}|{DURATION}(?:onds?|utes?|s|钟)? ?(?:later\b|(?:pause|delay|wait|gap|break)\b|[之以]?后)"
 )
 SYSTEM = r"\b(?:system|api|endpoint|webhook|server|service|site|crm|erp|url|portal)\b|系统|接口|网站|平台"

@@ -3,8 +3,8 @@
 import re
 
 from sayso.assistant.outline import gap, ref
-from sayso.assistant.reading.cues import A_TEXT
-from sayso.assistant.reading.verbs import ASKS_A_PERSON, EXTRACTS, FINDS, SENDS, SYSTEM, TELLS, WRITES, WRITING
+from sayso.assistant.reading.cues import A_TEXT, REACHES_OUT
+from sayso.assistant.reading.verbs import ASKS_A_PERSON, EXTRACTS, FINDS, PAUSES, SENDS, SYSTEM, TELLS, WRITES, WRITING
 from sayso.assistant.reading.words import has, identifier, number, rx
 from sayso.assistant.staged.calls import send
 from sayso.assistant.staged.messages import tell
@@ -17,13 +17,16 @@ _SECONDS = {"sec|秒": 1, "min|分": 60, "hour|小时": 3600, "day|天": 86_400}
 def is_action(work: Work, text: str) -> bool:
     return (
         has(rf"<U>|{ASKS_A_PERSON}|{WRITES}|{TELLS}|^wait|^等待", text)
-        or (bool(_extraction(work, text)) and not work.sheet.is_seen)
+        or (has(PAUSES, text) and not has("<C>", text) and has(REACHES_OUT, work.desk.words))
+        or bool(_extraction(work, text))
         or has("<W>", text)
     )
 
 
 def _extraction(work: Work, text: str) -> re.Match[str] | None:
-    """The verb that asks for fields out of a text."""
+    """The verb that asks for fields out of a text. Beside a table, the same verbs choose rows."""
+    if work.sheet.is_seen:
+        return None
     reads_text = work.data.kind == "text" if work.data else has(A_TEXT, work.desk.words) and not work.desk.sources
     reads_text = reads_text or has(r"\bextraction\b|\b(?:as|like) (?:\w+ )?fields\b", text)
     return rx(EXTRACTS).search(text) or (
@@ -32,14 +35,13 @@ def _extraction(work: Work, text: str) -> re.Match[str] | None:
 
 
 def act(work: Work, text: str, sends: list[tuple[str, str]]) -> None:
-    if pause := rx(
-        r"(?:\b(?:wait|pause|sleep)(?: for)? |等待?|暂停)(<NUM>|an?|one) ?个?(sec|min|hour|day|秒|分|小时|天)"
-    ).search(text):
-        unit = next(seconds for pattern, seconds in _SECONDS.items() if has(pattern, pause[2]))
-        work.add("pause", "wait", seconds=(number(pause[1]) or 1) * unit)
+    if pause := rx(PAUSES).search(text):
+        count, unit = filter(None, pause.groups())
+        seconds = next(seconds for pattern, seconds in _SECONDS.items() if has(pattern, unit))
+        work.add("pause", "wait", seconds=(number(count) or 1) * seconds)
     _use_named(work, text)
     is_writing = has(WRITES, text) or (has(WRITING, text) and not work.last("agent") and not work.sheet.is_seen)
-    if (verb := _extraction(work, text)) and not work.sheet.is_seen and not (work.data and work.data.kind == "table"):
+    if (verb := _extraction(work, text)) and not (work.data and work.data.kind == "table"):
         # "The date and the sum are to be extracted" names them first.
         is_passive = has(r"ed\b|dug|拆成", verb[0]) or not text[verb.end() :].strip()
         before = rx(r" (?:shall|should|must|are|is|to)(?: \w+)* $|应予|给我").sub("", text[: verb.start()])

@@ -2,6 +2,7 @@
 
 from sayso.assistant import describing, patching
 from sayso.assistant.outline import Raw, Step, nodes_of, ref
+from sayso.assistant.reading.clauses import ELSE
 from sayso.assistant.reading.columns import ROW_WORDS
 from sayso.assistant.reading.words import has, rx
 from sayso.assistant.staged.pointing import meant
@@ -19,7 +20,7 @@ STAGES = {
     "table_sort": 6,
     "table_pick": 7,
 }
-_AFTER_GROUPING = 5
+_AFTER_GROUPING, _AFTER_SORTING = 5, 6
 
 
 class Addition:
@@ -31,6 +32,9 @@ class Addition:
         work, document = self.work, self.document
         steps = [node for node in document["nodes"] if node["type"] != "output"]
         outward = [node for node in nodes_of(document) if describing.is_outward(self.catalog, node)]
+        if has(f"^(?:{ELSE})", text) and (fork := next((n for n in reversed(steps) if n["type"] == "condition"), None)):
+            await self._otherwise(fork, rx(f"^(?:{ELSE})").sub("", text))
+            return
         place = rx(r"^(before|after) ([^,]+),|\b(before|after) (.+)$|^在?(.+?)之?([前后]),?").search(text)
         side, words = (place[1] or place[3] or place[6], place[2] or place[4] or place[5]) if place else ("", "")
         target = meant(work, document, words) if place else None
@@ -72,6 +76,18 @@ class Addition:
                     patching.insert_before(document, ending["id"], rest, work.ids)
                 else:
                     patching.insert_after(document, anchor["id"], rest, work.ids)
+        self._declare_inputs()
+
+    async def _otherwise(self, fork: Raw, text: str) -> None:
+        """The new steps go on the branch that led to nothing but the end."""
+        work, edges = self.work, self.document["edges"]
+        ends = [node["id"] for node in self.document["nodes"] if node["type"] == "output"]
+        busy = {edge.get("label") for edge in edges if edge["from"] == fork["id"] and edge["to"] not in ends}
+        self._stand_at(fork, is_before=True)
+        if len(busy) != 1 or not (new := await Reader(work).read_marked(text)):
+            work.sketch.unread.append(work.legend.words(text))
+            return
+        patching.insert_after(self.document, fork["id"], new, work.ids, "yes" if "no" in busy else "no")
         self._declare_inputs()
 
     def _bypass(self, step: Step, guarded: Raw) -> None:
@@ -133,6 +149,7 @@ class Addition:
                     patching.update(same, changed)
                 continue
             stage, topic = STAGES[step.type], self.work.topic
+            stage = _AFTER_SORTING if has(r"^SELECT \* FROM t LIMIT", step.props.get("sql", "")) else stage
             is_figure = (
                 topic
                 and step.props.get("column") == topic.name

@@ -15,8 +15,10 @@ from sayso.text import Text
 _INSIDE = (
     r"\bthe (?!json\b)(\w+) (?:field|array|key|property) (?:of|at|in|from) <U>"
     r"|\b(?:called|named|with name|under the key) (\w+|<Q>)"
-    r"|\bunder (<Q>)"
+    r"|\bunder (<Q>|[a-z_]+$)"
 )
+_HOLDS = r"^ (?:has|holds|lists|returns|gives|contains|shows|provides|serves)\b(?! to\b)"
+_TOWARDS = rf"(?<!AI )(?<!model )\b(?:to|into) (?!{FETCHES})(?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$"
 
 
 def addresses(work: Work, text: str) -> list[tuple[str, str]]:
@@ -24,49 +26,38 @@ def addresses(work: Work, text: str) -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
     start = 0
     for match in rx("<U>").finditer(text):
-        lead, tail, start = text[start : match.start()], text[match.end() :], match.end()
-        stated = re.findall(r"\b(GET|POST|PUT|PATCH|DELETE)\b", text[: match.start()], re.ASCII)
-        sending = (
-            (stated[-1] if stated and stated[-1] != "GET" else None)
-            or first_of({"PUT": "^put", "PATCH": "^patch", "DELETE": "^delete"}, text)
-            or "POST"
-        )
-        if (
-            not stated
-            and not has("<U>", tail)
-            and (after := rx(r"^[^,;]*?\b(?-i:(POST|PUT|PATCH|DELETE))\b(?! it| th| each)").search(tail))
-        ):
-            method = after[1]
-        elif has(r"\b(?:listed|held|kept|published|stored|found|available|shown) (?:at|on|in) $", lead):
-            method = "GET"
-        elif has(RECEIVES, tail) or has(r"(?:-+>|=>|→) ?$", lead):
-            method = sending
-        elif found and has(r"^\W*(?:and|和|与|以及|、)?(?: to| from)?\W*$", lead) and not has(r"^ to $", lead):
-            method = found[-1][1]
-        elif has(r"\b(?:from|of|in|on|by) (?:the )?$|(?:从|来自|[单材据]在) ?$", lead) and not (
-            has(SENDS, lead) and has(r"\b(?:in|on) (?:the )?$", lead) and not has("<U>", tail)
-        ):
-            method = "GET"
-        elif (
-            has(rf"(?<!AI )(?<!model )\b(?:to|into) (?!{FETCHES})(?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$", lead)
-            and stated[-1:] != ["GET"]
-            and not has(r"^go to", lead)
-        ):
-            method = sending
-        elif (
-            has(rf"{FETCHES}|{WRITES}|{WRITING}|把|将|\bif\b", lead)
-            and not (stated and stated[-1] != "GET" and not has("<U>", tail))
-        ) or (has(r"\w(?:s|ed|ing|ld|pt) at $", lead) and not has(rf"(?:{SENDS})(?! with)", lead)):
-            method = "GET"
-        elif has(SENDS, lead):
-            method = "GET" if has(r"\bto <U>", tail) else sending
-        else:
+        url, lead, start = work.legend[match[0]], text[start : match.start()], match.end()
+        method = _method(match, lead, found[-1][1] if found else None)
+        if method is None:
             # "Call it" reads at the start of a job, and acts once there is something to act on.
             method = "POST" if work.data or work.last("approval", "condition") else "GET"
-            url = work.legend[match[0]]
             work.sketch.assumptions.append(Text(f"{url} is called with {method}.", f"以 {method} 方式调用 {url}。"))
-        found.append((work.legend[match[0]], method))
+        found.append((url, method))
     return found
+
+
+def _method(address: re.Match[str], lead: str, previous: str | None) -> str | None:
+    """`lead` is the words since the address before, whose method is `previous`. The first sign that holds decides."""
+    text, tail = address.string, address.string[address.end() :]
+    is_last = not has("<U>", tail)
+    stated = next(reversed(re.findall(r"\b(GET|POST|PUT|PATCH|DELETE)\b", text[: address.start()], re.ASCII)), None)
+    says_send = stated not in (None, "GET")
+    sending = stated if says_send else first_of({"PUT": "^put", "PATCH": "^patch", "DELETE": "^delete"}, text) or "POST"
+    after = rx(r"^[^,;]*?\b(?-i:(POST|PUT|PATCH|DELETE))\b(?! it| th| each)").search(tail)
+    is_into = has(SENDS, lead) and has(r"\b(?:in|on) (?:the )?$", lead) and is_last
+    signs = [
+        (after and is_last and not stated, after and after[1]),
+        (has(r"\b(?:listed|held|kept|published|stored|found|available|shown) (?:at|on|in) $", lead), "GET"),
+        (has(RECEIVES, tail) or has(r"(?:-+>|=>|→) ?$", lead), sending),
+        (has(_HOLDS, tail) and not has(r"\bto $", lead), "GET"),
+        (previous and has(r"^\W*(?:and|和|与|以及|、)?(?: to| from)?\W*$", lead) and lead != " to ", previous),
+        (has(r"\b(?:from|of|in|on|by) (?:the )?$|(?:从|来自|[单材据]在) ?$", lead) and not is_into, "GET"),
+        (has(_TOWARDS, lead) and stated != "GET" and not has(r"^go to", lead), sending),
+        (has(rf"{FETCHES}|{WRITES}|{WRITING}|把|将|\bif\b", lead) and not (says_send and is_last), "GET"),
+        (has(r"\w(?:s|ed|ing|ld|pt) at $", lead) and not has(rf"(?:{SENDS})(?! with)", lead), "GET"),
+        (has(SENDS, lead), "GET" if has(r"\bto <U>", tail) else sending),
+    ]
+    return next((method for holds, method in signs if holds), None)
 
 
 def _request(work: Work, url: str, text: str) -> Raw:

@@ -39,6 +39,10 @@ _JUDGED = (
 def read_condition(work: Work, words: str) -> Raw:
     """The props of a condition node. What only a reader can judge becomes a question for the model."""
     words = rx(r" (?:at|from|in|on|according to) <U>|<U> (?:says|shows|reports)(?: that)?(?= \w+ is )").sub("", words)
+    words = rx(
+        r"^<U> (?:says|shows|reports|has|gives|returns|comes back with)(?: that)? (?!any\b|no\b|nothing)(?=[a-z_]+ \S)"
+    ).sub("", words)
+    words = rx(r"(^|\b(?:and|or) )((?!is )\w+) (?:as )?(true|false)\b").sub(r"\1\2 is \3", words)
     words = rx(r"\bor (?=more|less|fewer|above|below|over|under|higher|lower|greater|equal)(?!\w+(?: than)? -?\d)").sub(
         "or\u00a0", words
     )
@@ -93,7 +97,7 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
         ):
             return _status(work, data, operator, found[3]), earlier
         else:
-            field = earlier if earlier and not noun else _field(work, noun or after, "number")
+            field = earlier if earlier and not noun else _field(work, noun or after or found[1], "number")
         return f"{field} {SIGNS[operator]} {number(found[3])}", field
     both = rx(rf"(.+?)((?:\bnot |不)?(?!==?|exactly|equal|other|any|等于)(?:{ORDER})) ?(.+)").search(words)
     if both and data and data.kind != "text" and _noun(both[1]) and has(r"^\w+(?: \w+)?$", _noun(both[3])):
@@ -133,7 +137,7 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
     if has(r"^(?:true|false|真|假)$", value) or has(EMPTY, value) or not (noun or earlier or has("<Q>", value)):
         field = _field(work, noun or value, "boolean")
         return (f"not {field}" if is_negated != has(rf"false|假|{EMPTY}", value) else field), field
-    field = earlier if earlier and not noun else _field(work, noun, "text")
+    field = earlier if earlier and not noun else _field(work, stated[1], "text")
     return f"{field} | lower {SIGNS[OPPOSITES['equals'] if is_negated else 'equals']} {_quoted(work, value)}", field
 
 
@@ -177,6 +181,8 @@ def _field(work: Work, words: str, type: str) -> str:
         )
     if not name and data.called:
         return f"({_field(work, data.called, type)} | default({data.expression}))"
+    if not name and data.kind == "reply" and (whole_or_field := rx(r"\b(?:result|response|reply)\b").search(words)):
+        return f"({data.expression}.{whole_or_field[0].lower()} | default({data.expression}))"
     step = next((step for step in work.made if step.id == data.node and step.type == "extract"), None)
     if not name and step and (typed := [each["name"] for each in step.props["fields"] if each["type"] == type]):
         return member(data.expression, typed[-1])

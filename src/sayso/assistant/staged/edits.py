@@ -20,6 +20,7 @@ from sayso.text import Text
 
 _REMOVES = (
     r"^(?:remove|delete|drop|skip|take out|get rid of|no more|no longer|stop|(?:do not|don't)(?: need| want)?)\b"
+    r"|\b(?:no longer|not) (?:necessary|needed|required|wanted)\b|\b(?:take (?:it|that) out|can go)$"
     r"|^(?:去掉|删除|删掉|取消|不用|不要|不再|不需要)|(?:去掉|删掉|删除)$"
 )
 _A_STEP = (

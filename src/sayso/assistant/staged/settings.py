@@ -21,9 +21,10 @@ from sayso.assistant.staged.state import Work
 _CHANGES = (
     r"^(?:name|call|rename) the (?:file|workbook|output)|^save it (?:as|to) <F>$|"
     r"\b(?:instead|rather than|change|switch|replace|should be|make (?:it|that|the)|set|use|raise|lower|increase"
-    r"|reduce|i meant)\b|, not\b|改[成为到用]|换[成为]|调[到整]"
+    r"|reduce|i meant)\b|, not\b|改[成为到用]|换[成为]|调[到整]|[,而]不是"
 )
 _PAIRS = (
+    r"(?P<new>.*?)(?:,而?|而)不是(?P<old>.+)",
     r"(?P<new>.*?),? (?:instead of|rather than|not) (?P<old>.+)",
     r"(?:change|switch|replace|raise|lower|increase|reduce|set)\b(?P<old>.*) (?:to|with) (?P<new>.+)",
     r"(?P<old>.*?)(?:改[成为到用]|换[成为]|调整?[到为])(?P<new>.+)",

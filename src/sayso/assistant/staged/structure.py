@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sayso.assistant.outline import PARALLEL, Step, gap, ref
 from sayso.assistant.reading import cues
 from sayso.assistant.reading.clauses import ELSE, IF, VERBS, Clause, as_commands, split
+from sayso.assistant.reading.columns import ROW_WORDS
 from sayso.assistant.reading.comparisons import ORDER
 from sayso.assistant.reading.filters import DROPS
 from sayso.assistant.reading.times import DEFAULT_HOUR, read_schedule
@@ -135,7 +136,8 @@ class Reader:
             return
         text = await self._branch(text)
         if not (text := rx(r"^(?:[ ,]|then\b|就|则|再|才)+").sub("", text)) or has(
-            r"^(?:do nothing|stop|move on(?: to the next\b.*)?|skip it|nothing(?: [a-z]+)*|ignore it|leave it(?: be"
+            r"^(?:do nothing(?: at all)?|stop|move on(?: to the next\b.*)?|skip it"
+            r"|nothing(?: [a-z]+)*|ignore it|leave it(?: be"
             r"| alone)?|do (?:this|it"
             r"|that)|run (?:this|it)"
             r"|repeat(?: this)?)\W*$|^(?:什么都不做|不(?:发送?|用管|处理|提交)|结束|1?一?次$)",
@@ -144,7 +146,7 @@ class Reader:
             return
         if has(cues.SENDS_THAT, text) and any("method" in step.props for step in work.made[-1:]):
             return
-        plain = work.legend.without_columns(text)
+        plain = self._without_columns(text)
         if given := not work.made and rx(cues.BRINGS_FIGURE).search(plain):
             work.tested = work.ask_for(identifier(given[1]), "number")
             return
@@ -186,6 +188,12 @@ class Reader:
         elif not is_table and has(rf"(?!=)(?:{ORDER}) ?[£$€¥]?<NUM>", plain) and not self._has_heard(count):
             # Sending whatever the figure is would be valid and wrong.
             work.sketch.unread.append(work.said(plain))
+
+    def _without_columns(self, text: str) -> str:
+        """In "status Approved" the word stays a value, and asks nobody for anything."""
+        legend = self.work.legend
+        values = rx(rf"(?<=<K> )<V>|(?<=<K> is )<V>|<V>(?= (?:{ROW_WORDS}))")
+        return legend.without_columns(values.sub(lambda m: legend.mark("Q", m[0], legend.words(m[0])), text))
 
     def _has_heard(self, count: int) -> bool:
         """Whether one of the newest steps can have taken in a comparison."""
@@ -276,7 +284,7 @@ class Reader:
         is_bare = (
             work.data
             and work.data.kind != "table"
-            and has(rf"(?:{ORDER}) ?<NUM>", test)
+            and (has(rf"(?:{ORDER}) ?<NUM>", test) or text[len(test) :].startswith("的话"))
             and not has(rf"^{VERBS}|^for\b|\bonly\b|<U>|[把将的筛留对]", rx(r"的话|其中的?|返回的").sub("", test))
         )
         is_bare = is_bare or (has(rf"^<U>.*(?:{ORDER}) ?<NUM>$", test) and not has(SENDS, test))
@@ -299,6 +307,8 @@ class Reader:
         action = rx(
             r"(?<!\bthe)(?<!\bits)(?<!\ba) (?=(?:post|send|notify|alert|call|ask|tell|e-?mail|trigger|push"
             r"|forward|submit)\b(?! is| are)|goes to|should <U>|<U> (?:gets|receives))|的话|(?<!小)时(?![间长])"
+            r"|(?<=\d) (?=(?:it|this|they|that|someone|somebody|we|i) "
+            r"(?:needs?|must|should|ha(?:s|ve) to|goes|go|gets?)\b)"
         ).search(text)
         return (text[: action.start()], text[action.end() :]) if action else (text, "")
 

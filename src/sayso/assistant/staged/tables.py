@@ -30,7 +30,7 @@ _WRITES = (
     r"|[做写]成.{0,3}表|电子表格|表格文件|下载"
 )
 _READS = (
-    r"(?<!me )\b(?:this|the|my|attached|uploaded|each|our)(?! (?:updated|resulting|new|finished))"
+    r"(?<!me )(?<!need )(?<!want )\b(?:this|the|my|attached|uploaded|each|our)(?! (?:updated|resulting|new|finished))"
     r"(?: [\w']+){0,2}? (?:excel|spreadsheet|workbook|csv)(?: file)?"
     r"|^(?:read|open|load|take|given) .*?(?:excel|spreadsheet|workbook|csv|<F>)|\b(?:from|of) <F>"
     r"|(?:读取|打开|这[个份张])\S{0,6}?(?:excel|表格?|csv|<F>)"
@@ -49,6 +49,10 @@ _MATTERS = (
     r"|(?:per|each|by) (?:hour"
     r"|weekday)|hourly|(?:more|less|fewer|higher|lower|greater) than)\b|(?-i:[A-Z]{3,}) in the\b"
     r"|从未|从没|没有?[买订卖]|累计到|增长"
+)
+# "Queried by accounts" names who did it, and no column.
+_BY_SOMEONE = (
+    r"\b(?:been|was|were) (?!group|sort|rank|total|summ|order|count|averag|divid|aggregat|arrang|list)\w+ed by \w+"
 )
 _POINTS_BACK = r"\b(?:those|these|them|the rest|the others|first one|everything else)\b|这些|那些|其[他余]|剩下|别的"
 _NOT_A_NAME = (
@@ -112,7 +116,7 @@ class TableJob:
             self._path = next(iter(work.legend.all("F", "".join(rx(_READS).findall(text)))), self._path)
             text = rx(_READS).sub(lambda m: "".join(rx("<NKDVQ>").findall(m[0])), text, count=1)
         if not is_shared:
-            text = await self._name_unknown(text)
+            text = await self._name_unknown(rx(_BY_SOMEONE).sub("", text))
         before = copy.deepcopy(self._reader.query)
         rest = self._reader.read(text).text
         query = self._reader.query
@@ -127,6 +131,8 @@ class TableJob:
         )
         if is_output := has(wants, rest):
             self._outputs.append(rest)
+        # "…and drop the others" says again what a filter already does.
+        repeats = (query.filters or query.dedupe is not None) and has(_POINTS_BACK, rest)
         is_lost = not is_shared and (
             has(_MATTERS, rest)
             or (
@@ -134,12 +140,18 @@ class TableJob:
                 and not (is_used or is_output)
                 and has(rf"{DROPS}|\bonly .|^(?:find|filter|select)\b|只|排除", rest)
                 and not has("<K>", rest)
-                and not (query.filters and has(_POINTS_BACK, rest))
+                and not repeats
             )
         )
         if is_lost:
             self._unread.append(work.legend.words(text))
-        is_ours = is_used or is_output or is_source or is_lost or (not is_shared and has("<C>", text))
+        is_ours = (
+            is_used
+            or is_output
+            or is_source
+            or is_lost
+            or (not is_shared and has(f"<C>|{DROPS}" if repeats else "<C>", text))
+        )
         self._clauses += [work.legend.words(text)] if is_ours else []
         return is_ours
 
