@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import browser, engine, history, processes
+from benchmarks import browser, canvas, engine, history, processes
 
 MEASURES = {
     "chain": engine.chain,
@@ -16,6 +16,7 @@ MEASURES = {
     "waiting": history.waiting_runs,
     "history": history.stored_runs,
     "browser": browser.thirty_actions,
+    "canvas": canvas.frames,
 }
 
 if __name__ == "__main__":

@@ -101,6 +101,7 @@ class Server:
     def __init__(self, folder: Path) -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self._port}"
         self._connections = threading.local()
         began = time.perf_counter()
         command = [*SAYSO, "serve", "--no-browser", "--port", str(self._port)]

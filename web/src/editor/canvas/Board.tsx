@@ -1,5 +1,6 @@
-import { Background, Controls, ReactFlow, type ReactFlowProps, useReactFlow } from "@xyflow/react";
+import { Background, Controls, ReactFlow, type ReactFlowProps, useReactFlow, useViewportStore } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
+import clsx from "clsx";
 import { type RefObject, useCallback, useMemo, useState } from "react";
 import { t } from "@/text";
 import type { Catalog } from "../core/catalog";
@@ -18,6 +19,7 @@ const SQUEEZE = 0.65;
 const OVERVIEW_HEIGHT = 120;
 // Below this many, every node stays in the page, where Tab and a screen reader reach it.
 const MOST_DRAWN_AT_ONCE = 400;
+const LEAST_READABLE_ZOOM = 0.3;
 
 const LABELS = {
   "node.a11yDescription.default": t("Press Enter to select this node.", "按回车键选中此节点。"),
@@ -95,9 +97,20 @@ export function useCamera(frame: RefObject<HTMLElement | null>) {
 
 /** React Flow as both the editor and the previews want it. */
 export function Board({ children, ...given }: ReactFlowProps<Card, Wire>) {
+  const isFar = useViewportStore(({ transform }) => transform[2] < LEAST_READABLE_ZOOM);
+  const [isPulled, setPulled] = useState(false);
+  const pull = useCallback(() => setPulled(true), []);
+  const letGo = useCallback(() => setPulled(false), []);
+  const onMove = useCallback((event: Event | null) => event?.type === "mousemove" && pull(), [pull]);
   return (
     <ReactFlow
-      className="ed-board"
+      className={clsx("ed-board", isFar && "ed-far", isPulled && "ed-pulled")}
+      onMove={onMove}
+      onMoveEnd={letGo}
+      onNodeDrag={pull}
+      onNodeDragStop={letGo}
+      // A drag whose node is deleted under it never stops.
+      onPointerUp={letGo}
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       minZoom={0.05}
@@ -110,7 +123,7 @@ export function Board({ children, ...given }: ReactFlowProps<Card, Wire>) {
       attributionPosition="top-right"
       {...given}
     >
-      <Background gap={20} size={1.2} />
+      {!isFar && <Background gap={20} size={1.2} />}
       <Controls showInteractive={false} fitViewOptions={FIT} orientation="horizontal" />
       {children}
     </ReactFlow>
