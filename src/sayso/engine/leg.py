@@ -40,12 +40,13 @@ class Leg:
     # Walks and steps call each other, so they reach this through their leg and not by import.
     perform = staticmethod(perform)
 
-    def __init__(self, executor: Executor, catalog: Catalog, run: Run, sessions: Sessions) -> None:
+    def __init__(self, executor: Executor, catalog: Catalog, run: Run, sessions: Sessions, shared: Sessions) -> None:
         self.executor = executor
         self.store = store = executor.store
         self.catalog = catalog
         self.run = run
         self.sessions = sessions
+        self.shared = shared
         self.tables = StoredTables()
         self.document = load_document(store, run.terms.document)
         mirror.pull(store.settings, run.id)

@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 TICK_S = 0.1
 STOP_WITHIN_S = 30
 SESSION_IDLE_S = 1800
+_SHARED_IDLE_S = 300
 _ROLL_CALL_EVERY_S = 1
 _RETRY_LEG_AFTER_S = 5
 
@@ -48,6 +49,7 @@ class Runner:
         self._legs: dict[str, Leg] = {}
         self._endings: dict[str, Future[Run | None]] = {}
         self._sessions: dict[str, Sessions] = {}
+        self._shared = Sessions()
         self._taken: dict[str, Run] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._is_stopping = False
@@ -114,6 +116,7 @@ class Runner:
             await asyncio.sleep(0.01)
         for run_id in list(self._sessions):
             await self._sessions.pop(run_id).close()
+        await self._shared.close()
         others = asyncio.all_tasks() - {asyncio.current_task()}
         for task in others:
             task.cancel()
@@ -147,7 +150,7 @@ class Runner:
         sessions = self._sessions.pop(run_id, None) or Sessions()
         leg, began_at = None, time.time()
         try:
-            leg = await asyncio.to_thread(Leg, self.executor, self._catalog, run, sessions)
+            leg = await asyncio.to_thread(Leg, self.executor, self._catalog, run, sessions, self._shared)
             self._legs[run_id] = leg
             await leg.go()
             log.info(
@@ -280,6 +283,8 @@ class Runner:
         return strays
 
     async def _close_idle_sessions(self) -> None:
+        if time.monotonic() - self._shared.used_at > _SHARED_IDLE_S:
+            await self._shared.close()
         for run_id, sessions in list(self._sessions.items()):
             run = await asyncio.to_thread(runs.get, self.store, run_id)
             is_idle = run.status in runs.ENDED or time.monotonic() - sessions.used_at > SESSION_IDLE_S

@@ -26,15 +26,17 @@ class Sessions:
         self.used_at = time.monotonic()
         if key not in self._open:
             self._open[key] = asyncio.get_running_loop().create_future()
-            self._hosts.append(asyncio.create_task(self._host(key, open)))
+            self._hosts.append(asyncio.create_task(self._host(key, open, self._closing)))
         return await asyncio.shield(self._open[key])
 
-    async def _host(self, key: str, open: Callable[[], AbstractAsyncContextManager[Any]]) -> None:
+    async def _host(
+        self, key: str, open: Callable[[], AbstractAsyncContextManager[Any]], closing: asyncio.Event
+    ) -> None:
         ready = self._open[key]
         try:
             async with open() as session:
                 ready.set_result(session)
-                await self._closing.wait()
+                await closing.wait()
         except Exception as error:
             if ready.done():
                 log.warning("Closing the session %s failed: %s", key, error)
@@ -45,5 +47,8 @@ class Sessions:
             del self._open[key]
 
     async def close(self) -> None:
+        """One that is asked for afterwards is opened anew."""
         self._closing.set()
+        self._closing = asyncio.Event()
+        self._hosts = [host for host in self._hosts if not host.done()]
         await asyncio.gather(*self._hosts)

@@ -280,8 +280,10 @@ class RunningStep:
         self.entry.status = "running"
         self.leg.journal.put(self.entry)
 
-    async def session(self, key: str, open: Callable[[], AbstractAsyncContextManager[T]]) -> T:
-        session: T = await self.leg.sessions.get(key, open)
+    async def session(
+        self, key: str, open: Callable[[], AbstractAsyncContextManager[T]], *, across_runs: bool = False
+    ) -> T:
+        session: T = await (self.leg.shared if across_runs else self.leg.sessions).get(key, open)
         return session
 
     async def run_each(self, items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:

@@ -129,10 +129,13 @@ class Step(Protocol):
     async def hold(self, resource: str) -> None:
         """Wait until no other run uses the named resource, then keep it for this run."""
 
-    async def session(self, key: str, open: Callable[[], AbstractAsyncContextManager[T]]) -> T:
+    async def session(
+        self, key: str, open: Callable[[], AbstractAsyncContextManager[T]], *, across_runs: bool = False
+    ) -> T:
         """Something that the run's steps share, such as a browser. It is closed when the run ends.
 
         It lasts through a wait for a person if this process does; otherwise `open` is called again.
+        One kept `across_runs` serves the whole process, and is closed five minutes after it was last asked for.
         """
 
     async def run_each(self, items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:

@@ -1,5 +1,7 @@
 import threading
 
+import psutil
+
 from sayso.drivers.screens.browser.views import OPEN
 from tests.support.flows import gives, line, step
 from tests.support.pages import clicks, codes, opens, reads, types
@@ -80,3 +82,20 @@ def test_a_table_that_was_broken_off_is_read_from_its_first_page(run, answer, re
     asking = run(line(opens(remote.url + "/"), table, gives("{{ table.rows | map(attribute='n') | list }}")))
     assert codes(asking) == ["CAPTCHA_NEED_HUMAN"]
     assert answer(asking, "done").output == [1, 2, 3, 4]
+
+
+def test_a_run_inherits_the_helper_process_but_no_login_and_outlives_its_death(run, remote):
+    remote.routes["/"] = Reply("<p>Hello", 200, {"Set-Cookie": "sid=7", "Content-Type": "text/html"})
+    others = set(psutil.Process().children())
+
+    def helper_after_a_run():
+        assert run(line(opens(remote.url + "/"))).status == "success"
+        [helper] = (each for each in set(psutil.Process().children()) - others if "run-driver" in each.cmdline())
+        return helper
+
+    first = helper_after_a_run()
+    assert helper_after_a_run() == first
+    first.kill()
+    eventually(lambda: not first.is_running())
+    assert helper_after_a_run() != first
+    assert [call.headers.get("Cookie") for call in remote.calls_to("/")] == [None] * 3

@@ -9,6 +9,7 @@ from typing import Any
 from sayso.drivers.screens.browser import profiles
 from sayso.drivers.screens.browser.browser import Browser
 from sayso.drivers.screens.browser.elements import elements_of, likeliest
+from sayso.drivers.screens.browser.helpers import Helpers
 from sayso.drivers.screens.obstacles import Obstacle
 from sayso.drivers.screens.screen import Action, Sight
 from sayso.drivers.screens.waiting import WAIT_S, BlockedError, NotReadyError, do, until_ready
@@ -219,7 +220,8 @@ async def visiting(step: Step, line: Text, profile: str | None = None, opens: bo
 
     @contextlib.asynccontextmanager
     async def begin() -> AsyncIterator[Visit]:
-        async with Browser.opened(step.store, step.run_id) as browser:
+        helpers = await step.session("browser", Helpers.keeping_one, across_runs=True)
+        async with Browser.opened(step.store, step.run_id, helpers) as browser:
             yield Visit(browser, Trail.recall(step) or Trail())
 
     if not opens and step.recall("browser") is None:

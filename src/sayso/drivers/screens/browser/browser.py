@@ -15,6 +15,7 @@ from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Fram
 
 from sayso.drivers.screens.browser import actions, profiles
 from sayso.drivers.screens.browser.elements import ENTER_FRAME
+from sayso.drivers.screens.browser.helpers import Helpers
 from sayso.drivers.screens.browser.launch import guard_addresses, launch, reason
 from sayso.drivers.screens.browser.remote import Remote
 from sayso.drivers.screens.browser.scripts import script
@@ -61,8 +62,8 @@ class Browser(Screen):
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def opened(cls, store: Store, id: str) -> AsyncIterator["Browser"]:
-        async with playwright.async_playwright() as driver:
+    async def opened(cls, store: Store, id: str, helpers: Helpers | None = None) -> AsyncIterator["Browser"]:
+        async with (helpers or Helpers()).lend() as driver:
             browser = OPEN[id] = cls(driver, store)
             try:
                 yield browser
