@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sayso.assistant.reading.verbs import CLEARANCE, SIGNS_OFF
 from sayso.assistant.reading.words import has, rx
 
 VERBS = (
@@ -17,10 +18,10 @@ VERBS = (
 )
 APPROVAL = (
     r"\b(?:approv\w+|sign(?:s|ed)?[- ](?:it |them |this )?off|sign-?off|go-ahead|green light|authori[sz]\w+|permission"
-    r"|thumbs[- ]up|blessing|clearance|okay(?:s|ed)?|ok's|oks|(?:to|an?|'s) ok\b|agree[sd]?|confirm(?:s|ed|ation)?"
+    r"|thumbs[- ]up|blessing|okay(?:s|ed)?|ok's|oks|(?:to|an?|'s) ok\b|agree[sd]?|confirm(?:s|ed|ation)?"
     r"|(?:to|for) review|reviews (?:it|them|the)"
     r"|says? yes|consent)\b"
-    r"|审批|批准|审核|同意|确认|签字|点头|拍板|过目|核准"
+    rf"|{CLEARANCE}|{SIGNS_OFF}|同意|确认"
 )
 IF = (
     r"(?:(?:and|but|only|then) )*(?:if|when(?:ever)?|in case|in the event(?: that)?|provided(?: that)?|as long as"
@@ -31,20 +32,32 @@ ELSE = (
     r"(?:(?:and|but|or) )?(?:otherwise|else|if not(?= *$| "
     + VERBS
     + r")|for (?:the rest|anything else)|(?:every|any)thing else|the rest"
-    r"|in (?:all|any|every) other cases?|failing that)\b|否则|不然|其余的?|其他的"
+    r"|in (?:all|any|every|the) (?:other|contrary|opposite) cases?|failing that)\b|否则|不然(?:的话)?|其余的?|其他的"
+    r"|(?:没有?|不)(?:超过|到|达到|够|是)(?:的话|$)"
 )
 
 _SENTENCE = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bno)[.!?](?=\s|$)|[。\n;]|[!?](?=[一-鿿])"
 _REGULAR = {
     r"(?:^|(?<=[.!:,] ))(?:(?:does|do|did|is|are|has|have) )?([^.?!:,]*(?:<UQ>|\d(?:\.\d)?|\bthere\b)[^.?!:,]*)\? "
     r"(?:if (?:so|yes|it (?:is|does|has)|they (?:are|do))|then|in that case)\b,? ?": r"if \1, ",
+    r"(?:^|(?<=[.,:;] ))(approved|rejected|true|false|<NUM>|<Q>) ?(?:means|-+>|=>|→) ?(?:we |you )?": r"if it is \1, ",
+    r", as (?:reported|given|shown|returned) (?:by|at|in) (<U>),": r" at \1",
+    r"\b(?:when|once) both (?:are|have) \w+,|\b(?:for )?to save (?:time|effort|money)\b": "",
+    r"(?:看 ?)?([a-z_]+) ?(?:是|为|等于) ?([\w.-]+|<Q>) ?就(.+?)[ ,]*不(?:是|为|等于) ?\2 ?就": r",如果\1是\2,\3,否则",
+    r"(?<=[,。])(?:总结|翻译|概括|提取|写|取|拉)[完好]了?[之以]?后?": "",
+    r",? (?:and|or) (?:post (?:it )?)?to (<U>) (?:otherwise|if not|if it(?: is|'s| does) not)(?=[.;]|$)": (
+        r", otherwise post to \1"
+    ),
+    r"(?<=[,。;])([a-z_]+ ?不?(?:是|为|等于) ?(?:[\w.-]+|<Q>)) ?(?:时|就|则)": r"如果\1,",
+    r"(?<=[,.;] )if not(?= do nothing)|\bif it(?: is|'s| does) not(?=,)": "otherwise",
     r"\bin (?:that|which) case\b": "if so,",
     r"\b(?:do not|never) ((?:post|send|notify|call|alert)\b[^.,;]*) (?:if|when)\b": r"\1 unless",
     r",(?=或者|并且|而且)": "",
     r"(?:^|(?<=[.;] ))to (<U>),? (?:please )?((?:post|send|forward|push|submit) .*?)(?= - |[.,;]|$)": r"\2 to \1",
     r"\bnothing [^.]*? to (<U>) (?:until|unless|without|before)\b[^.]*(\..* )there\b": r"\2to \1",
     r"\bonly then (?:should|may|can|must|is|does)\b": "then",
-    r"\b(?:would|could|will) you be so (?:kind|good) as to\b|,? if you (?:would|could|can|please)(?= ?[.,;?!]|$)": "",
+    r"\b(?:would|could|will) you be so (?:kind|good) as to\b|,? if you(?: would| could| can| please|'d)"
+    r"(?: be so \w+)?(?= ?[.,;?!]|$)": "",
     r"\band, where\b(?=[^,]*,)": ", if",
     r"(?<=, )to (?=post|send)": "",
     r"\b(?:after|once you have) (fetch|gett?|read|download|pull)(?:ing|ed)? ([^,.]*?<U>),? ": r"fetch \2, ",
@@ -72,7 +85,7 @@ _JOINT = (
 )
 _LISTS = (
     r"\b(?:extract|(?:pull|pick)\w* out|classif\w+|categori[sz]\w+|whether|fields|(?:sort|route) .* into"
-    r"|(?:find|get|grab|capture|lift|note|identify) the)\b|提取|抽取|分[为成]"
+    r"|(?:find|get|grab|capture|lift|note|identify|pull|pick) the|take only)\b|提取|抽取|分[为成]"
 )
 _LEAD = (
     r"^(?:[ ,]|(?:and|then|also|please|next|first(?= "

@@ -122,6 +122,7 @@ def mark_columns(text: str, sheet: Sheet, legend: Legend) -> str:
     text = rx(r"\b(?!(?:side|one|line|row)\b)([a-z]+) by \1\b").sub(r"per \1" if terms else r"\g<0>", text)
     text = rx(r"多少([件钱])").sub(lambda m: {"件": "总数量", "钱": "总金额"}[m[1]] if terms else m[0], text)
     text = rx(r"\bhow many(?= times the (?:unit )?price)").sub("quantity", text)
+    text = rx(r"去重后?的?(?:个数|数量?)(?!据)").sub("去重数", text)
     text = rx(r"([各哪])国(?!家)").sub(r"\1个国家", text)
     named = [(term, entry) for term, entry in terms.items()] + list(_values(text, sheet, legend))
     for term, entry in sorted(named, key=lambda pair: -len(pair[0])):

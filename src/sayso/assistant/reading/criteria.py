@@ -14,7 +14,7 @@ _BE = (
     r"(?:[ (]|\b(?:is|are|was|were|of|be|has|have|been|does|do|that|which|either|column|field|value|goes|falls|strictly"
     r"|at(?! least| most| or))\b|n't|\bnot?\b|[的是为在都列值不没有未])*"
 )
-_TOTALLED = r"\b(?:total|sum|average|mean|combined|overall|altogether|count)\b|总|合计|平均|累计"
+_TOTALLED = r"\b(?:total|sum|averag(?:e|es|ing)|mean|combined|overall|altogether|count)\b|总|合计|平均|累计"
 _LITERAL = (
     r"(?:<VQ>|(?-i:[A-Z][A-Z\d'-]+(?: [A-Z][A-Z\d'-]+)+)"
     rf"|\b(?!(?:more|less|fewer|at|over|under|any|an?|no|exactly)\b|{ROW_WORDS})[\w-]+)"

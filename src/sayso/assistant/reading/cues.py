@@ -6,6 +6,7 @@ ASIDES = (
     r"|\b(?:i|we)(?:'ll| will)? (?:need|do|use|want|get) (?:this|it|that|these)(?: \w+)? (?:again|regularly"
     r"|often|(?:every|each) (?:day|week|month)|(?:dai|week|month)ly)(?! at| on)"
     r"|\b(?:please )?(?:make|build|create|set up) (?:me )?an? (?:reusable )?(?:workflow|automation) (?:that|to|which)\b"
+    r"|\bfor (?:the purposes of )?(?:the|our|my) (?:dai|week|month|quarter)ly (?:review|meeting|call|audit|pack)\b"
     r"|(?:先|暂时)?(?:不要|别|不用)(?:马上|现在)?(?:运行|执行|跑)"
     r"|(?:以后|我)?每[天周月]都(?:要|会|需要)[用做]?(?=[,。;]|$)|谢谢"
 )
@@ -16,7 +17,7 @@ APPROVED = (
     r"^(?:(?:only )?(?:if|once|when|after|on|upon) (?:(?:it|that|this|they|he|she)(?:'s| is| are| was| has been"
     r"| gets)? |is )?(?:approved|approves?|approval|agrees?|says? yes|yes|accepted|granted|signed off"
     r"|do|does|ha(?:s|ve)$|confirmed|confirms?)\b"
-    r"|(?:如果|若)?(?:审批|审核)?(?:通过|批准?|同意)了?(?:[之以]?后|的话|(?=$)))"
+    r"|(?:如果|若)?(?:审批|审核)?(?:通过|批准?|同意|(?<=批)过)[了完]?(?:[之以]?后|的话|(?=$|才|等)))"
 )
 REJECTED = (
     r"^(?:(?:if|when|on) (?:\S+ ){0,3}?(?:reject\w*|declin\w+|refus\w+|denie[sd]|not approved|says? no"
@@ -29,6 +30,7 @@ FAILS = (
 EACH = (
     r"\b(?:each|every)\b(?! time)|\bone (?:at a time|after (?:the |an)?other)\b|\b(?P<unit>[a-z]+) by (?P=unit)\b"
     r"|\b(?:individually|separately|singly|in turn|(?:one|1|an?) \w+(?: to <U>)? per)\b|一个一个|分别"
+    r"|[一1](?:个个|条条|行行|笔笔)"
     r"|逐[一个条行项1]|每[一1]?[个条行项位笔份](?!整点)|[一1]人[一1]次|挨个|依次"
 )
 OPENS_EACH = (
@@ -50,6 +52,7 @@ REACHES_OUT = (
     r"|arriv\w+|appears?|lands?)\b|发|通知|提醒|告诉|审批|运行|否则|新文件"
 )
 SENDS_THAT = r"^(?:post|send|submit|release|make) (?:it|them|the (?:post|request|call))$"
+NAMES_A_FIELD = r"\bthere(?:'s| is) an? (?:\w+ ){1,3}(?:called|named) (\w+)$|[里中]面?有一?个 ?([a-z_]+) ?(?:字段)?$"
 BRINGS_FIGURE = (
     r"^(?:take|accept|given|ask for|输入|接收) ?(?:an? |the |一个)?"
     r"((?:\w+ )?(?:amount|number|price|total|quantity|score)"

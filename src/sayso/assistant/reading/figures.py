@@ -28,8 +28,8 @@ PERIODS = {
 }
 DIFFERENT = r"\b(?:distinct|unique|different|separate)\b|不同|去重|不重复"
 _PER = (
-    r"(?:\b(?:per|each|every|by|across|for all|according to)(?: (?:the|each|single|individual|different|distinct"
-    r"|unique))* |按照?|根据|每一?[个位种家张款类名]?|各个?|分|(?<![个少张种位家笔条名款])不同的?)"
+    r"(?:\b(?:per|each|every|by|across|for all|according to)(?: (?:the|both|each|single|individual|different|distinct"
+    r"|unique))* |按照?|根据|每一?[个位种家张款类名样]?|各个?|分|(?<![个少张种位家笔条名款])不同的?)"
 )
 _COUNTS = (
     r"\b(?:how many|how often|number of|counts?(?: of| up)?|(?<!not )(?<!only )counting(?! only)|tally"
@@ -68,7 +68,9 @@ def read_figures(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> 
         found.append(Figure("average" if has("^average", match[0]) else "sum", names_in(legend, match[0])[0]))
     if has(_COUNTS, unread.text) and not has(r"(?<![有了])多少[?？]?$|是多少", unread.text):
         for match in unread.take(
-            rf"(?:\btotal )?(?:(<K>)的?(?:数量?|个数)|(?:{_COUNTS}){between}(<K>)?)|(?:{DIFFERENT})? ?(<K>) count"
+            rf"(?:\btotal )?(?:(<K>)的?(?:数量?|个数)|(?:{_COUNTS}){between}(<K>|(?:(?<=不同的)|(?<=distinct )"
+            r"|(?<=different )|(?<=unique ))<D>)?)"
+            rf"|(?:{DIFFERENT})? ?(<K>) count"
         ):
             if names := names_in(legend, match[0]):
                 found.append(Figure("count_distinct", names[0]))

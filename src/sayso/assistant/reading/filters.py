@@ -17,7 +17,8 @@ DROPS = (
     r"|除了|除去|除开|不要|不含|不包括|不算|不看"
 )
 _DROPS_ANYWHERE = (
-    r"\b(?:leave|filter|take|throw) .* (?:out|away)\b|\b(?:excluded|removed|ignored|left out)\b|去掉|去除|排除"
+    r"\b(?:leave|filter|take|throw) .* (?:out|away)\b|\b(?:excluded|removed|ignored|disregarded|omitted|discarded"
+    r"|skipped|left out)\b|去掉|去除|排除"
     r"|剔除|删除|删掉|过滤掉|筛掉|忽略|除外|以外|之外"
 )
 # Said after what it drops, as in "blank ones don't count".
@@ -25,14 +26,20 @@ DROPS_AFTER = (
     r"\b(?:(?:do|does|should|must)(?: not|n't) (?:count|matter|appear|be \w+ed)|(?:is|are) not (?:wanted|needed"
     r"|relevant|counted|included|required|of interest)|(?:can|must|should) go|aside"
     r"|(?:be|been|are|is) (?:dropped|skipped|omitted|discarded|deleted|disregarded|ignored|excluded|removed"
-    r"|\w+ out))(?: first)?\W*$|(?:不予?|别|不必|无需)(?:要|算|计|用|看|需要|统计|考虑|管)(?:算|管|了|入|在内)*\W*$"
+    r"|\w+ out))(?: first)?\W*$|(?:不予?|别|不必|无需)(?:要|算|计|用|看|需要|统计|考虑|管)"
+    r"(?:算|管|了|入|在内|进去|进来|上)*\W*$"
+)
+DROPS_THOSE = (
+    rf"^(?:(?:{DROPS}) (?:those|these|them)(?: rows| lines| ones)?|\w+ (?:those|these|them)(?: rows| lines| ones)? "
+    r"(?:out|away))"
+    r"(?: first)?$|^先?把?(?:这些|它们)[行条]?先?都?(?:去掉|删掉|删除|剔除|排除)"
 )
 _DROPS_COLUMNS = r"\b(?:remov|drop|delet|omit)\w* (?:the )?<C>(?:(?:,| and) <C>)* columns?"
 _PREPOSITIONS = r"outside|other than|besides|apart from|aside from|without|but$"
 _LISTS = r"\b(?:and|n?or)\b|[,、和与及或]"
 _KEEPS = r"\b(?:keep\w*|only|just|show|list|find)\b|只|保留"
 _NEGATED = (
-    r"(?:\b(?:not|neither)\b|n't)(?: (?:from|in|to|for|the|a|an|be|equal|come|go|going|sold|shipped|placed|based"
+    r"(?:\b(?:not|neither)\b|n't)(?: (?:yet|from|in|to|for|the|a|an|be|equal|come|go|going|sold|shipped|placed|based"
     r"|made|by|ones?|those|rows|lines|orders|any|anything|if|where|with|that|are|is|have|has|located"
     r"|outside))* ?$|\bnon-$|(?:不是|不在|非|不等于|不为|不属于|不来自)(?:来自)? ?$"
 )

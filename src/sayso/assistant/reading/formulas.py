@@ -22,6 +22,7 @@ _REWORDINGS = {
     rf"\bsubtract(?:ing)? ({_OPERAND}) from ({_OPERAND})": r"\2 - \1",
     rf"\b(?:the )?difference between ({_OPERAND}) and ({_OPERAND})": r"\1 - \2",
     r"(<N>) (?:\w+ )?times (?:the|its|their) (<N>)(?: of each)?": r"\1 * \2",
+    r"(<N>)的 ?([\d.]+) ?倍": r"\1 * \2",
     r"(<N>)[和与](<N>)(?:相乘|的乘积)": r"\1 * \2",
     rf"\b(?:discount|reduce|lower|cut) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 - \2%)",
     rf"\b(?:raise|increase) (?:every |each |all )?({_OPERAND}) by ([\d.]+) ?%": r"\1 * (1 + \2%)",
@@ -30,6 +31,10 @@ _REWORDINGS = {
     r"\b(?:double|twice) (?:the )?(<N>)|(<N>)(?: doubled|翻倍)": r"\1\2 * 2",
     r"\b(?:half (?:of )?|halve )(?:the )?(<N>)|(<N>)(?: halved|减半)": r"\1\2 / 2",
     r"(\d+(?:\.\d+)?) ?% of (?:the )?(?=<N>)": r"\1% * ",
+    r"(<N>) (?:(?:minus|less) ([\d.]+) ?%(?! of)|with ([\d.]+) ?% (?:taken |knocked )?(?:off|discount))": (
+        r"\1 * (1 - \2\3%)"
+    ),
+    r"(<N>) ?打(\d\d?(?:\.\d)?)折": lambda found: f"{found[1]} * 0.{found[2].replace('.', '')}",
     r"(<N>) (?:plus|with) (\d+(?:\.\d+)?) ?%": r"\1 * (1 + \2%)",
 }
 _NAME = r"(?:<NKDQ>|[a-z]\w*(?: [a-z]\w*)??)"
@@ -59,7 +64,7 @@ class Formula:
 def read_formulas(text: str, sheet: Sheet, legend: Legend, assumptions: list[Text]) -> tuple[str, list[Formula]]:
     """Adds the new columns to `sheet`, and gives the text with each definition replaced by its column."""
     for pattern, plain in _REWORDINGS.items():
-        text = rx(pattern).sub(plain, text)
+        text = rx(pattern).sub(plain, text)  # type: ignore[call-overload]
     formulas = []
     sums = rx(rf"{_OPERAND}(?: ?(?:{_OPERATOR}) ?(?:\(1 [+-] [\d.]+%\)|{_OPERAND}))+")
     while match := next((each for each in sums.finditer(text) if has("<N>", each[0])), None):

@@ -24,7 +24,11 @@ _PLAINLY = {
     rf"\b(?:capped at|no higher than|within) (?={_AMOUNT}(?! (?:sec|min|hour|day)))": "at most ",
     rf"\b(?:(?:add|sum)(?:s|ed|ing)?(?: up)? to|totals?|totall?(?:ed|ing)) (?={ORDER})": "total is ",
     rf"\b(?:c[oa]m(?:es?|ing)|amount(?:s|ed|ing)?|runs?|works? out) (?:to|at) (?={ORDER})": "is ",
-    r"\bmost negative\b": "lowest",
+    r"\bmost (?:negative|small|low|little)\b": "lowest",
+    r"\bmore (?:big|high|large|great) than\b": "over",
+    r"\bmore (?:small|low|little) than\b": "under",
+    r"(?:\bfrom )?(?:<D> )?(<T>) ?(?:(?:and|or) (?:later|after)\b(?! <T>| th)|onwards?)": r"since \1",
+    r"(<T>) ?(?:and|or) (?:earlier|before)\b(?! <T>)": r"until \1",
     # Blanks
     r"\b(?:nobody|no[- ]one|\w+ (?:forgot|failed) to|\w+ (?:did|has|have) not|\w+ never) (?:has |had )?"
     r"(?:fill|enter|record|put|typ|wr[io]t)\w*(?: in| out| down)? (?:the |an? )?(<C>)": r"\1 is empty",
@@ -34,7 +38,9 @@ _PLAINLY = {
     # Figures
     r"去个重|去一?下重": "去重",
     r"\bshows? up (?=on |in )": "appear ",
-    r"(?<=这)\d(?=[列栏])": "",
+    r"(<K>)的?去重数": r"多少个不同的\1",
+    r"(?:(?<=这)|(?<=<C>))\d(?=[列栏])|是哪\d个|这?\d个(?:维度|字段)": "",
+    r"(?<!not )\b(?:should|must|will) count(?: towards? \w+)?(?=$|[,.;])": "",
     r"(<C>) (?=(?:<C> )*<C> and <C>)": r"\1, ",
     r"\b(?:best|top|highest)[- ](?:earning|grossing)\b": "highest revenue",
     r"\b(?:worst|lowest)[- ](?:earning|grossing)\b": "lowest revenue",
@@ -48,7 +54,7 @@ _PLAINLY = {
     r"\bat (\d[\d:]* ?(?:[ap]m)?) or (later|after|earlier|before)\b": lambda found: (
         f"from {found[1]}" if found[2] in ("later", "after") else f"before {found[1]}"
     ),
-    r"哪几": "哪些",
+    r"哪几[种类]?": "哪些",
     r"\band the (?=(?:high|low|larg|small|bigg|great)est|m..imum)": "and ",
     r"(最[大高小低])值": r"\1",
     r"以(<K>)为(?:单位|维度)": r"按\1",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sayso.assistant.reading.columns import ROW_WORDS, Sheet, names_in
 from sayso.assistant.reading.criteria import Test
 from sayso.assistant.reading.figures import DIFFERENT, PERIODS, read_figures, read_groups
-from sayso.assistant.reading.filters import DROPS, DROPS_AFTER, read_filters
+from sayso.assistant.reading.filters import DROPS, DROPS_AFTER, DROPS_THOSE, read_filters
 from sayso.assistant.reading.query import Figure, Query
 from sayso.assistant.reading.rankings import read_order, read_ranking
 from sayso.assistant.reading.words import AND, Legend, Unread, first_of, has, rx
@@ -18,25 +18,20 @@ class QueryReader:
         self.query = Query()
         self._last_test: Test | None = None
         self._last_key: str | None = None
-        # The clause before only said that there are such rows, as in "some have no customer".
-        self._was_remarked = False
+        # The clause before named some rows, as in "some have no customer", which the next may drop.
+        self._named_rows = False
 
     def read(self, clause: str) -> Unread:
         """Add a clause to the query, and give the words that were not used."""
         unread, query = Unread(clause), self.query
         by, was_grouped = list(query.by), bool(query.by or query.figures)
-        unread.take(r"\b(?:counting )?each <K> (?:only |just )?once")
+        once = unread.take_one(r"\b(?:counting )?each <K> (?:only |just )?once")
         if query.figures or query.topic:
             unread.take(r"\bonly count\b|\bcount only\b")
         tests = read_filters(unread, self.sheet, self.legend, self._last_test)
-        if (
-            not tests
-            and self._was_remarked
-            and query.filters
-            and unread.take(rf"^(?:{DROPS}) (?:those|these|them)(?: out)?$")
-        ):
+        if not tests and self._named_rows and query.filters and unread.take(DROPS_THOSE):
             query.filters[-1:] = [[test.opposite()] for test in query.filters[-1]]
-        self._was_remarked = bool(tests) and has(r"^(?:some|a few|several|there are|many|a lot)\b", clause)
+        self._named_rows = bool(tests) and not has(DROPS, clause)
         unread.take(DROPS_AFTER)
         if rounded := unread.take_one(r"\b(?:to|with) (\d) (?:decimals?(?: places?)?|dp)\b|保留(\d)位小数"):
             query.decimals = int(rounded[1] or rounded[2])
@@ -44,6 +39,8 @@ class QueryReader:
         self._pivot_or_compare(unread)
         for read in (read_order, read_groups, read_figures, read_ranking):
             read(unread, query, self.sheet, self.legend)
+        if once and not query.figures and not has("count", clause):
+            query.dedupe = names_in(self.legend, once[0])
         self._place(tests, unread, clause, was_grouped)
         self._implied_groups(unread, clause)
         self._columns(unread, clause)
@@ -69,7 +66,7 @@ class QueryReader:
     def _duplicates(self, unread: Unread) -> None:
         one_each = (
             r"\b(?:one|1|a single|the first) (?:row|line|record|entry) (?:per|for each|of each)\b"
-            r"|只?(?:保留|留)(?:第|最先出现的|最前面的?)?那?[一1]?[条行]"
+            r"|只?(?:保留|留)(?:第|(?:最先|首次|第[一1]次)出现的|最前面的?)?那?[一1]?[条行]"
         )
         if unread.take(
             rf"\b(?:de-?)?dup(?:licat|e)\w*|\brepeat(?:s|ed)\b|{one_each}|(?:不要|别)重复|(?<!不)重复|去重(?!后?的?<K>数)"

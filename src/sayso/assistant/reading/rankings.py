@@ -7,15 +7,18 @@ from sayso.assistant.reading.figures import DIFFERENT, FUNCTIONS, HIGH, LOW, imp
 from sayso.assistant.reading.query import Figure, Query, Ranking
 from sayso.assistant.reading.words import Legend, Unread, first_of, has, rx
 
+_LEADS = r"(?:(?:comes?|go(?:es)?|being|is|are|listed|shown) )*first"
 DOWN = (
     r"\bdesc(?:ending)?\b|\bdecreasing|\breverse|\b(?:high|larg|big|most|new)\w* (?:expensive )?(?:\S+ )?"
-    r"(?:to (?:the )?(?:low|small|least|few|old|cheap)\w*|first|at the top"
-    r"|on top)\b|\b(?:latest|dearest|priciest) first|\bz to a|降序|倒序|从[高大多新]到|由[高大多]到"
+    rf"(?:to (?:the )?(?:low|small|least|few|old|cheap)\w*|{_LEADS}|at the top"
+    r"|on top)\b|\b(?:latest|dearest|priciest) first|\bz to a|降序|倒序|[从由][高大多新贵晚][到至往]"
+    r"|[高大多贵]的[排放]?在?最?[前上]"
 )
 UP = (
     r"\basc(?:ending)?\b|\bincreasing|\b(?:low|small|least|few|old|earl|cheap)\w* (?:\S+ )?"
-    r"(?:to (?:the )?(?:high|larg|big|most|new|lat|dear)\w*|first|at the top"
-    r"|on top)\b|\balphabetical\w*|\ba to z|升序|从[低小少早]到|由[低小少]到"
+    rf"(?:to (?:the )?(?:high|larg|big|most|new|lat|dear)\w*|{_LEADS}|at the top"
+    r"|on top)\b|\balphabetical\w*|\ba to z|升序|[从由](?:[低小少早旧]|便宜)[到至往]"
+    r"|(?:[低小少]|便宜)的[排放]?在?最?[前上]"
 )
 
 
@@ -48,6 +51,7 @@ def read_order(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> No
     if column and column.kind == "K" and is_measured and has(r"high|low|larg|small|big|most|least|few", cue):
         column = None
     column = column or (next(iter(legend.all("K", unread.text)), None) if has("alpha|a to z|z to a", cue) else None)
+    column = column or next(iter(legend.all("ND", cue)), None)
     column = column or implied_column(sheet, cue) or next(iter(legend.all("N", unread.text)), None)
     descending = True if down else False if up else True if sort and has("rank|排[名行]", sort[0]) else None
     earlier = query.ranking

@@ -81,6 +81,7 @@ def with_digits(text: str) -> str:
         r"\1 1", text
     )
     text = rx(r"(于|过|满|前|第|等待?)一(?![百千万十起下些])").sub(r"\g<1>1", text)
+    text = rx(r"(?<![十百千万零])一(?=秒|分钟|个?小时)").sub("1", text)
     word = "|".join([*_ENGLISH, "dozen", "hundred", "thousand"])
     spelt = rx(
         rf"\b(?:a (?=dozen|hundred|thousand))?(?:{word})(?:[- ](?:{word}))*\b|[零一二两三四五六七八九十百千万]+(?!分比)"
@@ -129,6 +130,8 @@ class Legend:
         text = rx(quoted).sub(lambda m: self._quoted(m, f"(?:{folder}|.+{suffix})"), text)
         text = rx(rf"{folder}|(?:{chinese}|[\w-]+){suffix}").sub(lambda m: self.mark("F", m[0], m[0]), text)
         text = unicodedata.normalize("NFKC", text).replace("’", "'")
+        # Hurried Chinese parts its clauses with spaces.
+        text = rx(r"(?<=[一-鿿]{3}) +(?=[一-鿿]{3})").sub(",", text)
         text = rx(r"\b(is|are|was|were|do|does|did|has|have)n't").sub(r"\1 not", text)
         return re.sub(r"[^\S\n]+", " ", re.sub(r"(?m)^\s*(?:\d+[.)、]|[-*•])\s+", "", text)).strip()
 

@@ -40,7 +40,10 @@ class Addition:
         target = meant(work, document, words) if place else None
         if place and target:
             text = text.replace(place[0], " ")
-        is_gate = has(r"^only\b.*\b(?:if|when)\b|^只[有在]", text) and bool(outward)
+        is_gate = bool(outward) and (
+            has(r"^only\b.*\b(?:if|when)\b|^只[有在]", text)
+            or (has(r"\bonly (?:if|when)\b", text) and not has("<U>", text))
+        )
         if is_gate:
             text = "if " + rx(r"^.*?\b(?:if|when)\b|^只[有在]|[时才].*$").sub("", text)
         elif has(r"approv|sign.?off|confirm|审批|批准|审核", text) and not has("<U>", text):
@@ -56,7 +59,8 @@ class Addition:
         given, reader = work.data, Reader(work)
         new = await reader.read_marked(text)
         if not new:
-            work.sketch.unread = work.sketch.unread or [work.legend.words(text)]
+            is_remark = has(r"^(?:i|we|people|they|it|that|this)\b(?! (?:want|need|would|should|must)\b|'d)", text)
+            work.sketch.unread = work.sketch.unread or ([] if is_remark else [work.legend.words(text)])
             return
         if anchor is None:
             patching.insert_first(document, new, work.ids)

@@ -15,7 +15,7 @@ from sayso.text import Text
 _INSIDE = (
     r"\bthe (?!json\b)(\w+) (?:field|array|key|property) (?:of|at|in|from) <U>"
     r"|\b(?:called|named|with name|under the key) (\w+|<Q>)"
-    r"|\bunder (<Q>|[a-z_]+$)"
+    r"|\bunder (<Q>|[a-z_]+(?=$| in | of ))|(?:返回|里面?|中)的 ?([a-z_]+) ?(?:列表|数组|字段)"
 )
 _HOLDS = r"^ (?:has|holds|lists|returns|gives|contains|shows|provides|serves)\b(?! to\b)"
 _TOWARDS = rf"(?<!AI )(?<!model )\b(?:to|into) (?!{FETCHES})(?:the )?(?:\w+ (?:at )?)?$|[到给至向往] ?$"
@@ -30,7 +30,7 @@ def addresses(work: Work, text: str) -> list[tuple[str, str]]:
         method = _method(match, lead, found[-1][1] if found else None)
         if method is None:
             # "Call it" reads at the start of a job, and acts once there is something to act on.
-            method = "POST" if work.data or work.last("approval", "condition") else "GET"
+            method = "POST" if work.data or work.last("approval", "condition") or "POSTs" in work.desk.words else "GET"
             work.sketch.assumptions.append(Text(f"{url} is called with {method}.", f"以 {method} 方式调用 {url}。"))
         found.append((url, method))
     return found

@@ -123,7 +123,7 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
         field = work.material().expression if is_whole else _field(work, holds[1], "text")
         return f"{_quoted(work, holds[2])} {'not in' if is_negated else 'in'} ({field} | string | lower)", field
     stated = rx(
-        r"(.*?)(?:\b(?:is|are|be|equals?|says|shows|reads|was)(?:n't| not)?(?: equal to| set to| anything (?:but"
+        r"(.*?)(?:\b(?:is|are|be|equals?|says|shows|reads|was)(?:n't| not)?(?: equal(?: to)?| set to| anything (?:but"
         r"|other than|except)"
         r"| other than| still)?\b|!=|==?|不?(?:是|为|等于)) ?(.+)"
     ).search(words)
@@ -135,7 +135,9 @@ def _test(work: Work, words: str, earlier: str) -> tuple[str | None, str]:
     if not has(r"^(?:<QV>|[\w-]+(?: [\w-]+)?|[一-鿿]{1,6})$", value) or has(r"^an? ", value):
         return None, earlier
     if has(r"^(?:true|false|真|假)$", value) or has(EMPTY, value) or not (noun or earlier or has("<Q>", value)):
-        field = _field(work, noun or value, "boolean")
+        # In "if it is true" the value is not the field's name, as it is in "if it is urgent".
+        is_about_it = not noun and has(r"^(?:true|false|真|假)$", value)
+        field = (is_about_it and earlier) or _field(work, "" if is_about_it else noun or value, "boolean")
         return (f"not {field}" if is_negated != has(rf"false|假|{EMPTY}", value) else field), field
     field = earlier if earlier and not noun else _field(work, stated[1], "text")
     return f"{field} | lower {SIGNS[OPPOSITES['equals'] if is_negated else 'equals']} {_quoted(work, value)}", field
@@ -156,7 +158,9 @@ def _quoted(work: Work, words: str) -> str:
 
 
 def _noun(words: str) -> str:
-    return " ".join(rx(_FILLER).sub(" ", words).split())
+    # Standing alone, these are a field's name.
+    alone = rx(r"^(?:the )?(left|remaining|returned|current|flag)(?: is)? *$").search(words)
+    return alone[1] if alone else " ".join(rx(_FILLER).sub(" ", words).split())
 
 
 def _size(data: Data) -> str:
@@ -168,10 +172,7 @@ def member(expression: str, name: str) -> str:
 
 
 def _field(work: Work, words: str, type: str) -> str:
-    name, data = (
-        work.legend.words(_noun(words) or "".join(rx("^(?:left|remaining)$").findall(words))).strip("\"'“”‘’"),
-        work.data,
-    )
+    name, data = work.legend.words(_noun(words)).strip("\"'“”‘’"), work.data
     if data is None:
         return work.ask_for(identifier(name or "value"), type)
     if data.kind == "text" and name:

@@ -21,6 +21,7 @@ from sayso.text import Text
 _REMOVES = (
     r"^(?:remove|delete|drop|skip|take out|get rid of|no more|no longer|stop|(?:do not|don't)(?: need| want)?)\b"
     r"|\b(?:no longer|not) (?:necessary|needed|required|wanted)\b|\b(?:take (?:it|that) out|can go)$"
+    r"|^(?:take|turn|switch)(?= .*\b(?:off|away)\b)"
     r"|^(?:去掉|删除|删掉|取消|不用|不要|不再|不需要)|(?:去掉|删掉|删除)$"
 )
 _A_STEP = (
@@ -56,9 +57,11 @@ def _learn_columns(work: Work, document: Raw) -> None:
         for name, kind in named if node["type"] in STAGES else []:
             if isinstance(name, str) and "{{" not in name and all(column.name != name for column in work.sheet.columns):
                 work.sheet.columns.append(Column(name, kind))
-        if node["type"] in ("table_group", "table_compute"):
+        if node["type"] in ("table_group", "table_compute") or (node["type"] == "table_sort" and not work.topic):
             figure = props.get("name") or props.get("column")
-            work.topic = next((column for column in work.sheet.columns if column.name == figure), None)
+            work.topic = next(
+                (column for column in work.sheet.columns if column.name == figure and column.kind == "N"), None
+            )
 
 
 class _Edit:

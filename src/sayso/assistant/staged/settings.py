@@ -18,7 +18,10 @@ from sayso.assistant.staged.conditions import member
 from sayso.assistant.staged.messages import channel_for
 from sayso.assistant.staged.state import Work
 
+_SHOWS_SOME = r"^(?:show|give|keep|list)(?: me)? <SPELT>(?: of them| rows)?$"
+_REVERSES = r"\bother way|^(?:reverse|flip) (?:it|that|the (?:sort|order))|反过来|倒过来"
 _CHANGES = (
+    rf"{_SHOWS_SOME}|{_REVERSES}|"
     r"^(?:name|call|rename) the (?:file|workbook|output)|^save it (?:as|to) <F>$|"
     r"\b(?:instead|rather than|change|switch|replace|should be|make (?:it|that|the)|set|use|raise|lower|increase"
     r"|reduce|i meant)\b|, not\b|改[成为到用]|换[成为]|调[到整]|[,而]不是"
@@ -170,15 +173,8 @@ def _table_settings(work: Work, nodes: list[Raw], new: str, old: str) -> Iterato
                 props |= {"column": numbers[-1]} if (numbers := [c.name for c in columns if c.kind == "N"]) else {}
             props |= {"column": None} if function == "count" else {}
         elif node["type"] == "table_sort":
-            props |= (
-                {"descending": True}
-                if has(DOWN, new)
-                else {"descending": False}
-                if has(f"{UP}|{LOW}", new)
-                else {"descending": True}
-                if has(HIGH, new)
-                else {}
-            )
+            orders = {DOWN: True, f"{UP}|{LOW}": False, HIGH: True, _REVERSES: not node["props"].get("descending")}
+            props |= next(({"descending": is_down} for cue, is_down in orders.items() if has(cue, new)), {})
             if (
                 columns
                 and (has(r"\bsort|排序", new + old) or not any(each["type"] == "table_group" for each in nodes))
@@ -216,7 +212,7 @@ def _numbers(work: Work, nodes: list[Raw], new: str, old: str) -> Iterator[Chang
     if not (found := rx("<NUM>").findall(new)):
         return
     value, was, operator = number(found[-1]), [number(each) for each in rx("<NUM>").findall(old)], operator_of(new)
-    is_limit = has(r"\b(?:top|bottom|first)\b|前", new + old)
+    is_limit = has(rf"\b(?:top|bottom|first)\b|前|{_SHOWS_SOME}", new + old)
     for node in nodes:
         props = node.get("props", {})
         name = {"table_sort": "limit", "table_filter": "value", "wait": "seconds"}.get(node["type"])

@@ -1,6 +1,6 @@
 """Reads a request's clauses in turn, and nests their steps under its ifs, eaches and otherwises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sayso.assistant.outline import PARALLEL, Step, gap, ref
 from sayso.assistant.reading import cues
@@ -50,11 +50,14 @@ class Reader:
             await self._clause(clause)
         await self._tables.finish()
         self._send_last(text)
+        self._guard_first()
         work.sketch.unread += [each for each in omitted_guards(work, clauses) if each not in work.sketch.unread]
         for sentence in {clause.sentence for clause in clauses if has(cues.TOGETHER, clause.text)}:
             self._side_by_side(" ".join(c.text for c in clauses if c.sentence == sentence and not c.follows))
         for step in work.made:
-            if step.type == "foreach" and not step.body:
+            if step.type == "foreach" and not step.body and step in self.steps and has(r"\bfor all\b", text):
+                self.steps.remove(step)
+            elif step.type == "foreach" and not step.body:
                 missing = gap(Text("what to do with each item", "对每一项做什么"))
                 step.body.append(Step(work.ids.new("todo"), "set_var", {"values": {"todo": missing}}))
         return self.steps
@@ -71,6 +74,14 @@ class Reader:
             self.steps.remove(first)
             self.steps.append(first)
             first.props |= {"json": self.work.data.as_json} if self.work.data else {}
+
+    def _guard_first(self) -> None:
+        """An approval that ends a job would guard nothing, so it was meant to come before the sending."""
+        sends = [at for at, step in enumerate(self.steps) if "method" in step.props]
+        after = self.steps[sends[-1] + 1 :] if len(sends) == 1 else []
+        is_idle = all(step.type in ("approval", "wait") and not step.branches for step in after)
+        if after and is_idle and after[0].type == "approval":
+            self.steps.append(self.steps.pop(sends[-1]))
 
     def _schedule(self, text: str) -> str:
         work, found = self.work, read_schedule(text)
@@ -136,7 +147,7 @@ class Reader:
             return
         text = await self._branch(text)
         if not (text := rx(r"^(?:[ ,]|then\b|就|则|再|才)+").sub("", text)) or has(
-            r"^(?:do nothing(?: at all)?|stop|move on(?: to the next\b.*)?|skip it"
+            r"^(?:do nothing(?: at all)?|stop|finish|end|move on(?: to the next\b.*)?|skip it"
             r"|nothing(?: [a-z]+)*|ignore it|leave it(?: be"
             r"| alone)?|do (?:this|it"
             r"|that)|run (?:this|it)"
@@ -149,6 +160,9 @@ class Reader:
         plain = self._without_columns(text)
         if given := not work.made and rx(cues.BRINGS_FIGURE).search(plain):
             work.tested = work.ask_for(identifier(given[1]), "number")
+            return
+        if work.data and work.data.kind == "reply" and (field := rx(cues.NAMES_A_FIELD).search(plain)):
+            work.data = replace(work.data, called=field[1] or field[2])
             return
         count = len(work.made)
         if await use_page(work, plain) or await self._route(plain):
@@ -280,6 +294,9 @@ class Reader:
             # With nothing to do or not do, "if" can only choose rows.
             return text if has("unless", lead[0]) else text[lead.end() :]
         test, rest = self._cut(text[lead.end() if lead else 0 :].strip())
+        is_in_loop = any(scope.step.type == "foreach" for scope in self._scopes)
+        if lead and work.sheet.is_seen and not (rest or is_in_loop) and has(r"^an? (?:row|line|record|entry)\b", test):
+            return text if has("unless", lead[0]) else f"for each row {test}"
         # Chinese often states a condition with no word for "if".
         is_bare = (
             work.data
@@ -305,7 +322,8 @@ class Reader:
     def _cut(text: str) -> tuple[str, str]:
         """A condition and what follows it, where no comma parts them."""
         action = rx(
-            r"(?<!\bthe)(?<!\bits)(?<!\ba) (?=(?:post|send|notify|alert|call|ask|tell|e-?mail|trigger|push"
+            r" (?:you|we) (?=post|send)|(?:(?<=\d)|(?<=true)|(?<=false)) (?=(?:get|wait|have|do|make|just|then)\b)"
+            r"|(?<!\bthe)(?<!\bits)(?<!\ba) (?=(?:post|send|notify|alert|call|ask|tell|e-?mail|trigger|push"
             r"|forward|submit)\b(?! is| are)|goes to|should <U>|<U> (?:gets|receives))|的话|(?<!小)时(?![间长])"
             r"|(?<=\d) (?=(?:it|this|they|that|someone|somebody|we|i) "
             r"(?:needs?|must|should|ha(?:s|ve) to|goes|go|gets?)\b)"

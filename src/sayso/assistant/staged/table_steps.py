@@ -60,7 +60,10 @@ class TableSteps:
             return self._measure(query)
         counted = [figure.column for figure in query.figures if figure.function == "count_distinct"]
         subject = query.ranking.subject.name if query.ranking and query.ranking.subject else None
-        return next(filter(None, [subject, *query.by, *counted]), gap(Text("which column is blank", "哪一列为空")))
+        return next(
+            filter(None, [subject, *query.by, *counted, *(query.dedupe or [])]),
+            gap(Text("which column is blank", "哪一列为空")),
+        )
 
     def _measure(self, query: Query) -> str:
         """The number column that the request is about, where it does not say."""
