@@ -115,3 +115,16 @@ def test_a_changed_page_is_mended_by_approval_or_by_picking(space, page, remote)
     page.get_by_role("button", name="Use this element").click()
     expect(selector).to_have_value('role=button[name="Print"]')
     assert not remote.calls_to("/sent")
+
+
+def test_a_repair_is_not_saved_over_a_version_made_since_the_run(space, page, remote):
+    remote.routes["/"] = "<button>Save order</button>"
+    flow = line(opens(remote.url + "/"), clicks("text='Save'", timeout_s=0.5), name="orders")
+    workflows.save(space, flow)
+    failed = runs.wait(space, runs.start(space, workflows.pin_saved(space, "orders"), {}, consent=True))
+    workflows.save(space, flow | {"description": "changed since"})
+    page.goto(f"/runs/{failed.run_id}")
+    with page.expect_response(lambda reply: reply.request.method == "PUT") as saving:
+        page.get_by_role("button", name="Approve and save").click()
+    assert saving.value.status == 409
+    assert workflows.pin_saved(space, "orders").version == 2

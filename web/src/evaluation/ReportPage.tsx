@@ -91,19 +91,17 @@ function ReportView({ report }: { report: Report }) {
             {!before && <Switch label={t("Only failed", "只看未通过")} checked={onlyFailed} onChange={setOnlyFailed} />}
           </div>
           {others.length > 0 && (
-            <select
-              className="compare-with"
-              aria-label={t("Compare with", "对比")}
-              value={before}
-              onChange={(event) => setBefore(event.target.value)}
-            >
-              <option value="">{before ? t("No comparison", "不对比") : t("Compare with…", "与其他评测对比…")}</option>
-              {others.map((other) => (
-                <option key={other.id} value={other.id}>
-                  {titleOf(other)} · {ago(other.started_at)}
-                </option>
-              ))}
-            </select>
+            <label className="row muted">
+              {t("Compare with", "对比")}
+              <select className="compare-with" value={before} onChange={(event) => setBefore(event.target.value)}>
+                <option value="">{t("Nothing", "不对比")}</option>
+                {others.map((other) => (
+                  <option key={other.id} value={other.id}>
+                    {titleOf(other)} · {ago(other.started_at)}
+                  </option>
+                ))}
+              </select>
+            </label>
           )}
         </div>
         {before ? (

@@ -27,11 +27,11 @@ const TOOLS: { id: Tool; label: string; hint: string }[] = [
 const VERBS: Record<string, string> = {
   browser_open: t("Open", "打开"),
   browser_goto: t("Go to a page", "跳转网页"),
-  browser_input: t("Type", "输入"),
+  browser_input: t("Type into", "填写"),
   browser_click: t("Click", "点击"),
   browser_select: t("Choose", "选择"),
   browser_check: t("Tick", "勾选"),
-  browser_press: t("Press Enter", "按回车"),
+  browser_press: t("Press Enter in", "按回车："),
   browser_download: t("Download", "下载"),
   browser_dialog: t("Answer the pop-up", "处理弹窗"),
   browser_tab: t("Switch tab", "切换标签页"),
@@ -78,22 +78,25 @@ export function Recorder({ onDone, onClose }: { onDone: (graph: Graph) => void; 
             </div>
             <LiveBrowser view={view} onPick={tool === "click" ? undefined : pick.mutate} />
           </div>
-          <ol aria-label={t("Recorded steps", "已录制的步骤")}>
-            {view.steps.map((step, index) => (
-              <li key={index}>
-                <span className="muted">{VERBS[step.type]}</span> {step.name}
-                {step.value && <div className="small mono">{step.value}</div>}
-                {step.is_irreversible && (
-                  <div className="row">
-                    <Badge tone="warn">{t("Cannot be undone", "不可撤销")}</Badge>
-                    <Badge tone={step.is_verified ? "good" : undefined}>
-                      {step.is_verified ? t("Verified", "会核对结果") : t("No sign of success", "缺少成功标志")}
-                    </Badge>
-                  </div>
-                )}
-              </li>
-            ))}
-          </ol>
+          <div className="stack tight">
+            <h3 id="recorded-steps">{t("Recorded steps", "已录制的步骤")}</h3>
+            <ol aria-labelledby="recorded-steps">
+              {view.steps.map((step, index) => (
+                <li key={index}>
+                  <span className="muted">{VERBS[step.type]}</span> {step.name}
+                  {step.value && <div className="small mono">{step.value}</div>}
+                  {step.is_irreversible && (
+                    <div className="row">
+                      <Badge tone="warn">{t("Cannot be undone", "不可撤销")}</Badge>
+                      <Badge tone={step.is_verified ? "good" : undefined}>
+                        {step.is_verified ? t("Verified", "会核对结果") : t("No sign of success", "缺少成功标志")}
+                      </Badge>
+                    </div>
+                  )}
+                </li>
+              ))}
+            </ol>
+          </div>
         </div>
       )}
     </OwnBrowser>
