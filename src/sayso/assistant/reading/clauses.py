@@ -50,6 +50,9 @@ _REGULAR = {
     ),
     r"(?<=[,。;])([a-z_]+ ?不?(?:是|为|等于) ?(?:[\w.-]+|<Q>)) ?(?:时|就|则)": r"如果\1,",
     r"(?<=[,.;] )if not(?= do nothing)|\bif it(?: is|'s| does) not(?=,)": "otherwise",
+    r"\b(post|send)((?: it)? to <U>) (if [^,.]+?),? (?:or|and) to (<U>) (if [^,.]+)": r"\3, \1\2. \5, \1 to \4",
+    r"\bsend (<U>) ((?:one|an?|the) [^,.]+)": r"send \2 to \1",
+    r"只有([^,。;]*?(?:\d|[是为])[^,。;]*?)时?才(?=[^,。;]*<U>)": r"如果\1,",
     r"\bin (?:that|which) case\b": "if so,",
     r"\b(?:do not|never) ((?:post|send|notify|call|alert)\b[^.,;]*) (?:if|when)\b": r"\1 unless",
     r",(?=或者|并且|而且)": "",
@@ -198,7 +201,7 @@ def _in_order(pieces: list[str]) -> list[str]:
             and not has(rf"^(?:{IF})|\b(?:see|check|ask|decide)$", late[1])
             and _can_lead(late[2], late[3])
         ):
-            ordered += [_as_lead(late[2], late[3]), late[1]]
+            ordered += [*_each_first(late[1], late[3]), _as_lead(late[2], late[3]), late[1]]
         elif early and has(APPROVAL, early[1]):
             ordered += [early[1], early[2]]
         elif (
@@ -208,10 +211,19 @@ def _in_order(pieces: list[str]) -> list[str]:
             and has(acts, ordered[-1])
             and not has("to <U>", bare)
         ):
-            ordered.insert(-1, rx(r"^(?:but |only )+").sub("", bare))
+            ordered[-1:-1] = [*_each_first(ordered[-1], bare), rx(r"^(?:but |only )+").sub("", bare)]
         else:
             ordered.append(piece)
     return ordered + waiting
+
+
+def _each_first(action: str, condition: str) -> list[str]:
+    """In "post each if its flag is set" the condition is asked of every item."""
+    return (
+        ["for each item"]
+        if has(r"(?<!for )\b(?:each|every)\b", action) and has(r"\b(?:its|their)\b", condition)
+        else []
+    )
 
 
 def _can_lead(word: str, words: str) -> bool:

@@ -123,12 +123,14 @@ def mark_columns(text: str, sheet: Sheet, legend: Legend) -> str:
     text = rx(r"多少([件钱])").sub(lambda m: {"件": "总数量", "钱": "总金额"}[m[1]] if terms else m[0], text)
     text = rx(r"\bhow many(?= times the (?:unit )?price)").sub("quantity", text)
     text = rx(r"去重后?的?(?:个数|数量?)(?!据)").sub("去重数", text)
+    text = rx(r"(最[高低])价(?![格钱])").sub(lambda m: m[0] if m[0] in terms else f"{m[1]}单价", text)
     text = rx(r"([各哪])国(?!家)").sub(r"\1个国家", text)
     named = [(term, entry) for term, entry in terms.items()] + list(_values(text, sheet, legend))
     for term, entry in sorted(named, key=lambda pair: -len(pair[0])):
         if isinstance(entry, Value):
             # "North of 80" is a comparison, even in a table with a region called North.
-            edged = rf"(?<![A-Za-z0-9]){re.escape(term)}(?![A-Za-z0-9]| of [£$€]?\d+\b(?![-/]))"
+            plural = "(?:e?s)?" if has("[a-z]{4}$", term) else ""
+            edged = rf"(?<![A-Za-z0-9]){re.escape(term)}{plural}(?![A-Za-z0-9]| of [£$€]?\d+\b(?![-/]))"
             text = re.sub(edged, lambda m, v=entry: legend.mark("V", m[0], v), text, flags=re.I * (len(term) > 3))  # type: ignore[misc]
             continue
         distance, column = entry

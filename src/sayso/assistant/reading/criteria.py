@@ -142,7 +142,8 @@ def _day_tests(unread: Unread, sheet: Sheet, legend: Legend) -> Iterator[_Found]
         return
     since, until = r"since|from|on or after|starting", r"until|up to|through|by|on or before"
     pattern = (
-        rf"(?:(<D>){_BE})?(?:\b(between|after|before|{since}|{until}) )?(<T>)(?: ?(?:and|to|until|到|至) ?(<T>))? ?"
+        rf"(?:(<D>){_BE})?(?:\b(between|after|before|{since}|{until}) )?(<T>)(?: ?(?:and|to|until|till|through"
+        r"|[-–~到至]) ?(<T>))? ?"
         r"([之以][后前]|以来|起)?"
     )
     for match in unread.take(pattern):

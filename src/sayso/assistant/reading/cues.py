@@ -36,6 +36,7 @@ EACH = (
 OPENS_EACH = (
     r"^(?:for (?:each|every|all)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
 )
+LIST_INSIDE = r"\b(?:in|of|under) (?:its|the) ([a-z_]+) (?:field|list|array)\b|([a-z_]+) ?(?:列表|数组)?[里中]的?每"
 TOGETHER = r"\b(?:at the same time|in parallel|simultaneously|at once|concurrently)\b|同时|并行"
 AFTERWARDS = (
     r"^(?:finally|afterwards|at the end|(?:when|once) (?:\S+ ){0,3}?(?:done|finished)|in (?:either|any) case"

@@ -9,10 +9,11 @@ FUNCTIONS = {
     "average": r"\b(?:averag\w+|mean|avg|typical)\b|平均值?|均值|均(?=价)",
     "sum": r"\b(?:sums?|summ(?:ed|ing)|(?:sub)?total\w*|add(?:ed|ing|s)? (?:\S+ ){0,3}?(?:up|together)"
     r"|aggregate\w*|combined"
-    r"|altogether|tot up|tally|roll up|overall|how much)\b|汇总|合计|求和|总和|之和|总计|加总|加起来|累计|一共|总共|总",
+    r"|altogether|tot up|tally|roll up|overall(?! (?:av|mean|median|high|low|max|min))|how much)\b|汇总|合计|求和"
+    r"|总和|之和|总计|加总|加起来|累计|一共|总共|总",
 }
 HIGH = (
-    r"\b(?:highest|largest|biggest|greatest|most|top|best|max(?:imum)?|dearest|priciest|latest|newest|busiest"
+    r"\b(?:highest|largest|biggest|greatest|most|top|best|max(?:imum)?|dearest|priciest|costliest|latest|newest|busiest"
     r"|heaviest|longest)\b|最[高大多贵好新晚近畅]"
 )
 LOW = (
@@ -29,7 +30,8 @@ PERIODS = {
 DIFFERENT = r"\b(?:distinct|unique|different|separate)\b|不同|去重|不重复"
 _PER = (
     r"(?:\b(?:per|each|every|by|across|for all|according to)(?: (?:the|both|each|single|individual|different|distinct"
-    r"|unique))* |按照?|根据|每一?[个位种家张款类名样]?|各个?|分|(?<![个少张种位家笔条名款])不同的?)"
+    r"|unique|(?:combination|pair) of))* |按照?|根据|每一?[个位种家张款类名样]?|各个?|分"
+    r"|(?<![个少张种位家笔条名款])不同的?)"
 )
 _COUNTS = (
     r"\b(?:how many|how often|number of|counts?(?: of| up)?|(?<!not )(?<!only )counting(?! only)|tally"
@@ -83,7 +85,8 @@ def read_figures(unread: Unread, query: Query, sheet: Sheet, legend: Legend) -> 
         if found[-1:] == [Figure("count")] and (late := unread.take_one(rf"(?:{DIFFERENT})的? ?(<K>)")):
             found[-1] = Figure("count_distinct", names_in(legend, late[0])[0])
     any_function = "|".join(FUNCTIONS.values())
-    extremes = rf"(?:{HIGH}|{LOW})(?={AND})|(?:(?<=and )|(?<=[和与、]))(?:{HIGH}|{LOW})"
+    either = f"(?:{HIGH}|{LOW})"
+    extremes = rf"{either}(?={AND}| ?<N>{AND}{either} ?<N>)|(?:(?<=and )|(?<=[和与、])){either}"
     for match in rx(rf"(?:(?:{any_function}|{extremes})(?:{AND})?)+").finditer(unread.text):
         functions = [
             name for name, pattern in (FUNCTIONS | {"max": HIGH, "min": LOW}).items() if has(pattern, match[0])

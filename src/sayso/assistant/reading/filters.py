@@ -39,7 +39,8 @@ _PREPOSITIONS = r"outside|other than|besides|apart from|aside from|without|but$"
 _LISTS = r"\b(?:and|n?or)\b|[,、和与及或]"
 _KEEPS = r"\b(?:keep\w*|only|just|show|list|find)\b|只|保留"
 _NEGATED = (
-    r"(?:\b(?:not|neither)\b|n't)(?: (?:yet|from|in|to|for|the|a|an|be|equal|come|go|going|sold|shipped|placed|based"
+    r"(?:\b(?:not|neither)\b|n't)(?: (?:yet|been|from|in|to|for|the|a|an|be|equal|come|go|going|sold|shipped|placed"
+    r"|based"
     r"|made|by|ones?|those|rows|lines|orders|any|anything|if|where|with|that|are|is|have|has|located"
     r"|outside))* ?$|\bnon-$|(?:不是|不在|非|不等于|不为|不属于|不来自)(?:来自)? ?$"
 )

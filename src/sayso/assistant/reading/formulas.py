@@ -48,7 +48,7 @@ _NAMED_BEFORE = (
 )
 _NAMED_AFTER = (
     r"^(?: (?:for|of|on|per) (?:each |every )?(?:row|line))?,? (?:to (?:get|give|make)|as|into|in(?= a new)|giving"
-    r"|(?:and )?(?:call|name|label) (?:it|that)|(?:called|named)) "
+    r"|(?:and )?(?:call|name|label) (?:it|that|the (?:new )?(?:column|result))|(?:called|named)) "
     rf"(?:(?:an?|the|new|column|called|named) )*({_NAME})(?=$|[.,;]| (?:and|then|column|for|per)\b)",
     r"^,?(?:得到|算出|作为|得出|记为|计算)(<NKDQ>|[一-鿿]{2,4}?)(?=$|[,。;列])",
 )

@@ -29,6 +29,10 @@ _PLAINLY = {
     r"\bmore (?:small|low|little) than\b": "under",
     r"(?:\bfrom )?(?:<D> )?(<T>) ?(?:(?:and|or) (?:later|after)\b(?! <T>| th)|onwards?)": r"since \1",
     r"(<T>) ?(?:and|or) (?:earlier|before)\b(?! <T>)": r"until \1",
+    r"(<T>) ?[及或][之以]后": r"\1起",
+    r"(<T>) ?[及或][之以]前": r"until \1",
+    r"\b(?:every|each) (?=<K> (?:but|except|other than|apart from) )": "any ",
+    r"\bhourly (?=<N>)": "",
     # Blanks
     r"\b(?:nobody|no[- ]one|\w+ (?:forgot|failed) to|\w+ (?:did|has|have) not|\w+ never) (?:has |had )?"
     r"(?:fill|enter|record|put|typ|wr[io]t)\w*(?: in| out| down)? (?:the |an? )?(<C>)": r"\1 is empty",

@@ -12,6 +12,13 @@ from sayso.assistant.reading.words import AND, Legend, Unread, first_of, has, rx
 from sayso.text import Text
 
 
+def _are_rivals(first: list[Test], second: list[Test]) -> bool:
+    """No row is both from Spain and from Italy, so either was meant."""
+    tests = [*first, *second]
+    is_alike = all(test.operator == "equals" and test.column == tests[0].column for test in tests)
+    return is_alike and second[0] not in first
+
+
 class QueryReader:
     def __init__(self, sheet: Sheet, legend: Legend, assumptions: list[Text]) -> None:
         self.sheet, self.legend, self.assumptions = sheet, legend, assumptions
@@ -69,7 +76,8 @@ class QueryReader:
             r"|只?(?:保留|留)(?:第|(?:最先|首次|第[一1]次)出现的|最前面的?)?那?[一1]?[条行]"
         )
         if unread.take(
-            rf"\b(?:de-?)?dup(?:licat|e)\w*|\brepeat(?:s|ed)\b|{one_each}|(?:不要|别)重复|(?<!不)重复|去重(?!后?的?<K>数)"
+            rf"\b(?:without )?(?:(?:de-?)?dup(?:licat|e)\w*|repeat(?:s|ed)\b)|{one_each}|(?:不要|别)重复"
+            r"|(?<!不)重复|去重(?!后?的?<K>数)"
         ):
             named = names_in(self.legend, "".join(match[0] for match in unread.take("<KD>")))
             self.query.dedupe = named or self.query.dedupe or self.query.pick or []
@@ -118,6 +126,8 @@ class QueryReader:
                 unread.take("<K>")
                 self._want(test)
                 query.having.append(group)
+            elif rival := next((each for each in query.filters if _are_rivals(each, group)), None):
+                rival += group
             else:
                 query.filters.append(group)
         units = self.sheet.meaning("quantity", "N")
@@ -154,10 +164,12 @@ class QueryReader:
                 rf"(?:{DIFFERENT})(?: (?:values?|combinations?|pairs?) (?:of|in)"
                 rf"| list of)?(?: the)?的? ?<C>(?:{AND}<C>)*"
                 r"|\b(?:which|what) <K> (?:appear|occur|are (?:there|in\b(?! ?¦))"
-                r"|(?:do |did |have )?we\b(?!.*¦))|(?:有|出现[过了]?)哪些<K>"
+                r"|(?:do |did |have )?we\b(?!.*¦))|(?:有|出现[过了]?)哪些<K>|出现过的<K>"
             )
         ):
             query.dedupe = query.pick = names_in(self.legend, unique[0])
+        elif but := unread.take_one(rf"\b(?:columns?|fields?) (?:but|{DROPS})(?: for)? (?:the )?<C>(?:{AND}<C>)*"):
+            query.omit += names_in(self.legend, but[0])
         elif listed := unread.take_one(
             rf"<C>(?:{AND}<C>)+|<C>(?= columns?\b|(?<=just <K>)$|(?<=only <K>)$"
             r"|这?一?列(?!出))|(?<=column )<C>|(?<=只保留)<C>$"

@@ -11,7 +11,7 @@ _LEADS = r"(?:(?:comes?|go(?:es)?|being|is|are|listed|shown) )*first"
 DOWN = (
     r"\bdesc(?:ending)?\b|\bdecreasing|\breverse|\b(?:high|larg|big|most|new)\w* (?:expensive )?(?:\S+ )?"
     rf"(?:to (?:the )?(?:low|small|least|few|old|cheap)\w*|{_LEADS}|at the top"
-    r"|on top)\b|\b(?:latest|dearest|priciest) first|\bz to a|降序|倒序|[从由][高大多新贵晚][到至往]"
+    r"|on top)\b|\b(?:latest|dearest|priciest|costliest) (?:\S+ )?first|\bz to a|降序|倒序|[从由][高大多新贵晚][到至往]"
     r"|[高大多贵]的[排放]?在?最?[前上]"
 )
 UP = (

@@ -25,6 +25,7 @@ _RECURS = (
     r"(?:minute|min|hour|day|morning|afternoon|evening|night|week|weekday|workday"
     r"|weekend|month"
     rf"|quarter)s?\b|{_EVERY} {_DAY}|\b(?:hourly|daily|nightly|weekly|monthly|quarterly|weekdays|weekends|workdays)\b"
+    r"(?! (?:rate|wage|pay|fee|cost|salary|price|rent|charge)s?\b)"
     rf"|\b(?:working|business) days|days? (?:to|through|until) {_DAY}|(?:sun|mon|tues|wednes|thurs|fri|satur)days"
     rf"|{_OF_MONTH}"
     rf"|(?:{_DAY}|weekday|weekend) (?:morning|afternoon|evening|night|lunchtime)s\b"

@@ -40,7 +40,10 @@ def act(work: Work, text: str, sends: list[tuple[str, str]]) -> None:
         seconds = next(seconds for pattern, seconds in _SECONDS.items() if has(pattern, unit))
         work.add("pause", "wait", seconds=(number(count) or 1) * seconds)
     _use_named(work, text)
-    is_writing = has(WRITES, text) or (has(WRITING, text) and not work.last("agent") and not work.sheet.is_seen)
+    is_written = work.last("agent") or (
+        work.data and work.data.kind == "text" and work.data.node and has(r"\bthe\b", text)
+    )
+    is_writing = has(WRITES, text) or (has(WRITING, text) and not is_written and not work.sheet.is_seen)
     if (verb := _extraction(work, text)) and not (work.data and work.data.kind == "table"):
         # "The date and the sum are to be extracted" names them first.
         is_passive = has(r"ed\b|dug|拆成", verb[0]) or not text[verb.end() :].strip()

@@ -23,6 +23,22 @@ STAGES = {
 _AFTER_GROUPING, _AFTER_SORTING = 5, 6
 
 
+def _widen(node: Raw, step: Step) -> bool:
+    """A second value for a filtered column is one more to keep, since no row could have both."""
+    old, new = node.get("props", {}), step.props
+    kept = [each["value"] if each.get("operator") == "one_of" else [each.get("value")] for each in (old, new)]
+    is_rival = (
+        node["type"] == step.type == "table_filter"
+        and old.get("column") == new["column"]
+        and {old.get("operator", "equals"), new["operator"]} <= {"equals", "one_of"}
+        and isinstance(kept[0], list)
+        and not any(value in kept[0] for value in kept[1])
+    )
+    if is_rival:
+        patching.update(node, {"operator": "one_of", "value": kept[0] + kept[1]})
+    return is_rival
+
+
 class Addition:
     def __init__(self, work: Work, document: Raw) -> None:
         self.work, self.document = work, document
@@ -69,6 +85,10 @@ class Addition:
             self._bypass(new[-1], anchor)
             if given and work.data and work.data != given and anchor.get("props", {}).get("json") == given.as_json:
                 anchor["props"]["json"] = work.data.as_json
+            elif given and work.data and given.kind == work.data.kind == "table":
+                patching.redirect(
+                    document, given.expression, work.data.expression, patching.downstream(document, new[-1].id)
+                )
         else:
             last = self._place_in_chain(new, text) if given and given.kind == "table" else None
             for step in (rest := [step for step in new if step.type not in STAGES] if last else new):
@@ -134,6 +154,8 @@ class Addition:
         """Each table step goes where it belongs, a filter before the grouping. Gives the chain's last node."""
         for step in (step for step in new if step.type in STAGES):
             chain = self._tables()
+            if any(_widen(node, step) for node in chain):
+                continue
             same = next(
                 (node for node in chain if node["type"] == step.type and step.type in ("table_sort", "table_group")),
                 None,

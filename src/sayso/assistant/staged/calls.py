@@ -13,7 +13,7 @@ from sayso.assistant.visiting import fields_at
 from sayso.text import Text
 
 _INSIDE = (
-    r"\bthe (?!json\b)(\w+) (?:field|array|key|property) (?:of|at|in|from) <U>"
+    r"\bthe (?!json\b)(\w+) (?:field|array|list|key|property) (?:of|at|in|from|returned by) <U>"
     r"|\b(?:called|named|with name|under the key) (\w+|<Q>)"
     r"|\bunder (<Q>|[a-z_]+(?=$| in | of ))|(?:返回|里面?|中)的 ?([a-z_]+) ?(?:列表|数组|字段)"
 )

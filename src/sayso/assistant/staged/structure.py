@@ -193,6 +193,8 @@ class Reader:
             is_shared or has(f"^(?:{cues.EACH})$", text)
         )
         if not in_loop and (is_loop or (is_each and self._has_items())):
+            if work.data and work.data.kind == "reply" and (inside := rx(cues.LIST_INSIDE).search(plain)):
+                work.data = replace(work.data, inside=inside[1] or inside[2])
             self._each()
         if not is_table:
             self._only_some(plain)
@@ -206,7 +208,8 @@ class Reader:
     def _without_columns(self, text: str) -> str:
         """In "status Approved" the word stays a value, and asks nobody for anything."""
         legend = self.work.legend
-        values = rx(rf"(?<=<K> )<V>|(?<=<K> is )<V>|<V>(?= (?:{ROW_WORDS}))")
+        sends = has(rf"https?:|{SENDS}|\bask", self.work.desk.words)
+        values = rx(rf"(?<=<K> )<V>|(?<=<K> is )<V>|<V>(?= (?:{ROW_WORDS}))" if sends else "<V>")
         return legend.without_columns(values.sub(lambda m: legend.mark("Q", m[0], legend.words(m[0])), text))
 
     def _has_heard(self, count: int) -> bool:

@@ -150,6 +150,8 @@ class TableSteps:
 
     def _sort(self, query: Query, ranking: Ranking, per: list[str]) -> None:
         name = ranking.column.name if ranking.column else None
+        if name is None and len(query.pick) == 1 and not ranking.limit:
+            name = query.pick[0]
         if name is None and ranking.descending is None and not query.figures:
             if ranking.limit:
                 self.add("first", "table_query", sql=f"SELECT * FROM t LIMIT {ranking.limit}")

@@ -57,7 +57,7 @@ _BY_SOMEONE = (
 _POINTS_BACK = r"\b(?:those|these|them|the rest|the others|first one|everything else)\b|这些|那些|其[他余]|剩下|别的"
 _NOT_A_NAME = (
     r"(?!(?:the|a|an|it|them|that|those|this|these|its|their|of|for|per|by|and|or|is|are|in|to|as|up|with|each"
-    r"|all|both|one|totals?|sums?|appears|occurs|shows|gets"
+    r"|all|both|one|totals?|sums?|appears?|occurs?|shows|gets"
     r"|averages?|numbers?|counts?|figures?|first|last|how|me|out|over|under|above|below|more|less|at|on|sold|selling"
     r"|expensive|popular|common"
     r"|frequent\w*|recent|having|totall?ing|reach|pair|combination|named|listed|shown|\w{3,}ing(?= )|sell|shift"
