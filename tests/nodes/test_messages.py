@@ -244,6 +244,12 @@ def test_apprise_carries_text_and_files(space, remote, send, report):
     assert len(remote.calls) == 3
 
 
+def test_through_apprise_a_cells_text_calls_on_nobody(space, remote, send):
+    channels.save(space, "channel", "team", "apprise", {"url": f"json://{remote.url[7:]}/hook"})
+    assert send(text="@everyone <@&12> a@here.example").success
+    assert remote.calls[0].json["message"].split() == ["@\u200beveryone", "<@\u200b&12>", "a@here.example"]
+
+
 def test_the_allow_list_covers_channels(robot, send, monkeypatch):
     sent = robot("wecom")
     monkeypatch.setenv("SAYSO_ALLOWED_HOSTS", "erp.example.com")

@@ -1,6 +1,7 @@
 """Telegram, Teams, Discord, ntfy and the other services that Apprise reaches."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -18,6 +19,11 @@ from sayso.text import Text
 
 # Apprise takes their 200 for success, whatever its body says.
 _HAVE_OWN_TYPE = {"dingtalk": "dingtalk", "wecombot": "wecom", "feishu": "feishu", "lark": "feishu"}
+
+
+def _calling_nobody(text: str) -> str:
+    """Discord and its like read these in a message as a call to a whole room. A zero-width space makes them words."""
+    return re.sub(r"@(?=(?:everyone|here|channel|all|room)\b(?!\.\w))|(?<=<)[@!]", "\\g<0>\u200b", text)
 
 
 def _service(url: str) -> Any:
@@ -56,9 +62,11 @@ class AppriseService(Channel):
         service.retry = 0
         # Sent one by one, so that it is known which arrived. The room left over is for markup and the title.
         room = max(int(service.body_maxlen * 0.8) - len(message.title), 40)
-        texts = numbered(for_chat(message.text) or message.title, room, len)
+        texts = numbered(_calling_nobody(for_chat(message.text) or message.title), room, len)
         sends = [(text, None) for text in texts] + [(file.name, file) for file in message.files]
-        return [partial(asyncio.to_thread, self._notify, service, message.title, *each) for each in sends]
+        return [
+            partial(asyncio.to_thread, self._notify, service, _calling_nobody(message.title), *each) for each in sends
+        ]
 
     def _notify(self, service: Any, title: str, text: str, file: File | None) -> None:
         from apprise import Apprise
