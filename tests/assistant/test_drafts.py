@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -25,6 +26,13 @@ def props_of(drafted, type):
 def test_the_built_in_requests_give_the_right_rows_and_calls(space):
     cases = [case for case in scoring.load(None, None, ":") if not any(words in case.request for words in FOR_A_MODEL)]
     assert len(cases) >= 60
+    assert [score.request for score in scoring.score(space, cases) if score.outcome != "right"] == []
+
+
+@pytest.mark.parametrize("part", range(3))
+def test_less_usual_wordings_give_the_right_rows_and_calls(space, part):
+    """The requests and what they should give are model-written."""
+    cases = scoring.load(Path(__file__).with_name("wordings.json"), None, ":")[part::3]
     assert [score.request for score in scoring.score(space, cases) if score.outcome != "right"] == []
 
 
@@ -118,6 +126,11 @@ def test_what_was_not_given_is_a_gap_that_blocks_running(draft, space, request_)
 def test_a_figure_that_each_run_is_given_can_be_tested(draft, run):
     document = draft("Make a workflow that takes an amount and asks for approval if it is over 5000.").document
     assert [run(document, {"amount": amount}).status for amount in (5000, 5001)] == ["success", "waiting_human"]
+
+
+def test_a_pause_that_was_not_understood_is_a_gap_and_is_not_dropped(draft):
+    drafted = draft("Fetch https://a.example/x, twiddle your thumbs 30 seconds, then post it to https://a.example/y.")
+    assert "30 seconds" in str(props_of(drafted, "set_var")) and drafted.problems
 
 
 def test_do_not_post_if_is_not_post_if(draft, run, remote):

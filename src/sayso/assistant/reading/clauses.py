@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sayso.assistant.reading.frames import in_usual_frames
 from sayso.assistant.reading.verbs import CLEARANCE, SIGNS_OFF
 from sayso.assistant.reading.words import has, rx
 
@@ -25,7 +26,7 @@ APPROVAL = (
 )
 IF = (
     r"(?:(?:and|but|only|then) )*(?:if|when(?:ever)?|in case|in the event(?: that)?|provided(?: that)?|as long as"
-    r"|should(?= the| it)"
+    r"|should(?= the| it| \w+ (?:be|exceed|fall|drop|rise|equal|reach)\b)"
     r"|unless)\b|(?:如果|若是?|假如|要是|一旦|当(?![天日月前]))"
 )
 ELSE = (
@@ -37,45 +38,6 @@ ELSE = (
 )
 
 _SENTENCE = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bno)[.!?](?=\s|$)|[。\n;]|[!?](?=[一-鿿])"
-_REGULAR = {
-    r"(?:^|(?<=[.!:,] ))(?:(?:does|do|did|is|are|has|have) )?([^.?!:,]*(?:<UQ>|\d(?:\.\d)?|\bthere\b)[^.?!:,]*)\? "
-    r"(?:if (?:so|yes|it (?:is|does|has)|they (?:are|do))|then|in that case)\b,? ?": r"if \1, ",
-    r"(?:^|(?<=[.,:;] ))(approved|rejected|true|false|<NUM>|<Q>) ?(?:means|-+>|=>|→) ?(?:we |you )?": r"if it is \1, ",
-    r", as (?:reported|given|shown|returned) (?:by|at|in) (<U>),": r" at \1",
-    r"\b(?:when|once) both (?:are|have) \w+,|\b(?:for )?to save (?:time|effort|money)\b": "",
-    r"(?:看 ?)?([a-z_]+) ?(?:是|为|等于) ?([\w.-]+|<Q>) ?就(.+?)[ ,]*不(?:是|为|等于) ?\2 ?就": r",如果\1是\2,\3,否则",
-    r"(?<=[,。])(?:总结|翻译|概括|提取|写|取|拉)[完好]了?[之以]?后?": "",
-    r",? (?:and|or) (?:post (?:it )?)?to (<U>) (?:otherwise|if not|if it(?: is|'s| does) not)(?=[.;]|$)": (
-        r", otherwise post to \1"
-    ),
-    r"(?<=[,。;])([a-z_]+ ?不?(?:是|为|等于) ?(?:[\w.-]+|<Q>)) ?(?:时|就|则)": r"如果\1,",
-    r"(?<=[,.;] )if not(?= do nothing)|\bif it(?: is|'s| does) not(?=,)": "otherwise",
-    r"\b(post|send)((?: it)? to <U>) (if [^,.]+?),? (?:or|and) to (<U>) (if [^,.]+)": r"\3, \1\2. \5, \1 to \4",
-    r"\bsend (<U>) ((?:one|an?|the) [^,.]+)": r"send \2 to \1",
-    r"只有([^,。;]*?(?:\d|[是为])[^,。;]*?)时?才(?=[^,。;]*<U>)": r"如果\1,",
-    r"\bin (?:that|which) case\b": "if so,",
-    r"\b(?:do not|never) ((?:post|send|notify|call|alert)\b[^.,;]*) (?:if|when)\b": r"\1 unless",
-    r",(?=或者|并且|而且)": "",
-    r"(?:^|(?<=[.;] ))to (<U>),? (?:please )?((?:post|send|forward|push|submit) .*?)(?= - |[.,;]|$)": r"\2 to \1",
-    r"\bnothing [^.]*? to (<U>) (?:until|unless|without|before)\b[^.]*(\..* )there\b": r"\2to \1",
-    r"\bonly then (?:should|may|can|must|is|does)\b": "then",
-    r"\b(?:would|could|will) you be so (?:kind|good) as to\b|,? if you(?: would| could| can| please|'d)"
-    r"(?: be so \w+)?(?= ?[.,;?!]|$)": "",
-    r"\band, where\b(?=[^,]*,)": ", if",
-    r"(?<=, )to (?=post|send)": "",
-    r"\b(?:after|once you have) (fetch|gett?|read|download|pull)(?:ing|ed)? ([^,.]*?<U>),? ": r"fetch \2, ",
-    r"(\d ?(?:sec|min|hour)\w*) before (?:you |we )?(post|send|submit)(?:t?ing)?\b": r"\1, then \2",
-    r"\bone after (?:an|the )other\b": "one at a time",
-    r"(?<=post|send), (one by one|one at a time|separately|individually),": r" \1",
-    r" should (?:the workflow|it|you|we) (?=post|send|call)": ", ",
-    r"(?:^|(?<=[.:,;] ))([^.:,;]*<NUM>[\w ]{0,24}?) (?:means|triggers|calls for) (?=an? POST)": r"if \1, send ",
-    r" (?:to|and) (?:see|check|find out) (?:if|whether)\b": ", if",
-    r"\b(?:check|see|test) (?:if|whether) (?=.*\bif (?:so|it is|it does|yes)\b)": "if ",
-    r"[.;,]? (?:and,? )?if (?:so|it is|it does|yes)(?=,| then| post| send)": ",",
-    r"(?:看看?|检查|判断)一?下?([^,。;]*?)是(?:不是|否[是为]?)"
-    r"([^,。;?]*)[,。;?] ?(?:如果)?是(?:的话)?,?": r"如果\1是\2,",
-    r"除非([^,。;]*),否则": r"unless \1,",
-}
 _EXPLAINS = r"(?:which|whose|where|that is|i\.e\.|meaning|namely|也就是|即)"
 _JOINT = (
     rf",(?! ?{_EXPLAINS})|:(?= ?(?:{VERBS}|{IF}|for each))"
@@ -120,9 +82,7 @@ def as_commands(text: str) -> str:
 
 def split(text: str) -> list[Clause]:
     clauses = []
-    for pattern, plain in _REGULAR.items():
-        text = rx(pattern).sub(plain, text)
-    for count, sentence in enumerate(rx(_SENTENCE).split(text)):
+    for count, sentence in enumerate(rx(_SENTENCE).split(in_usual_frames(text))):
         pieces = _in_order(_pieces(sentence))
         for piece in pieces:
             if words := rx(_LEAD).sub("", piece).strip(" ,:"):

@@ -34,9 +34,10 @@ EACH = (
     r"|逐[一个条行项1]|每[一1]?[个条行项位笔份](?!整点)|[一1]人[一1]次|挨个|依次"
 )
 OPENS_EACH = (
-    r"^(?:for (?:each|every|all)|(?:go|loop|run|work|iterate) (?:through|over))\b|^(?:对于?|针对)(?:其中的?)?每|^遍历"
+    r"^(?:for (?:each|every|all)|(?:go|loop|run|work|iterate) (?:through|over))\b"
+    r"|^(?:对于?|针对)(?:其中的?)?每|^对.*的每[一1]?[项个条]$|^遍历"
 )
-LIST_INSIDE = r"\b(?:in|of|under) (?:its|the) ([a-z_]+) (?:field|list|array)\b|([a-z_]+) ?(?:列表|数组)?[里中]的?每"
+LIST_INSIDE = r"\b(?:in|of|under) (?:its|the) ([a-z_]+) (?:field|list|array)\b|([a-z_]+) ?(?:列表|数组)?[里中]?的?每"
 TOGETHER = r"\b(?:at the same time|in parallel|simultaneously|at once|concurrently)\b|同时|并行"
 AFTERWARDS = (
     r"^(?:finally|afterwards|at the end|(?:when|once) (?:\S+ ){0,3}?(?:done|finished)|in (?:either|any) case"

@@ -13,7 +13,7 @@ FUNCTIONS = {
     r"|总和|之和|总计|加总|加起来|累计|一共|总共|总",
 }
 HIGH = (
-    r"\b(?:highest|largest|biggest|greatest|most|top|best|max(?:imum)?|dearest|priciest|costliest|latest|newest|busiest"
+    r"\b(?:highest|largest|biggest|greatest|most|top|best|max(?:imum)?|dearest|priciest|costliest|steepest|latest|newest|busiest"
     r"|heaviest|longest)\b|最[高大多贵好新晚近畅]"
 )
 LOW = (

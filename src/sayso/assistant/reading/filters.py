@@ -30,7 +30,7 @@ DROPS_AFTER = (
     r"(?:算|管|了|入|在内|进去|进来|上)*\W*$"
 )
 DROPS_THOSE = (
-    rf"^(?:(?:{DROPS}) (?:those|these|them)(?: rows| lines| ones)?|\w+ (?:those|these|them)(?: rows| lines| ones)? "
+    rf"^(?:(?:{DROPS}) (?:those|these|them|it)(?: rows| lines| ones)?|\w+ (?:those|these|them)(?: rows| lines| ones)? "
     r"(?:out|away))"
     r"(?: first)?$|^先?把?(?:这些|它们)[行条]?先?都?(?:去掉|删掉|删除|剔除|排除)"
 )

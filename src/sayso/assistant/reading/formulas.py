@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sayso.assistant.reading.columns import Column, Sheet, mark_columns, synonyms
-from sayso.assistant.reading.words import Legend, first_of, has, rx
+from sayso.assistant.reading.words import Legend, Wordings, first_of, has, reworded, rx
 from sayso.text import Text
 
 _OPERATORS = {
@@ -15,7 +15,7 @@ _OPERATORS = {
 }
 _OPERATOR = "|".join(_OPERATORS.values())
 _OPERAND = r"(?:(?:the|its|each|their) )?(?:<N>|(?<![\w.])\d+(?:\.\d+)?%?)"
-_REWORDINGS = {
+_REWORDINGS: Wordings = {
     r"\bcolumn, (\w+|<NKDQ>), (?=equal to|that is|which is|holding)": r"column called \1 ",
     rf"\b(?:multiply(?:ing)?|(?:the )?product of) ({_OPERAND})(?: column)? (?:by|with|and) ({_OPERAND})": r"\1 * \2",
     rf"\bdivid(?:e|ing) ({_OPERAND}) by ({_OPERAND})": r"\1 / \2",
@@ -63,8 +63,7 @@ class Formula:
 
 def read_formulas(text: str, sheet: Sheet, legend: Legend, assumptions: list[Text]) -> tuple[str, list[Formula]]:
     """Adds the new columns to `sheet`, and gives the text with each definition replaced by its column."""
-    for pattern, plain in _REWORDINGS.items():
-        text = rx(pattern).sub(plain, text)  # type: ignore[call-overload]
+    text = reworded(text, _REWORDINGS)
     formulas = []
     sums = rx(rf"{_OPERAND}(?: ?(?:{_OPERATOR}) ?(?:\(1 [+-] [\d.]+%\)|{_OPERAND}))+")
     while match := next((each for each in sums.finditer(text) if has("<N>", each[0])), None):

@@ -1,11 +1,12 @@
 """Roundabout ways to say something, put into the plain words that the readers know."""
 
 from sayso.assistant.reading.comparisons import ORDER
-from sayso.assistant.reading.words import rx
+from sayso.assistant.reading.words import Wordings, reworded
 
 _AMOUNT = r"[£$€¥]?<NUM>"
+_WORD = r"(?:<VQ>|(?-i:\b[A-Z]{2,}\b))"
 
-_PLAINLY = {
+_PLAINLY: Wordings = {
     # Amounts
     rf"({ORDER}|\bis|\bof|\bto|\bat) (?:minus|negative) (?=\d)": r"\1 -",
     r"(?:零下|负)(?=\d)": "-",
@@ -18,7 +19,7 @@ _PLAINLY = {
     # Comparisons
     r"\b(?:0 or negative|negative or 0)\b": "at most 0",
     r"\b(?:0 or positive|positive or 0)\b": "at least 0",
-    r"\b(?:search|look (?:in|through)) (?:the )?(<K>)(?: column)? for\b": r"\1 contains",
+    r"\b(?:search|look (?:in|through)) (?:the )?(?:<K> )?(<K>)(?: column)? for\b": r"\1 contains",
     rf"\b(?:north of|upwards of|bigger than|better than|(?:breach|surpass|pass)(?:es|ed)?) (?={_AMOUNT})": "over ",
     rf"\b(?:south of|short of|shy of|lower down than) (?={_AMOUNT})": "under ",
     rf"\b(?:capped at|no higher than|within) (?={_AMOUNT}(?! (?:sec|min|hour|day)))": "at most ",
@@ -33,6 +34,16 @@ _PLAINLY = {
     r"(<T>) ?[及或][之以]前": r"until \1",
     r"\b(?:every|each) (?=<K> (?:but|except|other than|apart from) )": "any ",
     r"\bhourly (?=<N>)": "",
+    rf"(?:either )?({_WORD}) or ({_WORD})( in (?:the|their|its) <K>)": r"\1\3 or \2\3",
+    rf"(<K> (?:contains|includes|mentions|(?:starts|begins|ends) with) )(?:either )?({_WORD}) or ({_WORD})": (
+        r"\1\2 or \1\3"
+    ),
+    # Orders and duplicates
+    r",? (?:and|then) within each <K>,? (?:go )?(?=by |from |sort |order )": ", then ",
+    r"\b(?:start|beginn?)ing (?:with|from) the (most \w+|\w{3,}est)\b": r"\1 first",
+    r"\bno (<K>) (?:should|may|must) (?:appear|occur|be listed) (?:twice|more than once)": r"remove duplicate \1",
+    r"(?<!^) before (?=(?:totall?|summ|count|averag|group|sort|add|calculat|rank)ing )": ", then ",
+    r"这\d个(?=<K>)": "",
     # Blanks
     r"\b(?:nobody|no[- ]one|\w+ (?:forgot|failed) to|\w+ (?:did|has|have) not|\w+ never) (?:has |had )?"
     r"(?:fill|enter|record|put|typ|wr[io]t)\w*(?: in| out| down)? (?:the |an? )?(<C>)": r"\1 is empty",
@@ -53,6 +64,7 @@ _PLAINLY = {
     r"\bminus (?=<N>)(?<!<N> minus )(?<!\d minus )|\bnegative-(?=<N>)": "negative ",
     rf"(?:行|记录|订单)数({ORDER}) ?(<NUM>)": r"\1\2行",
     r"(<NUM>[个件]?)或更([多少])": lambda found: found[1] + ("以上" if found[2] == "多" else "以下"),
+    r"(?<=[过于到])了(?= ?\d)": "",
     r"逾(?=\d)": "超过",
     r"不一样的": "不同的",
     r"\bat (\d[\d:]* ?(?:[ap]m)?) or (later|after|earlier|before)\b": lambda found: (
@@ -76,6 +88,4 @@ _PLAINLY = {
 
 def plainly(text: str) -> str:
     """For text whose columns are marked and whose numbers are digits."""
-    for pattern, plain in _PLAINLY.items():
-        text = rx(pattern).sub(plain, text)  # type: ignore[call-overload]
-    return text
+    return reworded(text, _PLAINLY)

@@ -67,6 +67,8 @@ class QueryReader:
         listed = [test.column for group in query.filters for test in group if test.operator == "one_of"]
         if listed and has(r"\b(?:separately|each|respectively|apiece)\b|分别|各", clause):
             query.by = [str(listed[0])]
+        elif self._last_key and has(r"^(?:each )?with (?:its|their)\b", clause):
+            query.by = [self._last_key]
         elif key := not has("<V>", clause) and unread.take_one(r"<K>(?! column)"):
             query.by = names_in(self.legend, key[0])
 
@@ -75,7 +77,11 @@ class QueryReader:
             r"\b(?:one|1|a single|the first) (?:row|line|record|entry) (?:per|for each|of each)\b"
             r"|只?(?:保留|留)(?:第|(?:最先|首次|第[一1]次)出现的|最前面的?)?那?[一1]?[条行]"
         )
+        self.query.is_one_each |= has(
+            r"(?<!keep )(?<!only )\b(?:one|1|a single) (?:row|line) (?:per|for each)\b", unread.text
+        )
         if unread.take(
+            r"\b(?:exact )?copies of\b|\bidentical\b|"
             rf"\b(?:without )?(?:(?:de-?)?dup(?:licat|e)\w*|repeat(?:s|ed)\b)|{one_each}|(?:不要|别)重复"
             r"|(?<!不)重复|去重(?!后?的?<K>数)"
         ):

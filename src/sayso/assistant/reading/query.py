@@ -30,6 +30,8 @@ class Query:
     filters: list[list[Test]] = field(default_factory=list)
     # None keeps duplicates; an empty list compares whole rows.
     dedupe: list[str] | None = None
+    # It was said as "one row per country", which with figures to show is a grouping.
+    is_one_each: bool = False
     by: list[str] = field(default_factory=list)
     period: str | None = None
     figures: list[Figure] = field(default_factory=list)

@@ -5,6 +5,7 @@ Patterns can then speak of "a number column" or "an address", and a column calle
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -14,6 +15,8 @@ from typing import Any
 _KINDS = "NKDVQUFTW"
 _FIRST, _SPAN = 0xF0000, 0x1800
 _CLASSES = {kind: f"{chr(_FIRST + n * _SPAN)}-{chr(_FIRST + (n + 1) * _SPAN - 1)}" for n, kind in enumerate(_KINDS)}
+
+Wordings = dict[str, str | Callable[[re.Match[str]], str]]
 
 AND = r" ?(?:,? ?and|[,、和与及&/]) ?(?:(?:the|by|per|each|then) )*"
 
@@ -53,6 +56,13 @@ def has(pattern: str, text: str) -> bool:
 def first_of(options: dict[str, str], text: str) -> str | None:
     """The first key whose pattern is in the text."""
     return next((key for key, pattern in options.items() if has(pattern, text)), None)
+
+
+def reworded(text: str, wordings: Wordings) -> str:
+    """Each pattern in turn gives way to its plainer words."""
+    for pattern, plain in wordings.items():
+        text = rx(pattern).sub(plain, text)
+    return text
 
 
 def is_chinese(text: str) -> bool:

@@ -67,7 +67,7 @@ def act(work: Work, text: str, sends: list[tuple[str, str]]) -> None:
     if has(SENDS, text) and has(rf"(?:\bto|到|给).*(?:{SYSTEM})", text) and not work.named("channel", text):
         missing = gap(Text(f"the address for: {work.said(text)}", f"网址：{work.said(text)}"))
         work.add("send", "http_request", method="POST", url=missing, json=work.data and work.data.as_json)
-    elif has(TELLS, rx(r"(?:起草|写)[一1]?[份封个条][一-鿿]{0,6}?(?:通知|提醒)").sub("", text)) or work.named(
+    elif has(TELLS, rx(r"(?:起草|写|拟|生成)[一1]?[份封个条][一-鿿]{0,6}?(?:通知|提醒)").sub("", text)) or work.named(
         "channel", text
     ):
         tell(work, text)

@@ -14,6 +14,7 @@ from sayso.text import Text
 
 _INSIDE = (
     r"\bthe (?!json\b)(\w+) (?:field|array|list|key|property) (?:of|at|in|from|returned by) <U>"
+    r"|<U> (?:has|holds|contains|returns) an? (\w+) (?:array|list)\b"
     r"|\b(?:called|named|with name|under the key) (\w+|<Q>)"
     r"|\bunder (<Q>|[a-z_]+(?=$| in | of ))|(?:返回|里面?|中)的 ?([a-z_]+) ?(?:列表|数组|字段)"
 )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sayso.assistant.outline import PARALLEL, Step, gap, ref
+from sayso.assistant.outline import Step, gap, ref
 from sayso.assistant.reading import cues
 from sayso.assistant.reading.clauses import ELSE, IF, VERBS, Clause, as_commands, split
 from sayso.assistant.reading.columns import ROW_WORDS
@@ -15,6 +15,7 @@ from sayso.assistant.staged import actions, calls
 from sayso.assistant.staged.choosing import choose_step
 from sayso.assistant.staged.conditions import member, read_condition
 from sayso.assistant.staged.omissions import omitted_guards
+from sayso.assistant.staged.rearranging import rearrange
 from sayso.assistant.staged.screens import use_page
 from sayso.assistant.staged.state import Data, Work
 from sayso.assistant.staged.tables import TableJob
@@ -49,39 +50,9 @@ class Reader:
             self._sentence = clause.sentence
             await self._clause(clause)
         await self._tables.finish()
-        self._send_last(text)
-        self._guard_first()
+        rearrange(work, self.steps, text, clauses)
         work.sketch.unread += [each for each in omitted_guards(work, clauses) if each not in work.sketch.unread]
-        for sentence in {clause.sentence for clause in clauses if has(cues.TOGETHER, clause.text)}:
-            self._side_by_side(" ".join(c.text for c in clauses if c.sentence == sentence and not c.follows))
-        for step in work.made:
-            if step.type == "foreach" and not step.body and step in self.steps and has(r"\bfor all\b", text):
-                self.steps.remove(step)
-            elif step.type == "foreach" and not step.body:
-                missing = gap(Text("what to do with each item", "对每一项做什么"))
-                step.body.append(Step(work.ids.new("todo"), "set_var", {"values": {"todo": missing}}))
         return self.steps
-
-    def _send_last(self, text: str) -> None:
-        """ "It goes to the ledger. The manager has to approve first" names the sending before what leads to it."""
-        steps = [step for step in self.steps if not step.type.startswith("trigger_")]
-        if len(steps) < 2:
-            return
-        first, *rest = steps
-        leads_up = all(step.type in ("approval", "extract", "agent", "http_request") for step in rest)
-        is_bare = first.props.keys() == {"method", "url"} and not any("method" in s.props for s in rest)
-        if leads_up and is_bare and not has(r"\bthen\b|afterwards|after that|然后|之后|再", text):
-            self.steps.remove(first)
-            self.steps.append(first)
-            first.props |= {"json": self.work.data.as_json} if self.work.data else {}
-
-    def _guard_first(self) -> None:
-        """An approval that ends a job would guard nothing, so it was meant to come before the sending."""
-        sends = [at for at, step in enumerate(self.steps) if "method" in step.props]
-        after = self.steps[sends[-1] + 1 :] if len(sends) == 1 else []
-        is_idle = all(step.type in ("approval", "wait") and not step.branches for step in after)
-        if after and is_idle and after[0].type == "approval":
-            self.steps.append(self.steps.pop(sends[-1]))
 
     def _schedule(self, text: str) -> str:
         work, found = self.work, read_schedule(text)
@@ -349,7 +320,7 @@ class Reader:
         if work.data is None and has("when|当", lead) and not has(rf"{ORDER}|<U>", plain):
             # "When a customer writes" says what each run is given. Any other event is one that no step watches for.
             if not has(
-                r"\b(?:writes?|sends?|submits?|arrives?|comes?|receives?|gets?|paste|enter|type|give|provide|upload|run|start|ask)\b|收到",
+                r"\b(?:writes?|sends?|submits?|arrives?|comes?|receives?|gets?|paste|enter|type|given?|provide|upload|run|start|ask)\b|收到",
                 plain,
             ):
                 work.sketch.unread.append(work.said(f"{lead} {plain}"))
@@ -392,12 +363,3 @@ class Reader:
         prompt = f"{self.work.said(text)}\n\n{ref(self.work.material().expression)}"
         self.work.add("kind", "router", prompt=prompt).branches = {label: [] for label in labels}
         return True
-
-    def _side_by_side(self, text: str) -> None:
-        urls = self.work.legend.all("U", text)
-        steps = [step for step in self.steps if step.props.get("url") in urls]
-        steps = [step for step in steps if ("method" in step.props) == ("method" in steps[0].props)]
-        if len(steps) > 1:
-            at = self.steps.index(steps[0])
-            if self.steps[at : at + len(steps)] == steps:
-                self.steps[at : at + len(steps)] = [Step("", PARALLEL, branches={step.id: [step] for step in steps})]

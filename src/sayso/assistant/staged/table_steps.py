@@ -34,6 +34,8 @@ class TableSteps:
             self.add("computed", "table_compute", name=formula.name, formula=formula.formula)
         for group in query.filters:
             self._filter([test if test.column else replace(test, column=self._tested(query, test)) for test in group])
+        if query.is_one_each and query.figures:
+            query.by, query.dedupe = query.by or query.dedupe or [], None
         if query.dedupe is not None:
             self.add("distinct", "table_dedupe", columns=query.dedupe)
         per = self._settle(query)

@@ -120,7 +120,7 @@ class TableJob:
         before = copy.deepcopy(self._reader.query)
         rest = self._reader.read(text).text
         query = self._reader.query
-        is_used = replace(query, topic=before.topic) != before
+        is_used = replace(query, topic=before.topic) != before or (not is_shared and "¦" in rest)
         regroups = (query.by, query.figures) != (before.by, before.figures) and before.ranking and before.ranking.limit
         if is_used and clause.follows and (regroups or (self._outputs and has(_WRITES + "|<F>", text))):
             self._reader.query = before
