@@ -63,7 +63,7 @@ DURATION = r"(<NUM>|\ban?|\bone) ?个?[- ]?(sec|min|hour|day|秒|分|小时|天)
 PAUSES = (
     r"(?:\b(?:wait|pause|sleep|delay|hang on|hold(?: on| off| it)?|give it|leave it|allow|after|rest)(?:ing)?"
     r"(?: for| of| an?)? "
-    r"|(?:等待?|暂停|停|隔|过|延[迟时]|歇)[上个]? ?)(?:about |around |大约|大概)?"
-    rf"{DURATION}|{DURATION}(?:onds?|utes?|s|钟)? ?(?:later\b|(?:pause|delay|wait|gap|break)\b|[之以]?后)"
+    r"|(?:等待?|暂停|停|隔|(?<![超高通经])过|延[迟时]|歇)[上个]? ?)(?:about |around |大约|大概)?"
+    rf"{DURATION}|{DURATION}(?:onds?|utes?|s|钟)? ?(?:later\b|(?:pause|delay|wait|gap|break)\b|[之以]?后(?![的到过截]))"
 )
 SYSTEM = r"\b(?:system|api|endpoint|webhook|server|service|site|crm|erp|url|portal)\b|系统|接口|网站|平台"

@@ -23,8 +23,8 @@ STAGES = {
 _AFTER_GROUPING, _AFTER_SORTING = 5, 6
 
 
-def _widen(node: Raw, step: Step) -> bool:
-    """A second value for a filtered column is one more to keep, since no row could have both."""
+def _widen(node: Raw, step: Step, text: str) -> bool:
+    """A second value for a filtered column is one more to keep, or the only one, since no row could have both."""
     old, new = node.get("props", {}), step.props
     kept = [each["value"] if each.get("operator") == "one_of" else [each.get("value")] for each in (old, new)]
     is_rival = (
@@ -35,7 +35,8 @@ def _widen(node: Raw, step: Step) -> bool:
         and not any(value in kept[0] for value in kept[1])
     )
     if is_rival:
-        patching.update(node, {"operator": "one_of", "value": kept[0] + kept[1]})
+        earlier = [] if has(r"\b(?:only|just)\b|只", text) else kept[0]
+        patching.update(node, {"operator": "one_of", "value": earlier + kept[1]})
     return is_rival
 
 
@@ -154,7 +155,7 @@ class Addition:
         """Each table step goes where it belongs, a filter before the grouping. Gives the chain's last node."""
         for step in (step for step in new if step.type in STAGES):
             chain = self._tables()
-            if any(_widen(node, step) for node in chain):
+            if any(_widen(node, step, text) for node in chain):
                 continue
             same = next(
                 (node for node in chain if node["type"] == step.type and step.type in ("table_sort", "table_group")),
