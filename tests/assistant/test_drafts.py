@@ -133,6 +133,10 @@ def test_a_pause_that_was_not_understood_is_a_gap_and_is_not_dropped(draft):
     assert "30 seconds" in str(props_of(drafted, "set_var")) and drafted.problems
 
 
+def test_keeping_by_a_condition_removes_no_duplicates(draft, march):
+    assert not props_of(draft("只保留条件是数量大于 1 的记录。", march), "table_dedupe")
+
+
 def test_do_not_post_if_is_not_post_if(draft, run, remote):
     document = draft(f"Get {remote.url}/x. Don't post to {remote.url}/y if risk is over 5 or under 1.").document
     for risk in (9, 3, 0):

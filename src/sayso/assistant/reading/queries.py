@@ -75,7 +75,7 @@ class QueryReader:
     def _duplicates(self, unread: Unread) -> None:
         one_each = (
             r"\b(?:one|1|a single|the first) (?:row|line|record|entry) (?:per|for each|of each)\b"
-            r"|只?(?:保留|留)(?:第|(?:最先|首次|第[一1]次)出现的|最前面的?)?那?[一1]?[条行]"
+            r"|只?(?:保留|留)(?:第|(?:最先|首次|第[一1]次)出现的|最前面的?)?(?:那[一1]?|[一1])[条行]"
         )
         self.query.is_one_each |= has(
             r"(?<!keep )(?<!only )\b(?:one|1|a single) (?:row|line) (?:per|for each)\b", unread.text
