@@ -119,7 +119,7 @@ _EXPRESSIONS = st.recursive(
 )
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(_EXPRESSIONS)
 def test_comparisons_of_numbers_bind_as_in_python(expression):
     assert evaluate(expression, Names({}, tables=None)) == eval(expression)

@@ -251,13 +251,14 @@ def _failure(source: str, error: Exception, viewer: Viewer) -> StepError:
     if isinstance(error, NoOrder):
         return _no_order(source, *(_brief(to_text(unview(side), viewer.tables)) for side in error.args))
     if isinstance(error, AbsentOperand):
-        return _missing(source, *(viewer.misses[-1] if viewer.misses else (error.args[0], {})))
-    if not isinstance(error, minijinja.TemplateError):
+        name = error.args[0]
+    elif not isinstance(error, minijinja.TemplateError):
         return _unreadable(source, f"{type(error).__name__}: {error}")
-    if error.kind != "UndefinedError":
+    elif error.kind != "UndefinedError":
         return _unreadable(source, error.detail or error.kind)
-    named = re.search(r"`(.+)`", error.detail or "")
-    return _missing(source, *viewer.misses[-1]) if viewer.misses else _missing(source, named[1] if named else "?", {})
+    else:
+        name = named[1] if (named := re.search(r"`(.+)`", error.detail or "")) else "?"
+    return _missing(source, *viewer.misses[-1]) if viewer.misses else _missing(source, name, {})
 
 
 def _no_order(source: str, left: str, right: str) -> StepError:

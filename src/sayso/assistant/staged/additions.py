@@ -20,7 +20,7 @@ STAGES = {
     "table_sort": 6,
     "table_pick": 7,
 }
-_AFTER_GROUPING, _AFTER_SORTING = 5, 6
+_AFTER_GROUPING = 5
 
 
 def _widen(node: Raw, step: Step, text: str) -> bool:
@@ -176,7 +176,7 @@ class Addition:
                     patching.update(same, changed)
                 continue
             stage, topic = STAGES[step.type], self.work.topic
-            stage = _AFTER_SORTING if has(r"^SELECT \* FROM t LIMIT", step.props.get("sql", "")) else stage
+            stage = STAGES["table_sort"] if has(r"^SELECT \* FROM t LIMIT", step.props.get("sql", "")) else stage
             is_figure = (
                 topic
                 and step.props.get("column") == topic.name

@@ -152,7 +152,7 @@ class Reader:
             and not (sends or has(r"<W>|channel|mail|群|邮件", plain))
         )
         is_loop = has(cues.OPENS_EACH, text) and not has(r"^for (?:each|every) <KD>|每个?<KD>", text)
-        in_loop = any(scope.step.type == "foreach" for scope in self._scopes)
+        in_loop = self._is_in_loop()
         is_table = not in_loop and await self._tables.read(
             clause, rx(cues.OPENS_EACH).sub("", text) if is_loop else text, is_shared=is_shared or is_loop
         )
@@ -187,6 +187,9 @@ class Reader:
         """Whether one of the newest steps can have taken in a comparison."""
         deaf = ("http_request", "foreach", "approval", "excel_read")
         return any(step.type not in deaf for step in self.work.made[count:])
+
+    def _is_in_loop(self) -> bool:
+        return any(scope.step.type == "foreach" for scope in self._scopes)
 
     def _has_items(self) -> bool:
         data = self.work.data
@@ -268,8 +271,12 @@ class Reader:
             # With nothing to do or not do, "if" can only choose rows.
             return text if has("unless", lead[0]) else text[lead.end() :]
         test, rest = self._cut(text[lead.end() if lead else 0 :].strip())
-        is_in_loop = any(scope.step.type == "foreach" for scope in self._scopes)
-        if lead and work.sheet.is_seen and not (rest or is_in_loop) and has(r"^an? (?:row|line|record|entry)\b", test):
+        if (
+            lead
+            and work.sheet.is_seen
+            and not (rest or self._is_in_loop())
+            and has(r"^an? (?:row|line|record|entry)\b", test)
+        ):
             return text if has("unless", lead[0]) else f"for each row {test}"
         # Chinese often states a condition with no word for "if".
         is_bare = (
