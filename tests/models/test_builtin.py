@@ -37,8 +37,8 @@ def test_qwen_is_offered_with_its_size_and_kept_once_accepted(space, hub):
     assert not list(space.settings.home.rglob("*.gguf"))
 
 
-def test_smollm2_is_offered_when_the_hub_refuses_qwen_and_no_means_no_download(space, hub):
-    hub.publish(offers.SECOND, {"model.safetensors": bytes(10)})
+def test_smollm3_is_offered_when_the_hub_refuses_qwen_and_no_means_no_download(space, hub):
+    hub.publish(offers.SECOND, tiny_checkpoint("smollm3"))
     asked = []
     with pytest.raises(StepError, match="No model is set up"):
         asyncio.run(choose(space.store, consent=lambda offer: bool(asked.append(offer))).text("Hello"))
@@ -60,14 +60,17 @@ def test_a_quantisation_is_picked_from_a_gguf_repository(hub):
         weights.fetch("team/m-GGUF:Q2_K", print)
 
 
-def test_a_checkpoint_is_converted_once_and_then_needs_no_hub(hub):
-    hub.publish("team/tiny", tiny_checkpoint())
+@pytest.mark.parametrize("model_type", ["llama", "smollm3"])
+def test_a_checkpoint_is_converted_once_and_then_needs_no_hub(hub, monkeypatch, space, model_type):
+    hub.publish("team/tiny", tiny_checkpoint(model_type))
     seen = []
     path = weights.fetch("team/tiny", seen.append)
     assert {progress.stage for progress in seen} == {"download", "convert"}
     assert [each.name for each in path.parent.iterdir() if each.suffix != ".lock"] == [path.name]
     calls = len(hub.calls)
     assert (weights.fetch("team/tiny", pytest.fail), len(hub.calls)) == (path, calls)
+    monkeypatch.setenv("SAYSO_MODEL", "local:team/tiny")
+    assert asyncio.run(choose(space.store).choice("Either", ["x", "y"])) in ("x", "y")
 
 
 def test_another_architecture_is_refused_before_its_weights_are_fetched(hub):

@@ -1,4 +1,4 @@
-"""A model hub on loopback, and a checkpoint with SmolLM2's layout and random weights."""
+"""A model hub on loopback, and a checkpoint with SmolLM2's or SmolLM3's layout and random weights."""
 
 import contextlib
 import hashlib
@@ -49,16 +49,16 @@ def hub(home, tmp_path, monkeypatch):
 
 
 @cache
-def tiny_checkpoint():
+def tiny_checkpoint(model_type="llama"):
     import numpy as np
     from safetensors.numpy import save
 
-    size, width = 49152, 32
+    size, width = {"llama": 49152, "smollm3": 128256}[model_type], 32
     # Byte-level BPE spells each byte as a printable character.
     printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
     letters = [chr(code) for code in [*printable, *range(256, 256 + 256 - len(printable))]]
     special = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
-    tokens = [*special, *letters, "ab", *map("".join, product("abcdefghijklmnop", repeat=4))][:size]
+    tokens = [*special, *letters, "ab", *map("".join, product("abcdefghijklmnopqrs", repeat=4))][:size]
     random = np.random.default_rng(0)
     square = ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj", "self_attn.o_proj"]
     square += ["mlp.gate_proj", "mlp.up_proj", "mlp.down_proj"]
@@ -67,7 +67,7 @@ def tiny_checkpoint():
     shapes |= {f"layers.0.{name}_layernorm": (width,) for name in ("input", "post_attention")}
     texts = {
         "config.json": {
-            "model_type": "llama",
+            "model_type": model_type,
             "vocab_size": size,
             "num_hidden_layers": 1,
             "max_position_embeddings": 8192,
@@ -82,7 +82,7 @@ def tiny_checkpoint():
         },
         "tokenizer.json": {
             "model": {"vocab": {token: index for index, token in enumerate(tokens)}, "merges": ["a b"]},
-            "added_tokens": [{"content": token} for token in special],
+            "added_tokens": [{"content": token, "id": id, "special": True} for id, token in enumerate(special)],
         },
         "tokenizer_config.json": {
             "chat_template": "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
@@ -92,4 +92,9 @@ def tiny_checkpoint():
     tensors = {
         f"model.{name}.weight": random.normal(0, 0.1, shape).astype(np.float16) for name, shape in shapes.items()
     }
-    return {name: json.dumps(text).encode() for name, text in texts.items()} | {"model.safetensors": save(tensors)}
+    files = {"model.safetensors": save(tensors)}
+    if model_type == "smollm3":
+        files = {"chat_template.jinja": texts["tokenizer_config.json"].pop("chat_template").encode()}
+        for part in (1, 2):
+            files[f"model-0000{part}-of-00002.safetensors"] = save(dict(list(tensors.items())[part - 1 :: 2]))
+    return {name: json.dumps(text).encode() for name, text in texts.items()} | files

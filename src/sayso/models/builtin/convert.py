@@ -1,6 +1,7 @@
-"""Writes a SmolLM2 checkpoint as a 4-bit GGUF file."""
+"""Writes a SmolLM2 or SmolLM3 checkpoint as a 4-bit GGUF file."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,16 @@ from sayso.models.failures import unavailable
 from sayso.models.messages import OnProgress, Progress
 from sayso.text import Text
 
-CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+# The files of SmolLM2 and of SmolLM3.
+CHECKPOINT_LAYOUTS = (
+    (*_SETTINGS, "model.safetensors"),
+    (*_SETTINGS, "chat_template.jinja", "model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
+)
 
-# Other Llama checkpoints have other tokenizers, and would convert into a model that writes nonsense.
-_SMOLLM2_VOCABULARY = 49152
+# llama.cpp's name for how text is split, by model type and size of vocabulary.
+# Other checkpoints have other tokenizers, and would convert into a model that writes nonsense.
+_PRE_TOKENIZERS = {("llama", 49152): "smollm", ("smollm3", 128256): "smaug-bpe"}
 
 Weight = NDArray[np.float32]
 
@@ -30,8 +37,8 @@ def _read(folder: Path, name: str) -> Any:
 def _not_convertible(reason: object) -> StepError:
     return unavailable(
         Text(
-            f"This is not a whole SmolLM2 instruct checkpoint ({reason}). For any other model, give a GGUF file.",
-            f"这不是完整的 SmolLM2 指令模型检查点（{reason}）。其他模型请提供 GGUF 文件。",
+            f"This is not a whole SmolLM2 or SmolLM3 checkpoint ({reason}). For any other model, give a GGUF file.",
+            f"这不是完整的 SmolLM2 或 SmolLM3 检查点（{reason}）。其他模型请提供 GGUF 文件。",
         )
     )
 
@@ -39,7 +46,7 @@ def _not_convertible(reason: object) -> StepError:
 def check_architecture(folder: Path) -> None:
     try:
         config = _read(folder, "config.json")
-        if (config["model_type"], config["vocab_size"]) != ("llama", _SMOLLM2_VOCABULARY):
+        if (config["model_type"], config["vocab_size"]) not in _PRE_TOKENIZERS:
             raise _not_convertible(f"model_type {config['model_type']}, vocab_size {config['vocab_size']}")
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise _not_convertible(repr(error)) from None
@@ -49,10 +56,10 @@ def convert(folder: Path, target: Path, report: OnProgress) -> None:
     """Leaves `target` whole or absent."""
     check_architecture(folder)
     partial = target.with_suffix(".partial")
-    out = gguf.GGUFWriter(partial, "llama")
+    config = _read(folder, "config.json")
+    out = gguf.GGUFWriter(partial, config["model_type"])
     try:
-        config = _read(folder, "config.json")
-        out.add_name("SmolLM2")
+        out.add_name("SmolLM")
         _add_shape(out, config)
         _add_tokenizer(out, folder, config)
         _add_weights(out, folder, config, report)
@@ -82,29 +89,34 @@ def _add_shape(out: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 def _add_tokenizer(out: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     tokenizer = _read(folder, "tokenizer.json")
-    vocabulary = tokenizer["model"]["vocab"]
+    added = tokenizer["added_tokens"]
+    vocabulary = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(vocabulary, key=vocabulary.get)
-    control = {token["content"] for token in tokenizer["added_tokens"]}
+    kinds = {
+        token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED for token in added
+    }
     out.add_tokenizer_model("gpt2")
-    out.add_tokenizer_pre("smollm")
+    out.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"], config["vocab_size"]])
     out.add_token_list(tokens)
-    out.add_token_types([gguf.TokenType.CONTROL if token in control else gguf.TokenType.NORMAL for token in tokens])
+    out.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     out.add_token_merges(
         [merge if isinstance(merge, str) else " ".join(merge) for merge in tokenizer["model"]["merges"]]
     )
     out.add_bos_token_id(config["bos_token_id"])
     out.add_eos_token_id(config["eos_token_id"])
     out.add_add_bos_token(False)
-    out.add_chat_template(_read(folder, "tokenizer_config.json")["chat_template"])
+    template = _read(folder, "tokenizer_config.json").get("chat_template")
+    out.add_chat_template(template or (folder / "chat_template.jinja").read_text(encoding="utf-8"))
 
 
 def _add_weights(out: gguf.GGUFWriter, folder: Path, config: dict[str, Any], report: OnProgress) -> None:
     gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     words = Text("Converting the model, which is done once…", "正在转换模型，只需转换一次…")
-    with safe_open(folder / "model.safetensors", "np") as checkpoint:
-        names = checkpoint.keys()
-        for done, name in enumerate(names, 1):
-            weight = checkpoint.get_tensor(name).astype(np.float32)
+    with ExitStack() as opened:
+        shards = [opened.enter_context(safe_open(path, "np")) for path in sorted(folder.glob("model*.safetensors"))]
+        names = {name: shard for shard in shards for name in shard.keys()}  # noqa: SIM118  (not a dict)
+        for done, (name, shard) in enumerate(names.items(), 1):
+            weight = shard.get_tensor(name).astype(np.float32)
             if "q_proj" in name:
                 weight = _interleave_rotary_halves(weight, config["num_attention_heads"])
             elif "k_proj" in name:

@@ -5,7 +5,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import huggingface_hub
 from huggingface_hub import errors
 from tqdm import tqdm  # type: ignore[import-untyped]
 
-from sayso.models.builtin.convert import CHECKPOINT_FILES, check_architecture, convert
+from sayso.models.builtin.convert import CHECKPOINT_LAYOUTS, check_architecture, convert
 from sayso.models.failures import unavailable
 from sayso.models.messages import OnProgress, Progress
 from sayso.text import Text
@@ -28,9 +28,13 @@ _USUAL_QUANTISATIONS = ("Q4_K_M", "Q4_0", "Q8_0")
 @dataclass(frozen=True)
 class Source:
     repository: str
-    # The weights come last.
     files: tuple[str, ...]
-    size: int
+    # The size of each file of weights. The other files are small.
+    weights: dict[str, int]
+
+    @property
+    def size(self) -> int:
+        return sum(self.weights.values())
 
 
 def in_words(size: int) -> str:
@@ -70,17 +74,22 @@ def locate(model: str) -> Source:
     *parts, file = [*name.split("/", 2), ""][:3]
     repository = "/".join(parts)
     with _reaching(model):
-        if file:
-            files: tuple[str, ...] = (file,)
-        elif quantisation or "gguf" in repository.lower():
-            files = (_pick_gguf(repository, quantisation),)
-        else:
-            files = CHECKPOINT_FILES
-        if isinstance(kept := huggingface_hub.try_to_load_from_cache(repository, files[-1]), str):
-            return Source(repository, files, Path(kept).stat().st_size)
-        url = huggingface_hub.hf_hub_url(repository, files[-1], endpoint=_address())
-        found = huggingface_hub.get_hf_file_metadata(url, timeout=_ASK_TIMEOUT_S, endpoint=_address())
-        return Source(repository, files, found.size or 0)
+        if file or quantisation or "gguf" in repository.lower():
+            return _measured(repository, (file or _pick_gguf(repository, quantisation),))
+        whole, sharded = CHECKPOINT_LAYOUTS
+        with suppress(httpx2.HTTPError, errors.EntryNotFoundError, errors.OfflineModeIsEnabled):
+            return _measured(repository, whole)
+        return _measured(repository, sharded)
+
+
+def _measured(repository: str, files: tuple[str, ...]) -> Source:
+    def size(file: str) -> int:
+        if isinstance(kept := huggingface_hub.try_to_load_from_cache(repository, file), str):
+            return Path(kept).stat().st_size
+        url = huggingface_hub.hf_hub_url(repository, file, endpoint=_address())
+        return huggingface_hub.get_hf_file_metadata(url, timeout=_ASK_TIMEOUT_S, endpoint=_address()).size or 0
+
+    return Source(repository, files, {file: size(file) for file in files if not file.endswith((".json", ".jinja"))})
 
 
 def _pick_gguf(repository: str, quantisation: str) -> str:
@@ -112,6 +121,7 @@ def fetch(model: str, target: Path, report: OnProgress) -> None:
         convert(Path(str(kept[-1])).parent, target, report)
         return
     folder = target.with_suffix(".download")
+    fetched = 0
     for file in source.files:
         with _reaching(model):
             huggingface_hub.hf_hub_download(
@@ -119,8 +129,9 @@ def fetch(model: str, target: Path, report: OnProgress) -> None:
                 file,
                 local_dir=folder,
                 endpoint=_address(),
-                tqdm_class=_bar(source, report if file == source.files[-1] else lambda _: None),
+                tqdm_class=_bar(source, fetched, report if file in source.weights else lambda _: None),
             )
+        fetched += source.weights.get(file, 0)
         if file == "config.json":
             check_architecture(folder)
     if len(source.files) > 1:
@@ -130,13 +141,13 @@ def fetch(model: str, target: Path, report: OnProgress) -> None:
     shutil.rmtree(folder)
 
 
-def _bar(source: Source, report: OnProgress) -> Any:
+def _bar(source: Source, fetched: int, report: OnProgress) -> Any:
     class Bar(tqdm):  # type: ignore[misc]
         """Stands where the hub's client would draw its own."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options | {"disable": True})
-            self._done, self._reported_at = options.get("initial", 0), 0.0
+            self._done, self._reported_at = fetched + options.get("initial", 0), 0.0
             self.update(0)
 
         def update(self, n: float = 1) -> None:

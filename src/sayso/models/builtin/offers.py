@@ -6,19 +6,19 @@ from sayso.models.messages import Download
 from sayso.text import Text
 
 DEFAULT = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
-SECOND = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SECOND = "HuggingFaceTB/SmolLM3-3B"
 
 
 def offer() -> Download:
-    """Qwen, which knows Chinese; SmolLM2 if the hub refuses that. Raises StepError if it gives neither."""
+    """Qwen, which knows Chinese; SmolLM3 if the hub refuses that. Raises StepError if it gives neither."""
     try:
         return _offer(DEFAULT, "Qwen3 4B Instruct", Text("It knows Chinese and English.", "它支持中文和英文。"))
     except StepError:
         remark = Text(
-            "The hub would not give Qwen, the usual choice. This one is smaller, and knows little Chinese.",
-            "模型库未能提供默认的 Qwen。这个模型更小，而且基本不懂中文。",
+            "The hub would not give Qwen, the usual choice. This one is smaller, and weaker in Chinese.",
+            "模型库未能提供默认的 Qwen。这个模型更小，中文能力较弱。",
         )
-        return _offer(SECOND, "SmolLM2 1.7B Instruct", remark)
+        return _offer(SECOND, "SmolLM3 3B", remark)
 
 
 def _offer(model: str, title: str, remark: Text) -> Download:

@@ -73,16 +73,16 @@ def _gguf(path: Path) -> Path:
         if file.read(4) != b"GGUF":
             raise unavailable(
                 Text(
-                    f"{path} is not a GGUF file. Give one, or the folder of a SmolLM2 checkpoint.",
-                    f"{path} 不是 GGUF 文件。请提供 GGUF 文件，或 SmolLM2 检查点所在的文件夹。",
+                    f"{path} is not a GGUF file. Give one, or the folder of a SmolLM2 or SmolLM3 checkpoint.",
+                    f"{path} 不是 GGUF 文件。请提供 GGUF 文件，或 SmolLM2、SmolLM3 检查点所在的文件夹。",
                 )
             )
     return path.resolve()
 
 
 def _from_folder(folder: Path, report: OnProgress) -> Path:
-    checkpoint = folder / "model.safetensors"
-    if not checkpoint.exists():
+    checkpoint = min(folder.glob("model*.safetensors"), default=None)
+    if checkpoint is None:
         if len(files := list(folder.glob("*.gguf"))) == 1:
             return _gguf(files[0])
         raise unavailable(
