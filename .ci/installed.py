@@ -3,7 +3,8 @@
 from importlib.resources import files
 
 from sayso.api.app import create_app
-from sayso.service import examples, runs
+from sayso.service import runs
+from sayso.service.library import examples
 from sayso.service.workspace import Workspace
 
 assert "<script" in (files("sayso.api") / "static" / "index.html").read_text(encoding="utf-8")

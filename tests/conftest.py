@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from sayso.service import checking, questions, runs, workflows
+from sayso.service import checking, runs, workflows
+from sayso.service.runs import questions
 from sayso.service.workspace import Workspace
 from sayso.text import language
 

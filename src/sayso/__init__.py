@@ -3,15 +3,15 @@
 # Every command imports this module, so it imports nothing until a name is used; not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sayso.library import Result, SaysoError, run, run_async
+    from sayso.sdk import Result, SaysoError, run, run_async
 else:
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'sayso' has no attribute {name!r}")
-        import sayso.library
+        import sayso.sdk
 
-        return getattr(sayso.library, name)
+        return getattr(sayso.sdk, name)
 
 
 __all__ = ["Result", "SaysoError", "run", "run_async"]

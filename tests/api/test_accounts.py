@@ -53,7 +53,7 @@ def test_attempts_are_limited_even_when_made_at_once(api_app, anonymous, space, 
     another_desk = TestClient(api_app, base_url="http://localhost", client=("127.0.0.2", 1))
     assert sign_in(another_desk, "ann").status_code == 200
     later = time.time() + 901
-    monkeypatch.setattr("sayso.store.tallies.time", type("Clock", (), {"time": lambda: later}))
+    monkeypatch.setattr("sayso.store.rate_limits.time", type("Clock", (), {"time": lambda: later}))
     assert sign_in(anonymous, "ann").status_code == 200
 
 

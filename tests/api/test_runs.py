@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sayso.service import uploads
+from sayso.service.runs import uploads
 from sayso.store.schema.runs import questions
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.processes import eventually

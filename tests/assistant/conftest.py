@@ -6,7 +6,7 @@ import pytest
 from sayso.assistant import drafting
 from sayso.assistant.conversations import Assistant
 from sayso.flow.values import File
-from sayso.service import uploads
+from sayso.service.runs import uploads
 from tests.support.models import scripted  # noqa: F401
 
 MARCH = "Order,Region,Units,Price\nA1,North,3,2.50\nA2,South,5,1.10\nA3,North,4,9.00\nA4,East,-1,4.00\n"

@@ -5,7 +5,8 @@ import pytest
 from sayso.assistant.conversations import Assistant
 from sayso.errors import ConflictError
 from sayso.examples.back_office import BackOffice
-from sayso.service import channels, runs, systems, workflows
+from sayso.service import runs, workflows
+from sayso.service.settings import channels, systems
 from sayso.store import conversations, secrets
 from tests.assistant.conftest import APRIL, MARCH, Chat
 from tests.assistant.test_whole import NOTHING_MORE, planned

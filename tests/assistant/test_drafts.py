@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from sayso.assistant.measuring import scoring
 from sayso.assistant.outline import nodes_of
 from sayso.errors import RequestError, StepError
-from sayso.service import channels, databases, runs, systems, workflows
+from sayso.service import runs, workflows
+from sayso.service.settings import channels, databases, systems
 from tests.support.flows import asks_for, gives, line
 
 # These need a model, and what a real one makes of them is measured by `sayso score-drafts`.

@@ -7,7 +7,8 @@ import pytest
 from sayso.assistant.outline import nodes_of
 from sayso.drivers.tools import catalog
 from sayso.models.profiles import Profile, Routing
-from sayso.service import models, workflows
+from sayso.service import workflows
+from sayso.service.settings import models
 from tests.support.flows import gives, line
 from tests.support.models import ScriptedModel
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
-from sayso.service import questions, runs, workflows
+from sayso.service import runs, workflows
+from sayso.service.runs import questions
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from tests.chaos.graphs import Generator

@@ -16,8 +16,9 @@ import httpx2
 import openpyxl
 
 from sayso.examples.back_office import BackOffice
-from sayso.service import demo, runs, workflows
+from sayso.service import runs, workflows
 from sayso.service.evaluation import batches, reports
+from sayso.service.library import demo
 from sayso.text import language
 from tests.docs.pages import ROOT, examples_on, text_of
 from tests.support.flows import asks_for, gives, line, step

@@ -3,7 +3,8 @@
 import pytest
 
 from sayso.errors import InvalidError
-from sayso.service import traces, workflows
+from sayso.service import workflows
+from sayso.service.runs import traces
 from tests.support.flows import asks_for, gives, line, step, wired
 from tests.support.remote import Reply
 

@@ -3,7 +3,7 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sayso.service.traces import trace
+from sayso.service.runs.traces import trace
 from tests.support.flows import step
 
 LABELS = {"condition": ["yes", "no"], "approval": ["approved", "rejected"]}

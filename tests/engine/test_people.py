@@ -10,9 +10,10 @@ from dataclasses import replace
 import pytest
 
 from sayso.errors import ForbiddenError, RequestError
-from sayso.service import questions, runs
+from sayso.service import runs
 from sayso.service.actors import Actor
-from sayso.service.duties import serving
+from sayso.service.background import serving
+from sayso.service.runs import questions
 from sayso.service.workspace import Workspace
 from sayso.store import runs as stored
 from tests.support.flows import gives, line, step, wired

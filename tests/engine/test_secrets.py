@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from sayso.flow.masking import MASK
-from sayso.service import traces
+from sayso.service.runs import traces
 from sayso.store import secrets
 from tests.support.flows import gives, line, step
 from tests.support.remote import Reply

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from sayso.service import questions, runs, schedules, workflows
+from sayso.service import runs, schedules, workflows
+from sayso.service.runs import questions
 from sayso.service.workspace import Workspace
 from sayso.store import executors
 from sayso.store import runs as stored

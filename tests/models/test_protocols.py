@@ -7,7 +7,7 @@ from sayso.errors import StepError
 from sayso.models import Message, ToolSpec, choose, embedder
 from sayso.models.model import object_schema
 from sayso.models.profiles import Profile
-from sayso.service import models
+from sayso.service.settings import models
 from tests.support.models import calling, completion, failing
 from tests.support.remote import Reply
 

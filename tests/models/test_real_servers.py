@@ -16,7 +16,7 @@ from sayso.models import Message, ToolSpec, choose
 from sayso.models.builtin import runtime, weights
 from sayso.models.model import object_schema
 from sayso.models.profiles import Endpoint, Profile
-from sayso.service import models
+from sayso.service.settings import models
 from tests.support.processes import eventually, unused_port
 
 pytestmark = pytest.mark.real_model

@@ -7,7 +7,7 @@ import pytest
 from sayso.errors import StepError
 from sayso.models import choose, is_available, stronger
 from sayso.models.profiles import Endpoint, Profile, Routing, parse
-from sayso.service import models
+from sayso.service.settings import models
 from tests.support.models import ScriptedModel, failing
 
 

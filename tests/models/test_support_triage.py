@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import sayso
-from sayso.service import examples, knowledge
+from sayso.service.library import examples
+from sayso.service.settings import knowledge
 from sayso.store import secrets
 
 BILLING = "Why does my invoice for order 1042 show a higher price than last month?"

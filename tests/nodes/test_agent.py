@@ -4,7 +4,8 @@ import pytest
 
 from sayso.models.profiles import Profile
 from sayso.nodes.agents.guardrails import mask_personal_data
-from sayso.service import agents, knowledge, models, skills, tools, traces
+from sayso.service.runs import traces
+from sayso.service.settings import agents, knowledge, models, skills, tools
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.models import ScriptedModel, calling, completion, failing
 from tests.support.processes import eventually

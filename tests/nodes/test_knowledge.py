@@ -4,7 +4,7 @@ import pytest
 from sayso.drivers.documents import pages
 from sayso.errors import RequestError
 from sayso.models.profiles import Profile
-from sayso.service import knowledge, models
+from sayso.service.settings import knowledge, models
 from sayso.service.workspace import Workspace
 from tests.support.documents import write_pdf, write_scan
 from tests.support.flows import asks_for, gives, line, step

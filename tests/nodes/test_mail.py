@@ -10,7 +10,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from sayso.errors import StepError
-from sayso.service import channels
+from sayso.service.settings import channels
 from tests.support.flows import gives, line, step
 from tests.support.processes import unused_port
 

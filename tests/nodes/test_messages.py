@@ -11,7 +11,8 @@ import pytest
 
 from sayso.drivers.channels.dingtalk import DingTalkRobot
 from sayso.errors import InvalidError
-from sayso.service import channels, traces
+from sayso.service.runs import traces
+from sayso.service.settings import channels
 from tests.support.flows import gives, line, step
 from tests.support.remote import Reply
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sayso.errors import RequestError, StepError
-from sayso.service import skills, tools
+from sayso.service.settings import skills, tools
 from tests.support.flows import gives, line, step
 from tests.support.processes import eventually, unused_port
 from tests.support.remote import Reply

@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sayso.errors import RequestError
-from sayso.service import runs, traces, workflows
+from sayso.service import runs, workflows
 from sayso.service.evaluation import batches, data_sets, reports
 from sayso.service.evaluation.batches import EvaluationPlan
 from sayso.service.publishing import releases
 from sayso.service.publishing.options import Options
+from sayso.service.runs import traces
 from sayso.store import evaluations
 from tests.support.flows import asks_for, gives, line, step, wired
 from tests.support.models import failing, scripted  # noqa: F401

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from sayso.service import examples, runs
+from sayso.service import runs
+from sayso.service.library import examples
 from sayso.text import language
 
 

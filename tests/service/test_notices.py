@@ -3,7 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sayso.service import channels, notices, runs
+from sayso.service import runs
+from sayso.service.runs import notices
+from sayso.service.settings import channels
 from sayso.service.workspace import Workspace
 from tests.support.flows import line, step
 from tests.support.processes import eventually, unused_port
@@ -15,7 +17,7 @@ FAILING = line(step("it", "tool", tool="calculator", arguments={"expression": "1
 
 @pytest.fixture
 def told(space, remote, monkeypatch):
-    """Does the duty, and gives all that the channel has been sent."""
+    """Runs the task, and gives all that the channel has been sent."""
     monkeypatch.setattr(notices, "FIRST_RETRY_S", 0)
     monkeypatch.setenv("SAYSO_PUBLIC_URL", "http://localhost")
     remote.routes["/send"] = {"errcode": 0}

@@ -15,10 +15,12 @@ import pytest
 
 from sayso.drivers import autostart
 from sayso.errors import ConflictError, NotFoundError, RequestError
-from sayso.service import backups, questions, retention, runs, schedules, workflows
-from sayso.service.doctor import examine
+from sayso.service import runs, schedules, workflows
+from sayso.service.admin import backups, retention
+from sayso.service.admin.doctor import examine
 from sayso.service.evaluation import batches, data_sets
-from sayso.service.folders import watch_folders
+from sayso.service.runs import questions
+from sayso.service.schedules.folders import watch_folders
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from sayso.store import executors, secrets

@@ -1,4 +1,4 @@
-from sayso.service import pages
+from sayso.service.browser import pages
 from sayso.store import secrets
 from tests.support.pages import clicks, opens, types
 from tests.support.remote import Reply

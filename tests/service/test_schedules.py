@@ -12,8 +12,8 @@ from sayso.errors import RequestError
 from sayso.flow.timetable import Timetable
 from sayso.flow.when import run_names
 from sayso.service import runs, schedules, workflows
-from sayso.service.firing import fire_schedules
-from sayso.service.folders import watch_folders
+from sayso.service.schedules.firing import fire_schedules
+from sayso.service.schedules.folders import watch_folders
 from sayso.store import schedules as stored
 from tests.support.flows import gives, line, step
 

@@ -7,7 +7,8 @@ import pytest
 from sayso.engine import durable
 from sayso.engine.journal import Journal
 from sayso.engine.signals import Abandoned
-from sayso.service import questions, runs, workflows
+from sayso.service import runs, workflows
+from sayso.service.runs import questions
 from sayso.service.workspace import Workspace
 from sayso.store import runs as stored
 from tests.support.flows import gives, line, step

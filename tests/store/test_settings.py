@@ -7,11 +7,11 @@ import pytest
 from pydantic import BaseModel
 
 from sayso.errors import RequestError, StorageError
-from sayso.service.doctor import examine
+from sayso.service.admin.doctor import examine
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from sayso.store import secrets
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text
 from tests.support.flows import asks_for, gives, line
 
@@ -57,13 +57,13 @@ class Tally(BaseModel):
 
 
 def test_changes_at_once_to_a_record_that_is_new_all_count(space):
-    shelf, together = Shelf("tally", Tally, Text("tally", "计数")), threading.Barrier(8)
+    records, together = Records("tally", Tally, Text("tally", "计数")), threading.Barrier(8)
 
     def count_up(name):
         together.wait(60)
-        shelf.change(space.store, name, lambda old: Tally(count=(old or Tally()).count + 1))
+        records.change(space.store, name, lambda old: Tally(count=(old or Tally()).count + 1))
 
     with ThreadPoolExecutor(8) as pool:
         for name in "abc":
             list(pool.map(count_up, [name] * 8))
-    assert [tally.count for tally in shelf.all(space.store).values()] == [8] * 3
+    assert [tally.count for tally in records.all(space.store).values()] == [8] * 3

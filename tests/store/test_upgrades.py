@@ -13,7 +13,8 @@ from alembic import command
 from alembic.script import ScriptDirectory
 
 from sayso.errors import StorageError
-from sayso.service import questions, runs, schedules, workflows
+from sayso.service import runs, schedules, workflows
+from sayso.service.runs import questions
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from sayso.store import secrets

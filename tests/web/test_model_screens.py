@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from sayso.models import profiles
 from sayso.models.builtin import offers
-from sayso.service import agents, models
+from sayso.service.settings import agents, models
 from tests.support.hub import tiny_checkpoint
 from tests.support.models import ScriptedModel, failing
 

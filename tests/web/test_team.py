@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sayso.service import accounts, runs, workflows
-from sayso.service.duties import serving
+from sayso.service.background import serving
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.remote import Remote
 from tests.support.team import GREETER, PASSWORD, publish

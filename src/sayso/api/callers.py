@@ -7,8 +7,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sayso.api.errors import refusal
 from sayso.errors import Problem
-from sayso.service import audit
-from sayso.service.refusals import LimitError, UnidentifiedError
+from sayso.service.accounts import audit
+from sayso.service.errors import LimitError, UnidentifiedError
 
 # These change nothing that lasts, or make a run, which itself records who started it.
 _UNRECORDED_PATHS = ("/api/editor/", "/api/uploads", "/api/conversations", "/mcp")

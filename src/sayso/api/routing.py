@@ -15,7 +15,7 @@ from sayso.api.deps import require
 from sayso.api.errors import HttpError
 from sayso.flow.document import MAX_DOCUMENT_BYTES
 from sayso.service.actors import Role
-from sayso.service.uploads import MAX_UPLOAD_BYTES
+from sayso.service.runs.uploads import MAX_UPLOAD_BYTES
 from sayso.text import Text
 
 # An integer that every database column can hold.

@@ -10,8 +10,9 @@ from sayso.assistant.desk import Hooks, within_limits
 from sayso.assistant.outline import Raw
 from sayso.assistant.state import Attachment, Conversation, ConversationSummary
 from sayso.assistant.turn import Turn, load, taking_turn
-from sayso.service import uploads, workflows
+from sayso.service import workflows
 from sayso.service.actors import OWNER, Actor
+from sayso.service.runs import uploads
 from sayso.service.workspace import Workspace
 from sayso.store import conversations
 

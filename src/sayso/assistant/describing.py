@@ -151,7 +151,7 @@ def is_outward(catalog: Catalog, node: Raw) -> bool:
 def effects(catalog: Catalog, document: Raw) -> list[str]:
     found = [sentence(catalog, node) for node in nodes_of(document) if is_outward(catalog, node)]
     if any(node["type"].startswith(("browser_", "desktop_", "android_")) for node in nodes_of(document)):
-        from sayso.service.pages import PERMISSION
+        from sayso.service.browser.pages import PERMISSION
 
         found.append(str(PERMISSION))
     return found

@@ -10,9 +10,10 @@ from sayso.assistant.outline import Raw, nodes_of
 from sayso.assistant.reading.columns import Column, Sheet, spoken
 from sayso.assistant.turn import Turn
 from sayso.flow.props import Kind
-from sayso.service import access, runs, traces
-from sayso.service.results import Fault
-from sayso.service.traces import TracedStep
+from sayso.service import runs
+from sayso.service.runs import access, traces
+from sayso.service.runs.results import Fault
+from sayso.service.runs.traces import TracedStep
 from sayso.store.workflows import document as stored_document
 from sayso.text import Text
 
@@ -90,7 +91,7 @@ async def _mend(turn: Turn, run_id: str, document: Raw, fault: Fault, step: Trac
     """Changes `document` where the error itself shows how."""
     catalog, node = turn.space.catalog, patching.find(document, str(fault.node))[0]
     if fault.code == "UI_NOT_READY":
-        from sayso.service.pages import propose_repair
+        from sayso.service.browser.pages import propose_repair
 
         if repair := await asyncio.to_thread(propose_repair, turn.space, run_id):
             patching.update(node, {"selector": repair.new})

@@ -12,8 +12,9 @@ from sayso.assistant.reading.columns import kind_of
 from sayso.assistant.state import Attachment, Finding
 from sayso.assistant.turn import Turn
 from sayso.flow.inputs import input_fields
-from sayso.service import runs, traces, uploads, workflows
-from sayso.service.results import Result
+from sayso.service import runs, workflows
+from sayso.service.runs import traces, uploads
+from sayso.service.runs.results import Result
 from sayso.service.workflows import Pinned
 from sayso.text import Text
 

@@ -12,8 +12,8 @@ from sayso.assistant.state import Attachment, Conversation, DraftProblem, Messag
 from sayso.errors import ConflictError, InvalidError, Problem, StepError
 from sayso.flow.values import File
 from sayso.models import Progress
-from sayso.service import uploads
 from sayso.service.actors import Actor
+from sayso.service.runs import uploads
 from sayso.service.workspace import Workspace
 from sayso.store import conversations
 from sayso.text import Text

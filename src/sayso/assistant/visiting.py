@@ -9,7 +9,7 @@ from sayso.errors import StepError
 from sayso.text import Text
 
 if TYPE_CHECKING:
-    from sayso.service.pages import PageView
+    from sayso.service.browser.pages import PageView
 
 _PATIENCE_S = 5
 
@@ -30,7 +30,7 @@ async def page_after(desk: Desk, nodes: list[Raw]) -> "PageView | None":
     """The page as these browser nodes leave it, if it can be reached without doing anything irreversible."""
     if not desk.may_visit or not nodes or "gap(" in str(nodes):
         return None
-    from sayso.service.pages import inspect_page
+    from sayso.service.browser.pages import inspect_page
 
     desk.hooks.activity(Text("Looking at the page", "正在查看页面"))
     try:

@@ -13,7 +13,8 @@ from sayso.cli.outcome import describe, show_value
 from sayso.cli.output import say
 from sayso.cli.progress import Meter
 from sayso.errors import InvalidError, RequestError, SaysoError
-from sayso.service import runs, uploads
+from sayso.service import runs
+from sayso.service.runs import uploads
 from sayso.text import Text
 
 _WELCOME = Text(

@@ -8,7 +8,7 @@ from sayso.cli.output import in_columns, print_json, quoted, say
 from sayso.cli.progress import Meter
 from sayso.flow.values import to_text
 from sayso.service import runs
-from sayso.service.results import OpenQuestion, Result
+from sayso.service.runs.results import OpenQuestion, Result
 from sayso.text import Text
 
 _EXIT_STATUS = {"success": 0, "waiting_human": 3, "confirmation_required": 3, "paused": 3}

@@ -15,7 +15,7 @@ from sayso.flow.masking import MIN_LENGTH_INSIDE_TEXT, Masker
 from sayso.flow.props import Props, prop
 from sayso.store import secrets
 from sayso.store.database import Store
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text, suggest
 
 MAX_NAME_CHARACTERS = 80
@@ -134,7 +134,7 @@ class Connections(Generic[C]):
     """All connections of one kind, such as "channel"."""
 
     def __init__(self, kind: str, noun: Text, *types: type[C]) -> None:
-        self.shelf = Shelf(kind, SavedConnection, noun)
+        self.records = Records(kind, SavedConnection, noun)
         self.types = {each.type: each for each in types}
 
     def forms(self) -> list[ConnectionType]:
@@ -144,7 +144,7 @@ class Connections(Generic[C]):
         ]
 
     def views(self, store: Store) -> list[ConnectionView]:
-        return [_view(name, saved) for name, saved in self.shelf.all(store).items()]
+        return [_view(name, saved) for name, saved in self.records.all(store).items()]
 
     def type_of(self, type: str) -> type[C]:
         if type not in self.types:
@@ -155,7 +155,7 @@ class Connections(Generic[C]):
     def build(self, store: Store, name: str, type: str, given: Mapping[str, Any]) -> C:
         """Checked settings. A secret that is not given keeps its saved value, and an empty one is cleared."""
         check_name(name)
-        model, saved = self.type_of(type), self.shelf.find(store, name)
+        model, saved = self.type_of(type), self.records.find(store, name)
         kept = json.loads(secrets.unseal(store, saved.sealed)) if saved and saved.type == type else {}
         try:
             return model.model_validate({k: v for k, v in {**kept, **given}.items() if v not in ("", None)})
@@ -171,16 +171,16 @@ class Connections(Generic[C]):
         hidden = {key: value for key in connection.secret_names() if (value := settings.pop(key))}
         sealed = secrets.seal(store, json.dumps(hidden))
         saved = SavedConnection(type=connection.type, settings=settings, sealed=sealed, secrets_set=list(hidden))
-        self.shelf.put(store, name, saved)
+        self.records.put(store, name, saved)
         return _view(name, saved)
 
     def open(self, store: Store, name: str) -> C:
-        saved = self.shelf.get(store, name)
+        saved = self.records.get(store, name)
         return self.types[saved.type].model_validate(saved.settings | json.loads(secrets.unseal(store, saved.sealed)))
 
     def remove(self, store: Store, name: str) -> None:
-        self.shelf.get(store, name)
-        self.shelf.delete(store, name)
+        self.records.get(store, name)
+        self.records.delete(store, name)
 
 
 def _view(name: str, saved: SavedConnection) -> ConnectionView:

@@ -20,7 +20,7 @@ from sayso.flow.values import File, Table
 from sayso.store import secrets
 from sayso.store.database import Store
 from sayso.store.files import RunFiles
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text, suggest
 
 _DRIVERS = {
@@ -41,7 +41,7 @@ class Database(BaseModel):
     sealed_url: str
 
 
-databases = Shelf("database", Database, Text("database", "数据库"))
+databases = Records("database", Database, Text("database", "数据库"))
 
 
 def parse_url(text: str) -> sa.URL:

@@ -28,6 +28,7 @@ class Report:
             or entry.withheld
             or is_handled
             or "notices" in entry.notes
+            or "warnings" in entry.notes
         ):
             self._notable[entry.path] = entry
         else:
@@ -48,6 +49,10 @@ class Report:
             (entry.node, notice["en"]): {"code": "NOTICE", "node": entry.node, "message": notice}
             for entry in entries
             for notice in entry.notes.get("notices", ())
+        } | {
+            (entry.node, warning["message"]["en"]): warning | {"node": entry.node}
+            for entry in entries
+            for warning in entry.notes.get("warnings", ())
         }
         return {
             "steps": {id: self.steps.get(id, "idle") for id in node_ids},

@@ -196,6 +196,11 @@ class RunningStep:
     def note(self, **details: Any) -> None:
         self.entry.notes = self.entry.notes | self.clean(details)
 
+    def warn(self, code: str, message: Text) -> None:
+        warning = {"code": code, "message": self.leg.masker.message(message).to_json()}
+        if warning not in (earlier := self.entry.notes.get("warnings", [])):
+            self.entry.notes = self.entry.notes | {"warnings": [*earlier, warning]}
+
     def progress(self, line: Text | str) -> None:
         self.entry.progress = self.leg.masker.message(Text.plain(line)).to_json()
         self.leg.nudged.get_loop().call_soon_threadsafe(self.leg.journal.put, self.entry)

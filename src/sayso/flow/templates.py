@@ -12,6 +12,7 @@ from urllib.parse import quote
 import minijinja
 
 from sayso.errors import SaysoError, StepError
+from sayso.flow.filters import FILTERS
 from sayso.flow.operators import AbsentOperand, NoOrder, mend_operators, with_own_order
 from sayso.flow.tags import cut, tags_in
 from sayso.flow.values import Table, TableReader, to_text
@@ -67,7 +68,7 @@ class _Renderer(threading.local):
             undefined_behavior="strict",
             keep_trailing_newline=True,
             fuel=FUEL,
-            filters={"total": self.total},
+            filters={"total": self.total, **FILTERS},
         )
         mend_operators(self.environment)
         self.environment.finalizer = lambda value: self.insert(unview(value))

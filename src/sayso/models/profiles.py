@@ -13,7 +13,7 @@ from sayso.models.failures import unavailable
 from sayso.models.presets import PRESETS, Preset, Provider, Structured
 from sayso.store import secrets
 from sayso.store.database import Store
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text, suggest
 
 Role = Literal["default", "assistant", "judge", "strong", "embedding"]
@@ -58,8 +58,8 @@ class Routing(BaseModel):
     declined: bool = False
 
 
-PROFILES = Shelf("model", StoredProfile, Text("model", "模型"))
-ROUTING = Shelf("model_routing", Routing, Text("model routing", "模型分工"))
+PROFILES = Records("model", StoredProfile, Text("model", "模型"))
+ROUTING = Records("model_routing", Routing, Text("model routing", "模型分工"))
 
 
 def routing(store: Store) -> Routing:

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from sayso.errors import NotFoundError, StepError
 from sayso.store.database import Store
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text
 
 _CANDIDATES = 50
@@ -21,7 +21,7 @@ class KnowledgeBase(BaseModel):
     description: str = ""
 
 
-BASES = Shelf("knowledge", KnowledgeBase, Text("knowledge base", "知识库"))
+BASES = Records("knowledge", KnowledgeBase, Text("knowledge base", "知识库"))
 
 
 class Passage(TypedDict):

@@ -90,6 +90,9 @@ class Step(Protocol):
     def note(self, **details: Any) -> None:
         """Add to the step's trace, such as the prompt. `notices`, a list of Text, also reach the result."""
 
+    def warn(self, code: str, message: Text) -> None:
+        """Put a warning on the run's result. The same words from one node are listed once."""
+
     def progress(self, line: Text | str) -> None:
         """Show what the step is doing, or the text streamed so far. Replaces the last line."""
 

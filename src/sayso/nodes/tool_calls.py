@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sayso.drivers.received import keep_received
-from sayso.drivers.tools import catalog, reckoning, skills
+from sayso.drivers.tools import calculator, catalog, skills
 from sayso.drivers.tools.arguments import faults, fitted
 from sayso.drivers.tools.sources import SOURCES, McpAddress, McpProgram, OpenApi
 from sayso.errors import StepError
@@ -56,9 +56,9 @@ async def _operation(step: Step, tool: catalog.Tool, source: OpenApi, arguments:
 async def _built_in(step: Step, name: str, arguments: dict[str, Any]) -> Any:
     match name:
         case "calculator":
-            return reckoning.calculate(arguments["expression"])
+            return calculator.calculate(arguments["expression"])
         case "date_time":
-            return reckoning.date_time(arguments.pop("timezone", None) or step.lookup("run")["timezone"], **arguments)
+            return calculator.date_time(arguments.pop("timezone", None) or step.lookup("run")["timezone"], **arguments)
         case "table_query":
             return await step.call("query", "table_query", arguments)
         case "read_skill":

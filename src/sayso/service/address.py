@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from sayso.errors import RequestError
 from sayso.service.workspace import Workspace
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text
 
 
@@ -18,7 +18,7 @@ class Address(BaseModel):
     port: int
 
 
-_addresses = Shelf("server", Address, Text("server", "服务器"))
+_addresses = Records("server", Address, Text("server", "服务器"))
 
 
 def checked_url(url: str) -> str:

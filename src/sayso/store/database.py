@@ -87,6 +87,11 @@ class Store:
         changed = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
         return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changed)
 
+    def check_integrity(self) -> None:
+        with self.read() as db:
+            if self.is_embedded and (damage := db.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
+                raise damaged(str(damage))
+
     def close(self) -> None:
         self.engine.dispose()
 

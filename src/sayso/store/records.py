@@ -21,7 +21,7 @@ def bodies(store: Store, kind: str) -> dict[str, object]:
         return {name: body for name, body in db.execute(query)}  # noqa: C416  (a result looks like a mapping to dict)
 
 
-class Shelf(Generic[M]):
+class Records(Generic[M]):
     """All records of one kind. Later releases read them, so a field added to the model needs a default."""
 
     def __init__(self, kind: str, model: type[M], noun: Text) -> None:

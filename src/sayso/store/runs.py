@@ -12,6 +12,7 @@ from sayso.errors import NotFoundError
 from sayso.store import workflows
 from sayso.store.database import Store
 from sayso.store.schema.runs import runs
+from sayso.store.schema.workspace import workflows as saved
 from sayso.text import Text
 
 Status = Literal[
@@ -125,6 +126,15 @@ def newest(store: Store, limit: int, before: str | None = None, **filters: str |
         query = query.where(runs.c.id < before)
     with store.read() as db:
         return [from_row(row) for row in db.execute(query.order_by(runs.c.id.desc()).limit(limit))]
+
+
+def newest_of_each(store: Store) -> dict[str, sa.Row[str, str, str, float]]:
+    """The newest run of each saved workflow."""
+    last = sa.select(sa.func.max(runs.c.id)).where(runs.c.workflow == saved.c.name).correlate(saved)
+    ids = sa.select(last.scalar_subquery()).select_from(saved)
+    query = sa.select(runs.c.workflow, runs.c.id, runs.c.status, runs.c.started_at).where(runs.c.id.in_(ids))
+    with store.read() as db:
+        return {row.workflow: row for row in db.execute(query)}
 
 
 def take(store: Store, id: str, leg: int, executor: str) -> Run | None:

@@ -6,8 +6,11 @@ import sqlalchemy as sa
 
 from sayso.errors import ConflictError
 from sayso.store.database import Store
+from sayso.store.runs import ACTIVE
 from sayso.store.schema import whole_schema
+from sayso.store.schema.evaluation import evaluations
 from sayso.store.schema.runs import executors, leases, runs
+from sayso.store.schema.schedules import schedules
 from sayso.text import Text
 
 _ROWS_AT_ONCE = 2000
@@ -48,3 +51,12 @@ def copy_database(source: Store, target: Store) -> int:
         writing.execute(runs.update().where(runs.c.worker.startswith("@")).values(worker=None))
         writing.execute(runs.update().filter_by(status="running").values(wake_at=time.time()))
     return copied
+
+
+def pause_everything(store: Store) -> int:
+    """So that nothing in a restored copy goes on by itself. Gives the number of runs paused."""
+    with store.write() as db:
+        db.execute(schedules.update().where(schedules.c.next_at < time.time()).values(next_at=time.time()))
+        # An evaluation that runs would resume its paused runs by itself.
+        db.execute(evaluations.update().filter_by(status="running").values(status="cancelled"))
+        return db.execute(runs.update().where(runs.c.status.in_(ACTIVE)).values(status="paused", wake_at=None)).rowcount

@@ -8,7 +8,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from sayso.examples.back_office import BackOffice, orders_on
-from sayso.service import demo, duties, examples, runs, schedules, workflows
+from sayso.service import background, runs, schedules, workflows
+from sayso.service.library import demo, examples
 from sayso.text import language
 from tests.support.processes import eventually
 
@@ -29,7 +30,7 @@ def test_yesterdays_orders_are_totalled_and_sent_on_schedule(space, office, tong
     workflows.save(space, document)
     schedules.turn_on(space, document["name"], inputs={"office": office.url + prefix}, consent=True)
     space.serves = True
-    with duties.serving(space):
+    with background.serving(space):
         result = runs.wait(space, eventually(lambda: runs.newest(space))[0].run_id)
     assert (result.errors, result.verdict.accepted, result.trigger) == ([], True, "schedule")
     orders = orders_on(due.date() - dt.timedelta(days=1))

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from sayso.service import browser_profiles, pages, runs, traces
+from sayso.service import runs
+from sayso.service.browser import browser_profiles, pages
+from sayso.service.runs import traces
 from sayso.store import secrets
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.pages import clicks, codes, opens, reads, types

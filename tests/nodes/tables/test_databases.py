@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from sayso.drivers.databases import parse_url
 from sayso.errors import RequestError
-from sayso.service import databases
+from sayso.service.settings import databases
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.processes import unused_port
 

@@ -22,11 +22,11 @@ from starlette.responses import Response
 
 from sayso.errors import NotFoundError, RequestError
 from sayso.flow.inputs import input_fields
+from sayso.service.errors import LimitError
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
 from sayso.service.publishing.options import Live
-from sayso.service.refusals import LimitError
-from sayso.service.results import Result
+from sayso.service.runs.results import Result
 from sayso.service.workspace import Workspace
 from sayso.text import Text
 

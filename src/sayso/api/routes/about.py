@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from sayso.api.deps import PublicUrl, Space
 from sayso.api.routing import api_router
-from sayso.service.uploads import MAX_UPLOAD_BYTES
+from sayso.service.runs.uploads import MAX_UPLOAD_BYTES
 
 anyone = api_router("server", role=None)
 signed_in = api_router("server")

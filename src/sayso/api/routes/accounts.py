@@ -6,10 +6,10 @@ from fastapi import Query
 
 from sayso.api.deps import Admin, Space
 from sayso.api.routing import Body, api_router
-from sayso.service import accounts, audit
-from sayso.service.accounts import User
+from sayso.service import accounts
+from sayso.service.accounts import User, audit
+from sayso.service.accounts.audit import AuditEntry
 from sayso.service.actors import Role
-from sayso.service.audit import AuditEntry
 
 router = api_router("accounts", role="admin")
 

@@ -3,8 +3,8 @@
 from sayso.api.deps import Space
 from sayso.api.routing import api_router
 from sayso.nodes.agents.saved import SavedAgent
-from sayso.service import agents
-from sayso.service.agents import AgentView
+from sayso.service.settings import agents
+from sayso.service.settings.agents import AgentView
 
 router = api_router("agents", role="builder")
 

@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 from sayso.api.deps import Builder, Space, User
 from sayso.api.routing import Body, api_router
 from sayso.drivers.screens.browser.views import HEIGHT, WIDTH, Gesture, PageElement
-from sayso.service import browser_profiles, live, pages
-from sayso.service.browser_profiles import BrowserProfile
-from sayso.service.recordings import Recording
+from sayso.service.browser import browser_profiles, live, pages
+from sayso.service.browser.browser_profiles import BrowserProfile
+from sayso.service.browser.recordings import Recording
 
 router = api_router("browsers")
 

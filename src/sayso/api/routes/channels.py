@@ -8,7 +8,7 @@ from sayso.api.deps import Space
 from sayso.api.pages import download
 from sayso.api.routing import Body, api_router
 from sayso.drivers.connections import ConnectionType, ConnectionView
-from sayso.service import channels
+from sayso.service.settings import channels
 
 building = api_router("channels", role="builder")
 administering = api_router("channels", role="admin")

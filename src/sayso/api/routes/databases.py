@@ -4,8 +4,8 @@ from pydantic import Field
 
 from sayso.api.deps import Admin, Space
 from sayso.api.routing import Body, api_router
-from sayso.service import databases
-from sayso.service.databases import DatabaseView
+from sayso.service.settings import databases
+from sayso.service.settings.databases import DatabaseView
 
 router = api_router("databases", role="builder")
 

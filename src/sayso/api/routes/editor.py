@@ -6,10 +6,12 @@ from pydantic import Field
 
 from sayso.api.deps import Builder, Space
 from sayso.api.routing import Body, api_router
-from sayso.service import access, editing, schedules, versions
-from sayso.service.editing import Configured, Review
+from sayso.service import schedules
+from sayso.service.library import editing, versions
+from sayso.service.library.editing import Configured, Review
+from sayso.service.library.versions import Difference
+from sayso.service.runs import access
 from sayso.service.schedules import Preview
-from sayso.service.versions import Difference
 
 router = api_router("editor")
 

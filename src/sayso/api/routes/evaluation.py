@@ -7,11 +7,11 @@ from pydantic import Field
 
 from sayso.api.deps import Builder, Space
 from sayso.api.routing import Body, Count, api_router
-from sayso.service import uploads
 from sayso.service.evaluation import batches, data_sets, reports
 from sayso.service.evaluation.batches import EvaluationPlan
 from sayso.service.evaluation.data_sets import MAX_CASES, DataSet
 from sayso.service.evaluation.reports import CaseResult, Comparison, EvaluationReport
+from sayso.service.runs import uploads
 
 router = api_router("evaluation", role="builder")
 

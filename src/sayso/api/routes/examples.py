@@ -6,8 +6,8 @@ from sayso.api.deps import Builder, Space
 from sayso.api.pages import download
 from sayso.api.routes.starting import Started
 from sayso.api.routing import api_router
-from sayso.service import examples
-from sayso.service.examples import Example
+from sayso.service.library import examples
+from sayso.service.library.examples import Example
 
 router = api_router("examples", role="builder")
 

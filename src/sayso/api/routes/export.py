@@ -6,7 +6,7 @@ import fastapi
 
 from sayso.api.deps import Builder, Space
 from sayso.api.routing import Count, api_router
-from sayso.service import audit
+from sayso.service.accounts import audit
 from sayso.service.export import Export, Format, bundle, export
 from sayso.service.export.bundle import IfTaken, Imported
 

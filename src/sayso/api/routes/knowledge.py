@@ -8,8 +8,9 @@ from pydantic import Field
 from sayso.api.deps import Space
 from sayso.api.routing import Body, api_router
 from sayso.nodes.knowledge import Passage
-from sayso.service import knowledge, uploads
-from sayso.service.knowledge import KnowledgeDocument, KnowledgeView
+from sayso.service.runs import uploads
+from sayso.service.settings import knowledge
+from sayso.service.settings.knowledge import KnowledgeDocument, KnowledgeView
 
 router = api_router("knowledge", role="builder")
 

@@ -4,7 +4,7 @@ from fastapi.responses import PlainTextResponse
 
 from sayso.api.deps import Space
 from sayso.api.routing import api_router
-from sayso.service.metrics import metrics
+from sayso.service.admin.metrics import metrics
 
 router = api_router("operations", role="admin")
 

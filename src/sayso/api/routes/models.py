@@ -8,9 +8,9 @@ from sayso.api.deps import Admin, Builder, Space
 from sayso.api.routing import Body, api_router
 from sayso.models import discovery
 from sayso.models.profiles import Profile, Routing
-from sayso.service import model_download, models
-from sayso.service.model_download import BuiltinDownload, BuiltinOffer
-from sayso.service.models import ModelSettings, ModelStatus, ModelTest, ModelView, ProviderView
+from sayso.service.settings import model_download, models
+from sayso.service.settings.model_download import BuiltinDownload, BuiltinOffer
+from sayso.service.settings.models import ModelSettings, ModelStatus, ModelTest, ModelView, ProviderView
 
 router = api_router("models")
 

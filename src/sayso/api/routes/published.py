@@ -18,7 +18,7 @@ from sayso.api.routing import Body, Count, api_router
 from sayso.errors import StepError, missing_extra
 from sayso.service.publishing import calls, keys, webhooks
 from sayso.service.publishing.calls import Caller
-from sayso.service.results import Result
+from sayso.service.runs.results import Result
 from sayso.text import Text
 
 log = logging.getLogger(__name__)

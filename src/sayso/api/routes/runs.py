@@ -12,11 +12,12 @@ from sayso.api.deps import Space, User
 from sayso.api.pages import download
 from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
-from sayso.service import access, history, inbox, questions, runs, traces
-from sayso.service.history import RunLine
-from sayso.service.inbox import Inbox
-from sayso.service.results import Result
-from sayso.service.traces import TracedStep
+from sayso.service import runs
+from sayso.service.runs import access, history, inbox, questions, traces
+from sayso.service.runs.history import RunLine
+from sayso.service.runs.inbox import Inbox
+from sayso.service.runs.results import Result
+from sayso.service.runs.traces import TracedStep
 from sayso.service.workspace import Workspace
 from sayso.store.runs import ENDED, Status
 

@@ -10,7 +10,8 @@ from sayso.api import auth
 from sayso.api.deps import Space, User
 from sayso.api.errors import HttpError
 from sayso.api.routing import Body, api_router
-from sayso.service import accounts, audit
+from sayso.service import accounts
+from sayso.service.accounts import audit
 from sayso.service.actors import OWNER, Role
 from sayso.text import Text
 

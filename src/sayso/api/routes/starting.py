@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 
 from sayso.api.deps import Builder, Space, User, require
 from sayso.api.routing import Body, Count, api_router
-from sayso.service import access, runs, uploads, workflows
+from sayso.service import runs, workflows
 from sayso.service.actors import Actor
-from sayso.service.results import Result
+from sayso.service.runs import access, uploads
+from sayso.service.runs.results import Result
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
 

@@ -7,8 +7,8 @@ from fastapi import Query
 from sayso.api.deps import Space
 from sayso.api.routes.runs import Limit, ReadableRun
 from sayso.api.routing import Count, api_router
-from sayso.service import step_tables
-from sayso.service.step_tables import TablePage
+from sayso.service.runs import step_tables
+from sayso.service.runs.step_tables import TablePage
 
 router = api_router("runs")
 

@@ -4,8 +4,8 @@ from pydantic import Field
 
 from sayso.api.deps import Space
 from sayso.api.routing import Body, api_router
-from sayso.service import systems
-from sayso.service.systems import System
+from sayso.service.settings import systems
+from sayso.service.settings.systems import System
 
 router = api_router("systems", role="builder")
 

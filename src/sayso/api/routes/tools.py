@@ -5,9 +5,10 @@ from typing import Any
 from sayso.api.deps import Space
 from sayso.api.routing import Body, api_router
 from sayso.drivers.connections import ConnectionType, ConnectionView
-from sayso.service import skills, tools, uploads
-from sayso.service.skills import SkillView
-from sayso.service.tools import ToolView
+from sayso.service.runs import uploads
+from sayso.service.settings import skills, tools
+from sayso.service.settings.skills import SkillView
+from sayso.service.settings.tools import ToolView
 
 building = api_router("tools", role="builder")
 administering = api_router("tools", role="admin")

@@ -4,8 +4,8 @@ from fastapi import UploadFile
 
 from sayso.api.deps import Space
 from sayso.api.routing import api_router
-from sayso.service import uploads
-from sayso.service.uploads import Upload
+from sayso.service.runs import uploads
+from sayso.service.runs.uploads import Upload
 
 router = api_router("files")
 

@@ -6,8 +6,8 @@ from fastapi import Query
 
 from sayso.api.deps import Builder, Space
 from sayso.api.routing import Count, api_router
-from sayso.service import versions
-from sayso.service.versions import VersionEntry
+from sayso.service.library import versions
+from sayso.service.library.versions import VersionEntry
 
 router = api_router("workflows", role="builder")
 

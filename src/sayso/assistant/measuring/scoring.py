@@ -29,8 +29,9 @@ from sayso.assistant.reading.words import is_chinese
 from sayso.errors import RequestError, SaysoError
 from sayso.flow.inputs import input_fields
 from sayso.flow.values import File
-from sayso.service import checking, questions, runs, workflows
-from sayso.service.results import Result
+from sayso.service import checking, runs, workflows
+from sayso.service.runs import questions
+from sayso.service.runs.results import Result
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from sayso.text import Text

@@ -86,7 +86,7 @@ def audit(
     limit: Annotated[int, option("How many to show.", "显示多少条。", min=1, max=10**9)] = 50,
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service.audit import newest
+    from sayso.service.accounts.audit import newest
 
     show_each(
         as_json,

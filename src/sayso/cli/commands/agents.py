@@ -19,14 +19,14 @@ def save_agent(
     ],
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service import agents
+    from sayso.service.settings import agents
 
     show(as_json, agents.save(workspace(), name, agents.read(read_document(file))), SAVED)
 
 
 @agent.command("list", "List the saved agents.", "列出已保存的智能体。")
 def list_agents(as_json: AsJson = False) -> None:
-    from sayso.service import agents
+    from sayso.service.settings import agents
 
     none = Text("No agents yet.", "还没有智能体。") + see("agent save")
     show_each(as_json, agents.views(workspace()), lambda view: [view.name, view.settings.description], none)
@@ -34,7 +34,7 @@ def list_agents(as_json: AsJson = False) -> None:
 
 @agent.command("remove", "Remove a saved agent and its memory.", "删除智能体及其记忆。")
 def remove_agent(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import agents
+    from sayso.service.settings import agents
 
     agents.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)
@@ -45,7 +45,7 @@ def forget_memory(
     name: Annotated[str, argument("A saved agent, or WORKFLOW/NODE.", "已保存的智能体，或“工作流/节点”。")],
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service import agents
+    from sayso.service.settings import agents
 
     count = agents.forget(workspace(), name)
     show(as_json, {"forgotten": count}, Text(f"Exchanges forgotten: {count}.", f"已清除 {count} 轮对话。"))

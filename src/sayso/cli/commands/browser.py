@@ -39,7 +39,7 @@ def install_browser(as_json: AsJson = False) -> None:
     "profiles", "List the profiles, with the sites that each is signed in to.", "列出浏览器配置，以及各自登录过的网站。"
 )
 def list_profiles(as_json: AsJson = False) -> None:
-    from sayso.service import browser_profiles
+    from sayso.service.browser import browser_profiles
 
     none = Text("No profile has been saved.", "还没有保存过浏览器配置。")
     show_each(as_json, browser_profiles.views(workspace()), lambda view: [view.name, ", ".join(view.sites)], none)
@@ -47,7 +47,7 @@ def list_profiles(as_json: AsJson = False) -> None:
 
 @browser.command("forget", "Forget a profile's logins.", "清除某个配置的登录状态。")
 def forget_profile(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import browser_profiles
+    from sayso.service.browser import browser_profiles
 
     browser_profiles.forget(workspace(), name)
     show(as_json, {"name": name}, Text("Forgotten.", "已清除。"))
@@ -56,7 +56,7 @@ def forget_profile(name: str, as_json: AsJson = False) -> None:
 @app.command("demo", "Run a small back office for the browser examples.", "在本机启动演示后台，供浏览器示例使用。")
 def demo(port: Annotated[int, option("Where it listens.", "监听的端口。", min=1, max=65535)] = 8765) -> None:
     from sayso.examples.back_office import PASSWORD, USER, BackOffice
-    from sayso.service.demo import connect
+    from sayso.service.library.demo import connect
 
     try:
         office = BackOffice(port)

@@ -8,7 +8,7 @@ from sayso.cli.output import REMOVED, SAVED, in_columns, see, show, show_each, t
 from sayso.text import Text
 
 if TYPE_CHECKING:
-    from sayso.service.channels import Kind
+    from sayso.service.settings.channels import Kind
 
 channel = app.group("channel", "Set up where messages go.", "设置消息发往哪里。")
 mailbox = app.group("mailbox", "Set up mailboxes to read over IMAP.", "设置通过 IMAP 读取的邮箱。")
@@ -20,21 +20,21 @@ Settings = Annotated[
 
 
 def _save(kind: "Kind", name: str, type: str, settings: list[str] | None, as_json: bool) -> None:
-    from sayso.service import channels
+    from sayso.service.settings import channels
 
     view = channels.save(workspace(), kind, name, type, read_settings(settings))
     show(as_json, view, SAVED + try_it(kind, name))
 
 
 def _list(kind: "Kind", if_none: Text, as_json: bool) -> None:
-    from sayso.service import channels
+    from sayso.service.settings import channels
 
     views = channels.views(workspace(), kind)
     show_each(as_json, views, lambda view: [view.name, view.type], if_none + see(f"{kind} add"))
 
 
 def _remove(kind: "Kind", name: str, as_json: bool) -> None:
-    from sayso.service import channels
+    from sayso.service.settings import channels
 
     channels.remove(workspace(), kind, name)
     show(as_json, {"name": name}, REMOVED)
@@ -46,7 +46,7 @@ def _remove(kind: "Kind", name: str, as_json: bool) -> None:
     "列出渠道类型及其设置。方括号中的可以不填。",
 )
 def list_types(as_json: AsJson = False) -> None:
-    from sayso.service import channels
+    from sayso.service.settings import channels
 
     types, rows = channels.types("channel"), []
     for each in types:
@@ -72,7 +72,7 @@ def list_channels(as_json: AsJson = False) -> None:
 
 @channel.command("test", "Send a test message.", "发送一条测试消息。")
 def try_channel(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import channels
+    from sayso.service.settings import channels
 
     channels.send_test(workspace(), name)
     show(as_json, {"name": name}, Text("Sent.", "已发送。"))
@@ -99,7 +99,7 @@ def list_mailboxes(as_json: AsJson = False) -> None:
 
 @mailbox.command("test", "Sign in and list the folders.", "登录邮箱并列出文件夹。")
 def try_mailbox(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import channels
+    from sayso.service.settings import channels
 
     folders = channels.folders_of(workspace(), name)
     show(as_json, folders, *folders)

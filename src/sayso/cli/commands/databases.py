@@ -14,7 +14,7 @@ database = app.group("database", "Name the SQL databases that workflows may use.
     "添加数据库。会提示输入地址（如 postgresql://user:password@host/name），并加密保存。",
 )
 def add_database(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import databases
+    from sayso.service.settings import databases
 
     address = read_secret(Text("Address", "地址"))
     view = databases.save(workspace(), name, address)
@@ -23,7 +23,7 @@ def add_database(name: str, as_json: AsJson = False) -> None:
 
 @database.command("list", "List the databases, without their passwords.", "列出数据库，不显示密码。")
 def list_databases(as_json: AsJson = False) -> None:
-    from sayso.service import databases
+    from sayso.service.settings import databases
 
     none = Text("No databases yet.", "还没有数据库。") + see("database add")
     show_each(as_json, databases.views(workspace()), lambda view: [view.name, view.address], none)
@@ -31,7 +31,7 @@ def list_databases(as_json: AsJson = False) -> None:
 
 @database.command("test", "Connect to a database and list its tables.", "连接数据库并列出数据表。")
 def try_database(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import databases
+    from sayso.service.settings import databases
 
     tables = databases.tables(workspace(), name)
     listed = ", ".join(tables) or "-"
@@ -40,7 +40,7 @@ def try_database(name: str, as_json: AsJson = False) -> None:
 
 @database.command("remove", "Forget an address. The database is not touched.", "删除登记的地址。数据库本身不受影响。")
 def remove_database(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import databases
+    from sayso.service.settings import databases
 
     databases.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

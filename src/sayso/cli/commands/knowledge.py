@@ -54,7 +54,7 @@ def add_documents(
     ] = None,
     as_json: AsJson = False,
 ) -> int:
-    from sayso.service import knowledge
+    from sayso.service.settings import knowledge
 
     documents, added, errors = _documents(paths), [], []
     knowledge.create(workspace(), name, description)
@@ -81,7 +81,7 @@ def add_documents(
 
 @bases.command("list", "List the knowledge bases and their documents.", "列出知识库及其中的文档。")
 def list_bases(as_json: AsJson = False) -> None:
-    from sayso.service import knowledge
+    from sayso.service.settings import knowledge
 
     views = knowledge.views(workspace())
     lines = ["\n  ".join([f"{v.name}  {v.description}".strip(), *(each.name for each in v.documents)]) for v in views]
@@ -97,7 +97,7 @@ def search_base(
     as_json: AsJson = False,
 ) -> None:
     from sayso.nodes.knowledge import as_context
-    from sayso.service import knowledge
+    from sayso.service.settings import knowledge
 
     passages = knowledge.search(workspace(), name, query, limit)
     show(as_json, passages, as_context(passages) or Text("Nothing was found.", "没有找到相关内容。"))
@@ -109,7 +109,7 @@ def search_base(
     "为缺少向量的文档生成向量。使用当前设置的向量模型。",
 )
 def embed_base(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import knowledge
+    from sayso.service.settings import knowledge
 
     count = knowledge.embed(workspace(), name)
     show(as_json, {"embedded": count}, Text(f"Documents embedded: {count}.", f"已为 {count} 个文档生成向量。"))
@@ -121,7 +121,7 @@ def remove_base(
     document: Annotated[str | None, argument("All of them, if not given.", "不填则删除整个知识库。")] = None,
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service import knowledge
+    from sayso.service.settings import knowledge
 
     knowledge.remove(workspace(), name, document)
     show(as_json, {"name": name, "document": document}, REMOVED)

@@ -31,7 +31,7 @@ def _take_one_found_here() -> str | None:
     import asyncio
 
     from sayso.models import discovery, selection
-    from sayso.service import models
+    from sayso.service.settings import models
 
     for profile in asyncio.run(discovery.on_this_machine()):
         spec = f"{profile.provider}:{profile.model}"
@@ -81,7 +81,7 @@ def add_model(
     as_json: AsJson = False,
 ) -> None:
     from sayso.models import profiles
-    from sayso.service import models
+    from sayso.service.settings import models
 
     given = dict(split_pairs(settings))
     for unknown in given.keys() - profiles.Profile.model_fields.keys():
@@ -98,7 +98,7 @@ def add_model(
 
 @model.command("list", "List the models that can be named, with their roles.", "列出可用的模型及其用途。")
 def list_models(as_json: AsJson = False) -> None:
-    from sayso.service import models
+    from sayso.service.settings import models
 
     found = models.settings(workspace())
     roles = found.routing.roles | {"default": found.default}
@@ -124,7 +124,7 @@ def try_model(
 ) -> int:
     import asyncio
 
-    from sayso.service import models
+    from sayso.service.settings import models
 
     with Meter() as meter:
         outcome = asyncio.run(models.test(workspace(), name, meter.model))
@@ -141,7 +141,7 @@ def use_model(
     as_json: AsJson = False,
 ) -> None:
     from sayso.models import profiles
-    from sayso.service import models
+    from sayso.service.settings import models
 
     routing = profiles.routing(workspace().store)
     roles = {each: its for each, its in (routing.roles | {role: name}).items() if its}
@@ -162,7 +162,7 @@ def set_fallbacks(
     as_json: AsJson = False,
 ) -> None:
     from sayso.models import profiles
-    from sayso.service import models
+    from sayso.service.settings import models
 
     if automatic and names:
         raise RequestError("BAD_INPUT", Text("Give either names or --auto.", "名称和 --auto 只能给出一种。"))
@@ -188,7 +188,7 @@ def download_model(
 
 @model.command("remove", "Remove a profile and its key.", "删除模型及其密钥。")
 def remove_model(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import models
+    from sayso.service.settings import models
 
     models.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

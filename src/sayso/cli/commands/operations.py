@@ -14,7 +14,7 @@ _CARRIED_OVER = ("SAYSO_", "HF_", "AWS_", "OTEL_", "OLLAMA_", "SSL_CERT_")
 
 @app.command("doctor", "Look the installation over, and say how to mend it.", "检查安装情况，并给出解决办法。")
 def doctor(as_json: AsJson = False) -> int:
-    from sayso.service.doctor import examine
+    from sayso.service.admin.doctor import examine
 
     findings = examine(workspace())
     marks = {"ok": "✓", "note": "–", "problem": "✗"}
@@ -28,7 +28,7 @@ def doctor(as_json: AsJson = False) -> int:
     "把全部数据备份为一个 zip 文件。其中含有主密钥，请妥善保管。",
 )
 def backup(file: Path, as_json: AsJson = False) -> None:
-    from sayso.service import backups
+    from sayso.service.admin import backups
 
     backups.back_up(workspace(), file)
     words = Text(
@@ -39,7 +39,7 @@ def backup(file: Path, as_json: AsJson = False) -> None:
 
 @app.command("restore", "Restore a backup into an empty data folder or database.", "把备份恢复到空的数据目录或数据库。")
 def restore(file: Path, as_json: AsJson = False) -> None:
-    from sayso.service import backups
+    from sayso.service.admin import backups
 
     paused = backups.restore(workspace(), file)
     restored = Text("Restored.", "已恢复。")
@@ -61,7 +61,7 @@ def prune(
     ],
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service import retention
+    from sayso.service.admin import retention
 
     removed = retention.prune(workspace(), days)
     show(as_json, {"removed": removed}, Text(f"Runs removed: {removed}.", f"已删除 {removed} 个运行。"))
@@ -76,7 +76,7 @@ def move_to_postgres(
     ],
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service import backups
+    from sayso.service.admin import backups
 
     rows = backups.move_to_postgres(workspace(), url)
     words = Text(

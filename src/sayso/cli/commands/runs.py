@@ -125,7 +125,8 @@ def answer(
 ) -> int:
     from sayso.cli.main import BEGAN_AT
     from sayso.cli.outcome import follow, show_result
-    from sayso.service import questions, runs
+    from sayso.service import runs
+    from sayso.service.runs import questions
 
     space = workspace()
     counted = questions.answer(space, run_id, choice, question_id=question, note=note, as_of=BEGAN_AT)
@@ -169,7 +170,7 @@ def _show_status(run_id: str, as_json: bool) -> None:
     "查看运行的每一步。加 --json 可查看完整的输入和输出。",
 )
 def trace(run_id: RunId, as_json: AsJson = False) -> None:
-    from sayso.service import traces
+    from sayso.service.runs import traces
 
     show_each(
         as_json,

@@ -45,9 +45,9 @@ def _until_stopped(labels: list[str] | None) -> Iterator[Workspace]:
 
 @app.command("worker", "Run workflows and schedules, without the web app.", "只执行工作流和定时任务，不提供网页。")
 def worker(labels: Labels = None) -> None:
-    from sayso.service import duties
+    from sayso.service import background
 
-    with _until_stopped(labels) as space, duties.serving(space):
+    with _until_stopped(labels) as space, background.serving(space):
         say(Text("The worker is running. Ctrl-C stops it.", "工作进程已启动，按 Ctrl-C 可停止。"))
         while True:
             time.sleep(3600)
@@ -81,7 +81,7 @@ def serve(
     gc.disable()
     from sayso.api.app import create_app
     from sayso.api.server import listen, server_for
-    from sayso.service import address, duties
+    from sayso.service import address, background
     from sayso.store import executors
 
     if public_url:
@@ -101,7 +101,7 @@ def serve(
         url = public_url or f"http://{_name_in_links(host)}:{port}"
         names = {host.lower(), socket.gethostname().lower()}
         server = server_for(create_app(space, token, public_url=public_url, host_names=names))
-        with listener, duties.serving(space):
+        with listener, background.serving(space):
             address.announce(space, address.Address(url=url, port=port))
             _invite(Text("Sayso is running. Ctrl-C stops it.", "Sayso 已启动，按 Ctrl-C 可停止。"), url, token, browser)
             gc.freeze()

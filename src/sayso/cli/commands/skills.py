@@ -15,7 +15,7 @@ skill = app.group(
     "add", "Copy in a folder that has a SKILL.md, or a ZIP file of one.", "导入含 SKILL.md 的文件夹或 ZIP 包。"
 )
 def add_skill(path: Path, as_json: AsJson = False) -> None:
-    from sayso.service import skills
+    from sayso.service.settings import skills
 
     view = skills.add(workspace(), path)
     files = ", ".join(view.files)
@@ -24,7 +24,7 @@ def add_skill(path: Path, as_json: AsJson = False) -> None:
 
 @skill.command("list", "List the skills.", "列出技能。")
 def list_skills(as_json: AsJson = False) -> None:
-    from sayso.service import skills
+    from sayso.service.settings import skills
 
     none = Text("No skills yet.", "还没有技能。") + see("skill add")
     show_each(as_json, skills.views(workspace()), lambda view: [view.name, view.description], none)
@@ -32,7 +32,7 @@ def list_skills(as_json: AsJson = False) -> None:
 
 @skill.command("remove", "Remove a skill.", "删除技能。")
 def remove_skill(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import skills
+    from sayso.service.settings import skills
 
     skills.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

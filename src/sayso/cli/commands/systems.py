@@ -20,14 +20,14 @@ def add_system(
     description: Annotated[str, option("What it is for.", "它的用途。", metavar="TEXT")] = "",
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service import systems
+    from sayso.service.settings import systems
 
     show(as_json, systems.save(workspace(), name, url, aliases or [], description), SAVED)
 
 
 @system.command("list", "List the systems.", "列出已登记的系统。")
 def list_systems(as_json: AsJson = False) -> None:
-    from sayso.service import systems
+    from sayso.service.settings import systems
 
     none = Text("No systems yet.", "还没有登记系统。") + see("system add")
     show_each(as_json, systems.listed(workspace()), lambda its: [" / ".join([its.name, *its.aliases]), its.url], none)
@@ -35,7 +35,7 @@ def list_systems(as_json: AsJson = False) -> None:
 
 @system.command("remove", "Remove a system.", "删除系统。")
 def remove_system(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import systems
+    from sayso.service.settings import systems
 
     systems.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

@@ -9,7 +9,7 @@ from sayso.cli.output import REMOVED, show, show_each
 from sayso.text import Text
 
 if TYPE_CHECKING:
-    from sayso.service.tools import ToolView
+    from sayso.service.settings.tools import ToolView
 
 tool = app.group("tool", "Add tools from MCP servers and OpenAPI files.", "从 MCP 服务和 OpenAPI 文件添加工具。")
 
@@ -31,7 +31,7 @@ def _show(found: "list[ToolView]", as_json: bool) -> None:
 
 
 def _save(name: str, type: str, settings: dict[str, Any], as_json: bool, file: Path | None = None) -> None:
-    from sayso.service import tools
+    from sayso.service.settings import tools
 
     given = {key: value for key, value in settings.items() if value}
     _show(tools.save_source(workspace(), name, type, given, file), as_json)
@@ -39,7 +39,7 @@ def _save(name: str, type: str, settings: dict[str, Any], as_json: bool, file: P
 
 @tool.command("list", "List every tool. With --json, each has its arguments.", "列出所有工具。加 --json 可查看参数。")
 def list_tools(as_json: AsJson = False) -> None:
-    from sayso.service import tools
+    from sayso.service.settings import tools
 
     _show(tools.tools(workspace()), as_json)
 
@@ -80,14 +80,14 @@ def add_openapi(
 
 @tool.command("refresh", "Ask a server or an API for its tools again.", "重新获取服务或接口的工具列表。")
 def refresh_source(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import tools
+    from sayso.service.settings import tools
 
     _show(tools.refresh_source(workspace(), name), as_json)
 
 
 @tool.command("remove", "Remove a server or an API, with its tools.", "删除服务或接口，以及它的工具。")
 def remove_source(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import tools
+    from sayso.service.settings import tools
 
     tools.remove_source(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

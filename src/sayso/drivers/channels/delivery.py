@@ -23,7 +23,7 @@ from sayso.errors import StepError, UnsettledError
 from sayso.flow.values import digest
 from sayso.store.database import Store
 from sayso.store.files import RunFiles
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.store.schema.messages import sent_parts
 from sayso.text import Text
 
@@ -49,7 +49,7 @@ class _Turns(BaseModel):
     times: list[float]
 
 
-_TURNS = Shelf("channel_turns", _Turns, Text("channel", "渠道"))
+_TURNS = Records("channel_turns", _Turns, Text("channel", "渠道"))
 
 
 @dataclass(frozen=True)

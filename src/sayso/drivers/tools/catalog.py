@@ -13,7 +13,7 @@ from sayso.text import Text, suggest
 
 if TYPE_CHECKING:
     from sayso.store.database import Store
-    from sayso.store.records import Shelf
+    from sayso.store.records import Records
 
 MAX_TOOLS_PER_SOURCE = 2000
 # What model providers accept as the name of a function.
@@ -132,11 +132,11 @@ def built_in(word: Callable[[Text], str]) -> dict[str, Tool]:
 BUILT_IN = built_in(lambda words: words.en)
 
 
-def lists() -> "Shelf[ToolList]":
+def lists() -> "Records[ToolList]":
     """The tools of each source, under its name."""
-    from sayso.store.records import Shelf
+    from sayso.store.records import Records
 
-    return Shelf("tool_list", ToolList, Text("tool source", "工具来源"))
+    return Records("tool_list", ToolList, Text("tool source", "工具来源"))
 
 
 def installed(store: "Store") -> dict[str, Tool]:

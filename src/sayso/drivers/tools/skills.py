@@ -10,7 +10,7 @@ from sayso.text import Text, suggest
 
 if TYPE_CHECKING:
     from sayso.store.database import Store
-    from sayso.store.records import Shelf
+    from sayso.store.records import Records
 
 INSTRUCTIONS = "SKILL.md"
 _NOUN = Text("skill", "技能")
@@ -27,22 +27,22 @@ class SkillTexts(BaseModel):
     files: dict[str, str]
 
 
-def shelf() -> "Shelf[Skill]":
-    from sayso.store.records import Shelf
+def records() -> "Records[Skill]":
+    from sayso.store.records import Records
 
-    return Shelf("skill", Skill, _NOUN)
+    return Records("skill", Skill, _NOUN)
 
 
-def texts() -> "Shelf[SkillTexts]":
+def texts() -> "Records[SkillTexts]":
     """Apart from the summaries, which are read at every check."""
-    from sayso.store.records import Shelf
+    from sayso.store.records import Records
 
-    return Shelf("skill_texts", SkillTexts, _NOUN)
+    return Records("skill_texts", SkillTexts, _NOUN)
 
 
 def summaries(store: "Store", names: Iterable[str]) -> str:
     try:
-        return "\n".join(f"- {name}: {shelf().get(store, name).description}" for name in names)
+        return "\n".join(f"- {name}: {records().get(store, name).description}" for name in names)
     except NotFoundError as error:
         raise StepError("UNKNOWN_SKILL", error.message) from None
 

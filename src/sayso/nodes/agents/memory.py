@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sayso.flow.values import digest
 from sayso.nodes.step import Step
 from sayso.store.database import Store
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text
 
 MAX_EXCHANGES = 50
@@ -32,7 +32,7 @@ class Kept(BaseModel):
         return Kept(owner=self.owner, exchanges=[*others, exchange][-MAX_EXCHANGES:])
 
 
-MEMORIES = Shelf("agent_memory", Kept, Text("memory", "记忆"))
+MEMORIES = Records("agent_memory", Kept, Text("memory", "记忆"))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from pydantic import ConfigDict, Field
 
 from sayso.nodes.agents.settings import AgentSettings
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text
 
 
@@ -14,4 +14,4 @@ class SavedAgent(AgentSettings):
     description: str = Field(default="", max_length=2000)
 
 
-AGENTS = Shelf("agent", SavedAgent, Text("agent", "智能体"))
+AGENTS = Records("agent", SavedAgent, Text("agent", "智能体"))

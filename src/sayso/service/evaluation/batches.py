@@ -17,11 +17,10 @@ from sayso.flow.inputs import input_fields
 from sayso.flow.values import File
 from sayso.service import runs
 from sayso.service.actors import OWNER, Actor
-from sayso.service.duties import duty
 from sayso.service.evaluation import data_sets, reports
 from sayso.service.evaluation.reports import EvaluationReport, Outcome, Terms
 from sayso.service.evaluation.scorers import Scorer, check_scorer, score
-from sayso.service.results import Result
+from sayso.service.runs.results import Result
 from sayso.service.workflows import Pinned, pin_saved
 from sayso.service.workspace import Workspace
 from sayso.store import evaluations, executors, mirror
@@ -102,7 +101,6 @@ def finish(
     return report
 
 
-@duty(every_s=1)
 def advance_evaluations(space: Workspace) -> bool:
     async def advance() -> None:
         # One that fails, or is deleted meanwhile, must not break off the others' scoring.

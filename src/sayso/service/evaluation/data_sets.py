@@ -9,21 +9,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import sqlalchemy as sa
 from pydantic import BaseModel
 
 from sayso.errors import NotFoundError, RequestError
 from sayso.flow.inputs import InputField, input_fields
 from sayso.flow.values import File, digest, normalise
-from sayso.service.duties import duty
-from sayso.service.input_files import by_content, take_in
-from sayso.service.refusals import as_refusal
+from sayso.service.errors import as_refusal
 from sayso.service.runs import local_file
+from sayso.service.runs.input_files import by_content, take_in
 from sayso.service.workflows import pin_saved
 from sayso.service.workspace import Workspace
-from sayso.store import mirror, runs, secrets
+from sayso.store import data_sets, mirror, runs, secrets
 from sayso.store.files import RunFiles, decode, encode, files_root
-from sayso.store.schema.evaluation import data_sets
 from sayso.text import Text, suggest
 
 MAX_CASES = 10_000
@@ -39,9 +36,8 @@ class DataSet(BaseModel):
 
 def _files(space: Workspace, workflow: str, name: str) -> RunFiles:
     """The cases' files are kept beside those of runs. A data set that is replaced keeps its folder."""
-    with space.store.read() as db:
-        folder = db.scalar(sa.select(data_sets.c.folder).filter_by(workflow=workflow, name=name))
-    return RunFiles(space.settings, folder or f"data-set-{uuid.uuid4().hex}")
+    saved = data_sets.find(space.store, workflow, name)
+    return RunFiles(space.settings, saved.folder if saved else f"data-set-{uuid.uuid4().hex}")
 
 
 def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *, is_local: bool = False) -> DataSet:
@@ -151,31 +147,22 @@ def _save(space: Workspace, workflow: str, name: str, cases: list[dict[str, Any]
         "count": len(cases),
         "saved_at": time.time(),
     }
-    with space.store.write() as db:
-        db.execute(
-            space.store.upsert(data_sets), row | {"folder": files.folder.name, "cases": encode(cases, space.settings)}
-        )
+    data_sets.put(space.store, row | {"folder": files.folder.name, "cases": encode(cases, space.settings)})
     return DataSet.model_validate(row)
 
 
 def of_workflow(space: Workspace, workflow: str) -> list[DataSet]:
-    columns = (data_sets.c[name] for name in DataSet.model_fields)
-    with space.store.read() as db:
-        rows = db.execute(sa.select(*columns).filter_by(workflow=workflow).order_by(data_sets.c.saved_at.desc()))
-        return [DataSet(**row._asdict()) for row in rows]
+    return [DataSet(**row._asdict()) for row in data_sets.of_workflow(space.store, workflow)]
 
 
 def digest_of(space: Workspace, workflow: str, name: str) -> str | None:
-    with space.store.read() as db:
-        found: str | None = db.scalar(sa.select(data_sets.c.digest).filter_by(workflow=workflow, name=name))
-    return found
+    saved = data_sets.find(space.store, workflow, name)
+    return str(saved.digest) if saved else None
 
 
 def stored_cases(space: Workspace, workflow: str, name: str) -> tuple[str, str, list[dict[str, Any]]]:
     """The data set's digest, its folder, and its cases as they are stored."""
-    query = sa.select(data_sets).filter_by(workflow=workflow, name=name)
-    with space.store.read() as db:
-        row = db.execute(query).first()
+    row = data_sets.find(space.store, workflow, name, with_cases=True)
     if row is None:
         cause = Text(f'"{workflow}" has no data set "{name}".', f"“{workflow}”没有名为“{name}”的数据集。")
         raise NotFoundError("NOT_FOUND", cause + suggest(name, (each.name for each in of_workflow(space, workflow))))
@@ -185,8 +172,7 @@ def stored_cases(space: Workspace, workflow: str, name: str) -> tuple[str, str, 
 def remove(space: Workspace, workflow: str, name: str) -> None:
     """Evaluations that used it keep their results."""
     _, folder, _ = stored_cases(space, workflow, name)
-    with space.store.write() as db:
-        db.execute(data_sets.delete().filter_by(workflow=workflow, name=name))
+    data_sets.delete(space.store, workflow, name)
     _drop_files(space, folder)
 
 
@@ -195,11 +181,9 @@ def _drop_files(space: Workspace, folder: str) -> None:
     shutil.rmtree(files_root(space.settings) / folder, ignore_errors=True)
 
 
-@duty(every_s=3600)
 def drop_files_of_lost_data_sets(space: Workspace) -> None:
     """A data set goes with its workflow. A new folder may belong to one that is still being saved."""
-    with space.store.read() as db:
-        in_use = set(db.scalars(sa.select(data_sets.c.folder)))
+    in_use = data_sets.folders(space.store)
     for folder in files_root(space.settings).glob("data-set-*"):
         if folder.name not in in_use and folder.stat().st_mtime < time.time() - 86_400:
             _drop_files(space, folder.name)

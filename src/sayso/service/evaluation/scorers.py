@@ -15,7 +15,7 @@ from sayso.errors import RequestError, StepError
 from sayso.flow.document import Document
 from sayso.flow.templates import FUNCTIONS, Names, as_template, evaluate, references
 from sayso.flow.values import to_json, to_text
-from sayso.service.results import Result
+from sayso.service.runs.results import Result
 from sayso.service.workspace import Workspace
 from sayso.text import Text, suggest
 

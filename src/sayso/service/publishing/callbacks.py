@@ -8,13 +8,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from sayso.errors import NotFoundError, SaysoError, StepError
-from sayso.service.duties import duty
 from sayso.service.publishing.calls import outward
 from sayso.service.publishing.options import PUBLICATIONS
 from sayso.service.publishing.signing import SIGNATURE_HEADER, TIMESTAMP_HEADER, signature
-from sayso.service.results import result_of
+from sayso.service.runs.results import result_of
 from sayso.service.workspace import Workspace
-from sayso.store import calls, deliveries, runs, secrets, tallies
+from sayso.store import calls, deliveries, rate_limits, runs, secrets
 from sayso.store.deliveries import Delivery
 from sayso.text import Text
 
@@ -34,7 +33,6 @@ class DeliveryView(BaseModel):
     created_at: dt.datetime
 
 
-@duty(every_s=1)
 def deliver_callbacks(space: Workspace) -> bool:
     for run_id in deliveries.unreported(space.store):
         run = runs.get(space.store, run_id)
@@ -98,8 +96,7 @@ def send_again(space: Workspace, workflow: str, id: str) -> None:
         raise NotFoundError("NOT_FOUND", Text(f'There is no callback "{id}".', f"没有编号为“{id}”的回调。"))
 
 
-@duty(every_s=3600)
 def sweep_calls(space: Workspace) -> None:
     with space.store.write() as db:
-        for sweep in (calls.sweep, deliveries.sweep, tallies.sweep):
+        for sweep in (calls.sweep, deliveries.sweep, rate_limits.sweep):
             sweep(db)

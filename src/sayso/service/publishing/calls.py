@@ -15,14 +15,15 @@ from urllib.parse import quote
 from sayso.errors import ForbiddenError, InvalidError, NotFoundError, Problem, RequestError
 from sayso.flow.inputs import InputField, input_fields
 from sayso.flow.values import File
-from sayso.service import questions, runs
+from sayso.service import runs
 from sayso.service.actors import Actor
-from sayso.service.input_files import with_files
+from sayso.service.errors import LimitError
 from sayso.service.publishing.options import Live
-from sayso.service.refusals import LimitError
-from sayso.service.results import Artifacts, OpenQuestion, Result
+from sayso.service.runs import questions
+from sayso.service.runs.input_files import with_files
+from sayso.service.runs.results import Artifacts, OpenQuestion, Result
 from sayso.service.workspace import Workspace
-from sayso.store import calls, tallies
+from sayso.store import calls, rate_limits
 from sayso.store import runs as stored_runs
 from sayso.store.calls import Call
 from sayso.store.runs import Run
@@ -97,7 +98,7 @@ def _admit(space: Workspace, caller: Caller, call: Call) -> bool:
     with space.store.write() as db:
         if not calls.add(space.store, db, call):
             return False
-        if wait_s := tallies.count(space.store, db, f"calls {caller.id}", caller.per_minute, 60):
+        if wait_s := rate_limits.count(space.store, db, f"calls {caller.id}", caller.per_minute, 60):
             limit = caller.per_minute
             cause = Text(f"The limit is {limit} runs a minute.", f"每分钟最多运行 {limit} 次。")
             raise LimitError("RATE_LIMITED", cause, wait_s)

@@ -18,7 +18,7 @@ from sayso.service import runs
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
 from sayso.service.publishing.options import ChatPage, live
-from sayso.service.results import Result, results_of
+from sayso.service.runs.results import Result, results_of
 from sayso.service.workspace import Workspace
 from sayso.store import calls as stored_calls
 from sayso.store import journal, questions, secrets

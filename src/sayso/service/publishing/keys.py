@@ -8,11 +8,11 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from sayso.errors import NotFoundError
-from sayso.service import audit
+from sayso.service.accounts import audit
 from sayso.service.actors import OWNER, Actor
+from sayso.service.errors import UnidentifiedError
 from sayso.service.publishing.calls import Caller
 from sayso.service.publishing.options import PUBLICATIONS, AtOnce, Live, PerMinute, Strict, live
-from sayso.service.refusals import UnidentifiedError
 from sayso.service.workspace import Workspace
 from sayso.store import api_keys, workflows
 from sayso.store.api_keys import Key

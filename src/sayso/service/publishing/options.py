@@ -10,7 +10,7 @@ from sayso.flow.props import Url
 from sayso.flow.templates import as_template, references
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.text import Text
 
 # It goes into a Content-Security-Policy header, so nothing else may be in it.
@@ -107,7 +107,7 @@ class Publication(BaseModel):
     sealed: dict[Credential, str] = {}
 
 
-PUBLICATIONS = Shelf("publication", Publication, Text("publication", "发布"))
+PUBLICATIONS = Records("publication", Publication, Text("publication", "发布"))
 
 
 class Live(Publication):

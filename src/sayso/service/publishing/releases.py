@@ -11,7 +11,7 @@ from sayso.errors import ConflictError, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import input_fields
 from sayso.flow.values import digest
-from sayso.service import audit
+from sayso.service.accounts import audit
 from sayso.service.actors import OWNER, Actor
 from sayso.service.evaluation import reports
 from sayso.service.publishing.chat import chat_fields

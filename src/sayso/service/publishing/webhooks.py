@@ -11,11 +11,11 @@ from sayso.drivers.tables import StoredTables
 from sayso.errors import NotFoundError, RequestError, StepError
 from sayso.flow.templates import Names, evaluate
 from sayso.flow.values import digest, normalise
+from sayso.service.errors import UnidentifiedError
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
 from sayso.service.publishing.options import Webhook, live
 from sayso.service.publishing.signing import SIGNATURE_HEADER, TIMESTAMP_HEADER, signature
-from sayso.service.refusals import UnidentifiedError
 from sayso.service.workspace import Workspace
 from sayso.store import secrets
 from sayso.text import Text

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from sayso.store.database import Store
-from sayso.store.records import Shelf
+from sayso.store.records import Records
 from sayso.store.secrets import seal, unseal
 from sayso.text import Text
 
@@ -21,7 +21,7 @@ class Profile(BaseModel):
     saved_at: float
 
 
-PROFILES = Shelf("browser_profile", Profile, Text("browser profile", "浏览器配置"))
+PROFILES = Records("browser_profile", Profile, Text("browser profile", "浏览器配置"))
 
 
 def resource(name: str) -> str:

@@ -1,0 +1,209 @@
+"""People, their roles and groups, and signing in. With no accounts there is only the owner."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from pydantic import BaseModel
+
+from sayso.errors import ConflictError, ForbiddenError, NotFoundError, RequestError
+from sayso.service.accounts import audit
+from sayso.service.actors import OWNER, Actor, Role, spelled
+from sayso.service.errors import LimitError, UnidentifiedError
+from sayso.service.workspace import Workspace
+from sayso.store import rate_limits, users
+from sayso.store.users import Account
+from sayso.text import Text, suggest
+
+SIGN_IN_LASTS_S = 14 * 86_400
+MIN_PASSWORD, MAX_PASSWORD = 8, 1024
+MAX_GROUPS = 100
+ATTEMPT_WINDOW_S = 15 * 60
+# The tightest limit is per address, so that one person's typing does not lock a colleague out.
+ATTEMPTS_AT_NAME_FROM_ADDRESS, ATTEMPTS_AT_NAME, ATTEMPTS_FROM_ADDRESS = 5, 30, 100
+
+_NAME = re.compile(r"\w[\w.@+·-]{0,79}")
+# These stand for Sayso itself in runs and answers.
+_RESERVED = (OWNER.name, "rehearsal", "schedule")
+_hasher = PasswordHasher()
+# Each hash takes 64 MB.
+_hashing = threading.Semaphore(2)
+
+
+class User(BaseModel):
+    name: str
+    role: Role
+    groups: list[str]
+    is_disabled: bool
+
+
+def everyone(space: Workspace) -> list[User]:
+    return [User(**vars(account)) for account in users.everyone(space.store)]
+
+
+def add(
+    space: Workspace, name: str, password: str, role: Role, groups: Iterable[str] = (), *, actor: Actor = OWNER
+) -> User:
+    name = spelled(name)
+    if not _NAME.fullmatch(name):
+        message = Text(
+            "A user name has up to 80 letters, digits and . @ + - _ signs, with no spaces.",
+            "用户名最多 80 个字符，可用文字、数字和 . @ + - _，不能有空格。",
+        )
+        raise RequestError("BAD_INPUT", message)
+    account = Account(name, role, _groups(groups), False, _hash(password))
+    if name in _RESERVED or not users.add(space.store, account):
+        raise ConflictError(
+            "NAME_TAKEN", Text(f'"{name}" is taken. Choose another name.', f"“{name}”已被占用，请换一个。")
+        )
+    audit.record(space, actor.name, "add_user", name, role=role, groups=account.groups)
+    return User(**vars(account))
+
+
+def change(
+    space: Workspace,
+    name: str,
+    *,
+    role: Role | None = None,
+    groups: Iterable[str] | None = None,
+    is_disabled: bool | None = None,
+    password: str | None = None,
+    actor: Actor = OWNER,
+) -> User:
+    """Only what is given changes. A new password also lifts the limit on attempts."""
+    name = _get(space, name).name
+    if is_disabled or role not in (None, actor.role):
+        _refuse_own(actor, name)
+    given = {"role": role, "groups": None if groups is None else _groups(groups), "is_disabled": is_disabled}
+    changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    hashed = {} if password is None else {"password_hash": _hash(password)}
+    if changes or hashed:
+        users.change(space.store, name, **changes, **hashed)
+    if changes:
+        audit.record(space, actor.name, "change_user", name, **changes)
+    if hashed:
+        with space.store.write() as db:
+            rate_limits.clear(db, f"sign-in {name} ")
+        audit.record(space, actor.name, "set_password", name)
+    return User(**vars(_get(space, name)))
+
+
+def remove(space: Workspace, name: str, *, actor: Actor = OWNER) -> None:
+    name = _get(space, name).name
+    _refuse_own(actor, name)
+    users.remove(space.store, name)
+    audit.record(space, actor.name, "remove_user", name)
+
+
+def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
+    """Who it is, and the token for a browser's cookie."""
+    name, request = spelled(name)[:100], audit.occasion.get()
+    address = request and request.address
+    limits = {
+        f"sign-in {name} from {address}": ATTEMPTS_AT_NAME_FROM_ADDRESS,
+        f"sign-in {name} ": ATTEMPTS_AT_NAME,
+        f"sign-in-from {address}": ATTEMPTS_FROM_ADDRESS,
+    }
+    # Counted before the password is tried, or many guesses at once would all get through.
+    with space.store.write() as db:
+        for subject, limit in limits.items():
+            if wait_s := rate_limits.count(space.store, db, subject, limit, ATTEMPT_WINDOW_S):
+                raise LimitError("TOO_MANY_ATTEMPTS", Text("Too many wrong passwords.", "密码错误次数过多。"), wait_s)
+    account = users.find(space.store, name)
+    # An unknown name takes as long as a known one.
+    is_right = _matches(account.password_hash if account else _hash_of_nobody(), password)
+    if not (account and is_right) or account.is_disabled:
+        # A name that nobody has may be a password typed into the wrong box.
+        audit.record(space, name if account else "?", "sign_in", succeeded=False)
+        raise UnidentifiedError("WRONG_PASSWORD", Text("The name or the password is wrong.", "用户名或密码不正确。"))
+    with space.store.write() as db:
+        for subject in limits:
+            rate_limits.take_back(db, subject)
+        token = users.begin_sign_in(db, name, SIGN_IN_LASTS_S)
+    audit.record(space, name, "sign_in")
+    return _actor(account), token
+
+
+def change_own_password(space: Workspace, actor: Actor, current: str, new: str) -> str:
+    """Signs out every browser, and gives a new token for this one."""
+    if actor == OWNER:
+        raise RequestError("BAD_INPUT", Text("The owner has a token, not a password.", "所有者使用令牌，没有密码。"))
+    try:
+        sign_out(space, sign_in(space, actor.name, current)[1])
+    except UnidentifiedError:
+        raise RequestError("WRONG_PASSWORD", Text("The current password is wrong.", "当前密码不正确。")) from None
+    change(space, actor.name, password=new, actor=actor)
+    with space.store.write() as db:
+        return users.begin_sign_in(db, actor.name, SIGN_IN_LASTS_S)
+
+
+def signed_in(space: Workspace, token: str) -> Actor | None:
+    account = users.signed_in(space.store, token)
+    return _actor(account) if account else None
+
+
+def _actor(account: Account) -> Actor:
+    return Actor(account.name, account.role, frozenset(account.groups))
+
+
+def sign_out(space: Workspace, token: str) -> None:
+    users.end_sign_in(space.store, token)
+
+
+def _get(space: Workspace, name: str) -> Account:
+    if (account := users.find(space.store, spelled(name))) is None:
+        cause = Text(f'There is no user "{name}".', f"没有名为“{name}”的用户。")
+        raise NotFoundError("NOT_FOUND", cause + suggest(name, (each.name for each in users.everyone(space.store))))
+    return account
+
+
+def _refuse_own(actor: Actor, name: str) -> None:
+    if actor.name == name:
+        message = Text(
+            "You cannot lock yourself out. Ask another admin to do this.", "不能取消自己的权限，请让另一位管理员操作。"
+        )
+        raise ForbiddenError("FORBIDDEN", message)
+
+
+def _groups(given: Iterable[str]) -> list[str]:
+    groups = sorted({spelled(group) for group in given} - {""})
+    if len(groups) > MAX_GROUPS or any(len(group) > 80 for group in groups):
+        message = Text(
+            f"A user is in at most {MAX_GROUPS} groups, each with a name of up to 80 characters.",
+            f"每位用户最多加入 {MAX_GROUPS} 个组，组名最多 80 个字符。",
+        )
+        raise RequestError("BAD_INPUT", message)
+    return groups
+
+
+def _bytes(password: str) -> bytes:
+    return unicodedata.normalize("NFKC", password).encode(errors="replace")
+
+
+def _hash(password: str) -> str:
+    if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
+        message = Text(
+            f"A password has {MIN_PASSWORD} to {MAX_PASSWORD:,} characters.",
+            f"密码长度应为 {MIN_PASSWORD} 到 {MAX_PASSWORD:,} 个字符。",
+        )
+        raise RequestError("BAD_INPUT", message)
+    with _hashing:
+        return _hasher.hash(_bytes(password))
+
+
+@cache
+def _hash_of_nobody() -> str:
+    return _hash("no account has this hash")
+
+
+def _matches(hashed: str, password: str) -> bool:
+    try:
+        with _hashing:
+            return _hasher.verify(hashed, _bytes(password))
+    except VerificationError:
+        return False

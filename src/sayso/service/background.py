@@ -1,0 +1,71 @@
+"""The tasks that a server repeats in the background.
+
+Every server of a fleet runs each of them, so a task claims its work in the database.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sayso.service.admin.retention import apply_retention
+from sayso.service.browser.live import close_idle_windows
+from sayso.service.evaluation.batches import advance_evaluations
+from sayso.service.evaluation.data_sets import drop_files_of_lost_data_sets
+from sayso.service.publishing.callbacks import deliver_callbacks, sweep_calls
+from sayso.service.runs.notices import send_notices
+from sayso.service.runs.uploads import drop_old_uploads
+from sayso.service.schedules.firing import fire_schedules
+from sayso.service.schedules.folders import watch_folders
+from sayso.service.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+# A task returns True if there is more to do at once.
+Task = Callable[[Workspace], object]
+
+SECONDS_BETWEEN: dict[Task, float] = {
+    fire_schedules: 1,
+    watch_folders: 1,
+    advance_evaluations: 1,
+    deliver_callbacks: 1,
+    send_notices: 2,
+    close_idle_windows: 30,
+    apply_retention: 3600,
+    drop_old_uploads: 3600,
+    drop_files_of_lost_data_sets: 3600,
+    sweep_calls: 3600,
+}
+
+
+@contextmanager
+def serving(space: Workspace) -> Iterator[None]:
+    """Run the engine and every background task for as long as the block lasts."""
+    _ = space.runner
+    stopping = threading.Event()
+
+    def repeat(work: Task, every_s: float) -> None:
+        was_failing = False
+        while not stopping.is_set():
+            try:
+                has_more, was_failing = work(space) is True, False
+            except Exception as error:
+                # Once for an outage, not every second.
+                log.log(logging.DEBUG if was_failing else logging.WARNING, "%s failed: %s", work.__name__, error)
+                has_more, was_failing = False, True
+            # On the clock's whole seconds, which is when schedules fall due.
+            stopping.wait(0 if has_more else every_s - time.time() % every_s)
+
+    threads = [
+        threading.Thread(target=repeat, args=each, name=each[0].__name__, daemon=True)
+        for each in SECONDS_BETWEEN.items()
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        for thread in threads:
+            thread.join(timeout=5)

@@ -1,0 +1,1 @@
+"""Browsers that a person watches, points in, records or signs in with."""

@@ -1,0 +1,43 @@
+"""Who may see and steer a run."""
+
+from sayso.errors import ForbiddenError
+from sayso.service.actors import Actor
+from sayso.service.runs.questions import may_answer
+from sayso.service.workspace import Workspace
+from sayso.store import questions, runs
+from sayso.store.runs import Run
+from sayso.text import Text
+
+
+def sees_every_run(actor: Actor) -> bool:
+    return actor.role != "runner"
+
+
+def steerable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
+    run = runs.get(space.store, run_id)
+    if not (sees_every_run(actor) or run.started_by == actor.name):
+        raise _someone_elses()
+    return run
+
+
+def readable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
+    """Whoever a run has asked may also read it."""
+    run = runs.get(space.store, run_id)
+    if sees_every_run(actor) or run.started_by == actor.name:
+        return run
+    if any(may_answer(actor, asked.question, run.started_by) for asked in questions.of_run(space.store, run_id)):
+        return run
+    raise _someone_elses()
+
+
+def check_may_consent(actor: Actor) -> None:
+    if actor.role == "runner":
+        message = Text(
+            "Only a builder can consent to a whole run. Start it without consent, and confirm each step.",
+            "只有搭建者可以为整次运行预先授权。请直接启动，再逐步确认。",
+        )
+        raise ForbiddenError("FORBIDDEN", message)
+
+
+def _someone_elses() -> ForbiddenError:
+    return ForbiddenError("FORBIDDEN", Text("This run is someone else's.", "这是其他人的运行记录。"))

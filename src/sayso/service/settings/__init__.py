@@ -1,0 +1,1 @@
+"""What the Settings pages hold: models, channels, databases, tools and the like."""
