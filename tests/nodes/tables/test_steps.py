@@ -233,3 +233,25 @@ def test_a_formula_reaches_no_file(one, folder):
     (folder / "private.csv").write_text("a\n1\n")
     result = one("table_compute", table=ORDERS, name="x", formula=f"(FROM read_csv('{folder}/private.csv'))")
     assert result.errors[0].code == "PATH_NOT_ALLOWED"
+
+
+@pytest.mark.parametrize(("match", "kept"), [("all", "A4"), ("any", "A1 C2 A3 A4")])
+def test_a_filter_takes_several_conditions(made, match, kept):
+    also = [{"column": "price", "operator": "at_least", "value": 0.2}]
+    table = made("table_filter", table=ORDERS, column="city", value="Paris", also=also, match=match)
+    assert column(table, "id") == kept.split()
+
+
+def test_each_condition_of_a_filter_is_checked(problems):
+    also = [{"column": "price", "operator": "at_least"}]
+    assert ("BAD_PROP", "it") in problems(line(step("it", "table_filter", table=[], column="n", value=1, also=also)))
+
+
+@pytest.mark.parametrize(("keep_ties", "kept"), [(False, "A3 A1"), (True, "A3 A1 A4")])
+def test_a_ranking_can_keep_ties(made, keep_ties, kept):
+    table = made("table_sort", table=ORDERS, column="n", descending=True, limit=2, keep_ties=keep_ties)
+    assert column(table, "id") == kept.split()
+
+
+def test_a_query_of_an_empty_list_gives_no_rows(made):
+    assert made("table_query", tables={"t": []}, sql="SELECT id FROM t WHERE n > 1") == [[]]

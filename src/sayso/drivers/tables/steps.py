@@ -28,8 +28,9 @@ def _numbered(source: str) -> str:
     return f"(SELECT *, row_number() OVER () AS {_POSITION} FROM {source})"
 
 
-def filtered(it: Operands, column: str, operator: str, value: Any) -> Table:
-    return it.session.save(f"FROM {it.source} WHERE {_test(it, column, operator, value)}")
+def filtered(it: Operands, conditions: Sequence[tuple[str, str, Any]], match: str) -> Table:
+    tests = (" AND " if match == "all" else " OR ").join(f"({_test(it, *condition)})" for condition in conditions)
+    return it.session.save(f"FROM {it.source} WHERE {tests}")
 
 
 def _test(it: Operands, column: str, operator: str, value: Any) -> str:
@@ -118,14 +119,16 @@ def computed(it: Operands, name: str, column: str, operation: str, other: str | 
     return it.session.save(_with_column(it, name, result))
 
 
-def sorted_by(it: Operands, column: str, descending: bool, limit: int | None, per: Sequence[str]) -> Table:
+def sorted_by(it: Operands, column: str, descending: bool, limit: int | None, per: Sequence[str], ties: bool) -> Table:
     keys = [it.as_float(column), it.text(column)] if it.kind(column) in ("text", "json") else [quoted(column)]
-    order = ", ".join([*(f"{key} {'DESC' if descending else 'ASC'} NULLS LAST" for key in keys), _POSITION])
+    ranking = ", ".join(f"{key} {'DESC' if descending else 'ASC'} NULLS LAST" for key in keys)
+    order = f"{ranking}, {_POSITION}"
     select, groups = f"SELECT * EXCLUDE ({_POSITION}) FROM {_numbered(it.source)}", ", ".join(map(it.cell, per))
-    if not per:
+    if not (per or ties):
         return it.session.save(f"{select} ORDER BY {order}" + (f" LIMIT {limit}" if limit else ""))
-    top = f"QUALIFY row_number() OVER (PARTITION BY {groups} ORDER BY {order}) <= {limit}" if limit else ""
-    return it.session.save(f"{select} {top} ORDER BY {groups}, {order}")
+    window = f"{f'PARTITION BY {groups} ' if per else ''}ORDER BY {ranking if ties else order}"
+    top = f"QUALIFY rank() OVER ({window}) <= {limit}" if limit else ""
+    return it.session.save(f"{select} {top} ORDER BY {f'{groups}, ' if per else ''}{order}")
 
 
 def deduplicated(it: Operands, columns: Sequence[str], keep: str) -> Table:

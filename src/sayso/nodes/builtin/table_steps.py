@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import PositiveInt
 
-from sayso.errors import Problem
+from sayso.errors import Problem, StepError
 from sayso.flow.declaration import Site
 from sayso.flow.props import Fixed
 from sayso.flow.shapes import Shape, table_shape
@@ -48,15 +48,21 @@ class QueryProps(Props):
 def table_query(props: QueryProps, step: Step) -> Table:
     from sayso.drivers.tables.query import run_query
 
-    return run_query(props.tables, props.sql, step.files.scratch(".parquet"), step.on_cancel)
+    try:
+        return run_query(props.tables, props.sql, step.files.scratch(".parquet"), step.on_cancel)
+    except StepError as error:
+        # An empty list of objects has no columns to find fault with.
+        if error.code == "BAD_REFERENCE" and props.tables and not any(each.columns for each in props.tables.values()):
+            return next(iter(props.tables.values()))
+        raise
 
 
 _OPERATORS = {
     "equals": Text("is", "等于"),
     "not_equals": Text("is not", "不等于"),
-    "greater_than": Text("is more than, or after", "大于或晚于"),
+    "greater_than": Text("is greater than", "大于"),
     "at_least": Text("is at least", "大于等于"),
-    "less_than": Text("is less than, or before", "小于或早于"),
+    "less_than": Text("is less than", "小于"),
     "at_most": Text("is at most", "小于等于"),
     "contains": Text("contains", "包含"),
     "not_contains": Text("does not contain", "不包含"),
@@ -70,26 +76,45 @@ _OPERATORS = {
 }
 
 
-class FilterProps(TableProps):
+class ConditionProps(Props):
     column: Column = prop("Column", "列")
     operator: Literal[
         "equals", "not_equals", "greater_than", "at_least", "less_than", "at_most", "contains", "not_contains",
         "starts_with", "not_starts_with", "ends_with", "one_of", "none_of", "is_empty", "not_empty",
     ] = prop("Keep rows where it", "保留的条件", "equals", choices=_OPERATORS)  # fmt: skip
     value: Any = prop(
-        "Value", "值", None, help=Text("Text is compared without regard to case.", "比较文本时不区分大小写。")
+        "Value",
+        "值",
+        None,
+        help=Text("Upper and lower case count as the same. A later date is greater.", "不区分大小写；日期越晚越大。"),
+    )
+
+
+class FilterProps(ConditionProps, TableProps):
+    also: list[ConditionProps] = prop("More conditions", "更多条件", [])
+    match: Literal["all", "any"] = prop(
+        "A row has to meet",
+        "需要满足",
+        "all",
+        choices={"all": Text("All conditions", "全部条件"), "any": Text("Any condition", "任一条件")},
     )
 
 
 def _check_filter(site: Site) -> Iterator[Problem]:
-    if (operator := site.node.props.get("operator", "equals")) in _OPERATORS.keys() - {"is_empty", "not_empty"}:
+    props, comparing = site.node.props, [name for name in _OPERATORS if name not in ("is_empty", "not_empty")]
+    if (operator := props.get("operator", "equals")) in comparing:
         yield from needs(site, "value", operator)
+    for condition in props["also"] if isinstance(props.get("also"), list) else []:
+        if isinstance(condition, dict):
+            yield from site.missing_column(condition.get("column"), props["table"], "also")
+            if condition.get("operator", "equals") in comparing and condition.get("value") is None:
+                yield site.problem("BAD_PROP", Text("Give each condition a value.", "请为每个条件填写值。"), "also")
 
 
 @table_node(
     "table_filter",
     label=Text("Filter rows", "筛选"),
-    summary=Text("Keep only the rows that meet a condition.", "只保留符合条件的行。"),
+    summary=Text("Keep only the rows that meet one or more conditions.", "只保留符合条件的行。"),
     keywords="where only keep exclude remove drop 过滤 只要 排除 去掉",
     shape=same_shape,
     check=_check_filter,
@@ -98,7 +123,8 @@ def _check_filter(site: Site) -> Iterator[Problem]:
 def table_filter(props: FilterProps, step: Step) -> Table:
     from sayso.drivers.tables.steps import filtered
 
-    return derive(step, props.table, filtered, props.column, props.operator, props.value)
+    conditions = [(each.column, each.operator, each.value) for each in (props, *props.also)]
+    return derive(step, props.table, filtered, conditions, props.match)
 
 
 _OPERATIONS = {
@@ -183,6 +209,12 @@ class SortProps(TableProps):
     descending: bool = prop("Largest first", "从大到小", False)
     limit: PositiveInt | None = prop("Keep only the first", "只保留前几行", None)
     per: Columns = prop("Within each", "在每组内", [])
+    keep_ties: bool = prop(
+        "Keep ties",
+        "保留并列",
+        False,
+        help=Text("Also keep rows that equal the last one.", "与最后一名相同的行也保留。"),
+    )
 
 
 @table_node(
@@ -196,7 +228,7 @@ class SortProps(TableProps):
 def table_sort(props: SortProps, step: Step) -> Table:
     from sayso.drivers.tables.steps import sorted_by
 
-    return derive(step, props.table, sorted_by, props.column, props.descending, props.limit, props.per)
+    return derive(step, props.table, sorted_by, props.column, props.descending, props.limit, props.per, props.keep_ties)
 
 
 class DedupeProps(TableProps):
