@@ -34,8 +34,8 @@ def install(extras: str = "") -> None:
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ROOT / ".venv", with_pip=True)
     # On a slow line, someone who is watching needs to see that the downloads go on.
-    manner = ["--disable-pip-version-check", *([] if sys.stderr.isatty() else ["--quiet"])]
-    pip = [PYTHON, "-m", "pip", "install", *manner, "--constraint", "requirements.lock", "--editable", f".{extras}"]
+    options = ["--disable-pip-version-check", *([] if sys.stderr.isatty() else ["--quiet"])]
+    pip = [PYTHON, "-m", "pip", "install", *options, "--constraint", "requirements.lock", "--editable", f".{extras}"]
     subprocess.run(pip, cwd=ROOT, check=True, stdout=sys.stderr)
     stamp.write_text(fingerprint())
     print("Where you read `sayso`, write `python run.py`. 提示中的 sayso 命令请写成 python run.py。", file=sys.stderr)

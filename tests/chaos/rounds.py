@@ -21,7 +21,7 @@ from tests.support.remote import Remote, Reply
 
 # Forking from a process that has done the imports makes a life cost a tenth of a second, not two.
 PROCESSES = multiprocessing.get_context("forkserver" if hasattr(os, "fork") else "spawn")
-PROCESSES.set_forkserver_preload([__name__, "sayso.engine.runner", "sayso.drivers.http", "httpcore2", "anyio"])
+PROCESSES.set_forkserver_preload([__name__, "sayso.engine.run.runner", "sayso.drivers.http", "httpcore2", "anyio"])
 
 
 def ask_target(url, name):

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from sayso.engine import durable
 from sayso.engine.journal import Journal
+from sayso.engine.run import durable
 from sayso.engine.signals import Abandoned
 from sayso.service import runs, workflows
 from sayso.service.runs import questions

@@ -16,7 +16,7 @@ SIGNED = {"Authorization": f"Bearer {TOKEN}"}
 
 @pytest.fixture
 def api_app(space):
-    """The API over the test's workspace, which serves. Duties do not run."""
+    """The API over the test's workspace, which serves. Background tasks do not run."""
     from sayso.api.app import create_app
 
     space.serves = True

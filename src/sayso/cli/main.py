@@ -3,10 +3,6 @@
 import gc
 import io
 import sys
-import time
-
-# Before the slow imports: `answer` means the question that was open when the command began.
-BEGAN_AT = time.time()
 
 
 def main() -> None:

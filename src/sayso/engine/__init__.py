@@ -1,1 +1,1 @@
-"""Walks a workflow, journals each outcome, guards effects, parks and wakes runs."""
+"""Runs workflows. Read it in the order of its imports: run, walk, step, guard, attempt, state, journal."""

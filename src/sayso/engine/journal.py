@@ -2,34 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 from typing import Any
-
-import sqlalchemy as sa
 
 from sayso.engine.report import Report
 from sayso.engine.signals import Abandoned
 from sayso.errors import StorageError
-from sayso.store import mirror
-from sayso.store.database import Store
+from sayso.store import journal, mirror, runs
+from sayso.store.database import Connection, Store
 from sayso.store.journal import Entry, to_row
 from sayso.store.runs import Run
-from sayso.store.schema.runs import runs, steps
 
-Change = Callable[[sa.Connection], object]
+Change = Callable[[Connection], object]
 
 # A database server that restarts is back within this; waiting saves the outcomes of steps in flight.
 _SERVER_PATIENCE_S = 60
 _ROWS_AT_ONCE = 5000
-
-_MINE = (runs.c.id == sa.bindparam("run")) & (runs.c.leg == sa.bindparam("number")) & runs.c.owner.is_not(None)
-_FENCE = sa.select(runs.c.signal).where(_MINE).with_for_update()
-_UPDATE = runs.update().where(_MINE)
-
-
-@lru_cache(maxsize=4)
-def _upsert_steps(store: Store) -> Any:
-    return store.upsert(steps)
 
 
 class Journal:
@@ -104,19 +91,17 @@ class Journal:
     def _write(
         self, rows: list[dict[str, Any]], also: Change | None, signal: int | None, values: dict[str, Any]
     ) -> bool:
-        mine = {"run": self._run.id, "number": self._run.leg}
         if any('"$' in row["entry"] for row in rows):
             mirror.push(self._store.settings, self._run.id)
         with self._store.write() as db:
-            current = db.scalar(_FENCE, mine)
+            current = runs.lock_if_owned(db, self._run)
             if current is None:
                 raise Abandoned
             if signal is not None and current != signal:
                 return False
-            if rows:
-                db.execute(_upsert_steps(self._store), rows)
+            journal.put_rows(self._store, db, rows)
             if values:
-                db.execute(_UPDATE, mine | values)
+                runs.update_if_owned(db, self._run, values)
             if also:
                 also(db)
         return True

@@ -75,7 +75,7 @@ class NodeType:
     timeout_s: float | None = 300
     # The node keeps to `step.timeout_s` itself, since it alone knows whether it had acted by then.
     times_itself: bool = False
-    # The node calls `step.claim()` just before it acts, so a crash while it prepares leaves no doubt.
+    # The node calls `step.claim()` just before it acts, so a crash while it prepares leaves no unknown outcome.
     claims_late: bool = False
     # Only a worker with this label can run it.
     worker: str | None = None

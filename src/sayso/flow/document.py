@@ -121,7 +121,7 @@ class Graph(Part):
     edges: list[Edge] = []
 
     @cached_property
-    def topology(self) -> Topology:
+    def topology(self) -> Topology[Node, Edge]:
         return Topology(self.nodes, self.edges)
 
     def walk(self) -> Iterator[Node]:

@@ -2,17 +2,27 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import Generic, Protocol, TypeVar
 
-if TYPE_CHECKING:
-    from sayso.flow.document import Edge, Node
+
+class _HasId(Protocol):
+    id: str
+
+
+class _HasEnds(Protocol):
+    source: str
+    target: str
+
+
+Node = TypeVar("Node", bound=_HasId)
+Edge = TypeVar("Edge", bound=_HasEnds)
 
 # For each branching node upstream, the labels of which it must have chosen one.
 Guards = dict[str, frozenset[str]]
 
 
-class Topology:
-    def __init__(self, nodes: Sequence["Node"], edges: Sequence["Edge"]) -> None:
+class Topology(Generic[Node, Edge]):
+    def __init__(self, nodes: Sequence[Node], edges: Sequence[Edge]) -> None:
         self.nodes = {node.id: node for node in nodes}
         self.incoming: dict[str, list[Edge]] = {id: [] for id in self.nodes}
         self.outgoing: dict[str, list[Edge]] = {id: [] for id in self.nodes}
@@ -58,7 +68,7 @@ class Topology:
             current = next(edge.source for edge in self.incoming[current] if edge.source not in self.position)
         return list(seen)[seen[current] :][::-1]
 
-    def guards(self, label_of: Callable[["Edge"], str | None]) -> dict[str, Guards]:
+    def guards(self, label_of: Callable[[Edge], str | None]) -> dict[str, Guards]:
         """For each node, the choices without which it cannot run."""
         found: dict[str, Guards] = {}
         for id in self.order:

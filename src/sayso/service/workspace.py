@@ -9,7 +9,7 @@ from sayso.nodes.registry import catalog
 from sayso.settings import Settings
 
 if TYPE_CHECKING:
-    from sayso.engine.runner import Runner
+    from sayso.engine.run.runner import Runner
     from sayso.store.database import Store
 
 
@@ -43,7 +43,7 @@ class Workspace:
     def runner(self) -> "Runner":
         with self._opening:
             if self.started_runner is None:
-                from sayso.engine.runner import Runner
+                from sayso.engine.run.runner import Runner
 
                 self.started_runner = Runner(self.store, self.catalog, serves=self.serves, labels=self.labels)
             return self.started_runner

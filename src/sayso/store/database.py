@@ -23,6 +23,10 @@ DATABASE_FILE = "sayso.db"
 _PATIENCE = {"connect_timeout": 10, "options": "-c idle_in_transaction_session_timeout=10000"}
 
 
+# For those who pass a transaction on to this package.
+Connection = sa.Connection
+
+
 class Store:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

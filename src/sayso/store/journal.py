@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -65,6 +66,16 @@ def to_row(run_id: str, entry: Entry, settings: Settings) -> dict[str, Any]:
         if (value := getattr(entry, name)) != default
     }
     return {"run_id": run_id, "path": entry.path, "seq": entry.seq, "kind": entry.kind, "entry": json.dumps(body)}
+
+
+@lru_cache(maxsize=4)
+def _upsert(store: Store) -> Any:
+    return store.upsert(steps)
+
+
+def put_rows(store: Store, db: sa.Connection, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        db.execute(_upsert(store), rows)
 
 
 def _from_text(text: str, settings: Settings) -> Entry:

@@ -188,3 +188,18 @@ def owned_by(store: Store, executor: str) -> dict[str, sa.Row[Any]]:
 def mark_queued(store: Store, id: str, leg: int) -> None:
     with store.write() as db:
         db.execute(runs.update().where((runs.c.id == id) & (runs.c.leg == leg - 1)).values(wake_at=None))
+
+
+_MINE = (runs.c.id == sa.bindparam("run")) & (runs.c.leg == sa.bindparam("number")) & runs.c.owner.is_not(None)
+_FENCE = sa.select(runs.c.signal).where(_MINE).with_for_update()
+_UPDATE = runs.update().where(_MINE)
+
+
+def lock_if_owned(db: sa.Connection, run: Run) -> int | None:
+    """The run's signal counter, or None if this leg is no longer the run's."""
+    signal: int | None = db.scalar(_FENCE, {"run": run.id, "number": run.leg})
+    return signal
+
+
+def update_if_owned(db: sa.Connection, run: Run, values: dict[str, Any]) -> None:
+    db.execute(_UPDATE, {"run": run.id, "number": run.leg} | values)

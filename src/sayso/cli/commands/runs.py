@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from sayso.cli import BEGAN_AT
 from sayso.cli.app import AsJson, Inputs, app, argument, option, workspace
 from sayso.cli.given import is_path, read_document, read_inputs
 from sayso.cli.output import brief, say, show, show_each
@@ -123,7 +124,6 @@ def answer(
     note: Annotated[str | None, option("Kept with the answer.", "随回答一起保存的备注。", metavar="TEXT")] = None,
     as_json: AsJson = False,
 ) -> int:
-    from sayso.cli.main import BEGAN_AT
     from sayso.cli.outcome import follow, show_result
     from sayso.service import runs
     from sayso.service.runs import questions

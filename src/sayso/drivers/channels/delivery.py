@@ -6,7 +6,6 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-import sqlalchemy as sa
 from pydantic import BaseModel
 
 from sayso.drivers.channels.channel import Channel, Message, Part
@@ -23,8 +22,8 @@ from sayso.errors import StepError, UnsettledError
 from sayso.flow.values import digest
 from sayso.store.database import Store
 from sayso.store.files import RunFiles
+from sayso.store.messages import parts_sent, record_part
 from sayso.store.records import Records
-from sayso.store.schema.messages import sent_parts
 from sayso.text import Text
 
 MAX_ATTACHMENTS = 50
@@ -114,15 +113,7 @@ def _suited(message: Message, channel: Channel) -> Message:
 
 
 async def _send(store: Store, identity: str, parts: list[Part], wait: Part, claim: Part | None) -> None:
-    def record(number: int) -> None:
-        with store.write() as db:
-            db.execute(store.insert(sent_parts).values(message=identity, number=number).on_conflict_do_nothing())
-
-    def already_sent() -> set[int]:
-        with store.read() as db:
-            return set(db.scalars(sa.select(sent_parts.c.number).filter_by(message=identity)))
-
-    arrived = await asyncio.to_thread(already_sent)
+    arrived = await asyncio.to_thread(parts_sent, store, identity)
     failures: list[StepError] = []
     for number, part in enumerate(parts, 1):
         if number in arrived:
@@ -140,7 +131,7 @@ async def _send(store: Store, identity: str, parts: list[Part], wait: Part, clai
         else:
             arrived.add(number)
             if len(parts) > 1:
-                await asyncio.to_thread(record, number)
+                await asyncio.to_thread(record_part, store, identity, number)
     if not failures:
         return
     if len(parts) > 1:

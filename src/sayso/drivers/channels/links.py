@@ -7,14 +7,11 @@ import secrets
 import time
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from sayso.errors import NotFoundError, StepError
 from sayso.flow.values import File
-from sayso.store import mirror
+from sayso.store import messages, mirror
 from sayso.store.database import Store
 from sayso.store.files import RunFiles, files_root, stored_path
-from sayso.store.schema.messages import downloads
 from sayso.text import Text
 
 LINK_DAYS = 7
@@ -37,22 +34,13 @@ def link_to(store: Store, files: RunFiles, file: File) -> str:
         raise StepError("ATTACHMENT_NOT_SENDABLE", message)
     token, copy, now = secrets.token_hex(20), files.take_in(file), time.time()
     mirror.push(store.settings, files.folder.name)
-    row = {
-        "token_digest": _digest(token),
-        "path": stored_path(copy.path, store.settings),
-        "expires_at": now + LINK_DAYS * 86_400,
-    }
-    with store.write() as db:
-        db.execute(downloads.delete().where(downloads.c.expires_at < now))
-        db.execute(downloads.insert(), row)
+    messages.add_download(store, _digest(token), stored_path(copy.path, store.settings), now + LINK_DAYS * 86_400)
     name = re.sub(r"([\[\]\\])", r"\\\1", " ".join(file.name.split()))
     return f"[{name}]({address}/files/{token}) " + str(Text(f"(for {LINK_DAYS} days)", f"（{LINK_DAYS} 天内有效）"))
 
 
 def linked_file(store: Store, token: str) -> Path:
-    is_live = (downloads.c.token_digest == _digest(token)) & (downloads.c.expires_at > time.time())
-    with store.read() as db:
-        path: str | None = db.scalar(sa.select(downloads.c.path).where(is_live))
+    path = messages.download_path(store, _digest(token))
     if path:
         mirror.pull(store.settings, path.partition("/")[0])
     if path is None or not (files_root(store.settings) / path).is_file():

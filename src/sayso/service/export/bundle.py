@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from sayso.engine.props import named_in
+from sayso.engine.attempt.props import named_in
 from sayso.errors import ConflictError, InvalidError, Problem
 from sayso.flow import checker
 from sayso.flow.checker import Findings

@@ -91,7 +91,7 @@ def review(space: Workspace, raw: Any, node: str | None = None, run: Run | None 
         informed = checking.check(space, raw, samples)
     known = set(findings.problems)
     since = Text("Going by the last run:", "根据上次运行：")
-    doubts = [
+    cautions = [
         Problem(problem.code, problem.node, since + problem.message, problem.prop)
         for problem in informed.problems
         if problem not in known
@@ -99,7 +99,7 @@ def review(space: Workspace, raw: Any, node: str | None = None, run: Run | None 
     return Review.model_validate(
         {
             **findings.to_json(),
-            "warnings": [warning.to_json() for warning in (*findings.warnings, *doubts)],
+            "warnings": [warning.to_json() for warning in (*findings.warnings, *cautions)],
             "effects": {
                 id: site.type.default_effect(site.node.props) for id, site in findings.sites.items() if site.type
             },

@@ -124,7 +124,7 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
     report, root = run.report, files_root(space.settings)
     shown = [str(root / path) for path in report.get("shown", [])]
     has_ended = run.status in ENDED
-    doubts = [
+    obstacles = [
         {"code": each.question.code, "node": each.node, "message": str(each.question.message)}
         for each in asked
         if each.question.code
@@ -146,7 +146,7 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             "steps": report.get("steps", {}),
             "summary": report.get("summary", {}),
             "items": _worded(report.get("items", [])),
-            "errors": _worded(report.get("errors", [])) if has_ended else doubts,
+            "errors": _worded(report.get("errors", [])) if has_ended else obstacles,
             "warnings": _worded(report.get("warnings", [])),
             "artifacts": {
                 "files": [str(root / path) for path in report.get("files", [])],

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sayso.engine.crew import Crew, Job
+from sayso.engine.attempt.running_step import RunningStep
 from sayso.engine.documents import load_document
-from sayso.engine.frames import Batch, Frame, Place
 from sayso.engine.signals import NodeError
-from sayso.engine.verdict import check_faults
-from sayso.engine.walker import walk
+from sayso.engine.state.scopes import Batch, GraphScope, NodeScope
+from sayso.engine.step import is_current
+from sayso.engine.walk.task_group import Job, TaskGroup
+from sayso.engine.walk.verdict import check_faults
 from sayso.errors import InvalidError, StepError
 from sayso.flow.declaration import SCREEN_FAMILIES
 from sayso.flow.document import Graph
@@ -20,34 +22,33 @@ from sayso.flow.values import digest
 from sayso.store.journal import Entry
 from sayso.text import Text
 
-if TYPE_CHECKING:
-    from sayso.engine.step import RunningStep
+Walk = Callable[[GraphScope], Awaitable[None]]
 
 
-def _body(step: "RunningStep", slot: int, names: dict[str, Any], batch: Batch | None) -> Frame:
-    place = step.place
-    return Frame(
-        step.leg,
+def _body(step: RunningStep, slot: int, names: dict[str, Any], batch: Batch | None) -> GraphScope:
+    scope = step.scope
+    return GraphScope(
+        step.context,
         step.node.body,
         f"{step.entry.path}[{slot}]/",
         names,
-        place.standing,
-        holder=step,
-        outer=place,
+        scope.upstream,
+        holder=step.cancellation,
+        outer=scope,
         batch=batch,
-        is_inner=place.frame.is_inner,
-        local_only=place.frame.local_only,
+        is_inner=scope.enclosing.is_inner,
+        local_only=scope.enclosing.local_only,
     )
 
 
-def _slots(step: "RunningStep", marks: list[str]) -> list[int]:
+def _slots(step: RunningStep, marks: list[str]) -> list[int]:
     """Where each item's steps are journalled: at its index, unless an earlier round had other items.
 
     Then each item keeps the place that it had, or a payment made for one item would count for another.
     """
     earlier: dict[str, list[int]] = defaultdict(list)
     count = 0
-    while entry := step.leg.journal.get(f"{step.entry.path}[{count}]"):
+    while entry := step.context.journal.get(f"{step.entry.path}[{count}]"):
         earlier[entry.notes["item"]].append(count)
         count += 1
     unused = iter(range(count, count + len(marks)))
@@ -55,19 +56,21 @@ def _slots(step: "RunningStep", marks: list[str]) -> list[int]:
     return [slot if (slot := next(places.get(mark, iter(())), None)) is not None else next(unused) for mark in marks]
 
 
-def _drives_a_screen(step: "RunningStep", graph: Graph) -> bool:
-    leg = step.leg
+def _drives_a_screen(step: RunningStep, graph: Graph) -> bool:
+    context = step.context
     return any(
-        _drives_a_screen(step, load_document(leg.store, leg.run.terms.subflows[node.props["workflow"]]))
+        _drives_a_screen(step, load_document(context.store, context.run.terms.subflows[node.props["workflow"]]))
         if node.type == "subflow"
-        else node.type in leg.catalog and leg.catalog[node.type].family in SCREEN_FAMILIES
+        else node.type in context.catalog and context.catalog[node.type].family in SCREEN_FAMILIES
         for node in graph.walk()
     )
 
 
-async def run_each(step: "RunningStep", items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:
-    leg, node = step.leg, step.node
-    if len(items) > (limit := leg.document.limits.max_items):
+async def run_each(
+    walk: Walk, step: RunningStep, items: list[Any], name: str, concurrency: int, keep_going: bool
+) -> list[Any]:
+    context, node = step.context, step.node
+    if len(items) > (limit := context.document.limits.max_items):
         message = Text(
             f"There are {len(items):,} items and the limit is {limit:,}, so none was started. Split them into batches.",
             f"共有 {len(items):,} 项，超过 {limit:,} 的上限，因此没有开始处理。请分批运行。",
@@ -77,30 +80,30 @@ async def run_each(step: "RunningStep", items: list[Any], name: str, concurrency
         concurrency = 1
     marks = [digest(item)[:16] for item in items]
     slots = _slots(step, marks)
-    batch = step.place.frame.batch or Batch(step, len(items), digest(marks, node.props["body"]))
+    batch = step.scope.enclosing.batch or Batch(step.entry.path, len(items), digest(marks, node.props["body"]))
     progress = step.entry.batch = {"total": len(items), "done": 0, "failed": list[Any]()}
-    leg.journal.put(step.entry)
+    context.journal.put(step.entry)
     results: list[Any] = [None] * len(items)
 
     async def run_item(index: int) -> None:
         path = f"{step.entry.path}[{slots[index]}]"
-        entry = leg.journal.get(path)
-        if entry is None or not is_current(entry, step.place):
-            entry = Entry(path, node.id, node.type, "item", round=leg.run.round, notes={"item": marks[index]})
-            leg.journal.put(entry)
+        entry = context.journal.get(path)
+        if entry is None or not is_current(entry, step.scope):
+            entry = Entry(path, node.id, node.type, "item", round=context.run.round, notes={"item": marks[index]})
+            context.journal.put(entry)
             previous = results[index - 1] if index and concurrency == 1 else None
-            frame = _body(step, slots[index], {name: items[index], "index": index, "previous": previous}, batch)
+            body = _body(step, slots[index], {name: items[index], "index": index, "previous": previous}, batch)
             try:
-                await walk(frame)
-                entry.status, entry.output, entry.incomplete = "done", frame.output, frame.incomplete
+                await walk(body)
+                entry.status, entry.output, entry.incomplete = "done", body.output, body.incomplete
             except NodeError as error:
                 entry.status, entry.error, entry.incomplete = "error", error.to_json(), True
                 if error.halts or not keep_going:
                     progress["failed"].append(entry.error | {"index": index})
-                    leg.journal.put(entry)
+                    context.journal.put(entry)
                     raise
             entry.settled = True
-            leg.journal.put(entry)
+            context.journal.put(entry)
         results[index] = entry.output
         step.entry.incomplete |= entry.incomplete
         if entry.error:
@@ -113,61 +116,54 @@ async def run_each(step: "RunningStep", items: list[Any], name: str, concurrency
     def next_job() -> Job | None:
         return None if (index := next(waiting, None)) is None else partial(run_item, index)
 
-    await Crew(leg, f"{step.entry.path}[", concurrency).work(next_job)
+    await TaskGroup(context, f"{step.entry.path}[", concurrency).work(next_job)
     return results
 
 
-def is_current(entry: Entry, place: Place) -> bool:
-    """Whether a journalled outcome stands, or the step has to run (again)."""
-    if not entry.settled or entry.irreversible:
-        return entry.settled
-    return entry.round >= (place.frame.leg.run.round if entry.incomplete else place.standing.round)
-
-
-async def run_until(step: "RunningStep", until: str | None, max_iterations: int) -> tuple[Any, bool]:
+async def run_until(walk: Walk, step: RunningStep, until: str | None, max_iterations: int) -> tuple[Any, bool]:
     output, carried, has_held = None, dict[str, Any](), False
     for index in range(max_iterations):
-        frame = _body(step, index, {"index": index, "previous": output}, batch=None)
-        frame.carried = carried
-        await walk(frame)
-        output, carried = frame.output, carried | frame.final_writes()
-        step.entry.incomplete |= frame.incomplete
+        body = _body(step, index, {"index": index, "previous": output}, batch=None)
+        body.carried = carried
+        await walk(body)
+        output, carried = body.output, carried | body.final_writes()
+        step.entry.incomplete |= body.incomplete
         # A rehearsal cannot tell when to stop if the body's steps were withheld.
-        is_blind = not all(outcome.has_value for outcome in frame.outcomes.values())
-        scope = Names({"result": output}, step.tables, Place(frame, None, frame.standing))
+        is_blind = not all(outcome.has_value for outcome in body.outcomes.values())
+        scope = Names({"result": output}, step.tables, NodeScope(body, None, body.upstream))
         if has_held := is_blind or bool(until and evaluate(until, scope)):
             break
     step.set_vars(carried)
     return output, has_held
 
 
-async def run_workflow(step: "RunningStep", name: str, inputs: dict[str, Any]) -> Any:
-    leg, around = step.leg, step.place.frame
-    document = await asyncio.to_thread(load_document, leg.store, leg.run.terms.subflows[name])
+async def run_workflow(walk: Walk, step: RunningStep, name: str, inputs: dict[str, Any]) -> Any:
+    context, around = step.context, step.scope.enclosing
+    document = await asyncio.to_thread(load_document, context.store, context.run.terms.subflows[name])
     try:
         names = {"input": bind_inputs(input_fields(document), inputs), "run": step.lookup("run")}
     except InvalidError as error:
         raise StepError(error.code, error.message) from None
     for resource in sorted(document.resources):
         await step.hold(resource)
-    frame = Frame(
-        leg,
+    body = GraphScope(
+        context,
         document,
         f"{step.entry.path}/",
         names,
-        step.place.standing,
-        holder=step,
+        step.scope.upstream,
+        holder=step.cancellation,
         batch=around.batch,
         is_inner=True,
         local_only=around.local_only or document.local_only,
     )
     try:
-        await walk(frame)
+        await walk(body)
     except NodeError as error:
         # The inner node is not in the caller's document, so the error is laid at the step that is.
         where = Text(f'In "{name}", at "{error.node}":', f"子流程“{name}”的“{error.node}”处：")
         raise StepError(error.code, where + error.message, transient=error.transient, halts=error.halts) from None
-    step.entry.incomplete |= frame.incomplete
-    if not step.is_rehearsal and (fault := next(filter(None, check_faults(document, frame)), None)):
+    step.entry.incomplete |= body.incomplete
+    if not step.is_rehearsal and (fault := next(filter(None, check_faults(document, body)), None)):
         raise StepError("CHECK_FAILED", Text(f'In "{name}":', f"子流程“{name}”中：") + fault)
-    return frame.output
+    return body.output

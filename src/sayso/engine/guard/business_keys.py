@@ -3,8 +3,8 @@
 import asyncio
 from typing import Any
 
-from sayso.engine.doubts import happened
-from sayso.engine.step import RunningStep
+from sayso.engine.attempt.running_step import RunningStep
+from sayso.engine.guard.unknown_outcomes import happened
 from sayso.errors import StepError
 from sayso.flow.templates import render_text
 from sayso.store import executors, journal, runs
@@ -23,7 +23,7 @@ async def find_key(step: RunningStep) -> None:
     once = step.node.once
     if once is None:
         return
-    scope, name = (render_text(source, step.place).strip() for source in (once.scope, once.key))
+    scope, name = (render_text(source, step.scope).strip() for source in (once.scope, once.key))
     if not name:
         message = Text(
             f"The business key {once.key} is empty, so this step cannot be told apart from others.",
@@ -48,9 +48,9 @@ async def take_key(step: RunningStep, shown: dict[str, Any], key: BusinessKey) -
             return True
         elif await asyncio.to_thread(_is_under_way, step, holder):
             with step.waiting():
-                await step.leg.waits.poll(lambda: not _is_under_way(step, key.holder()), step.entry.path)
+                await step.context.waits.poll(lambda: not _is_under_way(step, key.holder()), step.entry.path)
         elif await asyncio.to_thread(key.wake_me) and holder == await asyncio.to_thread(key.holder):
-            theirs = await asyncio.to_thread(journal.entry, step.leg.store, holder.run_id, holder.path)
+            theirs = await asyncio.to_thread(journal.entry, step.context.store, holder.run_id, holder.path)
             if await happened(step, shown, f"{holder.run_id}:{holder.path}:{theirs and theirs.attempts}", holder):
                 return False
             await asyncio.to_thread(key.take, holder)
@@ -60,7 +60,7 @@ def _is_under_way(step: RunningStep, holder: Holder | None) -> bool:
     """Whether the holder will settle the key by itself, without a person."""
     if holder is None or holder.is_done:
         return False
-    store = step.leg.store
+    store = step.context.store
     theirs = journal.entry(store, holder.run_id, holder.path)
     if theirs and theirs.status != "running" and (theirs.claim or theirs.status == "error"):
         return False

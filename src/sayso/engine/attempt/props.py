@@ -1,10 +1,11 @@
 """A step's props: as they may be shown, and as they are sent."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
+from sayso.engine.attempt.running_step import RunningStep
 from sayso.errors import StepError
 from sayso.flow.declaration import NodeType
 from sayso.flow.explain import explain
@@ -13,9 +14,6 @@ from sayso.flow.props import Kind, Props, render_props
 from sayso.flow.statement import Statement
 from sayso.flow.templates import Names, Reference, as_template, references, templates_in
 from sayso.flow.values import Table
-
-if TYPE_CHECKING:
-    from sayso.engine.step import RunningStep
 
 _TRACED_ENTRIES = 50
 _TRACED_CHARACTERS = 10_000
@@ -31,22 +29,22 @@ def named_in(type: NodeType, written: Mapping[str, Any]) -> Iterator[Reference]:
                 yield from references(source)
 
 
-def fill_props(step: "RunningStep") -> tuple[dict[str, Any], dict[str, Any]]:
+def fill_props(step: RunningStep) -> tuple[dict[str, Any], dict[str, Any]]:
     """The node's props with their templates filled: with secrets masked, and with the real ones."""
     type, written = step.type, step.node.props
     wanted = [named.fields[0] for named in named_in(type, written) if named.root == "secrets"]
     if not wanted:
-        filled = render_props(type.props, written, step.place)
+        filled = render_props(type.props, written, step.scope)
         return filled, filled
     real = {name: step.secret(name) for name in wanted}
     masked, sent = (
-        render_props(type.props, written, Names({"secrets": secrets}, step.tables, step.place))
+        render_props(type.props, written, Names({"secrets": secrets}, step.tables, step.scope))
         for secrets in (dict.fromkeys(real, MASK), real)
     )
     return masked, sent
 
 
-def shown(step: "RunningStep", filled: dict[str, Any]) -> dict[str, Any]:
+def shown(step: RunningStep, filled: dict[str, Any]) -> dict[str, Any]:
     values = {
         name: {"sql": value.text(), "parameters": value.values} if isinstance(value, Statement) else value
         for name, value in filled.items()
@@ -67,7 +65,7 @@ def abridged(value: Any) -> Any:
     return f"{value[:_TRACED_CHARACTERS]}… {len(value):,}" if is_long else value
 
 
-def validated(step: "RunningStep", filled: dict[str, Any]) -> Props:
+def validated(step: RunningStep, filled: dict[str, Any]) -> Props:
     def store_rows(rows: list[dict[str, Any]]) -> Table:
         from sayso.drivers.tables import stored
 

@@ -10,11 +10,11 @@ from collections.abc import Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from sayso.engine import durable
-from sayso.engine.leg import Leg
-from sayso.engine.sessions import Sessions
+from sayso.engine.run import durable
+from sayso.engine.run.leg import Leg
+from sayso.engine.run.telemetry import Telemetry
 from sayso.engine.signals import Abandoned
-from sayso.engine.telemetry import Telemetry
+from sayso.engine.state.sessions import Sessions
 from sayso.errors import SaysoError, StorageError
 from sayso.flow.declaration import Catalog
 from sayso.store import executors, runs
@@ -110,7 +110,7 @@ class Runner:
     async def _wind_up(self) -> None:
         self._is_stopping = True
         for leg in self._legs.values():
-            leg.leave()
+            leg.control.leave()
         deadline = time.monotonic() + STOP_WITHIN_S
         while self._endings and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
@@ -195,7 +195,7 @@ class Runner:
 
     async def _advance(self, run_id: str) -> None:
         if leg := self._legs.get(run_id):
-            await leg.refresh()
+            await leg.waits.refresh()
             return
         run = await asyncio.to_thread(runs.get, self.store, run_id)
         if run.wake_at and run.wake_at <= time.time():
@@ -240,10 +240,10 @@ class Runner:
     async def _tick(self, leg: Leg, has_news: bool) -> None:
         try:
             if has_news:
-                await leg.refresh()
+                await leg.waits.refresh()
             await leg.tick()
         except Abandoned:
-            leg.leave()
+            leg.control.leave()
         except StorageError as error:
             log.warning("%s", error)
 

@@ -3,8 +3,8 @@
 import time
 from typing import Any
 
-from sayso.engine.props import fill_props, validated
-from sayso.engine.step import RunningStep
+from sayso.engine.attempt.props import fill_props, validated
+from sayso.engine.attempt.running_step import RunningStep
 from sayso.errors import SaysoError, StepError
 from sayso.flow.document import Node
 from sayso.flow.questions import Question
@@ -43,12 +43,12 @@ async def happened(step: RunningStep, shown: dict[str, Any], attempt: str, holde
         choices=("done", "retry"),
         details={"type": step.node.type, "props": shown},
     )
-    answer = step.leg.waits.answer_to(question, path, attempt)
+    answer = step.context.waits.answer_to(question, path, attempt)
     if (answer is None or answer.choice == "retry") and step.node.verify and await _holds(step):
         step.note(settled_by="verify")
         return True
     with step.waiting():
-        answer = await step.leg.waits.ask(path, step.node.id, question, path, attempt)
+        answer = await step.context.waits.ask(path, step.node.id, question, path, attempt)
     step.note(settled_by=answer.by)
     step.entry.notes.pop("doubt", None)
     return bool(answer.choice == "done")
@@ -56,8 +56,8 @@ async def happened(step: RunningStep, shown: dict[str, Any], attempt: str, holde
 
 async def verify_success(step: RunningStep) -> None:
     step.entry.claim = "acted"
-    step.leg.journal.put(step.entry)
-    await step.leg.journal.commit()
+    step.context.journal.put(step.entry)
+    await step.context.journal.commit()
     step.end_claim()
     if not await _holds(step):
         assert step.node.verify
@@ -74,18 +74,22 @@ async def _holds(step: RunningStep) -> bool:
     verify = step.node.verify
     assert verify
     node = Node(id=step.node.id, type=verify.type, props=verify.props, timeout_s=max(verify.within_s, 5))
-    reader = RunningStep(
-        step.place, node, step.leg.catalog[verify.type], Entry(f"{step.entry.path}/?verify", kind="memo"), step
+    reader = type(step)(
+        step.scope,
+        node,
+        step.context.catalog[verify.type],
+        Entry(f"{step.entry.path}/?verify", kind="memo"),
+        step.cancellation,
     )
     deadline = time.time() + verify.within_s
     while True:
         try:
             result = step.clean(await reader.attempt(validated(reader, fill_props(reader)[1])))
             step.note(verify=result)
-            if evaluate(verify.expect, Names({"result": result}, step.tables, step.place)):
+            if evaluate(verify.expect, Names({"result": result}, step.tables, step.scope)):
                 return True
         except Exception as error:  # a look that fails is a "no", which proves nothing
             step.note(verify=error.message if isinstance(error, SaysoError) else repr(error))
         if time.time() >= deadline:
             return False
-        await step.leg.waits.until(min(deadline, time.time() + _VERIFY_EVERY_S), step.entry.path)
+        await step.context.waits.until(min(deadline, time.time() + _VERIFY_EVERY_S), step.entry.path)

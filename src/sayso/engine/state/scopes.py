@@ -1,19 +1,17 @@
-"""One pass through a graph, and what each of its nodes can see."""
+"""What each node can see, and what lies upstream of it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sayso.engine.state.cancellation import Cancellation
+from sayso.engine.state.context import RunContext
 from sayso.flow.document import Edge, Graph, Node
 from sayso.flow.values import TableReader
 
-if TYPE_CHECKING:
-    from sayso.engine.leg import Leg
-    from sayso.engine.step import RunningStep
-
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Upstream:
     """What lies upstream of a step."""
 
     # An approval was approved on every live path to it.
@@ -31,7 +29,7 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    standing: Standing
+    upstream: Upstream
     output: Any = None
     ran: bool = True
     label: str | None = None
@@ -43,21 +41,23 @@ class Outcome:
 class Batch:
     """The foreach whose one confirmation covers the steps inside it."""
 
-    step: "RunningStep"
+    path: str
     count: int
     digest: str
 
 
 @dataclass
-class Frame:
-    leg: "Leg"
+class GraphScope:
+    """One pass through a graph: the workflow, a sub-flow, or a body for one item."""
+
+    context: RunContext
     graph: Graph
     prefix: str
     names: dict[str, Any]
-    standing: Standing
-    # The step that holds this graph. A sub-flow has one, but sees nothing of it.
-    holder: "RunningStep | None" = None
-    outer: "Place | None" = None
+    upstream: Upstream
+    # Of the step that holds this graph. A sub-flow has one, but sees nothing of it.
+    holder: Cancellation | None = None
+    outer: "NodeScope | None" = None
     batch: Batch | None = None
     is_inner: bool = False
     local_only: bool = False
@@ -78,64 +78,64 @@ class Frame:
         outcome = self.outcomes[edge.source]
         if not outcome.ran or outcome.label is None:
             return outcome.ran
-        branches = self.leg.catalog[self.graph.topology.nodes[edge.source].type].branches
+        branches = self.context.catalog[self.graph.topology.nodes[edge.source].type].branches
         return outcome.label == (edge.label or (branches and branches.unlabelled))
 
-    def arrive(self, node: Node) -> tuple[bool, Standing]:
+    def arrive(self, node: Node) -> tuple[bool, Upstream]:
         """Whether the node runs, now that its incoming edges are settled, and on what terms."""
         edges = self.graph.topology.incoming[node.id]
         if not edges:
-            return True, self.standing
+            return True, self.upstream
         if len(edges) == 1 and self.is_live(edges[0]):
-            return True, self.outcomes[edges[0].source].standing
-        every = [self.outcomes[edge.source].standing for edge in edges]
-        live = [self.outcomes[edge.source].standing for edge in edges if self.is_live(edge)]
-        return bool(live), Standing(
-            approved=all(standing.approved for standing in live),
-            rejections=frozenset[str]().union(*(standing.rejections for standing in every)),
-            heeded=frozenset[str]().union(*(standing.heeded for standing in live)),
-            round=max(standing.round for standing in every),
+            return True, self.outcomes[edges[0].source].upstream
+        every = [self.outcomes[edge.source].upstream for edge in edges]
+        live = [self.outcomes[edge.source].upstream for edge in edges if self.is_live(edge)]
+        return bool(live), Upstream(
+            approved=all(upstream.approved for upstream in live),
+            rejections=frozenset[str]().union(*(upstream.rejections for upstream in every)),
+            heeded=frozenset[str]().union(*(upstream.heeded for upstream in live)),
+            round=max(upstream.round for upstream in every),
         )
 
 
-def after_approval(standing: Standing, path: str, label: str | None) -> Standing:
+def after_approval(upstream: Upstream, path: str, label: str | None) -> Upstream:
     if label == "approved":
-        return replace(standing, approved=True)
-    return replace(standing, rejections=standing.rejections | {path}, heeded=standing.heeded | {path})
+        return replace(upstream, approved=True)
+    return replace(upstream, rejections=upstream.rejections | {path}, heeded=upstream.heeded | {path})
 
 
 @dataclass(slots=True)
-class Place:
+class NodeScope:
     """The scope of one node, or, with no node, of what comes after them all."""
 
-    frame: Frame
+    enclosing: GraphScope
     node: Node | None
-    standing: Standing
+    upstream: Upstream
 
     @property
     def tables(self) -> TableReader:
-        return self.frame.leg.tables
+        return self.enclosing.context.tables
 
-    def outwards(self) -> Iterator["Place"]:
-        place: Place | None = self
-        while place:
-            yield place
-            place = place.frame.outer
+    def outwards(self) -> Iterator["NodeScope"]:
+        scope: NodeScope | None = self
+        while scope:
+            yield scope
+            scope = scope.enclosing.outer
 
     def lookup(self, name: str) -> Any:
         if name == "vars":
             return _Variables(self)
-        for place in self.outwards():
-            if name in place.frame.names:
-                return place.frame.names[name]
-            if name in place.frame.outcomes:
-                return place.frame.outcomes[name].output
+        for scope in self.outwards():
+            if name in scope.enclosing.names:
+                return scope.enclosing.names[name]
+            if name in scope.enclosing.outcomes:
+                return scope.enclosing.outcomes[name].output
         raise KeyError(name)
 
     def lacks_value(self, name: str, fields: tuple[str, ...]) -> bool:
         """Whether a rehearsal withheld what this name would have given."""
-        for place in self.outwards():
-            outcomes = place.frame.outcomes
+        for scope in self.outwards():
+            outcomes = scope.enclosing.outcomes
             if name in outcomes:
                 return not outcomes[name].has_value
             if name == "vars" and fields and fields[0] not in _Variables(self):
@@ -146,21 +146,23 @@ class Place:
 class _Variables(Mapping[str, Any]):
     """The latest upstream write of each name, whatever a parallel branch has done meanwhile."""
 
-    def __init__(self, place: Place) -> None:
-        self._place = place
+    def __init__(self, scope: NodeScope) -> None:
+        self._scope = scope
 
     def __getitem__(self, name: str) -> Any:
-        for place in self._place.outwards():
-            topology = place.frame.graph.topology
-            for writer, value in reversed(place.frame.writes.get(name, ())):
-                if place.node is None or topology.is_upstream(writer, place.node.id):
+        for scope in self._scope.outwards():
+            topology = scope.enclosing.graph.topology
+            for writer, value in reversed(scope.enclosing.writes.get(name, ())):
+                if scope.node is None or topology.is_upstream(writer, scope.node.id):
                     return value
-            if name in place.frame.carried:
-                return place.frame.carried[name]
+            if name in scope.enclosing.carried:
+                return scope.enclosing.carried[name]
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        names = (name for place in self._place.outwards() for name in (*place.frame.writes, *place.frame.carried))
+        names = (
+            name for scope in self._scope.outwards() for name in (*scope.enclosing.writes, *scope.enclosing.carried)
+        )
         return (name for name in dict.fromkeys(names) if name in self)
 
     def __len__(self) -> int:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from sayso.engine.frames import Frame, Place
 from sayso.engine.signals import error_json
+from sayso.engine.state.scopes import GraphScope, NodeScope
 from sayso.errors import StepError
 from sayso.flow.document import Check, Document
 from sayso.flow.templates import Names, evaluate
@@ -11,16 +11,16 @@ from sayso.flow.values import MAX_ROWS_IN_RESULT, to_json
 from sayso.text import Text
 
 
-def judge(document: Document, frame: Frame) -> dict[str, Any]:
+def judge(document: Document, scope: GraphScope) -> dict[str, Any]:
     """The report's part for a run that has completed."""
-    leg = frame.leg
-    faults = check_faults(document, frame)
-    has_output = frame.output is not None or all(node.type != "output" for node in document.nodes)
-    counts = not leg.run.terms.rehearsal
+    context = scope.context
+    faults = check_faults(document, scope)
+    has_output = scope.output is not None or all(node.type != "output" for node in document.nodes)
+    counts = not context.run.terms.rehearsal
     return {
-        "output": to_json(frame.output, leg.tables, MAX_ROWS_IN_RESULT),
+        "output": to_json(scope.output, context.tables, MAX_ROWS_IN_RESULT),
         "completed": True,
-        "outputs_present": has_output and all(file.path.exists() for file in leg.journal.report.files()),
+        "outputs_present": has_output and all(file.path.exists() for file in context.journal.report.files()),
         "accepted": not any(faults) if document.checks and counts else None,
         "checks": [
             {"name": check.name, "passed": fault is None} for check, fault in zip(document.checks, faults, strict=True)
@@ -29,14 +29,14 @@ def judge(document: Document, frame: Frame) -> dict[str, Any]:
     }
 
 
-def check_faults(document: Document, frame: Frame) -> list[Text | None]:
-    scope = Names({"result": frame.output}, frame.leg.tables, Place(frame, None, frame.standing))
-    return [_fault(check, scope) for check in document.checks]
+def check_faults(document: Document, scope: GraphScope) -> list[Text | None]:
+    names = Names({"result": scope.output}, scope.context.tables, NodeScope(scope, None, scope.upstream))
+    return [_fault(check, names) for check in document.checks]
 
 
-def _fault(check: Check, scope: Names) -> Text | None:
+def _fault(check: Check, names: Names) -> Text | None:
     try:
-        if evaluate(check.expect, scope):
+        if evaluate(check.expect, names):
             return None
     except StepError as error:
         return Text(f'The check "{check.name}" could not be made.', f"检查“{check.name}”无法进行。") + error.message

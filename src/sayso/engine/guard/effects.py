@@ -5,12 +5,12 @@ import logging
 import time
 from typing import Any
 
-from sayso.engine.consent import get_consent
-from sayso.engine.doubts import happened, verify_success
-from sayso.engine.once import AlreadyDoneError, find_key, take_key
-from sayso.engine.props import validated
+from sayso.engine.attempt.props import validated
+from sayso.engine.attempt.running_step import RunningStep
+from sayso.engine.guard.business_keys import AlreadyDoneError, find_key, take_key
+from sayso.engine.guard.consent import get_consent
+from sayso.engine.guard.unknown_outcomes import happened, verify_success
 from sayso.engine.signals import Abandoned, Parked
-from sayso.engine.step import RunningStep
 from sayso.errors import SaysoError, StepError, StorageError, UnsettledError
 from sayso.flow.document import Effect, Retry
 from sayso.flow.props import Props
@@ -29,7 +29,7 @@ _NO_RETRY = Retry()
 class Guard:
     def __init__(self, step: RunningStep, shown: dict[str, Any], real: dict[str, Any]) -> None:
         self.step = step
-        self.leg = step.leg
+        self.context = step.context
         self.entry = step.entry
         self.shown = shown
         self.real = real
@@ -61,7 +61,7 @@ class Guard:
         entry.output = self._fallback()
 
     def _fallback(self) -> Any:
-        return self.step.clean(render(self.step.node.fallback, self.step.place))
+        return self.step.clean(render(self.step.node.fallback, self.step.scope))
 
     async def _act(self) -> bool:
         """True if the node gave its output; False if `verify` or a person said that it happened."""
@@ -95,7 +95,7 @@ class Guard:
             await step.claim()
         elif step.effect is Effect.WRITE:
             # The values that it writes must survive a crash, or its repeat could write others.
-            await self.leg.journal.commit()
+            await self.context.journal.commit()
         try:
             return await step.attempt(props)
         except Parked:
@@ -119,12 +119,12 @@ class Guard:
         step.end_claim()
         step.note(attempts=[*entry.notes.get("attempts", []), {"code": error.code, "message": error.message}])
         if entry.claim and isinstance(error, UnsettledError):
-            entry.notes["doubt"] = step.leg.masker.message(error.message).to_json()
+            entry.notes["doubt"] = step.context.masker.message(error.message).to_json()
             return
         entry.claim = None
         if step.key and not self.holds_steps:
-            self.leg.journal.put(entry)
-            await self.leg.journal.commit(step.key.free)
+            self.context.journal.put(entry)
+            await self.context.journal.commit(step.key.free)
         retry = step.node.retry or _NO_RETRY
         asked_s = error.retry_after_s or 0
         if not error.transient or entry.failures >= retry.count or asked_s > LONGEST_RETRY_AFTER_S:
@@ -132,16 +132,18 @@ class Guard:
         entry.retry_at = time.time() + max(retry.delay_s * 2**entry.failures, asked_s)
         entry.failures += 1
         if error.halts == "batch":
-            self.leg.cool_downs[step.node.id] = entry.retry_at
-        self.leg.journal.put(entry)
-        await self.leg.journal.commit()
+            self.context.waits.cool_downs[step.node.id] = entry.retry_at
+        self.context.journal.put(entry)
+        await self.context.journal.commit()
 
     async def _wait_for_turn(self) -> None:
-        step, leg = self.step, self.leg
-        await step.wait_until(max(self.entry.retry_at or 0, leg.cool_downs.get(step.node.id, 0)))
-        rate = leg.document.limits.actions_per_minute
+        step, context = self.step, self.context
+        await step.wait_until(max(self.entry.retry_at or 0, context.waits.cool_downs.get(step.node.id, 0)))
+        rate = context.document.limits.actions_per_minute
         if rate and not step.type.pure and step.type.timeout_s and not self.entry.notes.get("turn_booked"):
-            self.entry.retry_at = await asyncio.to_thread(executors.next_turn, leg.store, leg.run.workflow, 60 / rate)
+            self.entry.retry_at = await asyncio.to_thread(
+                executors.next_turn, context.store, context.run.workflow, 60 / rate
+            )
             self.entry.notes["turn_booked"] = True
             await step.wait_until(self.entry.retry_at)
         self.entry.notes.pop("turn_booked", None)

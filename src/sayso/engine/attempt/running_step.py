@@ -1,0 +1,232 @@
+"""The `Step` that a node's function is given, and one timed attempt at that function."""
+
+import asyncio
+import contextlib
+import inspect
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import AbstractAsyncContextManager
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sayso.engine.signals import Parked
+from sayso.engine.state.cancellation import Cancellation, OverdueError
+from sayso.engine.state.scopes import NodeScope
+from sayso.errors import StepError, UnsettledError
+from sayso.flow.declaration import NodeType
+from sayso.flow.document import Effect, Node
+from sayso.flow.props import Props
+from sayso.flow.questions import Answer, Question
+from sayso.flow.templates import evaluate
+from sayso.flow.values import File, digest, normalise
+from sayso.store import secrets
+from sayso.store.files import RunFiles
+from sayso.store.journal import Entry
+from sayso.store.keys import BusinessKey
+from sayso.text import Text
+
+T = TypeVar("T")
+
+# How long past its limit a node that times itself may take to say why it failed.
+_GRACE_S = 20
+
+
+class RunningStep:
+    """All of `Step` but the methods that run other steps, which the walker adds."""
+
+    def __init__(self, scope: NodeScope, node: Node, type: NodeType, entry: Entry, parent: Cancellation | None) -> None:
+        self.scope = scope
+        self.context = context = scope.enclosing.context
+        self.node = node
+        self.type = type
+        self.entry = entry
+        # What holds other steps is not cut short for a pause: they park, and then it does.
+        self.cancellation = Cancellation(parent, may_pause=type.timeout_s is not None)
+        self.run_id = context.run.id
+        self.workflow = context.run.workflow
+        self.store = context.store
+        self.tables = context.tables
+        self.is_rehearsal = context.run.terms.rehearsal
+        self.local_only = scope.enclosing.local_only
+        self.timeout_s = node.timeout_s or type.timeout_s
+        self.effect = Effect.READ
+        self.key: BusinessKey | None = None
+        # Only a step that is being repeated can have written a file that it finds.
+        self._first_began_at = entry.started_at if entry.attempts else None
+
+    # One attempt
+
+    async def attempt(self, props: Props) -> Any:
+        """Run the node's function once. Raises StepError, or Parked if the run was paused or stopped meanwhile."""
+        run, control = self.type.run, self.context.control
+        is_async = inspect.iscoroutinefunction(run)
+        if self.type.pure and not is_async:
+            return run(props, self)
+        work = partial(run, props, self) if is_async else partial(asyncio.to_thread, run, props, self)
+        limit_s = self.timeout_s and self.timeout_s + _GRACE_S * self.type.times_itself
+        control.attempting.add(self.cancellation)
+        try:
+            return await self.cancellation.run(work, limit_s, control.is_interrupted)
+        except OverdueError:
+            raise timed_out(self.timeout_s or 0) from None
+        finally:
+            control.attempting.discard(self.cancellation)
+
+    async def claim(self) -> None:
+        if self.effect is not Effect.IRREVERSIBLE or self.cancellation.is_acting:
+            return
+        if self.context.control.is_halted:
+            raise Parked
+        self.cancellation.begin_acting()
+        self.entry.claim = "claimed"
+        self.context.journal.put(self.entry)
+        await self.context.journal.commit()
+
+    def end_claim(self) -> None:
+        self.cancellation.end_acting()
+
+    # What a node sees
+
+    @cached_property
+    def files(self) -> RunFiles:
+        return RunFiles(self.store.settings, self.run_id, began_at=self._first_began_at)
+
+    @property
+    def idempotency_key(self) -> str:
+        return digest(self.key.scope, self.key.key) if self.key else digest(self.run_id, self.entry.path)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        edges = self.scope.enclosing.graph.topology.outgoing.get(self.node.id, [])
+        return tuple(dict.fromkeys(edge.label for edge in edges if edge.label))
+
+    @property
+    def incoming(self) -> dict[str, Any]:
+        graph_scope = self.scope.enclosing
+        edges = graph_scope.graph.topology.incoming.get(self.node.id, [])
+        return {edge.source: graph_scope.outcomes[edge.source].output for edge in edges if graph_scope.is_live(edge)}
+
+    def lookup(self, name: str) -> Any:
+        return self.scope.lookup(name)
+
+    def evaluate(self, expression: str) -> Any:
+        return evaluate(expression, self.scope)
+
+    def secret(self, name: str) -> str:
+        if name not in self.context.secrets:
+            raise secrets.not_set(name)
+        return self.context.secrets[name]
+
+    def mask(self, text: str) -> str:
+        return self.context.masker.text(text)
+
+    def clean(self, value: Any) -> Any:
+        """A value as it may be stored and shown."""
+        return self.context.masker.value(normalise(value))
+
+    # What a node tells
+
+    def choose(self, label: str) -> None:
+        self.entry.label = label
+
+    def set_vars(self, values: Mapping[str, Any]) -> None:
+        self.entry.writes = self.entry.writes | self.clean(values)
+
+    def note(self, **details: Any) -> None:
+        self.entry.notes = self.entry.notes | self.clean(details)
+
+    def warn(self, code: str, message: Text) -> None:
+        warning = {"code": code, "message": self.context.masker.message(message).to_json()}
+        if warning not in (earlier := self.entry.notes.get("warnings", [])):
+            self.entry.notes = self.entry.notes | {"warnings": [*earlier, warning]}
+
+    def progress(self, line: Text | str) -> None:
+        self.entry.progress = self.context.masker.message(Text.plain(line)).to_json()
+        self.context.control.nudged.get_loop().call_soon_threadsafe(self.context.journal.put, self.entry)
+
+    def show(self, path: Path) -> None:
+        self.entry.shown = [*self.entry.shown, File(path, path.name, 0)]
+
+    def spend(self, input_tokens: int, output_tokens: int, cost: float = 0) -> None:
+        spent = {"input_tokens": input_tokens, "output_tokens": output_tokens, "cost": cost}
+        self.entry.usage = {name: self.entry.usage.get(name, 0) + amount for name, amount in spent.items()}
+        self.context.journal.put(self.entry)
+        limits = self.context.document.limits
+        if limits.max_tokens or limits.max_cost:
+            used = self.context.journal.report.usage()
+            tokens = int(used["input_tokens"] + used["output_tokens"])
+            if tokens > (limits.max_tokens or tokens) or used["cost"] > (limits.max_cost or used["cost"]):
+                message = Text(
+                    f"The run is over its budget, at {tokens:,} tokens and a cost of {used['cost']:.4f}. "
+                    "Raise limits.max_tokens or limits.max_cost.",
+                    f"本次运行已用 {tokens:,} 个 token、费用 {used['cost']:.4f}，超出预算。请调高 limits 中的上限。",
+                )
+                raise StepError("BUDGET_EXCEEDED", message, halts="run")
+
+    def on_cancel(self, callback: Callable[[], object]) -> None:
+        self.cancellation.callbacks.append(callback)
+
+    # What a node waits for
+
+    def recall(self, key: str) -> Any:
+        kept = self.context.journal.get(f"@{key}")
+        return kept.output if kept else None
+
+    def keep(self, key: str, value: Any) -> None:
+        self.context.journal.put(Entry(f"@{key}", kind="memo", status="done", output=self.clean(value)))
+
+    async def remember(self, key: str, work: Callable[[], Awaitable[T]]) -> T:
+        path, journal = f"{self.entry.path}/?{key}", self.context.journal
+        memo = journal.get(path)
+        if memo is None or memo.round < self.scope.upstream.round:
+            output = self.clean(await work())
+            journal.put(memo := Entry(path, kind="memo", status="done", output=output, round=self.context.run.round))
+            await journal.commit()
+        result: T = memo.output
+        return result
+
+    async def ask(self, question: Question, key: str = "") -> Answer:
+        path, details = self.entry.path, self.clean(question.details)
+        masked = question.model_copy(
+            update={"message": self.context.masker.message(question.message), "details": details}
+        )
+        with self.waiting():
+            return await self.context.waits.ask(path, self.node.id, masked, path, details, key)
+
+    async def sleep(self, seconds: float, key: str = "") -> None:
+        async def deadline() -> float:
+            return time.time() + seconds
+
+        await self.wait_until(await self.remember(f"sleep:{key}", deadline))
+
+    async def wait_until(self, moment: float) -> None:
+        if moment > time.time():
+            with self.waiting():
+                await self.context.waits.until(moment, self.entry.path)
+
+    async def hold(self, resource: str) -> None:
+        with self.waiting():
+            await self.context.waits.hold(resource, self.entry.path)
+
+    @contextlib.contextmanager
+    def waiting(self) -> Iterator[None]:
+        self.entry.status = "waiting"
+        self.context.journal.put(self.entry)
+        yield
+        self.entry.status = "running"
+        self.context.journal.put(self.entry)
+
+    async def session(
+        self, key: str, open: Callable[[], AbstractAsyncContextManager[T]], *, across_runs: bool = False
+    ) -> T:
+        session: T = await (self.context.shared_sessions if across_runs else self.context.sessions).get(key, open)
+        return session
+
+
+def timed_out(limit_s: float) -> UnsettledError:
+    message = Text(
+        f"The step took longer than {limit_s:g} s. If it needs more, raise its timeout_s.",
+        f"该步骤超过了 {limit_s:g} 秒。如需更长时间，请调高它的 timeout_s。",
+    )
+    return UnsettledError("TIMEOUT", message, transient=True)

@@ -1,0 +1,1 @@
+"""What stands between a step and its effect: consent, the claim, business keys and verification."""

@@ -1,0 +1,1 @@
+"""What the steps of a leg share. Nothing here runs a step."""

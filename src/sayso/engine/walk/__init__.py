@@ -1,0 +1,1 @@
+"""The order of steps: graphs, batches, loops and sub-flows."""

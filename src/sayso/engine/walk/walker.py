@@ -1,0 +1,96 @@
+"""Walks a graph: each node once, when its incoming edges are settled."""
+
+from collections import deque
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sayso.engine.attempt.running_step import RunningStep
+from sayso.engine.signals import NodeError, Parked
+from sayso.engine.state.scopes import GraphScope, NodeScope, Outcome, after_approval
+from sayso.engine.step import perform
+from sayso.engine.walk import containers
+from sayso.engine.walk.task_group import Job, TaskGroup
+from sayso.errors import StepError
+from sayso.flow.checker.graphs import two_outputs
+from sayso.flow.document import Effect, Node
+from sayso.store.journal import Entry
+from sayso.text import Text
+
+BRANCHES_AT_ONCE = 1000
+
+
+class NestingStep(RunningStep):
+    """Adds the ways in which a node runs other steps, which lead back into the walk."""
+
+    async def call(self, key: str, type: str, props: dict[str, Any], effect: Effect | None = None) -> Any:
+        node = Node(id=self.node.id, type=type, props=props, effect=effect)
+        entry = await perform(NestingStep, self.scope, f"{self.entry.path}/#{key}", node, self)
+        if entry.status == "skipped" and not entry.withheld:
+            message = Text(
+                "An approval upstream was rejected, so this cannot be done.", "上游审批已被拒绝，不能执行此操作。"
+            )
+            raise StepError("REJECTED", message)
+        return entry.output
+
+    async def run_each(self, items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:
+        return await containers.run_each(walk, self, items, name, concurrency, keep_going)
+
+    async def run_until(self, until: str | None, max_iterations: int) -> tuple[Any, bool]:
+        return await containers.run_until(walk, self, until, max_iterations)
+
+    async def run_workflow(self, name: str, inputs: dict[str, Any]) -> Any:
+        return await containers.run_workflow(walk, self, name, inputs)
+
+
+async def walk(scope: GraphScope) -> None:
+    topology = scope.graph.topology
+    unsettled = {id: len(edges) for id, edges in topology.incoming.items()}
+    ready = deque(id for id, count in unsettled.items() if not count)
+
+    async def visit(id: str) -> None:
+        scope.outcomes[id] = await _outcome(scope, topology.nodes[id])
+        for edge in topology.outgoing[id]:
+            unsettled[edge.target] -= 1
+            if not unsettled[edge.target]:
+                ready.append(edge.target)
+
+    def next_job() -> Job | None:
+        return partial(visit, ready.popleft()) if ready else None
+
+    # A failure inside a container may yet be handled there; one at the top ends the run.
+    await TaskGroup(
+        scope.context, scope.prefix, BRANCHES_AT_ONCE, None if scope.holder else scope.context.control.wind_down
+    ).work(next_job)
+
+
+async def _outcome(scope: GraphScope, node: Node) -> Outcome:
+    context, path = scope.context, scope.prefix + node.id
+    runs, upstream = scope.arrive(node)
+    if not runs:
+        known = context.journal.get(path)
+        # What was done for good stays on record, even if a later round takes another branch.
+        if known is None or not (known.status == "skipped" or known.claim or known.irreversible):
+            context.journal.put(Entry(path, node.id, node.type, "inner" if scope.is_inner else "step", "skipped"))
+        return Outcome(upstream, ran=False)
+    if node.type == "output":
+        if scope.output_node not in (None, node.id):
+            raise NodeError(node.id, StepError("MULTIPLE_OUTPUTS", two_outputs(str(scope.output_node), node.id)))
+        scope.output_node = node.id
+    entry = await perform(NestingStep, NodeScope(scope, node, upstream), path)
+    scope.incomplete |= entry.incomplete
+    for name, value in entry.writes.items():
+        scope.writes.setdefault(name, []).append((node.id, value))
+    if entry.round > upstream.round:
+        upstream = replace(upstream, round=entry.round)
+    ran = entry.status != "skipped" or entry.withheld
+    if node.type == "approval" and ran:
+        upstream = after_approval(upstream, path, entry.label)
+        if entry.label != "approved" and all(
+            edge.label != entry.label for edge in scope.graph.topology.outgoing[node.id]
+        ):
+            context.control.stop(
+                node.id, Text("The approval was not given, so the run stopped.", "审批未通过，运行已停止。")
+            )
+            raise Parked
+    return Outcome(upstream, entry.output, ran, entry.label, entry.has_value)
