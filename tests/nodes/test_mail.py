@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import imaplib
 import ssl
 
 import pytest
@@ -72,6 +73,7 @@ def test_a_mail_has_its_table_and_attachments(office, run, folder):
     assert [(each.get_filename(), each.get_payload(decode=True)) for each in mail.iter_attachments()] == [
         ("三月.csv", b"a,b\n1,2\n")
     ]
+    assert next(mail.iter_attachments()).get_param("name") == "三月.csv"
 
 
 @pytest.mark.parametrize(
@@ -123,6 +125,21 @@ def test_mail_is_found_by_chinese_subject_with_its_attachments(read):
     assert found["messages"][0]["date"] == "2026-03-02T09:00:00+08:00"
     newest = read(subject="发票", limit=1).output
     assert (newest["messages"][0]["subject"], newest["more"]) == ("四月发票", True)
+
+
+@pytest.mark.parametrize("name", [b'filename="=?gb2312?b?zNWGtC5jc3Y=?="', b"filename*=gb2312''%CC%D5%86%B4.csv"])
+def test_mail_that_is_labelled_gb2312_keeps_its_rarer_characters(read, imap_port, name):
+    content = (
+        b"From: =?gb2312?b?zNWGtA==?= <tao@example.com>\nSubject: =?gb2312?b?zNWGtA==?= rare\n"
+        b"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain; charset=gb2312\n\n"
+        b"\xcc\xd5\x86\xb4\n--b\nContent-Type: text/csv\nContent-Disposition: attachment; %b\n\na\n--b--\n"
+    ) % name
+    with imaplib.IMAP4("127.0.0.1", imap_port) as client:
+        client.login("demouser", "demopass")
+        client.append("INBOX", None, None, content)
+    [mail] = read(subject="rare", limit=1).output["messages"]
+    assert (mail["subject"], mail["sender_name"], mail["text"]) == ("陶喆 rare", "陶喆", "陶喆")
+    assert mail["attachments"][0]["name"] == "陶喆.csv"
 
 
 def test_mail_stays_unread_unless_asked(read):

@@ -29,12 +29,14 @@ def test_text_cannot_add_a_header_or_leave_a_path(run, remote):
     assert [call.path for call in remote.calls] == ["/a/%2E%2E/b"]
 
 
-@pytest.mark.parametrize(("encoding", "charset"), [("gbk", "gbk"), ("utf-8-sig", "utf-8"), ("utf-8", "unheard-of")])
+@pytest.mark.parametrize(
+    ("encoding", "charset"), [("gbk", "gb2312"), ("gbk", ""), ("utf-8-sig", "utf-8"), ("utf-8", "unheard-of")]
+)
 def test_a_part_of_the_reply_in_its_own_charset(run, remote, encoding, charset):
-    content = '{"data": [{"城市": "北京"}]}'.encode(encoding)
+    content = '{"data": [{"城市": "北京市陶喆路"}]}'.encode(encoding)
     remote.routes["/"] = Reply(content, headers={"Content-Type": f"application/json; charset={charset}"})
     get = step("get", "http_request", url=remote.url, path="data[0].城市")
-    assert run(line(get, gives("{{ get.body }}"))).output == "北京"
+    assert run(line(get, gives("{{ get.body }}"))).output == "北京市陶喆路"
 
 
 def test_headers_do_not_follow_a_redirect_to_another_host_and_cookies_are_not_shared(run, remote):

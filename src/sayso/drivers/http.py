@@ -7,12 +7,14 @@ import re
 import time
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import httpx2
 
+from sayso.drivers.charsets import decode
 from sayso.drivers.outbound import check_host, refuse_link_local
 from sayso.errors import StepError, UnsettledError
 from sayso.text import Text
@@ -31,11 +33,11 @@ class Reply:
     status: int
     headers: dict[str, str]
     content: bytes
-    encoding: str
+    charset: str | None
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return self.content.decode(self.encoding, errors="replace").removeprefix("\ufeff")
+        return decode(self.content, self.charset)
 
     def parsed(self) -> Any:
         """JSON if it is that, whatever the server calls it; else text."""
@@ -188,7 +190,7 @@ async def _read(response: httpx2.Response) -> Reply:
                 f"响应超过 {limit} MB 的上限。请分页获取。",
             )
             raise StepError("TOO_LARGE", message)
-    return Reply(response.status_code, dict(response.headers), bytes(content), response.encoding or "utf-8")
+    return Reply(response.status_code, dict(response.headers), bytes(content), response.charset_encoding)
 
 
 def retry_after_s(header: str | None) -> float | None:

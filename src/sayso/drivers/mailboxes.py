@@ -11,6 +11,7 @@ from typing import Any
 
 from imap_tools import AND, BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted, MailMessage, errors
 
+from sayso.drivers import mime
 from sayso.drivers.connections import SECURITIES, Connection, Connections, Security, secret_prop
 from sayso.drivers.documents.reading import html_as_markdown
 from sayso.drivers.outbound import check_host
@@ -35,7 +36,7 @@ class Wanted:
 
     def fits(self, mail: MailMessage) -> bool:
         """Done here, since servers differ on searching headers, and many cannot search Chinese ones."""
-        sender = mail.from_values.full if mail.from_values else ""
+        sender = f"{_sender_name(mail)} <{mail.from_}>"
         return self.sender.casefold() in sender.casefold() and self.subject.casefold() in _subject(mail).casefold()
 
 
@@ -140,20 +141,25 @@ def _fitting(box: BaseMailBox, ids: list[str], wanted: Wanted) -> list[str]:
 
 
 def _subject(mail: MailMessage) -> str:
-    return " ".join(mail.subject.split())
+    return " ".join(mime.header(mail.obj, "subject").split())
+
+
+def _sender_name(mail: MailMessage) -> str:
+    return mime.header(mail.obj, "from").rpartition("<")[0].strip(' "')
 
 
 def _as_value(mail: MailMessage, files: RunFiles) -> dict[str, Any]:
+    text = "".join(mime.bodies(mail.obj, "text/plain")).replace("\r\n", "\n").strip()
     return {
         "id": mail.uid,
         "subject": _subject(mail),
         "sender": mail.from_,
-        "sender_name": mail.from_values.name if mail.from_values else "",
+        "sender_name": _sender_name(mail),
         "to": list(mail.to),
         # The library gives 1900 for a date that it cannot read.
         "date": mail.date.isoformat() if mail.date.year > 1900 else None,
-        "text": mail.text.replace("\r\n", "\n").strip() or html_as_markdown(mail.html),
-        "attachments": [keep_received(files, each.filename, each.payload) for each in mail.attachments],
+        "text": text or html_as_markdown("".join(mime.bodies(mail.obj, "text/html"))),
+        "attachments": [keep_received(files, mime.file_name(each.part), each.payload) for each in mail.attachments],
     }
 
 

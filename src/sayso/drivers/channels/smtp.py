@@ -9,8 +9,9 @@ import re
 import smtplib
 import ssl
 from collections.abc import Sequence
+from email.header import Header
 from email.headerregistry import Address
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from functools import partial
 
 from pydantic import field_validator
@@ -41,6 +42,14 @@ def _address(text: str) -> Address:
     if not (found := _ADDRESS.fullmatch(text.strip())):
         raise ValueError(Text(f'"{text}" is not an email address', f"“{text}”不是邮箱地址"))
     return Address(_for_header(found["name"] or "").strip(' "'), found["user"], found["domain"])
+
+
+def _name_in_type(part: MIMEPart, kind: str, name: str) -> None:
+    """Some mail programs read no RFC 2231 file name, only this older form, which the email package would rewrite."""
+    if not name.isascii():
+        encoded = Header(name, "utf-8", header_name="name").encode(linesep="\r\n")
+        del part["Content-Type"]
+        part.set_raw("Content-Type", f'{kind};\r\n name="{encoded}"')
 
 
 def _page(markdown: str) -> str:
@@ -102,7 +111,7 @@ class Email(Channel):
         if not people:
             raise no_recipients()
         await check_host(self.host)
-        mail = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
+        mail = EmailMessage(email.policy.SMTP.clone(cte_type="7bit", refold_source="none"))
         mail["From"], mail["To"], mail["Subject"] = sender, people, _for_header(message.headline)
         mail["Date"], mail["Message-ID"] = email.utils.localtime(), email.utils.make_msgid(domain=sender.domain)
         mail.set_content(tables_as_lists(message.text))
@@ -115,6 +124,7 @@ class Email(Channel):
             mail.add_attachment(
                 file.path.read_bytes(), maintype=maintype, subtype=subtype, filename=_for_header(file.name)
             )
+            _name_in_type([*mail.iter_attachments()][-1], kind, _for_header(file.name))
         return [partial(asyncio.to_thread, self._send, sender.addr_spec, [each.addr_spec for each in people], mail)]
 
     def _connect(self, sender: str) -> smtplib.SMTP:
