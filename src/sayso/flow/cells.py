@@ -13,6 +13,15 @@ def _column_number(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
+def column_letters(column: int) -> str:
+    """Counted from 0."""
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def address(row: int, column: int) -> str:
+    return f"{column_letters(column)}{row + 1}"
+
+
 @dataclass(frozen=True)
 class Area:
     """Slice bounds, counted from 0. A single cell is the corner of an area that has no end."""
@@ -37,6 +46,9 @@ class Area:
             if (area.bottom is None or area.bottom > area.top) and (area.right is None or area.right > area.left):
                 return area
         raise ValueError(Text("write cells such as A3:F100, A:F or A3", "请按 A3:F100、A:F 或 A3 的格式填写"))
+
+    def holds(self, row: int, column: int) -> bool:
+        return self.top <= row < (self.bottom or row + 1) and self.left <= column < (self.right or column + 1)
 
 
 def unique(names: Iterable[str]) -> list[str]:

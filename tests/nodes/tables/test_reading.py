@@ -231,7 +231,6 @@ def test_what_was_assumed_is_said(reading):
     notes = " ".join(map(str, reading(text).notes))
     assert "March" in notes and "N/A was read as empty" in notes and "skip_totals" in notes
     assert (reading(text).table.count, reading(text, skip_totals=True).table.count) == (3, 2)
-    assert "never worked out" in str(reading(as_xlsx([["a", "b"], [1, "=A2"]])).notes[0])
 
 
 def test_cells_of_a_workbook(read):

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,27 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from sayso.drivers.charsets import encoding_of, undecodable
-from sayso.drivers.tables.layout import HEAD_ROWS, MAX_COLUMNS, Grid, Row, csv_source, find_header, stage
+from sayso.drivers.tables.header import find_header
+from sayso.drivers.tables.layout import HEAD_ROWS, MAX_COLUMNS, Grid, Layout, csv_source, is_guarded, stage
 from sayso.drivers.tables.numbers import is_number
+from sayso.drivers.tables.totals import Row, Sieve
 from sayso.errors import StepError
-from sayso.flow.cells import Area
 from sayso.text import Text
 
 # Smaller files go through Python's parser, which forgives more.
 DIRECT_BYTES = 2 << 20
+_TAIL_BYTES = 1 << 16
 
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 20))
 
 
 def read_delimited(
-    path: Path,
-    staged: Path,
-    *,
-    encoding: str | None,
-    delimiter: str | None,
-    has_header: bool | None,
-    area: Area | None,
-    may_be_direct: bool,
+    path: Path, staged: Path, layout: Layout, *, encoding: str | None, delimiter: str | None, may_be_direct: bool
 ) -> Grid:
     """With `may_be_direct`, a large UTF-8 file is left to DuckDB, which refuses it if it proves untidy."""
     encoding = encoding or encoding_of(path)
@@ -43,11 +39,12 @@ def read_delimited(
                 del lines[0]
             dialect = _dialect(lines, delimiter, path.suffix.lower())
             is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii")
-            is_simple = is_utf8 and not area and len(dialect) == 1 and path.stat().st_size > DIRECT_BYTES
-            grid = _direct(path, lines, dialect, has_header, bool(declared)) if may_be_direct and is_simple else None
+            is_simple = is_utf8 and not layout.area and len(dialect) == 1 and path.stat().st_size > DIRECT_BYTES
+            is_direct = may_be_direct and is_simple and not layout.skip_totals
+            grid = _direct(path, lines, dialect, layout.has_header, bool(declared)) if is_direct else None
             if grid is None:
                 rows = _rows(path, chain(lines, file), dialect)
-                grid = stage(path.name, rows, staged, has_header, area, is_strict=area is None)
+                grid = stage(path.name, rows, staged, layout, is_strict=layout.area is None)
     except UnicodeError:
         raise undecodable(path) from None
     # Semicolons are the habit of places that write decimal commas, but not only of them.
@@ -60,7 +57,20 @@ def _direct(path: Path, lines: list[str], dialect: dict[str, Any], has_header: b
     start, header, notes = find_header(head, has_header, is_exact=False)
     if not 0 < len(header) <= MAX_COLUMNS or any("\n" in cell or "\r" in cell for row in head[:start] for cell in row):
         return None
+    if is_guarded(head) or _has_asides(path, head[start:], len(header), dialect):
+        return None
     return Grid(path.name, header, csv_source(path, len(header), dialect["delimiter"], skip + start), notes=notes)
+
+
+def _has_asides(path: Path, head: list[list[str]], width: int, dialect: dict[str, Any]) -> bool:
+    """A file with subtotals has one near its start, or a grand total at its end."""
+    with path.open("rb") as file:
+        file.seek(-_TAIL_BYTES, os.SEEK_END)
+        tail = file.read().decode(errors="replace").splitlines()[1:][-HEAD_ROWS:]
+    sieve, rows = Sieve(head, width), [row for row in [*head, *_head(tail, dialect)] if "".join(row).strip()]
+    for row in rows:
+        sieve.see(row)
+    return bool(sieve.asides()) or sieve.is_bare(rows[-1] if rows else [])
 
 
 def _head(lines: list[str], dialect: dict[str, Any]) -> list[list[str]]:
@@ -72,6 +82,9 @@ def _head(lines: list[str], dialect: dict[str, Any]) -> list[list[str]]:
 
 def _dialect(lines: list[str], delimiter: str | None, suffix: str) -> dict[str, Any]:
     def fit(candidate: str) -> tuple[int, bool]:
+        # A tab beside a comma or a quote only guards a cell.
+        if candidate == "\t" and all(not re.search(r'[^,"\t]\t+[^,"\t\r\n]|"\t"', line) for line in lines):
+            return 0, False
         widths = [len(row) for row in _head(lines, {"delimiter": candidate}) if row]
         split = Counter(width for width in widths if width > 1)
         is_rare = candidate != "," and 3 * split.total() <= len(widths) and max(split.values(), default=0) < 2

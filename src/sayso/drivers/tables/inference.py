@@ -5,7 +5,7 @@ does not fit, the misfits join the sample and the guess is made again. So a tidy
 an odd value is never lost, however late it comes.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 import duckdb
@@ -77,6 +77,10 @@ class _Column:
         return bool(self.values) and all(value.lower() in ("true", "false") for value in self.values)
 
     @property
+    def kind(self) -> str:
+        return "text" if not self.readings else "date" if self.readings.keys() <= set(dates.ORDERS) else "number"
+
+    @property
     def doubt(self) -> str | None:
         """A value that the readings disagree on."""
         if len(self.readings) < 2:
@@ -126,12 +130,16 @@ class Inference:
         self.columns = [_Column(name, is_text=name in conventions.text_columns) for name in session.describe(raw)]
         self.notes: list[Text] = []
 
-    def store(self) -> Table:
+    def store(self, describe: Callable[[Mapping[str, str]], None]) -> Table:
+        """`describe` is told each column's type just before the table is stored."""
         sample = self.session.fetch(f"FROM ({self.raw}) LIMIT {_SAMPLE_ROWS}")
         for position, column in enumerate(self.columns):
             column.learn([row[position] for row in sample], self.conventions)
         while True:
             unsettled = [column for column in self.columns if column.doubt and not self._choice(column)]
+            describe(
+                {column.name: column.kind for column in self.columns if column.seen or column.name not in self.unnamed}
+            )
             if not unsettled and (table := self._try_to_store()):
                 self._note_what_was_assumed()
                 return table

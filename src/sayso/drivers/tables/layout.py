@@ -1,26 +1,25 @@
-"""Where the table is in a grid of cells: which row is its header, and what its columns are called."""
+"""A grid of cells as a tidy file: its rows of data, without the header and whatever else is not data."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
-from statistics import median_high
+from typing import TextIO
 
-from sayso.drivers.tables.dates import is_date
-from sayso.drivers.tables.numbers import NO_VALUE, is_number
+from sayso.drivers.tables.header import find_header
 from sayso.drivers.tables.session import file_literal, literal
+from sayso.drivers.tables.totals import Aside, Row, Sieve
 from sayso.errors import StepError
 from sayso.flow.cells import Area
 from sayso.text import Text
 
-Row = Sequence[str]
-
 HEAD_ROWS = 100
 MAX_COLUMNS = 2000
-_MAX_TITLE_ROWS = 40
 _MAX_LINE_BYTES = 4 << 20
+# Banks and payment services put these before a cell, so that a spreadsheet leaves it as it is.
+_GUARD = re.compile(r"^`(?!.*`$)|^'(?=[-\d][-\d.,: /]*$)")
 
 
 @dataclass
@@ -34,6 +33,17 @@ class Grid:
     source: str
     usual_decimal: str | None = "."
     notes: list[Text] = field(default_factory=list)
+    asides: list[Aside] = field(default_factory=list)
+    has_rows: bool = True
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the person said about where the data is."""
+
+    has_header: bool | None = None
+    area: Area | None = None
+    skip_totals: bool = False
 
 
 def csv_source(path: Path, width: int, delimiter: str = ",", skip: int = 0, *, is_ragged: bool = False) -> str:
@@ -52,132 +62,75 @@ def within(rows: Iterable[Row], area: Area | None) -> Iterator[Row]:
     return (row[area.left : area.right] for row in islice(rows, area.top, area.bottom))
 
 
-def _filled(row: Row) -> list[str]:
-    return [text for cell in row if (text := cell.strip())]
+def is_guarded(head: Sequence[Row]) -> bool:
+    """Whether some column has a guard before most of its cells."""
+    marked = [column for row in head for column, cell in enumerate(row) if _GUARD.match(cell.strip())]
+    return any(
+        2 * marked.count(column) >= sum(len(row) > column and bool(re.search(r"\d", row[column])) for row in head) > 0
+        for column in set(marked)
+    )
 
 
-def _is_words(row: Row) -> bool:
-    return not any(is_number(cell) or is_date(cell) for cell in _filled(row))
+def _unguarded(row: Row) -> Row:
+    return [_GUARD.sub("", cell.strip()) for cell in row]
 
 
-def _could_be_header(row: Row) -> bool:
-    """Words, or words beside a series such as years, days of a month or dates."""
-    figures = [cell for cell in _filled(row) if is_number(cell)]
-    days = [cell for cell in _filled(row) if is_date(cell)]
-    if not figures:
-        return len(days) != 1
-    if days or not all(cell.isdecimal() for cell in figures):
-        return False
-    steps = {int(after) - int(before) for before, after in pairwise(figures)}
-    return all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])?", cell) for cell in figures) or steps in ({1}, {2})
+def _writer(file: TextIO) -> Callable[[Row], object]:
+    return csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerow
 
 
-def _heads_figures(row: Row, later: Sequence[Row]) -> bool:
-    """All words, and one of them stands over nothing but numbers or dates."""
-    for column, cell in enumerate(row):
-        under = _filled([each[column] for each in later if column < len(each)])
-        if cell.strip() not in {"", *NO_VALUE} and under and not any(_is_words([value]) for value in under):
-            return _is_words(row)
-    return False
+def _leave_out(staged: Path, indexes: set[int]) -> None:
+    whole = staged.rename(staged.with_suffix(".all"))
+    with whole.open(encoding="utf-8", newline="") as source, staged.open("w", encoding="utf-8", newline="") as file:
+        write = _writer(file)
+        for index, row in enumerate(csv.reader(source)):
+            if index not in indexes:
+                write(row)
+    whole.unlink()
 
 
-def _is_label(row: Row) -> bool:
-    first = _filled(row)[0]
-    return first.endswith((":", "：")) or first.startswith("# ")
-
-
-def _is_title(head: Sequence[Row], index: int) -> bool:
-    """Whether a row is a title or a remark, judged by the first row under it that spans the table."""
-    cells = _filled(head[index])
-    below = {position: count for position in range(index + 1, len(head)) if (count := len(_filled(head[position])))}
-    if not below:
-        return False
-    counts = list(below.values())
-    # Remarks above a short table may outnumber its rows, and its rows may be emptier than its header.
-    width = max(median_high(counts), median_high(counts[len(counts) // 2 :]))
-    if len(cells) == 1 and max(width, counts[0] * _is_words(head[next(iter(below))])) > 2:
-        return True
-    for order, (position, count) in enumerate(islice(below.items(), _MAX_TITLE_ROWS)):
-        row = head[position]
-        if count < width or _is_label(row):
-            continue
-        is_apart = position - index > order + 1
-        is_remark = _is_label(cells) or not _could_be_header(cells)
-        heads_figures = _heads_figures(row, head[position + 1 : position + 6])
-        if count <= len(cells):
-            return heads_figures and (is_apart or is_remark)
-        if not _could_be_header(row):
-            return is_apart and len(cells) == 1
-        return is_remark or is_apart or heads_figures or 2 * len(cells) <= count
-    return False
-
-
-def _is_data(head: Sequence[Row], index: int) -> bool:
-    """The would-be header has numbers or dates wherever the next row has them."""
-    row, after = head[index], next((row for row in head[index + 1 :] if _filled(row)), None)
-    if after is None or _could_be_header(row):
-        return False
-    pairs = [(a.strip(), b.strip()) for a, b in zip(row, after, strict=False) if a.strip() and b.strip()]
-    return all((is_number(a), is_date(a)) == (is_number(b), is_date(b)) for a, b in pairs)
-
-
-def find_header(head: Sequence[Row], has_header: bool | None, is_exact: bool) -> tuple[int, list[str], list[Text]]:
-    """The index of the first row of data, the header's cells, and notes on what was passed over.
-
-    With `is_exact`, the person said where the table starts.
-    """
-    used = [index for index, row in enumerate(head) if _filled(row)]
-    if not used or has_header is False:
-        return 0, [], []
-    start = used[0] if is_exact else next(index for index in used if not _is_title(head, index))
-    notes = []
-    if start != used[0]:
-        title = " / ".join(" ".join(_filled(row)) for row in head[:start] if _filled(row))[:200]
-        notes.append(Text(f"Passed over above the header: {title}", f"已跳过表头上方的内容：{title}"))
-    if has_header is None and _is_data(head, start):
-        words = Text(
-            'The first row looks like data, so the columns are numbered. If it is a header, set "header" to true.',
-            "第一行看起来是数据，因此各列按序号命名。如果它是表头，请把“header”设为 true。",
-        )
-        return start, [], [*notes, words]
-    return start + 1, [" ".join(cell.replace("\ufeff", "").split()) for cell in head[start]], notes
-
-
-def stage(
-    label: str,
-    rows: Iterator[Row],
-    staged: Path,
-    has_header: bool | None,
-    area: Area | None,
-    *,
-    is_strict: bool = False,
-) -> Grid:
+def stage(label: str, rows: Iterator[Row], staged: Path, layout: Layout, *, is_strict: bool = False) -> Grid:
     """Write the rows under the header to a tidy file. With `is_strict`, none may be longer than the header."""
-    rows, blank = within(rows, area), 0
+    rows, blank = within(rows, layout.area), 0
     for first in rows:
-        if _filled(first):
+        if "".join(first).strip():
             rows = chain([first], rows)
             break
         blank += 1
     head = list(islice(rows, HEAD_ROWS))
-    start, header, notes = find_header(head, has_header, bool(area and area.has_rows))
-    width = max(len(header), 1)
+    if is_guarded(head):
+        head, rows = list(map(_unguarded, head)), map(_unguarded, rows)
+    start, header, notes = find_header(head, layout.has_header, bool(layout.area and layout.area.has_rows))
+    width, count = max(len(header), 1), 0
+    sieve = Sieve(head[start:], min(len(header) or max(map(len, head), default=0), MAX_COLUMNS))
+    # Exports that were joined, or printed in pages, repeat their header.
+    repeated = [row for row in head[max(start - 3, 0) : start] if sum(map(bool, row)) > 1]
     with staged.open("w", encoding="utf-8", newline="") as file:
-        write = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerow
+        write = _writer(file)
         for number, row in enumerate(chain(head[start:], rows), blank + start + 1):
+            if not "".join(row).strip() or row in repeated:
+                sieve.pass_blank()
+                continue
             if len(row) > width:
-                row = row[: max((position + 1 for position, cell in enumerate(row) if cell.strip()), default=0)]
+                row = row[: max(position + 1 for position, cell in enumerate(row) if cell.strip())]
                 if is_strict and header and len(row) > width:
                     raise _too_long(label, number, row, width)
                 width = max(width, len(row))
+            sieve.see(row)
             write(row)
+            count += 1
+    asides = sieve.asides()
+    left_out = {each.index for each in asides if each.kind == "remark" or (each.kind == "total" and layout.skip_totals)}
+    if left_out:
+        _leave_out(staged, left_out)
     if width > MAX_COLUMNS:
         message = Text(
             f'"{label}" has {width:,} columns, and at most {MAX_COLUMNS:,} can be read. Set "range".',
             f"“{label}”有 {width:,} 列，最多只能读取 {MAX_COLUMNS:,} 列。请设置“range”。",
         )
         raise StepError("TOO_LARGE", message)
-    return Grid(label, header + [""] * (width - len(header)), csv_source(staged, width, is_ragged=True), notes=notes)
+    header, source = header + [""] * (width - len(header)), csv_source(staged, width, is_ragged=True)
+    return Grid(label, header, source, notes=notes, asides=asides, has_rows=count > len(left_out))
 
 
 def _too_long(label: str, number: int, row: Row, width: int) -> StepError:

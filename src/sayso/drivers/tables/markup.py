@@ -1,29 +1,39 @@
-"""Web pages and XML that business systems hand out under the name .xls."""
+"""Web pages, web archives (MHTML) and XML that business systems hand out under the name .xls."""
 
+import codecs
+import email
 import re
 from html.parser import HTMLParser
 from pathlib import Path
 
-from sayso.drivers.charsets import encoding_of, undecodable
-from sayso.drivers.tables.layout import MAX_COLUMNS, Row
+from sayso.drivers import mime
+from sayso.drivers.charsets import decode, read_text
+from sayso.drivers.tables.layout import MAX_COLUMNS
+from sayso.drivers.tables.totals import Row
 from sayso.errors import StepError
 from sayso.text import Text
 
+_PAGE = re.compile(r"<(!--|(!doctype|html|head|body|meta|table|div|style|\?xml)\b)", re.IGNORECASE)
+_ARCHIVE = re.compile(r"([\w-]+:.*\n|[ \t].*\n)*?(MIME-Version: *1|Content-Type: *multipart/)", re.IGNORECASE)
+
+
+def _start(path: Path) -> str:
+    with path.open("rb") as file:
+        return decode(file.read(1000)).lstrip()
+
 
 def is_markup(path: Path) -> bool:
-    with path.open("rb") as file:
-        return bool(
-            re.match(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|meta|table|div|style|\?xml)\b", file.read(200))
-        )
+    return bool(_PAGE.match(start := _start(path)) or _ARCHIVE.match(start))
 
 
 def markup_rows(path: Path, encoding: str | None) -> list[Row]:
     """The rows of the longest table in it."""
     parser = _Tables()
-    try:
-        parser.feed(path.read_text(encoding=encoding or encoding_of(path)))
-    except UnicodeError:
-        raise undecodable(path) from None
+    if _ARCHIVE.match(_start(path)):
+        archive = email.message_from_bytes(path.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip())
+        parser.feed("".join(mime.bodies(archive, "text/html")))
+    else:
+        parser.feed(read_text(path, encoding))
     if not any(parser.tables):
         message = Text(
             f'"{path.name}" is a web page or XML with no table in it. If it was downloaded, it may be a sign-in page.',

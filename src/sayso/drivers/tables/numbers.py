@@ -1,5 +1,6 @@
 """Numbers as people write them. Each pattern means the same to Python and to DuckDB."""
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,12 +14,50 @@ MAX_SCALE = 9
 
 # Among numbers or dates, these mean "no value". Among text they are text.
 NO_VALUE = frozenset(
-    {"N/A", "n/a", "NA", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N", "-", "--", "–", "—", "——", "/", "无"}
+    {
+        "N/A",
+        "n/a",
+        "NA",
+        "#N/A",
+        "NULL",
+        "null",
+        "NaN",
+        "nan",
+        "None",
+        "\\N",
+        "-",
+        "--",
+        "–",
+        "—",
+        "——",
+        "－",
+        "/",
+        "无",
+    }
+    # The accounting format shows zero as a dash beside the currency.
+    | {form.format(sign, " " * gap) for sign in "$€£¥￥" for gap in range(5) for form in ("{0}{1}-", "-{1}{0}")}
 )
 
 _SPACE = "[ \u00a0\u202f]"
-_CURRENCY = re.compile(r"(?:US|HK|NT|[RAC])?\$|[€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CNY|RMB|JPY|CHF|HKD)\b")
+_CURRENCY = re.compile(
+    r"(?:US|HK|NT|NZ|AU|CA|MX|[RACS])?\$|[元¢-¥\u20a0-\u20c0￥฿円]|(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|kr\b\.?|zł|Kč|R[sp]\b|RM"
+)
+_USUAL_CODES = frozenset(["USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF", "HKD"])
+# ISO 4217. Some are also words or product names, as in PEN 12, so they count only beside cents or thousands.
+_OTHER_CODES = (
+    "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CLP "
+    "CNH COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB FJD GEL GHS GIP GMD GNF GTQ GYD HNL HTG HUF IDR ILS INR IQD "
+    "IRR ISK JMD JOD KES KGS KHR KMF KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR "
+    "MWK MXN MYR MZN NAD NGN NIO NOK NPR NTD NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG "
+    "SEK SGD SLE SOS SRD SSP SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX UYU UZS VES VND VUV WST XAF XCD XOF "
+    "XPF YER ZAR ZMW ZWG"
+)
+_MONEY = re.compile(r"\d[.,]\d\d|\d[ '\u00a0]\d{3}")
+_DRESSED = re.compile(
+    r"[-−(+ ]*(?:[A-Za-z]{0,3}[^\w\s]?[ (−-]*)(\d[\d.,'’ \u00a0\u202f]*)(?:[A-Za-z]{2,3}|[^\w\s]|元)?[ )-]*"
+)
 _YUAN = {"¥", "￥", "元", "CNY", "RMB"}
+DURATION = r"-?\d{1,7}:[0-5]\d(?::[0-5]\d)?"
 _EXPONENT = r"[eE][-+]\d{1,3}"
 
 
@@ -101,6 +140,11 @@ def numbers_in(values: Collection[str], mark: str) -> Numbers | None:
     currencies = frozenset(_CURRENCY.findall(joined))
     if len(currencies) > 1 and not currencies <= _YUAN:
         return None
+    for sign in (sign for sign in currencies if sign.isascii() and sign.isalpha()):
+        is_usual = sign in _USUAL_CODES and re.search(rf"\b{sign}\b", joined)
+        is_known = len(sign) < 3 or sign in _USUAL_CODES or sign in _OTHER_CODES
+        if not (is_usual or (is_known and _MONEY.search(joined))):
+            return None
     is_percent = "%" in joined or "％" in joined
     plain = re.compile("-?" + _plain(".", MAX_DIGITS, r"\d+"), re.ASCII)
     is_plain, scale, digits = mark == ".", 0, 1
@@ -116,6 +160,26 @@ def numbers_in(values: Collection[str], mark: str) -> Numbers | None:
         scale, digits = max(scale, len(fraction.rstrip("0"))), max(digits, len(whole))
     room = max(digits, min(MAX_DIGITS, 18 - scale)) if scale <= MAX_SCALE else MAX_DIGITS
     return Numbers(mark, scale, room, is_plain, currencies, is_percent, ".0\n" in joined)
+
+
+def roughly(cell: str, mark: str) -> float | None:
+    """A cell's number, quickly, for judging a row by. It takes some cells that are not numbers."""
+    try:
+        if mark == "." and math.isfinite(number := float(cell)):
+            return number
+    except ValueError:
+        pass
+    if not (found := _DRESSED.fullmatch(cell)):
+        return None
+    whole, _, fraction = re.sub(rf"[^\d{mark}]", "", found[1]).partition(mark)
+    return float(f"{whole}.{fraction.replace(mark, '')}") * (-1 if re.search("[-−(]", cell) else 1)
+
+
+def duration(cell: str) -> str:
+    """SQL for text such as 141:30 as a number of its first unit, 141.5, and NULL for any other."""
+    parts = f"string_split(ltrim({cell}, '-'), ':')::DOUBLE[]"
+    length = f"round(({parts})[1] + ({parts})[2] / 60 + coalesce(({parts})[3], 0) / 3600, 12)"
+    return f"CASE WHEN regexp_full_match({cell}, '{DURATION}') THEN if(prefix({cell}, '-'), -1, 1) * {length} END"
 
 
 def is_number(value: str) -> bool:

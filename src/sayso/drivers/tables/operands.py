@@ -34,6 +34,8 @@ def number_value(value: Any) -> str:
     text = text_of(value).strip()
     if re.fullmatch(r"[-+]?\d+(\.\d+)?([eE][-+]?\d\d?)?", text, re.ASCII):
         return f"({Decimal(text):f})"
+    if re.fullmatch(numbers.DURATION, text, re.ASCII):
+        return f"({numbers.duration(literal(text))})"
     if written := numbers.numbers_in([text], "."):
         return f"({written.sql(literal(text))})"
     raise StepError("BAD_PROP", Text(f'"{value}" is not a number.', f"“{value}”不是数字。"))
@@ -84,9 +86,17 @@ class Operands:
         if kind in ("empty", "boolean"):
             return f"{quoted(name)}::BIGINT"
         cell = trimmed(self.text(name))
-        [(scale,)] = self.session.fetch(
-            rf"SELECT coalesce(max(length(regexp_extract({cell}, '\.(\d+)', 1))), 0) FROM {self.source}"
+        [(scale, duration)] = self.session.fetch(
+            rf"SELECT coalesce(max(length(regexp_extract({cell}, '\.(\d+)', 1))), 0), "
+            f"min({cell}) FILTER (regexp_full_match({cell}, '{numbers.DURATION}')) FROM {self.source}"
         )
+        if duration:
+            message = Text(
+                f'"{name}" holds lengths of time, such as {duration}. They count as hours: 7:30 is 7.5.',
+                f"“{name}”列是时长（如 {duration}），按小时计算：7:30 即 7.5。",
+            )
+            self.session.warn("NOTICE", message)
+            return self._whole(name, cell, numbers.duration(cell), Text("a length of time", "时长"))
         value = numbers.Numbers(".", scale, 28, False, frozenset(), False).sql(cell)
         return self._whole(name, cell, value, Text("a number", "数字"))
 
@@ -117,7 +127,12 @@ class Operands:
             raise StepError("BAD_DATA", message)
         return f"({value})"
 
+    def heed(self, name: str | None) -> None:
+        """A figure is being taken over this column, or over whole rows."""
+        self.session.heed(self.table, lambda caveat: caveat.bears_on(name))
+
     def aggregate(self, function: str, name: str | None) -> str:
+        self.heed(name)
         if name is None:
             return "count(*)"
         if function in ("count", "count_distinct"):
@@ -127,17 +142,22 @@ class Operands:
         number = self.number(name)
         if function == "sum":
             is_float = self.session.describe(f"SELECT {number} AS n FROM {self.source}")["n"] in ("DOUBLE", "FLOAT")
-            return f"{'fsum' if is_float else 'sum'}({number})"
+            total = f"{'fsum' if is_float else 'sum'}({number})"
+            # Three times twenty minutes is an hour.
+            return f"round({total}, 9)" if is_float and self.kind(name) == "text" else total
         return f"avg({number})" if function == "average" else f"median({number}::DOUBLE)"
 
     def ordered(self, name: str) -> str:
         """For min and max. Numbers that arrived as text would put 9 after 10."""
         if self.kind(name) in ("text", "json"):
-            [(has_numbers,)] = self.session.fetch(f"SELECT bool_or({self.as_float(name)} NOT NULL) FROM {self.source}")
+            # Times of day, such as 08:30:00, are in order as they are.
+            is_number = rf"{self.as_float(name)} NOT NULL AND NOT regexp_matches({self.text(name)}, '^[0-2]\d:')"
+            [(has_numbers,)] = self.session.fetch(f"SELECT bool_or({is_number}) FROM {self.source}")
             return self.number(name) if has_numbers else self.text(name)
         return quoted(name)
 
     def as_float(self, name: str) -> str:
-        """The number in a text cell that is not a code, or NULL."""
+        """The number or the length of time in a text cell that is not a code, or NULL."""
         cell = self.text(name)
-        return rf"CASE WHEN regexp_full_match({cell}, '-?(0|[1-9]\d{{0,14}})(\.\d+)?') THEN {cell}::DOUBLE END"
+        is_plain = rf"regexp_full_match({cell}, '-?(0|[1-9]\d{{0,14}})(\.\d+)?')"
+        return f"CASE WHEN {is_plain} THEN {cell}::DOUBLE ELSE {numbers.duration(cell)} END"

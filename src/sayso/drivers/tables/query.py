@@ -3,28 +3,42 @@
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from sayso.drivers.sql_lists import spread
+from sayso.drivers.tables.provenance import Caveat, Warn
 from sayso.drivers.tables.session import OnCancel, Session, quoted
 from sayso.errors import StepError
 from sayso.flow.statement import Statement
 from sayso.flow.values import File, Table
 from sayso.text import Text, suggest
 
+_FIGURE = re.compile(r"\b(f?sum|avg|mean|median|count|min|max)\s*\(", re.IGNORECASE)
 
-def run_query(tables: Mapping[str, Table], sql: Statement, target: Path, on_cancel: OnCancel | None = None) -> Table:
+
+def run_query(
+    tables: Mapping[str, Table],
+    sql: Statement,
+    target: Path,
+    on_cancel: OnCancel | None = None,
+    warn: Warn | None = None,
+) -> Table:
     sql = spread(sql, "duckdb")
-    with Session(target, on_cancel) as session:
+    with Session(target, on_cancel, warn) as session:
         for name, table in tables.items():
             session.db.execute(f"CREATE VIEW {quoted(name)} AS FROM {session.source(table)}")
         return save_untrusted(session, sql.text(lambda index: f"${index + 1}"), list(map(_bound, sql.values)), tables)
 
 
-def save_untrusted(session: Session, select: str, values: Sequence[Any], tables: Mapping[str, Table]) -> Table:
+def save_untrusted(
+    session: Session, select: str, values: Sequence[Any], tables: Mapping[str, Table], written: str | None = None
+) -> Table:
+    """`written` is the part of the SQL that the person wrote, if not all of it."""
+    written = written or select
     session.seal()
     statements = session.db.extract_statements(select)
     if len(statements) != 1 or statements[0].type.name not in ("SELECT", "MULTI"):
@@ -37,7 +51,18 @@ def save_untrusted(session: Session, select: str, values: Sequence[Any], tables:
         session.db.execute(f'CREATE TEMP TABLE " result" AS {select}', values)
     except (duckdb.BinderException, duckdb.CatalogException) as error:
         raise _explained(session, error, tables) from None
+    if _FIGURE.search(written):
+        for table in tables.values():
+            session.heed(table, partial(_is_taken, table, written))
+    known = {name for table in tables.values() for name in table.columns}
+    session.provenance.derive(session.describe('FROM " result"').keys() - known, written)
     return session.save('FROM " result"')
+
+
+def _is_taken(table: Table, select: str, caveat: Caveat) -> bool:
+    if caveat.columns is None:
+        return not caveat.rows or any(name in table.columns for row in caveat.rows for name in row)
+    return caveat.is_named_in(select)
 
 
 def _bound(value: Any) -> Any:

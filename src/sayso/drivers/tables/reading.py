@@ -1,23 +1,29 @@
 """People's files as one stored table."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
 
-from sayso.drivers.tables import markup, stored, workbook
+from sayso.drivers.tables import markup, workbook
+from sayso.drivers.tables.dates import is_date
 from sayso.drivers.tables.delimited import read_delimited
 from sayso.drivers.tables.inference import Conventions, Inference, trimmed
-from sayso.drivers.tables.layout import Grid, stage
+from sayso.drivers.tables.layout import Grid, Layout, stage
+from sayso.drivers.tables.merging import Aliases, common_names, incomplete_columns, one_of
+from sayso.drivers.tables.numbers import NO_VALUE, is_number
+from sayso.drivers.tables.provenance import Caveat, Provenance
 from sayso.drivers.tables.session import Session, kind_of, literal, quoted
+from sayso.drivers.tables.totals import Aside
 from sayso.errors import StepError
 from sayso.flow.cells import Area, unique
 from sayso.flow.values import Table
 from sayso.text import Text
 
-_TOTALS = r"(?i)(合[ 　]*计|总[ 　]*计|小[ 　]*计|合計|總計|汇总|(grand |sub-? ?)?totals?|sum|summe|gesamt) ?[:：]?"
+_SHOWN_ROWS = 5
+_TRACKED_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,9 @@ class Options:
     decimal: str | None = None
     text_columns: Sequence[str] = ()
     skip_totals: bool = False
+    skip_hidden: bool = False
     source_column: str | None = None
+    aliases: Aliases = field(default_factory=dict)
 
 
 @dataclass
@@ -54,7 +62,7 @@ def _read(session: Session, paths: Sequence[Path], options: Options, may_be_dire
     grids = [grid for path in paths for grid in _grids(session, path, options, may_be_direct)]
     if not grids:
         return Reading(session.save_nothing())
-    names = [unique(grid.header) for grid in grids]
+    names = common_names([unique(grid.header) for grid in grids], options.aliases)
     named = {
         name.lower()
         for grid, its in zip(grids, names, strict=True)
@@ -73,59 +81,62 @@ def _read(session: Session, paths: Sequence[Path], options: Options, may_be_dire
         [*options.text_columns, options.source_column or ""],
         "." if all(grid.usual_decimal for grid in grids) else None,
     )
-    raw = " UNION ALL BY NAME ".join(_select(grid, options) for grid in grids)
+    parts = list(zip(grids, names, strict=True))
+    raw = " UNION ALL BY NAME ".join(_select(session, grid, its, options) for grid, its in parts)
     inference = Inference(
         session, raw, conventions, {name for its in names for name in its if name.lower() not in named}
     )
-    reading = Reading(table := inference.store(), [note for grid in grids for note in grid.notes] + inference.notes)
+    headers = [(grid.label, [*its, options.source_column or ""]) for grid, its in parts if grid.has_rows]
+
+    def describe(kinds: Mapping[str, str]) -> None:
+        totals = [caveat for grid, its in parts for caveat in _kept_totals(grid, its, options.skip_totals)]
+        session.provenance = Provenance([grid.label for grid in grids], [*totals, *incomplete_columns(headers, kinds)])
+
+    table = inference.store(describe)
     for name in options.text_columns if table.columns else ():
         kind_of(table, name)
-    for grid, its in zip(grids, names, strict=True):
-        has = {name.lower() for name in [*its, options.source_column or ""]}
-        if lacking := ", ".join(name for name in table.columns if name.lower() not in has):
-            reading.notes.append(
-                Text(f'"{grid.label}" lacks the columns: {lacking}.', f"“{grid.label}”缺少这些列：{lacking}。")
-            )
-    _look_for_totals(reading)
-    return reading
+    notes = [note for grid in grids for note in [*grid.notes, *_left_out(grid, options.skip_totals)]]
+    notes += [*inference.notes, *(caveat.message for caveat in session.provenance.caveats)]
+    has_totals = not options.skip_totals and any(aside.kind == "total" for grid in grids for aside in grid.asides)
+    return Reading(table, notes, has_totals)
 
 
 def _grids(session: Session, path: Path, options: Options, may_be_direct: bool) -> Iterator[Grid]:
-    area = Area.parse(options.range) if options.range else None
+    layout = Layout(options.header, Area.parse(options.range) if options.range else None, options.skip_totals)
     if workbook.is_workbook(path):
-        with workbook.opened(path) as book:
-            for sheet in workbook.chosen_sheets(book, options.sheet, path):
-                label = f"{path.name}: {sheet.name}" if options.sheet == "*" else path.name
-                grid = stage(
-                    label, workbook.rows_of(sheet, options.decimal or "."), session.scratch(), options.header, area
-                )
-                others = ", ".join(name for name in workbook.visible_sheets(book) if name != sheet.name)
-                if others and not options.sheet:
-                    grid.notes.append(
-                        Text(
-                            f'Read the sheet "{sheet.name}". Set "sheet" for another: {others}.',
-                            f"读取的是工作表“{sheet.name}”。如需其他工作表请设置“sheet”：{others}。",
-                        )
-                    )
-                grid.notes += workbook.unknown_values(path)
-                yield grid
-        return
-    if markup.is_markup(path):
-        yield stage(
-            path.name, iter(markup.markup_rows(path, options.encoding)), session.scratch(), options.header, area
-        )
-        return
-    if _is_damaged(path):
+        yield from _sheets(session, path, options, layout)
+    elif markup.is_markup(path):
+        yield stage(path.name, iter(markup.markup_rows(path, options.encoding)), session.scratch(), layout)
+    elif _is_damaged(path):
         raise workbook.unreadable(path)
-    yield read_delimited(
-        path,
-        session.scratch(),
-        encoding=options.encoding,
-        delimiter=options.delimiter,
-        has_header=options.header,
-        area=area,
-        may_be_direct=may_be_direct,
-    )
+    else:
+        yield read_delimited(
+            path,
+            session.scratch(),
+            layout,
+            encoding=options.encoding,
+            delimiter=options.delimiter,
+            may_be_direct=may_be_direct,
+        )
+
+
+def _sheets(session: Session, path: Path, options: Options, layout: Layout) -> Iterator[Grid]:
+    with workbook.opened(path) as book:
+        for saved in workbook.chosen_sheets(book, options.sheet, path):
+            sheet, looks = workbook.as_seen(path, saved)
+            label = f"{path.name}: {sheet.name}" if options.sheet == "*" else path.name
+            rows = workbook.rows_of(sheet, looks, options.decimal or ".", options.skip_hidden)
+            grid = stage(label, rows, session.scratch(), layout)
+            others = ", ".join(name for name in workbook.visible_sheets(book) if name != sheet.name)
+            if others and not options.sheet:
+                grid.notes.append(
+                    Text(
+                        f'Read the sheet "{sheet.name}". Set "sheet" for another: {others}.',
+                        f"读取的是工作表“{sheet.name}”。如需其他工作表请设置“sheet”：{others}。",
+                    )
+                )
+            grid.notes += workbook.unseen(label, sheet, looks, layout.area, options.skip_hidden)
+            yield grid
 
 
 def _is_damaged(path: Path) -> bool:
@@ -136,9 +147,12 @@ def _is_damaged(path: Path) -> bool:
     return head.startswith(b"%PDF") or (is_named and len(re.findall(rb"[,;|\t][^\r\n]*", head)) < 2)
 
 
-def _select(grid: Grid, options: Options) -> str:
+def _select(session: Session, grid: Grid, names: Sequence[str], options: Options) -> str:
     cells = [f"c{position}" for position in range(len(grid.header))]
-    columns = [f"{cell} AS {quoted(name)}" for cell, name in zip(cells, unique(grid.header), strict=True)]
+    sources: dict[str, dict[str, str]] = {}
+    for cell, old, name in zip(cells, unique(grid.header), names, strict=True):
+        sources.setdefault(name, {})[old] = trimmed(cell) if names.count(name) > 1 else cell
+    columns = [f"{one_of(session, grid.source, name, its)} AS {quoted(name)}" for name, its in sources.items()]
     if options.source_column:
         columns.append(f"{literal(grid.label)} AS {quoted(options.source_column)}")
     first = f"coalesce({', '.join(map(trimmed, cells))})"
@@ -149,20 +163,46 @@ def _select(grid: Grid, options: Options) -> str:
     ]
     if len(same) > 1:
         kept.append(f"CASE WHEN {' AND '.join(same)} THEN false ELSE true END")
-    if options.skip_totals:
-        kept.append(f"NOT regexp_full_match({first}, {literal(_TOTALS)})")
     return f"SELECT {', '.join(columns)} FROM {grid.source} WHERE {' AND '.join(kept)}"
 
 
-def _look_for_totals(reading: Reading) -> None:
-    for row in stored.records(reading.table, max(1, reading.table.count - 3)):
-        label = next((cell for cell in row if cell is not None), None)
-        if isinstance(label, str) and re.fullmatch(_TOTALS, label):
-            reading.has_totals_row = True
-            reading.notes.append(
-                Text(
-                    f'The row "{label}" was kept as data, so sums will count it. Set "skip_totals" to leave it out.',
-                    f"“{label}”行被当作数据保留，求和时会重复计入。设置“skip_totals”可以去掉它。",
-                )
-            )
-            return
+def _shown(asides: Sequence[Aside]) -> str:
+    rows = [" ".join(filter(None, aside.cells))[:60] for aside in asides[:_SHOWN_ROWS]]
+    return " / ".join(rows) + (f" … ({len(asides):,})" if asides[_SHOWN_ROWS:] else "")
+
+
+def _left_out(grid: Grid, skip_totals: bool) -> Iterator[Text]:
+    label = grid.label
+    if rows := _shown(
+        [each for each in grid.asides if each.kind == "remark" or (each.kind == "total" and skip_totals)]
+    ):
+        yield Text(f'Left out of "{label}" as not data: {rows}', f"“{label}”中这些行不是数据，已去掉：{rows}")
+    if rows := _shown([each for each in grid.asides if each.differs]):
+        yield Text(
+            f'In "{label}", a total is not the sum of the rows above it: {rows}. Check for missing or doubled rows.',
+            f"“{label}”中的合计与其上方各行之和不符：{rows}。请检查是否有遗漏或重复的行。",
+        )
+
+
+def _kept_totals(grid: Grid, names: Sequence[str], skip_totals: bool) -> Iterator[Caveat]:
+    def signs(aside: Aside) -> dict[str, str | None]:
+        cells = dict(zip(names, aside.cells, strict=False))
+        words = {name: cell for name, cell in cells.items() if cell and cell not in NO_VALUE}
+        words = {name: cell for name, cell in words.items() if not is_number(cell) and not is_date(cell)}
+        return {name: None for name, cell in cells.items() if not cell} | words
+
+    label = grid.label
+    if totals := [each for each in grid.asides if each.kind == "total" and not skip_totals]:
+        message = Text(
+            f'"{label}" has totals or balances among its rows, and a sum counts them too: {_shown(totals)}. '
+            'Set "skip_totals" where the file is read.',
+            f"“{label}”中夹有合计或余额行，求和时会重复计入：{_shown(totals)}。请在读取时设置“skip_totals”。",
+        )
+        yield Caveat("TOTAL_ROW", message, rows=list(map(signs, [*totals[:_TRACKED_ROWS], totals[-1]])))
+    if doubtful := [each for each in grid.asides if each.kind == "doubtful"]:
+        message = Text(
+            f'A row of "{label}" may be a total, and was kept as data: {_shown(doubtful)}. '
+            "If it is one, filter it out.",
+            f"“{label}”中有的行可能是合计，已按数据保留：{_shown(doubtful)}。如果确是合计，请把它筛掉。",
+        )
+        yield Caveat("TOTAL_ROW", message, rows=list(map(signs, doubtful[:_TRACKED_ROWS])))

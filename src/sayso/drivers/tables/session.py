@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import duckdb
 
+from sayso.drivers.tables.provenance import Caveat, Provenance, Warn
 from sayso.errors import StepError
 from sayso.flow.values import Table
 from sayso.text import Text, suggest
@@ -73,8 +74,11 @@ def connect(**settings: Any) -> duckdb.DuckDBPyConnection:
 
 
 class Session:
-    def __init__(self, target: Path, on_cancel: OnCancel | None = None) -> None:
+    def __init__(self, target: Path, on_cancel: OnCancel | None = None, warn: Warn | None = None) -> None:
         self.target = target
+        self.warn: Warn = warn or (lambda code, message: None)
+        # Of the table that is being made.
+        self.provenance = Provenance()
         self.folder = target.with_name(f".{secrets.token_hex(8)}")
         self.folder.mkdir(parents=True)
         self.db = connect(temp_directory=str(self.folder / "spill"))
@@ -102,7 +106,9 @@ class Session:
 
     def source(self, table: Table) -> str:
         """The table as a subquery."""
-        self._attached.append(table.path)
+        if table.path not in self._attached:
+            self._attached.append(table.path)
+            self.provenance.add(self.provenance_of(table))
         if not table.columns:
             return f"({NO_COLUMNS})"
         file = f"read_parquet({file_literal(table.path)}, hive_partitioning = false)"
@@ -113,6 +119,26 @@ class Session:
             value = "NULL" if kind == "empty" else quoted(name) if wide == type else f"{quoted(name)}::{wide}"
             columns.append(f"{value} AS {quoted(name)}")
         return f"(SELECT {', '.join(columns)} FROM {file})"
+
+    def provenance_of(self, table: Table) -> Provenance:
+        found = self.fetch(f"SELECT value FROM parquet_kv_metadata({file_literal(table.path)}) WHERE key = 'sayso'")
+        return Provenance.loads(found[0][0]) if found else Provenance()
+
+    def heed(self, table: Table, applies: Callable[[Caveat], bool]) -> None:
+        """Warn of the caveats that apply to a figure over the table. Once said, they are handed on no further."""
+        for caveat in [each for each in self.provenance.caveats if applies(each)]:
+            tests = [
+                " AND ".join(
+                    f"{quoted(name)}::VARCHAR IS NOT DISTINCT FROM {'NULL' if cell is None else literal(cell)}"
+                    for name, cell in row.items()
+                    if name in table.columns
+                )
+                for row in caveat.rows
+            ]
+            where = " OR ".join(f"({test or 'true'})" for test in tests)
+            if not tests or self.fetch(f"SELECT 1 FROM {self.source(table)} WHERE {where} LIMIT 1"):
+                self.warn(caveat.code, caveat.message)
+                self.provenance.caveats.remove(caveat)
 
     def seal(self) -> None:
         """From here on, SQL reaches only the tables that it was given."""
@@ -137,7 +163,8 @@ class Session:
         columns = ", ".join(
             f"{_storable(name, described[name], kind)} AS {quoted(name)}" for name, kind in kinds.items()
         )
-        [(count,)] = self.fetch(f"COPY (SELECT {columns} FROM ({select})) TO {literal(self.target)} ({_PARQUET})")
+        options = f"{_PARQUET}, KV_METADATA {{sayso: {literal(self.provenance.dumps())}}}"
+        [(count,)] = self.fetch(f"COPY (SELECT {columns} FROM ({select})) TO {literal(self.target)} ({options})")
         return Table(self.target, tuple(kinds), tuple(kinds.values()), count)
 
     def save_nothing(self) -> Table:

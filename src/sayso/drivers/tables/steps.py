@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from sayso.drivers.tables.merging import Aliases, common_names, incomplete_columns, one_of
 from sayso.drivers.tables.operands import Operands, moment_value, number_value, period_label, text_of
 from sayso.drivers.tables.query import save_untrusted
 from sayso.drivers.tables.session import Session, literal, quoted
@@ -88,7 +89,7 @@ def with_formula(it: Operands, name: str, formula: str) -> Table:
         return {"×": "*", "÷": "/", "（": "(", "）": ")", "，": ","}.get(token[0], token[0])
 
     expression = re.sub(r"""'[^']*'|"[^"]*"|\[([^\]]+)\]|[×÷（），]""", translate, formula.strip().removeprefix("="))
-    return save_untrusted(it.session, _with_column(it, name, f"({expression}\n)"), (), {"table": it.table})
+    return save_untrusted(it.session, _with_column(it, name, f"({expression}\n)"), (), {"table": it.table}, expression)
 
 
 def computed(it: Operands, name: str, column: str, operation: str, other: str | None, value: Any) -> Table:
@@ -107,6 +108,8 @@ def computed(it: Operands, name: str, column: str, operation: str, other: str | 
     else:
         left = it.number(column)
         is_share = operation == "percent_of" and not other and value is None
+        if is_share:
+            it.heed(column)
         right = f"sum({left}) OVER ()" if is_share else it.number(other) if other else number_value(value)
         if operation in _ARITHMETIC:
             result = f"{left} {_ARITHMETIC[operation]} {right}"
@@ -116,10 +119,13 @@ def computed(it: Operands, name: str, column: str, operation: str, other: str | 
                 if operation == "divide"
                 else f"round(100 * {left} / nullif({right}, 0), 2)"
             )
+    it.session.provenance.derive([name], " ".join(map(quoted, filter(None, [column, other]))))
     return it.session.save(_with_column(it, name, result))
 
 
 def sorted_by(it: Operands, column: str, descending: bool, limit: int | None, per: Sequence[str], ties: bool) -> Table:
+    if limit:
+        it.heed(column)
     keys = [it.as_float(column), it.text(column)] if it.kind(column) in ("text", "json") else [quoted(column)]
     ranking = ", ".join(f"{key} {'DESC' if descending else 'ASC'} NULLS LAST" for key in keys)
     order = f"{ranking}, {_POSITION}"
@@ -141,10 +147,27 @@ def deduplicated(it: Operands, columns: Sequence[str], keep: str) -> Table:
 
 def picked(it: Operands, columns: Sequence[str], rename: Mapping[str, str]) -> Table:
     rename = {it.spelled(old): new for old, new in rename.items()}
-    columns = columns or it.table.columns
-    names = unique(rename.get(it.spelled(name), name) for name in columns)
-    selected = ", ".join(f"{it.cell(old)} AS {quoted(new)}" for old, new in zip(columns, names, strict=True))
+    groups: dict[str, list[str]] = {}
+    for old in columns or it.table.columns:
+        new = rename.get(it.spelled(old)) or old
+        groups.setdefault(next((name for name in groups if name.lower() == new.lower()), new), []).append(old)
+    sources = {}
+    for new, olds in groups.items():
+        is_mixed = len({it.kind(old) for old in olds} - {"empty"}) > 1
+        sources[new] = {old: it.text(old) if is_mixed else it.cell(old) for old in olds}
+    selected, provenance = _merged(it, sources), it.session.provenance
+    for olds in (olds for olds in groups.values() if len(olds) > 1):
+        # Each of them lacks some files, which the others may fill.
+        if not it.session.fetch(
+            f"FROM {it.source} WHERE {' AND '.join(f'{it.cell(o)} IS NULL' for o in olds)} LIMIT 1"
+        ):
+            provenance.caveats = [c for c in provenance.caveats if not (c.columns and any(map(c.bears_on, olds)))]
+    provenance.rename(rename)
     return it.session.save(f"SELECT {selected} FROM {it.source}")
+
+
+def _merged(it: Operands, sources: Mapping[str, Mapping[str, str]]) -> str:
+    return ", ".join(f"{one_of(it.session, it.source, name, its)} AS {quoted(name)}" for name, its in sources.items())
 
 
 def joined(it: Operands, other: Operands, keys: Sequence[tuple[str, str]], keep: str) -> Table:
@@ -175,18 +198,23 @@ def joined(it: Operands, other: Operands, keys: Sequence[tuple[str, str]], keep:
     )
 
 
-def appended(session: Session, tables: Sequence[Table]) -> Table:
+def appended(session: Session, tables: Sequence[Table], aliases: Aliases) -> Table:
+    parts = [(number, Operands(session, table)) for number, table in enumerate(tables, 1) if table.columns]
+    headers = common_names([it.table.columns for _, it in parts], aliases)
     kinds: dict[str, set[str]] = {}
-    for table in tables:
-        for name, kind in zip(table.columns, table.types, strict=True):
-            kinds.setdefault(name.lower(), set()).update(
-                {kind.removesuffix("time")} - {"empty"} if kind != "time" else {kind}
-            )
-    selects = []
-    for it in (Operands(session, table) for table in tables if table.columns):
-        cells = (
-            f"{it.text(name) if len(kinds[name.lower()]) > 1 else quoted(name)} AS {quoted(name)}"
-            for name in it.table.columns
-        )
-        selects.append(f"SELECT {', '.join(cells)} FROM {it.source}")
+    for (_, it), header in zip(parts, headers, strict=True):
+        for name, kind in zip(header, it.table.types, strict=True):
+            kinds.setdefault(name, set()).update({"date" if kind == "datetime" else kind} - {"empty"})
+    selects, labelled = [], []
+    for (number, it), header in zip(parts, headers, strict=True):
+        sources: dict[str, dict[str, str]] = {}
+        for old, name in zip(it.table.columns, header, strict=True):
+            sources.setdefault(name, {})[old] = it.text(old) if len(kinds[name]) > 1 else quoted(old)
+        selects.append(f"SELECT {_merged(it, sources)} FROM {it.source}")
+        session.provenance.rename(dict(zip(it.table.columns, header, strict=True)))
+        if it.table.count:
+            labelled.append((", ".join(session.provenance_of(it.table).files) or f"#{number}", header))
+    session.provenance.caveats += incomplete_columns(
+        labelled, {name: min(its, default="") for name, its in kinds.items()}
+    )
     return session.save(" UNION ALL BY NAME ".join(selects)) if selects else session.save_nothing()

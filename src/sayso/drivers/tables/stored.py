@@ -14,6 +14,7 @@ from typing import Any
 import duckdb
 
 from sayso.drivers.tables.numbers import MAX_SCALE, exact_type
+from sayso.drivers.tables.provenance import Warn
 from sayso.drivers.tables.session import Session, connect, file_literal, kind_of, quoted
 from sayso.flow.cells import unique
 from sayso.flow.values import File, Table, normalise
@@ -61,12 +62,12 @@ def rows(table: Table, offset: int = 0, limit: int | None = None) -> list[dict[s
     return [dict(zip(table.columns, map(plain, row), strict=True)) for row in records(table, offset, limit)]
 
 
-def total(table: Table, column: str) -> float:
+def total(table: Table, column: str, warn: Warn | None = None) -> float:
     from sayso.drivers.tables.operands import Operands
 
     if not table.columns or kind_of(table, column) == "empty":
         return 0
-    with Session(table.path) as session:
+    with Session(table.path, warn=warn) as session:
         operands = Operands(session, table)
         [(amount,)] = session.fetch(f"SELECT {operands.aggregate('sum', column)} FROM {operands.source}")
     result: float = plain(amount or 0)

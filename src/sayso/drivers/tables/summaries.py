@@ -24,6 +24,8 @@ def _named(values: Sequence[str], names: Sequence[str]) -> str:
 
 
 def _keys(it: Operands, by: Sequence[str], period: str | None) -> list[str]:
+    for name in by:
+        it.heed(name)
     dated = [name for name in by if it.kind(name) in ("date", "datetime")] or by[-1:]
     return [period_label(it.moment(name), period) if period and name in dated else quoted(name) for name in by]
 
@@ -43,6 +45,8 @@ def grouped(it: Operands, by: Sequence[str], period: str | None, measures: Seque
 
 
 def pivoted(it: Operands, by: Sequence[str], across: str, period: str | None, measure: Measure) -> Table:
+    for name in [*by, across]:
+        it.heed(name)
     key = period_label(it.moment(across), period) if period else it.cell(across)
     label = f"{key}::VARCHAR" if period else it.text(across)
     headings = [
@@ -70,6 +74,8 @@ def pivoted(it: Operands, by: Sequence[str], across: str, period: str | None, me
 
 def compared(it: Operands, by: Sequence[str], date_column: str, period: str, against: str, measure: Measure) -> Table:
     """Periods are matched by the calendar, so a gap never makes March the month after January."""
+    for name in [*by, date_column]:
+        it.heed(name)
     keys = [f"k{position}" for position in range(len(by))]
     start = f"date_trunc('{period}', {it.moment(date_column)})::DATE"
     cells = _named([*map(it.cell, by), start, it.aggregate(measure.function, measure.column)], [*keys, "start", "v"])

@@ -1,12 +1,12 @@
 """Workbooks: xlsx, xls, xlsb and ods, told by their content and not by their name."""
 
 import datetime as dt
-import re
+import io
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 from python_calamine import (
     CalamineError,
@@ -17,13 +17,14 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from sayso.drivers.tables.layout import Row
+from sayso.drivers.tables.appearance import Appearance, appearance_of
+from sayso.drivers.tables.totals import Row
+from sayso.drivers.tables.xlsx.formulas import never_worked_out, recalculated
 from sayso.errors import StepError
+from sayso.flow.cells import Area, address
 from sayso.text import Text, suggest
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SCANNED_BYTES = 64 << 20
-_UNKNOWN = re.compile(rb' t="e"|(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def is_workbook(path: Path) -> bool:
@@ -58,25 +59,8 @@ def opened(path: Path) -> Iterator[CalamineWorkbook]:
             yield book
     except PasswordError:
         raise _locked(path) from None
-    except CalamineError:
+    except (CalamineError, BadZipFile, SyntaxError):
         raise unreadable(path) from None
-
-
-def unknown_values(path: Path) -> Iterator[Text]:
-    """Calamine gives an error such as #DIV/0!, or a formula that was never worked out, as an empty cell."""
-    with suppress(BadZipFile), ZipFile(path) as archive:
-        for entry in archive.infolist():
-            if (
-                re.fullmatch(r"xl/worksheets/[^/]+", entry.filename)
-                and entry.file_size < _SCANNED_BYTES
-                and _UNKNOWN.search(archive.read(entry))
-            ):
-                yield Text(
-                    f'"{path.name}" has formulas that failed or were never worked out, which count as empty. '
-                    "Open it in a spreadsheet program, check them and save it.",
-                    f"“{path.name}”中有出错或从未计算过的公式，已按空值处理。请用表格软件打开检查后重新保存。",
-                )
-                return
 
 
 def visible_sheets(book: CalamineWorkbook) -> list[str]:
@@ -109,7 +93,44 @@ def chosen_sheets(book: CalamineWorkbook, wanted: str | int | None, path: Path) 
                 return
 
 
-def rows_of(sheet: CalamineSheet, decimal: str) -> Iterator[Row]:
+def as_seen(path: Path, sheet: CalamineSheet) -> tuple[CalamineSheet, Appearance]:
+    """The sheet with a value for each of its formulas, and how it looks."""
+    appearance = appearance_of(path, sheet.name)
+    if not appearance.lacks_values:
+        return sheet, appearance
+    try:
+        content = recalculated(path.read_bytes())
+    except ValueError as error:
+        raise never_worked_out(path.name, str(error)) from None
+    with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+        return book.get_sheet_by_name(sheet.name), appearance_of(path, sheet.name, content)
+
+
+def unseen(label: str, sheet: CalamineSheet, looks: Appearance, area: Area | None, skip_hidden: bool) -> Iterator[Text]:
+    """Where the table differs from what a person sees in the sheet."""
+    if errors := [address(*place) for place in looks.errors if not area or area.holds(*place)]:
+        cells = ", ".join(errors[:5]) + (", …" if errors[5:] else "")
+        yield Text(
+            f'"{label}" has errors such as #DIV/0! in {cells}. They count as empty, so check those formulas.',
+            f"“{label}”的 {cells} 是 #DIV/0! 之类的错误值，已按空值处理，请检查这些公式。",
+        )
+    rows = enumerate(sheet.iter_rows()) if looks.hidden_rows and sheet.start else ()
+    hidden = sum(
+        number in looks.hidden_rows
+        and any(cell != "" for cell in cells)
+        and (not area or area.holds(number, area.left))
+        for number, cells in rows
+    )
+    if hidden and skip_hidden:
+        yield Text(f'Hidden rows left out of "{label}": {hidden:,}.', f"已去掉“{label}”中隐藏的 {hidden:,} 行。")
+    elif hidden:
+        yield Text(
+            f'Hidden or filtered rows that were read from "{label}": {hidden:,}. Set "skip_hidden" to leave them out.',
+            f"“{label}”中有 {hidden:,} 行被隐藏或筛掉，已一并读取。设置“skip_hidden”可以去掉它们。",
+        )
+
+
+def rows_of(sheet: CalamineSheet, looks: Appearance, decimal: str, skip_hidden: bool) -> Iterator[Row]:
     """The cells as text, from A1. Words in a cell that is merged downwards count for each of its rows."""
     if sheet.start is None:
         return
@@ -121,6 +142,8 @@ def rows_of(sheet: CalamineSheet, decimal: str) -> Iterator[Row]:
     carried: dict[int, tuple[str, int]] = {}
     for number, cells in enumerate(sheet.iter_rows()):
         row = [cell if type(cell) is str else _text(cell, decimal) for cell in cells]
+        for column, text in looks.shown.get(number, {}).items():
+            row[column - len(margin)] = text
         for column, (words, bottom) in carried.items():
             if number <= bottom:
                 row[column] = words
@@ -128,7 +151,7 @@ def rows_of(sheet: CalamineSheet, decimal: str) -> Iterator[Row]:
             # An amount would be counted once for each row.
             if 0 <= column < len(row) and not isinstance(cells[column], int | float):
                 carried[column] = row[column], bottom
-        yield margin + row
+        yield [] if skip_hidden and number in looks.hidden_rows else margin + row
 
 
 def _text(cell: Any, decimal: str) -> str:

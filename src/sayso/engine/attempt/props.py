@@ -34,7 +34,7 @@ def fill_props(step: RunningStep) -> tuple[dict[str, Any], dict[str, Any]]:
     type, written = step.type, step.node.props
     wanted = [named.fields[0] for named in named_in(type, written) if named.root == "secrets"]
     if not wanted:
-        filled = render_props(type.props, written, step.scope)
+        filled = render_props(type.props, written, Names({}, step.tables, step.scope))
         return filled, filled
     real = {name: step.secret(name) for name in wanted}
     masked, sent = (

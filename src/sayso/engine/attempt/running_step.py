@@ -6,6 +6,7 @@ import inspect
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ from sayso.flow.declaration import NodeType
 from sayso.flow.document import Effect, Node
 from sayso.flow.props import Props
 from sayso.flow.questions import Answer, Question
-from sayso.flow.templates import evaluate
+from sayso.flow.templates import Names, evaluate
 from sayso.flow.values import File, digest, normalise
 from sayso.store import secrets
 from sayso.store.files import RunFiles
@@ -46,7 +47,7 @@ class RunningStep:
         self.run_id = context.run.id
         self.workflow = context.run.workflow
         self.store = context.store
-        self.tables = context.tables
+        self.tables = replace(context.tables, warn=self.warn)
         self.is_rehearsal = context.run.terms.rehearsal
         self.local_only = scope.enclosing.local_only
         self.timeout_s = node.timeout_s or type.timeout_s
@@ -111,7 +112,7 @@ class RunningStep:
         return self.scope.lookup(name)
 
     def evaluate(self, expression: str) -> Any:
-        return evaluate(expression, self.scope)
+        return evaluate(expression, Names({}, self.tables, self.scope))
 
     def secret(self, name: str) -> str:
         if name not in self.context.secrets:

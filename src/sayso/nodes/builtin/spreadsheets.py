@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 from sayso.flow.cells import Area
 from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, Table, Text, node, prop
 from sayso.nodes.builtin.file_props import Encoding, InPaths, each_path, path_ends_with, replace_prop, suffix_among
-from sayso.nodes.builtin.table_props import TABLE_TIMEOUT_S
+from sayso.nodes.builtin.table_props import TABLE_TIMEOUT_S, Aliases, aliases_prop
 
 
 def _area(text: str) -> str:
@@ -37,7 +37,19 @@ class ReadProps(Props):
         None,
         help=Text("Such as A3:F100. Its first row is the header.", "例如 A3:F100，其第一行是表头。"),
     )
-    skip_totals: bool = prop("Leave out totals rows", "去掉合计行", False)
+    skip_totals: bool = prop(
+        "Leave out totals rows",
+        "去掉合计行",
+        False,
+        help=Text("Totals, subtotals, and opening and closing balances.", "包括合计、小计，以及期初、期末余额。"),
+    )
+    skip_hidden: bool = prop(
+        "Leave out hidden rows",
+        "去掉隐藏的行",
+        False,
+        help=Text("Also those that a filter in the sheet hides.", "也包括被工作表的筛选隐藏的行。"),
+    )
+    aliases: Aliases = aliases_prop()
     text_columns: list[str] = prop("Keep these columns as text", "按文本读取的列", [])
     date_order: Literal["dmy", "mdy", "ymd"] | None = prop(
         "Order in dates",

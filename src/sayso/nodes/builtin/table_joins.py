@@ -10,7 +10,17 @@ from sayso.flow.declaration import Site
 from sayso.flow.shapes import Shape, table_shape
 from sayso.flow.templates import is_template
 from sayso.nodes import Props, Step, Table, Text, prop
-from sayso.nodes.builtin.table_props import Columns, TableProps, columns_of, derive, listed, shape_with, table_node
+from sayso.nodes.builtin.table_props import (
+    Aliases,
+    Columns,
+    TableProps,
+    aliases_prop,
+    columns_of,
+    derive,
+    listed,
+    shape_with,
+    table_node,
+)
 
 if TYPE_CHECKING:
     from sayso.drivers.tables.operands import Operands
@@ -94,9 +104,12 @@ def table_join(props: JoinProps, step: Step) -> Table:
 
 class AppendProps(Props):
     tables: list[Table] = prop("Tables", "表格")
+    aliases: Aliases = aliases_prop()
 
 
 def _shape_of_append(site: Site) -> Shape:
+    if site.node.props.get("aliases"):
+        return table_shape()
     tables = site.node.props["tables"]
     each = [site.shape(table).columns for table in tables] if isinstance(tables, list) else [None]
     names: dict[str, str] = {}
@@ -118,4 +131,4 @@ def table_append(props: AppendProps, step: Step) -> Table:
     from sayso.drivers.tables.steps import appended
 
     with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
-        return appended(session, props.tables)
+        return appended(session, props.tables, props.aliases)

@@ -29,6 +29,19 @@ PERIODS = {
     "quarter": Text("Quarter", "季度"),
     "year": Text("Year", "年"),
 }
+Aliases = dict[str, Annotated[list[str], BeforeValidator(listed)]]
+
+
+def aliases_prop() -> Any:
+    return prop(
+        "Other names of a column",
+        "列的其他名称",
+        {},
+        help=Text(
+            'For files whose headers differ, such as {"Amount": ["Amt", "Value"]}.',
+            '用于表头不一致的文件，例如 {"金额": ["销售额", "金额(元)"]}。',
+        ),
+    )
 
 
 class TableProps(Props):
@@ -46,7 +59,7 @@ def derive(step: Step, table: Table, work: Callable[..., Table], *arguments: Any
     # An empty list of objects has no columns to find fault with.
     if not table.columns:
         return table
-    with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
+    with Session(step.files.scratch(".parquet"), step.on_cancel, step.warn) as session:
         return work(Operands(session, table), *arguments)
 
 

@@ -49,7 +49,7 @@ def table_query(props: QueryProps, step: Step) -> Table:
     from sayso.drivers.tables.query import run_query
 
     try:
-        return run_query(props.tables, props.sql, step.files.scratch(".parquet"), step.on_cancel)
+        return run_query(props.tables, props.sql, step.files.scratch(".parquet"), step.on_cancel, step.warn)
     except StepError as error:
         # An empty list of objects has no columns to find fault with.
         if error.code == "BAD_REFERENCE" and props.tables and not any(each.columns for each in props.tables.values()):
@@ -263,7 +263,7 @@ def _shape_of_pick(site: Site) -> Shape:
     columns, rename = listed(site.node.props.get("columns")) or columns_of(site), site.node.props.get("rename") or {}
     if columns is None or not isinstance(rename, dict):
         return table_shape()
-    return shape_with(*(rename.get(name, name) for name in columns))
+    return shape_with(*{str(rename.get(name, name)).lower(): rename.get(name, name) for name in columns}.values())
 
 
 def _check_pick(site: Site) -> Iterator[Problem]:
