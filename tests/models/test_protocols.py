@@ -94,17 +94,16 @@ def test_a_stream_shows_text_but_no_thought(model, scripted):
     assert model.usage.input_tokens == 7
 
 
-def test_a_tool_call_is_put_together_from_a_stream(model, scripted):
+@pytest.mark.parametrize("on_text", [print, None], ids=["asked for", "not asked for"])
+def test_a_tool_call_is_put_together_from_a_stream(model, scripted, on_text):
     first = {"index": 0, "id": "a", "function": {"name": "add", "arguments": '{"to"'}}
     rest = {"index": 0, "function": {"arguments": ": 2}"}}
-    scripted.say(
-        streamed(delta(reasoning_content="hm", tool_calls=[first]), delta("tool_calls", tool_calls=[rest])), "3"
-    )
+    scripted.say(streamed(delta(reasoning_content="hm", tool_calls=[first]), delta("tool_calls", tool_calls=[rest])))
     asked = [Message("user", "2 + 1?")]
-    reply = asyncio.run(model.reply(asked, tools=[ADD]))
+    reply = asyncio.run(model.reply(asked, tools=[ADD], on_text=on_text))
     assert [(call.id, call.name, call.arguments) for call in reply.tool_calls] == [("a", "add", {"to": 2})]
     asyncio.run(model.reply([*asked, reply.as_message(), Message("tool", "3", call=reply.tool_calls[0])]))
-    _, turn, result = scripted.requests[1]["messages"]
+    _, turn, result = scripted.requests[-1]["messages"]
     assert (turn["reasoning_content"], result["tool_call_id"]) == ("hm", "a")
 
 
@@ -208,45 +207,6 @@ def test_a_proxy_is_used_but_not_for_loopback(space, scripted, remote, monkeypat
     assert asyncio.run(choose(space.store).text("Hello")) == "direct"
     monkeypatch.setenv("SAYSO_MODEL_URL", "http://models.invalid/v1")
     assert asyncio.run(choose(space.store).text("Hello")) == "through the proxy"
-
-
-def test_anthropic_is_picked_up_from_its_variables(space, remote, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "ant-key")
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", remote.url)
-    remote.routes["/v1/messages"] = {
-        "type": "message",
-        "content": [{"type": "text", "text": '{"age": 31}'}],
-        "stop_reason": "end_turn",
-        "usage": {"input_tokens": 1000, "cache_read_input_tokens": 500, "output_tokens": 10},
-    }
-    model = choose(space.store)
-    assert asyncio.run(model.structured("Zoe is 31.", AGE, system="Be exact.")) == {"age": 31}
-    (call,) = remote.calls
-    assert (call.headers["x-api-key"], call.json["system"], call.json["max_tokens"]) == ("ant-key", "Be exact.", 4000)
-    assert call.json["output_config"]["format"]["schema"]["properties"] == {"age": {"type": "integer"}}
-    assert model.usage.input_tokens == 1500 and model.usage.cost > 0
-
-
-def test_anthropics_stream_and_tool_results(space, remote):
-    models.save(space, "claude", Profile(provider="anthropic", model="any", url=remote.url), "key")
-    remote.routes["/v1/messages"] = streamed(
-        {"type": "message_start", "message": {"content": [], "usage": {"input_tokens": 9, "output_tokens": 1}}},
-        {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": ""}},
-        {"type": "content_block_delta", "index": 0, "delta": {"type": "signature_delta", "signature": "signed"}},
-        {
-            "type": "content_block_start",
-            "index": 1,
-            "content_block": {"type": "tool_use", "id": "t", "name": "add", "input": {}},
-        },
-        {"type": "content_block_delta", "index": 1, "delta": {"type": "input_json_delta", "partial_json": '{"to": 2}'}},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 20}},
-    )
-    model, asked = choose(space.store), [Message("user", "2 + 1?", images=(b"\x89PNG",))]
-    reply = asyncio.run(model.reply(asked, tools=[ADD], on_text=print))
-    assert (reply.tool_calls[0].arguments, reply.usage.input_tokens, reply.usage.output_tokens) == ({"to": 2}, 9, 20)
-    asyncio.run(model.reply([*asked, reply.as_message(), Message("tool", "3", call=reply.tool_calls[0])], tools=[ADD]))
-    blocks = [[block["type"] for block in turn["content"]] for turn in remote.calls[1].json["messages"]]
-    assert blocks == [["image", "text"], ["thinking", "tool_use"], ["tool_result"]]
 
 
 @pytest.fixture

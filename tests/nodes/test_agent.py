@@ -21,7 +21,7 @@ def codes(result):
 
 
 def contents(request):
-    return [message["content"] for message in request["messages"]]
+    return [message["content"] or "" for message in request["messages"]]
 
 
 @pytest.fixture

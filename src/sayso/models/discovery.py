@@ -25,17 +25,17 @@ def has_ollama() -> bool:
 
 async def listed(endpoint: Endpoint, timeout_s: float = _LIST_TIMEOUT_S) -> list[str]:
     """The names of the models that an endpoint serves."""
-    from sayso.models import wire
+    from sayso.models.providers import catalog
 
     patient = endpoint.profile.model_copy(update={"timeout_s": timeout_s})
-    return await wire.list_models(Endpoint(endpoint.name, patient, endpoint.key))
+    return await catalog.list_models(Endpoint(endpoint.name, patient, endpoint.key))
 
 
 async def is_reachable(endpoint: Endpoint) -> bool:
     """Whether anything answers at its address. A refusal counts, since many servers list no models."""
-    from sayso.models import wire
+    from sayso.models.providers import catalog
 
-    return endpoint.is_builtin or await wire.answers(endpoint, _REACH_TIMEOUT_S)
+    return endpoint.is_builtin or await catalog.answers(endpoint, _REACH_TIMEOUT_S)
 
 
 async def _served_by(server: Profile) -> list[Profile]:

@@ -27,12 +27,12 @@ class Embedder:
         return self.endpoint.is_local
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        from sayso.models import wire
+        from sayso.models.providers import catalog
 
         size = _BATCH.get(self.endpoint.profile.provider, _USUAL_BATCH)
         vectors: list[list[float]] = []
         for start in range(0, len(texts), size):
-            vectors += await wire.embed(self.endpoint, list(texts[start : start + size]))
+            vectors += await catalog.embed(self.endpoint, list(texts[start : start + size]))
         if len(vectors) != len(texts) or len({len(vector) for vector in vectors}) > 1 or not all(vectors):
             raise BadReplyError(self.endpoint.name, f"{len(texts)} vectors of one length were expected", "")
         return vectors

@@ -1,6 +1,9 @@
 """The ways in which asking a model fails."""
 
+import re
+
 from sayso.errors import StepError
+from sayso.models.messages import Usage
 from sayso.text import Text
 
 
@@ -32,13 +35,22 @@ def too_long(name: str, said: str) -> StepError:
 class RefusedError(StepError):
     """The server did not take the request as it was put. It may take a plainer one."""
 
-    def __init__(self, name: str, status: int, said: str) -> None:
+    def __init__(self, name: str, said: str, usage: Usage | None = None) -> None:
         message = Text(
-            f'The model "{name}" refused the request with {status}: {said}',
-            f"模型“{name}”拒绝了请求（{status}）：{said}",
+            f'The model "{name}" refused the request: {said}',
+            f"模型“{name}”拒绝了请求：{said}",
         )
         super().__init__("MODEL_UNAVAILABLE", message)
         self.said = said.lower()
+        self.usage = usage or Usage()
+
+    @property
+    def is_about_pictures(self) -> bool:
+        return "image" in self.said and bool(re.search("support|unknown variant|multimodal", self.said))
+
+    @property
+    def is_about_this_schema(self) -> bool:
+        return bool(re.search("invalid schema|schema_enforcement|too complex|too large|recursi|strict", self.said))
 
 
 class BadReplyError(StepError):
@@ -57,9 +69,9 @@ class ReplyCutError(StepError):
     def __init__(self, name: str, max_tokens: int, reply: str) -> None:
         message = Text(
             f'The reply of the model "{name}" was cut off at its limit of {max_tokens:,} tokens, or by its context. '
-            'Raise "max_tokens", or ask for less at once.',
+            'Raise "max_tokens", turn its thinking off, or ask for less at once.',
             f"模型“{name}”的回答达到 {max_tokens:,} 个 token 的上限或上下文长度，被截断了。"
-            "请调高“max_tokens”，或减少一次要求的内容。",
+            "请调高“max_tokens”、关闭模型的思考，或减少一次要求的内容。",
         )
         super().__init__("REPLY_CUT", message)
         self.reply = reply

@@ -1,5 +1,6 @@
 """What goes to a model and what comes back, the same for every provider."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,6 +10,17 @@ from pydantic import BaseModel
 from sayso.text import Text
 
 Schema = dict[str, Any]
+
+STRUCTURED_TEMPERATURE = 0.1
+
+
+def object_schema(properties: dict[str, Schema]) -> Schema:
+    """An object with exactly these properties, which is the form that every provider can enforce."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def media_type(image: bytes) -> str:
+    return "image/png" if image.startswith(b"\x89PNG") else "image/jpeg"
 
 
 class Usage(BaseModel, frozen=True):
@@ -37,6 +49,18 @@ class ToolCall(BaseModel):
     # As the model wrote them: text if they are not JSON.
     arguments: Any
 
+    @classmethod
+    def as_written(cls, id: str, name: str, written: Any) -> "ToolCall":
+        try:
+            arguments = json.loads(written or "{}") if isinstance(written, str | None) else written
+        except ValueError:
+            arguments = written
+        return cls(id=id, name=name, arguments=arguments)
+
+    @property
+    def written_arguments(self) -> str:
+        return self.arguments if isinstance(self.arguments, str) else json.dumps(self.arguments, ensure_ascii=False)
+
 
 class Reply(BaseModel):
     text: str = ""
@@ -44,7 +68,7 @@ class Reply(BaseModel):
     usage: Usage = Usage()
     model: str = ""
     is_cut: bool = False
-    # By protocol. Some providers refuse a tool's result unless their reasoning comes back with it.
+    # By the model that wrote it. Some providers refuse a tool's result unless their reasoning comes back with it.
     reasoning: dict[str, Any] = {}
 
     def as_message(self) -> "Message":
@@ -74,6 +98,10 @@ class Request:
     tools: tuple[ToolSpec, ...] = ()
     # Given the text so far. Setting it asks for a stream.
     on_text: Callable[[str], object] | None = None
+
+    @property
+    def has_images(self) -> bool:
+        return any(message.images for message in self.messages)
 
 
 @dataclass(frozen=True)

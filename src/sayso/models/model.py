@@ -1,7 +1,6 @@
 """A model with its fallbacks, as nodes and the assistant use it."""
 
 import asyncio
-import json
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -12,7 +11,8 @@ from typing import Any, TypeVar
 from sayso.errors import StepError
 from sayso.models import discovery, reading
 from sayso.models.failures import BadReplyError, ReplyCutError, unavailable
-from sayso.models.messages import Message, OnProgress, Reply, Request, Schema, ToolSpec, Usage
+from sayso.models.messages import STRUCTURED_TEMPERATURE, Message, OnProgress, Reply, Request, Schema, ToolSpec, Usage
+from sayso.models.messages import object_schema as object_schema
 from sayso.models.pricing import priced
 from sayso.models.profiles import Endpoint
 
@@ -20,7 +20,6 @@ T = TypeVar("T")
 Prompt = str | Sequence[Message]
 
 MAX_TOKENS = 4000
-STRUCTURED_TEMPERATURE = 0.1
 COOL_DOWN_S = 30
 MAX_COOL_DOWN_S = 300
 
@@ -127,7 +126,7 @@ class Model:
         request = Request(_messages(prompt, system), self._limit(max_tokens), temperature, schema)
         while True:
             reply = await self._ask(request, describe)
-            text = reply.text or "\n".join(_as_text(call.arguments) for call in reply.tool_calls)
+            text = reply.text or "\n".join(call.written_arguments for call in reply.tool_calls)
             if reply.is_cut:
                 # A reasoning model may spend the default on thought. The built-in one would only ramble for longer.
                 if not repairs or max_tokens or self._chain[0].is_builtin:
@@ -147,14 +146,14 @@ class Model:
         return max_tokens or self._chain[0].profile.max_tokens or MAX_TOKENS
 
     async def _ask(self, request: Request, describe: bool | None = None) -> Reply:
-        from sayso.models import wire
+        from sayso.models.providers import chat
 
         await self.first()
         failures: list[StepError] = []
         # One that is cooling down goes last, so that it is still tried when nothing else answers.
         for endpoint in sorted(self._chain, key=lambda each: _cooling_until.get(_id(each), 0) > time.monotonic()):
             try:
-                reply = await wire.ask(endpoint, request, describe, self._on_progress)
+                reply = await chat.ask(endpoint, request, describe, self._on_progress)
             except StepError as error:
                 if not error.transient and not failures:
                     raise
@@ -175,17 +174,8 @@ class Model:
         raise unavailable(message, transient=True, retry_after_s=failures[0].retry_after_s)
 
 
-def object_schema(properties: dict[str, Schema]) -> Schema:
-    """An object with exactly these properties, which is the form that every provider can enforce."""
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 def _id(endpoint: Endpoint) -> tuple[str, str, str]:
     return endpoint.name, endpoint.url, endpoint.profile.model
-
-
-def _as_text(arguments: Any) -> str:
-    return arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
 def _messages(prompt: Prompt, system: str) -> tuple[Message, ...]:

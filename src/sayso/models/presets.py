@@ -5,15 +5,18 @@ from typing import Literal
 
 from sayso.text import Text
 
-Provider = Literal["openai", "anthropic", "deepseek", "qwen", "ollama", "vllm", "compatible", "local"]
+Provider = Literal[
+    "openai", "anthropic", "deepseek", "qwen", "gemini", "azure", "bedrock", "ollama", "vllm", "compatible", "local"
+]
 Structured = Literal["schema", "json", "plain"]
+Thinking = Literal["off", "low", "medium", "high"]
 
 
 @dataclass(frozen=True)
 class Preset:
     label: Text
     url: str = ""
-    protocol: Literal["openai", "anthropic", "ollama"] = "openai"
+    protocol: Literal["openai", "anthropic", "gemini", "bedrock", "ollama"] = "openai"
     # Used when only the key variable is set.
     model: str = ""
     key_variable: str = ""
@@ -51,6 +54,24 @@ PRESETS: dict[Provider, Preset] = {
         model="qwen-plus",
         key_variable="DASHSCOPE_API_KEY",
         url_variable="DASHSCOPE_BASE_URL",
+    ),
+    # These three have no default model: a key that is set for another program must not make them a fallback.
+    "gemini": Preset(
+        Text.plain("Google Gemini"),
+        "https://generativelanguage.googleapis.com",
+        protocol="gemini",
+        key_variable="GEMINI_API_KEY",
+        url_variable="GEMINI_BASE_URL",
+    ),
+    "azure": Preset(
+        Text.plain("Azure OpenAI"), key_variable="AZURE_OPENAI_API_KEY", url_variable="AZURE_OPENAI_ENDPOINT"
+    ),
+    "bedrock": Preset(
+        Text.plain("Amazon Bedrock"),
+        "https://bedrock-runtime.us-east-1.amazonaws.com",
+        protocol="bedrock",
+        key_variable="AWS_BEARER_TOKEN_BEDROCK",
+        url_variable="BEDROCK_BASE_URL",
     ),
     "ollama": Preset(Text.plain("Ollama"), "http://127.0.0.1:11434", protocol="ollama", url_variable="OLLAMA_HOST"),
     "vllm": Preset(Text.plain("vLLM"), "http://127.0.0.1:8000/v1", url_variable="VLLM_BASE_URL"),

@@ -25,6 +25,7 @@ def _cost(endpoint: Endpoint, usage: Usage) -> float | None:
     try:
         if profile.provider == "compatible":
             return float(genai_prices.calc_price(counts, profile.model, provider_api_url=endpoint.url).total_price)
-        return float(genai_prices.calc_price(counts, profile.model, provider_id=profile.provider).total_price)
+        seller = {"gemini": "google", "bedrock": "aws"}.get(profile.provider, profile.provider)
+        return float(genai_prices.calc_price(counts, profile.model, provider_id=seller).total_price)
     except (LookupError, ValueError):
         return None

@@ -4,13 +4,13 @@ import ipaddress
 import os
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sayso.models.failures import unavailable
-from sayso.models.presets import PRESETS, Preset, Provider, Structured
+from sayso.models.presets import PRESETS, Preset, Provider, Structured, Thinking
 from sayso.store import secrets
 from sayso.store.database import Store
 from sayso.store.records import Records
@@ -19,6 +19,12 @@ from sayso.text import Text, suggest
 Role = Literal["default", "assistant", "judge", "strong", "embedding"]
 
 SMALL_UP_TO_BILLIONS = 14
+# They call themselves OpenAI-compatible, and each needs something more.
+_KNOWN_ADDRESSES: dict[Provider, str] = {
+    "azure": r"https://[\w-]+\.(openai|cognitiveservices|services\.ai)\.azure\.com(/|$)",
+    "gemini": r"https://generativelanguage\.googleapis\.com(/|$)",
+    "deepseek": r"https://api\.deepseek\.com(/|$)",
+}
 _IN_HOUSE_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
@@ -37,12 +43,22 @@ class Profile(BaseModel):
     local_only: bool = False
     is_small: bool | None = None
     structured: Structured | None = None
+    thinking: Thinking | None = None
+    # Anthropic's, for a key that can act in more than one.
+    workspace: str = Field(default="", max_length=100, pattern=r"^[A-Za-z0-9_-]*$")
     context_tokens: int | None = Field(default=None, ge=256, le=10_000_000)
     max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
     timeout_s: float | None = Field(default=None, gt=0, le=86_400)
     # For a million tokens.
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
+
+    @model_validator(mode="after")
+    def _recognise_provider(self) -> Self:
+        if self.provider in ("compatible", "openai"):
+            known = (provider for provider, form in _KNOWN_ADDRESSES.items() if re.match(form, self.url.strip()))
+            self.provider = next(known, self.provider)
+        return self
 
 
 class StoredProfile(Profile):
@@ -89,6 +105,11 @@ class Endpoint:
         return url_of(self.profile)
 
     @property
+    def headers(self) -> dict[str, str]:
+        workspace = self.profile.workspace or os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()
+        return {"anthropic-workspace-id": workspace} if workspace and self.profile.provider == "anthropic" else {}
+
+    @property
     def is_builtin(self) -> bool:
         return self.profile.provider == "local"
 
@@ -114,11 +135,23 @@ def usual_url(provider: Provider) -> str:
     if provider == "ollama" and "://" not in url:
         # OLLAMA_HOST is usually the address that the server binds to.
         url = "http://" + url.replace("0.0.0.0", "127.0.0.1") + ("" if re.search(r":\d+/?$", url) else ":11434")
-    return url.rstrip("/")
+    return _base(provider, url)
+
+
+def _base(provider: Provider, url: str) -> str:
+    url = url.strip().rstrip("/").removesuffix("/chat/completions")
+    if provider == "gemini":
+        return re.sub(r"/v1(beta)?(/openai)?$", "", url)
+    if url and provider == "azure":
+        # The portal shows a resource's address, or a deployment's with a version. The v1 API serves both.
+        return (
+            re.sub(r"(?<!/)/(openai|api/projects|models)(/.*)?$", "", url.partition("?")[0]).rstrip("/") + "/openai/v1"
+        )
+    return url
 
 
 def url_of(profile: Profile) -> str:
-    return profile.url.strip().rstrip("/").removesuffix("/chat/completions") or usual_url(profile.provider)
+    return _base(profile.provider, profile.url) or usual_url(profile.provider)
 
 
 def usual_key(profile: Profile) -> str:
@@ -143,7 +176,7 @@ def parse(spec: str, url: str = "") -> Profile:
     prefix, _, model = spec.partition(":")
     provider = next((known for known in PRESETS if known == {"dashscope": "qwen"}.get(prefix, prefix)), None)
     # With an address, "qwen:7b" is a model's own name.
-    if provider and model and not (url and provider in ("qwen", "deepseek", "local")):
+    if provider and model and not (url and provider in ("qwen", "deepseek", "gemini", "local")):
         return Profile(provider=provider, model=model, url=url)
     if url:
         return Profile(provider="compatible", model=spec, url=url)

@@ -66,11 +66,27 @@ export function MoreSettings({ profile, onChange }: Props) {
             ["json", t("JSON mode", "JSON 模式")],
             ["plain", t("Plain text", "纯文本")],
           ])}
+          {choice("thinking", t("Thinking", "深度思考"), [
+            [null, AUTOMATIC],
+            ["off", t("Off", "关闭")],
+            ["low", t("Low", "低")],
+            ["medium", t("Medium", "中")],
+            ["high", t("High", "高")],
+          ])}
+          {profile.provider === "anthropic" && (
+            <Field label={t("Workspace ID", "工作区 ID")}>
+              <input
+                value={profile.workspace}
+                placeholder="wrkspc_…"
+                onChange={({ target }) => onChange({ workspace: target.value.trim() })}
+              />
+            </Field>
+          )}
           {number("context_tokens", t("Context (tokens)", "上下文长度（token）"), 256)}
           {number("max_tokens", t("Longest reply (tokens)", "回答上限（token）"), 1)}
           {number("input_price", t("Price per million tokens in", "每百万输入 token 价格"), 0)}
           {number("output_price", t("Price per million tokens out", "每百万输出 token 价格"), 0)}
-          {number("timeout_s", t("Longest silence (seconds)", "无响应超时（秒）"), 1)}
+          {number("timeout_s", t("Timeout (seconds)", "超时（秒）"), 1)}
         </div>
       </div>
     </details>

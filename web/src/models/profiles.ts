@@ -13,6 +13,8 @@ export const BLANK: Profile = {
   local_only: false,
   is_small: null,
   structured: null,
+  thinking: null,
+  workspace: "",
   context_tokens: null,
   max_tokens: null,
   timeout_s: null,

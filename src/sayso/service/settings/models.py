@@ -140,7 +140,9 @@ def _with_key(space: Workspace, name: str | None, profile: Profile, key: str | N
     else:
         old = PROFILES.find(space.store, name) if name else None
         sealed = old.sealed_key if old and profiles.url_of(old) == profiles.url_of(profile) else ""
-    return StoredProfile(**profile.model_dump(), sealed_key=sealed)
+    # Azure's portal shows the address with a query, which is not used and so not kept.
+    url = profiles.url_of(profile) if profile.url and profile.provider == "azure" else profile.url
+    return StoredProfile(**profile.model_dump(exclude={"url"}), url=url, sealed_key=sealed)
 
 
 def save(space: Workspace, name: str, profile: Profile, key: str | None = None) -> ModelView:

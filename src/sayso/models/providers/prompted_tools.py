@@ -6,8 +6,7 @@ from typing import Any
 
 from sayso.models import reading
 from sayso.models.failures import BadReplyError
-from sayso.models.messages import Message, Reply, Request, ToolCall
-from sayso.models.model import STRUCTURED_TEMPERATURE, object_schema
+from sayso.models.messages import STRUCTURED_TEMPERATURE, Message, Reply, Request, ToolCall, object_schema
 
 _HOW = """You have these tools:
 {tools}

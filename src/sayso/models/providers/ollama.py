@@ -1,29 +1,34 @@
 """Ollama's own API. Its OpenAI-compatible one cannot size the context, and cuts a long prompt without a word."""
 
+import base64
 import json
 import re
 from contextlib import aclosing
+from dataclasses import replace
 
 from sayso.errors import StepError
 from sayso.models.failures import too_long
 from sayso.models.messages import Message, Reply, Request, ToolCall, Usage
 from sayso.models.profiles import Endpoint
-from sayso.models.wire import exchange, openai
-from sayso.models.wire.exchange import Event
-from sayso.models.wire.manner import Manner
+from sayso.models.providers import errors, http
+from sayso.models.providers.capabilities import Capabilities, thinking_tokens
+from sayso.models.providers.http import Json
 
 _SMALLEST_DEFAULT_CONTEXT = 2048
 _USUAL_CONTEXT = 8192
 _IMAGE_TOKENS = 2000
 
-_limits: dict[tuple[str, str], int | None] = {}
+# Addresses whose replies carried Ollama's fingerprint.
+recognised: set[str] = set()
+
+_descriptions: dict[tuple[str, str], Json] = {}
 # Ollama reloads a model whenever the size changes, so it only grows.
 _sizes: dict[tuple[str, str], int] = {}
 
 
-def is_behind(endpoint: Endpoint) -> bool:
-    """Whether an OpenAI-compatible address is Ollama's."""
-    return endpoint.url.endswith(":11434/v1") or endpoint.url in openai.served_by_ollama
+def serves(endpoint: Endpoint) -> bool:
+    """Also behind an OpenAI-compatible address."""
+    return endpoint.preset.protocol == "ollama" or endpoint.url.endswith(":11434/v1") or endpoint.url in recognised
 
 
 def may_have_been_cut(request: Request) -> bool:
@@ -45,23 +50,27 @@ def _generous_tokens(request: Request) -> int:
     return letters // 3 + len(text) - letters + wide + images * _IMAGE_TOKENS
 
 
-async def _limit(endpoint: Endpoint) -> int | None:
+async def _description(endpoint: Endpoint) -> Json:
     model = (endpoint.url, endpoint.profile.model)
-    if model not in _limits:
+    if model not in _descriptions:
         try:
-            shown = await exchange.one(endpoint, _api(endpoint, "show"), {"model": endpoint.profile.model})
+            _descriptions[model] = await http.fetch(endpoint, _api(endpoint, "show"), {"model": endpoint.profile.model})
         except StepError as error:
             if error.transient:
                 raise
             # A gateway may pass on chat alone. If the model is missing, chat says so too.
-            return None
-        facts = shown.get("model_info") or {}
-        _limits[model] = next((size for fact, size in facts.items() if fact.endswith(".context_length")), None)
-    return _limits[model]
+            return {}
+    return _descriptions[model]
 
 
-async def chat(endpoint: Endpoint, request: Request, manner: Manner) -> Reply:
-    limit = min(filter(None, (endpoint.profile.context_tokens, await _limit(endpoint))), default=None)
+async def chat(endpoint: Endpoint, request: Request, can: Capabilities) -> Reply:
+    described = await _description(endpoint)
+    # It would answer without having seen them.
+    if request.has_images and "vision" not in described.get("capabilities", ["vision"]):
+        raise errors.takes_no_pictures(endpoint)
+    limits = [size for fact, size in (described.get("model_info") or {}).items() if fact.endswith(".context_length")]
+    limit = min(filter(None, (endpoint.profile.context_tokens, *limits[:1])), default=None)
+    request = replace(request, max_tokens=request.max_tokens + thinking_tokens(can.thinking))
     prompt_tokens = _generous_tokens(request)
     # Releases that ignore "truncate" would cut it. No tokenizer gets by on a third of the generous count.
     if limit and prompt_tokens > 3 * limit:
@@ -72,22 +81,22 @@ async def chat(endpoint: Endpoint, request: Request, manner: Manner) -> Reply:
     size = min(_sizes[model], limit or _sizes[model])
 
     text, calls, last = "", [], {}
-    body = _body(endpoint, request, manner, size)
-    async with aclosing(exchange.events(endpoint, _api(endpoint, "chat"), body)) as events:
+    body = _body(endpoint, request, can, size)
+    async with aclosing(http.json_lines(endpoint, _api(endpoint, "chat"), body)) as events:
         async for last in events:
             text += last["message"].get("content") or ""
             calls += [call["function"] for call in last["message"].get("tool_calls") or []]
             if request.on_text:
                 request.on_text(text)
     if not last.get("done", not request.on_text and bool(last)):
-        raise exchange.not_understood(endpoint)
+        raise errors.not_understood(endpoint)
     usage = Usage(input_tokens=last.get("prompt_eval_count") or 0, output_tokens=last.get("eval_count") or 0)
     if usage.input_tokens >= size:
         raise too_long(endpoint.name, f"> {size:,} tokens")
     return Reply(
         text=text,
         tool_calls=[
-            ToolCall(id=f"call_{index}", name=call["name"], arguments=exchange.arguments_of(call.get("arguments")))
+            ToolCall.as_written(f"call_{index}", call["name"], call.get("arguments"))
             for index, call in enumerate(calls)
         ],
         is_cut=last.get("done_reason") == "length",
@@ -95,33 +104,35 @@ async def chat(endpoint: Endpoint, request: Request, manner: Manner) -> Reply:
     )
 
 
-def _body(endpoint: Endpoint, request: Request, manner: Manner, context: int) -> Event:
-    options: Event = {"num_ctx": context, "num_predict": request.max_tokens}
+def _body(endpoint: Endpoint, request: Request, can: Capabilities, context: int) -> Json:
+    options: Json = {"num_ctx": context, "num_predict": request.max_tokens}
     if request.temperature is not None:
         options["temperature"] = request.temperature
-    body: Event = {
+    body: Json = {
         "model": endpoint.profile.model,
         "messages": [_message(message) for message in request.messages],
-        "stream": bool(request.on_text),
+        "stream": bool(request.on_text) and can.streams != "never",
         "options": options,
         "truncate": False,
         "shift": False,
     }
+    if can.thinking:
+        body["think"] = can.thinking != "off"
     if request.tools:
         body["tools"] = _tools(request)
-    if request.schema and manner.structured != "plain":
-        body["format"] = request.schema if manner.structured == "schema" else "json"
+    if request.schema and can.structured != "plain":
+        body["format"] = request.schema if can.structured == "schema" else "json"
     return body
 
 
-def _tools(request: Request) -> list[Event]:
-    return [openai.function(tool) for tool in request.tools]
+def _tools(request: Request) -> list[Json]:
+    return [{"type": "function", "function": tool.model_dump()} for tool in request.tools]
 
 
-def _message(message: Message, images: bool = True) -> Event:
-    sent: Event = {"role": message.role, "content": message.content}
+def _message(message: Message, images: bool = True) -> Json:
+    sent: Json = {"role": message.role, "content": message.content}
     if images and message.images:
-        sent["images"] = [exchange.encoded(image)[1] for image in message.images]
+        sent["images"] = [base64.b64encode(image).decode() for image in message.images]
     if message.call:
         sent["tool_name"] = message.call.name
     if message.tool_calls:
@@ -133,9 +144,9 @@ def _message(message: Message, images: bool = True) -> Event:
 
 
 async def embed(endpoint: Endpoint, texts: list[str]) -> list[list[float]]:
-    answer = await exchange.one(endpoint, _api(endpoint, "embed"), {"model": endpoint.profile.model, "input": texts})
+    answer = await http.fetch(endpoint, _api(endpoint, "embed"), {"model": endpoint.profile.model, "input": texts})
     return list(answer["embeddings"])
 
 
 async def models(endpoint: Endpoint) -> list[str]:
-    return [entry["name"] for entry in (await exchange.one(endpoint, _api(endpoint, "tags")))["models"]]
+    return [str(entry["name"]) for entry in (await http.fetch(endpoint, _api(endpoint, "tags")))["models"]]
