@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from sayso.drivers.documents import terms
-from sayso.drivers.documents.reading import Section
+from sayso.drivers.documents.sections import Section
 from sayso.drivers.prose import pieces, tables_as_lists
 from sayso.errors import RequestError
 from sayso.store.database import Store

@@ -2,14 +2,15 @@
 
 import threading
 from contextlib import closing
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from sayso.drivers.documents.reading import Ocr, Section, unreadable
+from sayso.drivers.documents import scans
+from sayso.drivers.documents.form_entries import with_entries
+from sayso.drivers.documents.sections import Ocr, Section, unreadable
 from sayso.errors import missing_extra
 from sayso.text import Text
 
@@ -19,13 +20,13 @@ _LONG_SIDE_PIXELS = 2000
 _STAMP_CHARACTERS = 30
 # PDFium is not thread-safe, even for different documents.
 _one_at_a_time = threading.Lock()
-_recognising = threading.Lock()
 
 
 def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
     try:
         with _one_at_a_time:
             document = pdfium.PdfDocument(path)
+            document.init_forms()
             count = len(document)
         try:
             if count > MAX_PAGES:
@@ -55,31 +56,17 @@ def _page(document: Any, number: int, ocr: Ocr) -> Section:
         text = text_page.get_text_bounded()
         is_scan = len(text.strip()) < _STAMP_CHARACTERS and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
         if not (ocr == "always" or (is_scan and ocr == "auto" and find_spec("rapidocr"))):
-            return Section(text, number, is_unread=is_scan)
+            return Section(with_entries(page, text_page) or text, number, is_unread=is_scan)
         with closing(page.render(scale=_LONG_SIDE_PIXELS / max(page.get_size()))) as bitmap:
             picture = bitmap.to_numpy().copy()
-    return Section(_recognised(picture), number)
+    return Section(scans.recognised(picture), number)
 
 
 def read_image(path: Path, ocr: Ocr) -> list[Section]:
     if ocr == "never":
         return [Section("", 1, is_unread=True)]
-    _engine()
+    scans.engine()
     try:
-        return [Section(_recognised(path.read_bytes()), 1)]
+        return [Section(scans.recognised(path.read_bytes()), 1)]
     except Exception:  # OpenCV and Pillow each have errors of their own
         raise unreadable(path, Text("it is damaged, or is not a picture.", "文件已损坏，或不是图片。")) from None
-
-
-@cache
-def _engine() -> Any:
-    try:
-        from rapidocr import RapidOCR
-    except ImportError:
-        raise missing_extra("ocr") from None
-    return RapidOCR(params={"Global.log_level": "critical"})
-
-
-def _recognised(image: Any) -> str:
-    with _recognising:
-        return "\n".join(_engine()(image).txts or ())

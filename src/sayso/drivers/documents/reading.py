@@ -1,35 +1,18 @@
 """A document as sections of text, each with the page or heading to cite it by."""
 
-import re
-import zipfile
-from dataclasses import dataclass
+import io
 from pathlib import Path
-from typing import Literal
 
 from sayso.drivers.charsets import read_text
+from sayso.drivers.documents.sections import Ocr, Section, tidy, unreadable
 from sayso.drivers.prose import MARKDOWN
 from sayso.errors import StepError
 from sayso.text import Text
-
-Ocr = Literal["auto", "always", "never"]
 
 MAX_FILE_BYTES = 200_000_000
 MAX_CHARACTERS = 10_000_000
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
 SUFFIXES = (".pdf", ".docx", ".md", ".markdown", ".txt", ".html", ".htm", *IMAGES)
-
-
-@dataclass(frozen=True)
-class Section:
-    text: str
-    page: int | None = None
-    heading: str | None = None
-    # A scanned page, which only OCR could have read.
-    is_unread: bool = False
-
-
-def unreadable(path: Path, reason: Text, code: str = "BAD_FILE") -> StepError:
-    return StepError(code, Text(f'Cannot read "{path.name}":', f"无法读取“{path.name}”：") + reason)
 
 
 def read(path: Path, ocr: Ocr = "auto", encoding: str | None = None) -> list[Section]:
@@ -56,15 +39,11 @@ def read(path: Path, ocr: Ocr = "auto", encoding: str | None = None) -> list[Sec
     if sum(len(section.text) for section in sections) > MAX_CHARACTERS:
         raise _too_large(path)
     return [
-        Section(_tidy(each.text), each.page, each.heading and _tidy(each.heading), each.is_unread) for each in sections
+        Section(tidy(each.text), each.page, each.heading and tidy(each.heading), each.is_unread) for each in sections
     ]
 
 
 text_of = read_text
-
-
-def _tidy(text: str) -> str:
-    return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufeff\ufffe]", "", re.sub("\r\n?|\f", "\n", text)).strip()
 
 
 def _too_large(path: Path) -> StepError:
@@ -79,12 +58,16 @@ def _too_large(path: Path) -> StepError:
 def _docx_as_html(path: Path) -> str:
     import mammoth  # type: ignore[import-untyped]
 
+    from sayso.drivers.documents.numbering import type_numbers_in
+    from sayso.drivers.office_xml import Package
+
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith(".xml")) > MAX_FILE_BYTES:
-                raise _too_large(path)
-        with path.open("rb") as file:
-            return str(mammoth.convert_to_html(file, convert_image=lambda _: [], style_map="p.Title => h1").value)
+        package = Package(path)
+        if sum(len(package.content(name)) for name in package.names if name.endswith(".xml")) > MAX_FILE_BYTES:
+            raise _too_large(path)
+        type_numbers_in(package)
+        file = io.BytesIO(package.packed())
+        return str(mammoth.convert_to_html(file, convert_image=lambda _: [], style_map="p.Title => h1").value)
     except StepError:
         raise
     except Exception:  # the library lets through whatever its ZIP and XML readers raise

@@ -64,13 +64,14 @@ def views(space: Workspace) -> list[KnowledgeView]:
 def add(space: Workspace, name: str, path: Path, document_name: str | None = None) -> KnowledgeDocument:
     """Index a file, in place of any document of the same name."""
     from sayso.drivers.documents import index, reading
+    from sayso.drivers.documents.sections import unreadable
 
     BASES.get(space.store, name)
     try:
         with as_refusal():
             sections = reading.read(path)
     except OSError as error:
-        raise RequestError("BAD_FILE", reading.unreadable(path, Text.plain(f"{error.strerror}.")).message) from None
+        raise RequestError("BAD_FILE", unreadable(path, Text.plain(f"{error.strerror}.")).message) from None
     if not any(section.text for section in sections):
         raise RequestError("BAD_FILE", Text(f'"{path.name}" has no text.', f"“{path.name}”中没有文字。"))
     document = index.put(space.store, name, document_name or path.name, path.stat().st_size, sections)
