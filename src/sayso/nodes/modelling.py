@@ -1,8 +1,11 @@
 """A model for a running node: within the workflow's privacy and budget, and showing in its trace."""
 
-from typing import TYPE_CHECKING, Any
+import asyncio
+from typing import TYPE_CHECKING, Annotated, Any
 
-from sayso.flow.props import prop
+from pydantic import BeforeValidator
+
+from sayso.flow.props import InPath, prop
 from sayso.nodes.step import Step
 from sayso.text import Text
 
@@ -12,6 +15,32 @@ if TYPE_CHECKING:
 
 # A step on a CPU may first download the model, and then reads some fifty tokens a second.
 MODEL_TIMEOUT_S = 1800
+MAX_PICTURES = 20
+
+
+def _files_in(value: Any) -> list[Any]:
+    """An optional input that was left empty is no picture."""
+    if isinstance(value, list):
+        return [file for inner in value for file in _files_in(inner)]
+    return [] if value is None else [value]
+
+
+Pictures = Annotated[list[InPath], BeforeValidator(_files_in)]
+
+
+def pictures_prop() -> Any:
+    help = Text("Photos, scans or screenshots, for a model that can see.", "照片、扫描件或截图，需要模型支持图片。")
+    return prop("Pictures", "图片", [], help=help, max_length=MAX_PICTURES)
+
+
+async def load_pictures(step: Step, pictures: Pictures) -> tuple[bytes, ...]:
+    if not pictures:
+        return ()
+    from sayso.drivers.pictures import for_model
+
+    paths = [step.files.readable(picture) for picture in pictures]
+    step.note(pictures=[path.name for path in paths])
+    return await asyncio.to_thread(lambda: tuple(map(for_model, paths)))
 
 
 def model_prop() -> Any:

@@ -19,6 +19,7 @@ const NOTES: Record<string, string> = {
   model: t("Model", "模型"),
   instructions: t("Instructions", "指令"),
   prompt: t("Prompt", "提示词"),
+  pictures: t("Pictures", "图片"),
   tool_calls: t("Tool calls", "工具调用"),
   sources: t("Sources", "引用来源"),
   notices: t("Notices", "提示"),

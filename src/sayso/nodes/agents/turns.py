@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import json
 import time
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -57,12 +58,13 @@ class Agent:
         self._toolbox = Toolbox(step, settings, tables, self._model.is_small)
         self._shown_at = 0.0
 
-    async def answer(self, prompt: str) -> str:
+    async def answer(self, prompt: str, pictures: tuple[bytes, ...] = ()) -> str:
         step, toolbox = self._step, self._toolbox
         prompt = self._guardrails.pass_prompt(prompt)
         opening = await step.remember("opening", partial(self._opening, prompt))
         step.note(instructions=opening[0][1] if opening[0][0] == "system" else "", prompt=opening[-1][1])
         messages = [Message(role, content) for role, content in opening]
+        messages[-1] = replace(messages[-1], images=pictures)
         for turn in itertools.count():
             reply = Reply.model_validate(await step.remember(f"turn:{turn}", partial(self._turn, messages)))
             if not reply.tool_calls:

@@ -8,11 +8,12 @@ from sayso.flow.declaration import Site
 from sayso.flow.props import Fixed
 from sayso.nodes import Props, Step, StepError, Table, Text, node, prop
 from sayso.nodes.agents.settings import AgentSettings
-from sayso.nodes.modelling import MODEL_TIMEOUT_S
+from sayso.nodes.modelling import MODEL_TIMEOUT_S, Pictures, load_pictures, pictures_prop
 
 
 class _Task(Props):
     prompt: str = prop("Prompt", "提示词", widget="textarea", min_length=1)
+    pictures: Pictures = pictures_prop()
     agent: Annotated[str | None, Fixed] = prop(
         "Saved agent",
         "已保存的智能体",
@@ -80,5 +81,12 @@ async def agent(props: AgentProps, step: Step) -> str:
         )
         raise StepError("BAD_PROP", message)
     settings = await settings_of(step, props, props.agent)
+    if props.pictures and settings.guardrails.mask_personal_data:
+        message = Text(
+            "Personal data cannot be masked in a picture. Read it as text first, or turn the masking off.",
+            "无法隐去图片中的个人信息。请先把图片识别成文字，或关闭“隐去个人信息”。",
+        )
+        raise StepError("GUARDRAIL", message)
+    pictures = await load_pictures(step, props.pictures)
     memory = Memory(step, settings.memory, props.agent or f"{step.workflow}/{step.node.id}", props.memory_key or "")
-    return await Agent(step, settings, props.tables, memory).answer(props.prompt)
+    return await Agent(step, settings, props.tables, memory).answer(props.prompt, pictures)

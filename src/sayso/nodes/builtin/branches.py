@@ -9,7 +9,7 @@ from sayso.flow.declaration import Branches, Site
 from sayso.flow.props import Expression
 from sayso.flow.values import all_rows, to_text
 from sayso.nodes import Props, Step, StepError, Table, Text, node, prop
-from sayso.nodes.modelling import MODEL_TIMEOUT_S, model_for, model_prop
+from sayso.nodes.modelling import MODEL_TIMEOUT_S, Pictures, load_pictures, model_for, model_prop, pictures_prop
 from sayso.text import suggest
 
 _YES_OR_NO = 'Answer the question with "yes" or "no". Reply with JSON: {"answer": ...}'
@@ -17,7 +17,12 @@ _ONE_LABEL = 'Choose the one label that fits best. Reply with JSON: {"answer": L
 
 
 async def _decide(
-    step: Step, model: str | None, instructions: str, prompt: str | None, labels: list[str], meanings: dict[str, str]
+    step: Step,
+    props: "ConditionProps | RouterProps",
+    instructions: str,
+    prompt: str | None,
+    labels: list[str],
+    meanings: dict[str, str],
 ) -> str:
     from sayso.models import Message
 
@@ -31,9 +36,11 @@ async def _decide(
             Message("user", meanings[label]),
             Message("assistant", json.dumps({"answer": label}, ensure_ascii=False)),
         ]
-    turns.append(Message("user", prompt))
+    turns.append(Message("user", prompt, images=await load_pictures(step, props.pictures)))
     # Recorded at once, since the model might decide otherwise after a crash.
-    return await step.remember("decision", lambda: model_for(step, model).choice(turns, labels, system=instructions))
+    return await step.remember(
+        "decision", lambda: model_for(step, props.model).choice(turns, labels, system=instructions)
+    )
 
 
 class ConditionProps(Props):
@@ -50,6 +57,7 @@ class ConditionProps(Props):
             "请带上要判断的内容：这件事紧急吗？{{ input.text }}",
         ),
     )
+    pictures: Pictures = pictures_prop()
     model: str | None = model_prop()
 
 
@@ -69,7 +77,7 @@ async def condition(props: ConditionProps, step: Step) -> bool:
         value = step.evaluate(props.expression)
         holds = bool(value.count if isinstance(value, Table) else value)
     else:
-        holds = await _decide(step, props.model, _YES_OR_NO, props.question, ["yes", "no"], {}) == "yes"
+        holds = await _decide(step, props, _YES_OR_NO, props.question, ["yes", "no"], {}) == "yes"
     step.choose("yes" if holds else "no")
     return holds
 
@@ -88,6 +96,7 @@ class RouterProps(Props):
     meanings: dict[str, str] = prop(
         "What each label means", "各标签的含义", {}, help=Text("Helps the model choose.", "帮助模型做出选择。")
     )
+    pictures: Pictures = pictures_prop()
     model: str | None = model_prop()
 
 
@@ -126,7 +135,7 @@ async def router(props: RouterProps, step: Step) -> str:
         listed = "\n".join(
             f"- {label}: {meanings[label]}" if label in meanings else f"- {label}" for label in step.labels
         )
-        value = await _decide(step, props.model, _ONE_LABEL + listed, props.prompt, list(step.labels), props.meanings)
+        value = await _decide(step, props, _ONE_LABEL + listed, props.prompt, list(step.labels), props.meanings)
     else:
         value = to_text(props.value, step.tables).strip()
     label = value if value in step.labels else "default"

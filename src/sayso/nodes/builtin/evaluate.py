@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from pydantic import model_validator
 
 from sayso.nodes import Props, Step, Text, node, prop
-from sayso.nodes.modelling import MODEL_TIMEOUT_S, model_for, model_prop
+from sayso.nodes.modelling import MODEL_TIMEOUT_S, Pictures, load_pictures, model_for, model_prop, pictures_prop
 
 _CRITERIA = {
     "faithfulness": "it says only what the source and the question support",
@@ -50,6 +50,7 @@ class EvaluateProps(Props):
         ),
     )
     threshold: float = prop("Pass mark", "及格线", 0.7, ge=0, le=1)
+    pictures: Pictures = pictures_prop()
     model: str | None = model_prop()
 
 
@@ -78,6 +79,7 @@ class Evaluation(TypedDict):
     example={"text": "{{ reply }}", "question": "{{ input.question }}"},
 )
 async def evaluate(props: EvaluateProps, step: Step) -> Evaluation:
+    from sayso.models import Message
     from sayso.models.model import object_schema
 
     # As decimals, so that scores which are all at the pass mark do pass.
@@ -92,7 +94,8 @@ async def evaluate(props: EvaluateProps, step: Step) -> Evaluation:
     schema = object_schema(
         {"reason": {"type": "string", "maxLength": 300}} | {name: {"type": "number", **score} for name in weights}
     )
-    scores, reason = await model.read(prompt, schema, partial(_read, list(weights)), system=instructions)
+    asked = [Message("user", prompt, images=await load_pictures(step, props.pictures))]
+    scores, reason = await model.read(asked, schema, partial(_read, list(weights)), system=instructions)
     total = sum(weight * Decimal(str(scores[name])) for name, weight in weights.items()) / sum(
         weights.values(), Decimal()
     )

@@ -13,7 +13,7 @@ from sayso.flow.inputs import TYPE_LABELS, convert
 from sayso.flow.shapes import LIST, SCALAR, UNKNOWN, Shape, object_shape
 from sayso.flow.templates import is_template
 from sayso.nodes import Props, Step, Text, node, prop
-from sayso.nodes.modelling import MODEL_TIMEOUT_S, model_for, model_prop
+from sayso.nodes.modelling import MODEL_TIMEOUT_S, Pictures, load_pictures, model_for, model_prop, pictures_prop
 
 MAX_FIELDS = 200
 
@@ -100,7 +100,8 @@ def _folded(text: str) -> str:
 
 
 class ExtractProps(Props):
-    text: str | None = prop("Text", "文本", widget="textarea")
+    text: str | None = prop("Text", "文本", None, widget="textarea")
+    pictures: Pictures = pictures_prop()
     fields: list[Field] = prop("Fields", "字段", min_length=1, max_length=MAX_FIELDS)
     instructions: str = prop("Further instructions", "补充说明", "", widget="textarea")
     model: str | None = model_prop()
@@ -120,8 +121,18 @@ def _shape(site: Site) -> Shape:
     return object_shape({each["name"]: LIST if each.get("type") in ("list", "array") else SCALAR for each in fields})
 
 
-def _has_distinct_names(site: Site) -> Iterator[Problem]:
-    names = [each["name"] for each in _written_fields(site) or []]
+def _can_be_extracted(site: Site) -> Iterator[Problem]:
+    props, fields = site.node.props, _written_fields(site) or []
+    if "text" not in props and not props.get("pictures"):
+        message = Text('Give "text" or "pictures".', "请填写“text”或“pictures”。")
+        yield site.problem("MISSING_PROP", message, "text")
+    if props.get("pictures") and any(each.get("verbatim") for each in fields):
+        message = Text(
+            'A "verbatim" field cannot be checked against a picture. Turn it off, or read the picture as text first.',
+            "图片无法用来核对“须与原文一致”的字段。请取消该选项，或先把图片识别成文字。",
+        )
+        yield site.problem("BAD_PROP", message, "fields")
+    names = [each["name"] for each in fields]
     for name in sorted({name for name in names if names.count(name) > 1}):
         message = Text(f'Two fields are called "{name}". Rename one.', f"有两个字段都叫“{name}”，请改名。")
         yield site.problem("BAD_PROP", message, "fields")
@@ -130,25 +141,31 @@ def _has_distinct_names(site: Site) -> Iterator[Problem]:
 @node(
     "extract",
     label=Text("Extract fields", "提取字段"),
-    summary=Text("Have a model read typed fields out of a text.", "让模型从文字中提取指定类型的字段。"),
+    summary=Text(
+        "Have a model read typed fields out of a text or a picture.", "让模型从文字或图片中提取指定类型的字段。"
+    ),
     family="models",
     keywords="parse pull out structured invoice entity AI 抽取 识别 解析 结构化",
     timeout_s=MODEL_TIMEOUT_S,
     shape=_shape,
-    check=_has_distinct_names,
+    check=_can_be_extracted,
     example={"text": "{{ input.message }}", "fields": [{"name": "amount", "type": "number", "description": "The sum"}]},
 )
 async def extract(props: ExtractProps, step: Step) -> dict[str, Any]:
+    from sayso.models import Message
     from sayso.models.model import object_schema
 
-    if not props.text or props.text.isspace():
+    text = props.text if props.text and not props.text.isspace() else ""
+    if not (text or props.pictures):
         return dict.fromkeys(field.name for field in props.fields)
     listed = "\n".join(field.in_words for field in props.fields)
-    instructions = f"{_INSTRUCTIONS}{listed}\n\n{props.instructions}".strip()
-    step.note(instructions=instructions, prompt=props.text)
+    task = _INSTRUCTIONS.replace("user's text", "user's text and pictures") if props.pictures else _INSTRUCTIONS
+    instructions = f"{task}{listed}\n\n{props.instructions}".strip()
+    step.note(instructions=instructions, prompt=text)
     schema = object_schema({field.name: field.nullable_schema for field in props.fields})
-    read = partial(_read, props.fields, props.text)
-    return await model_for(step, props.model).read(props.text, schema, read, system=instructions)
+    asked = [Message("user", text or "See the pictures.", images=await load_pictures(step, props.pictures))]
+    read = partial(_read, props.fields, text)
+    return await model_for(step, props.model).read(asked, schema, read, system=instructions)
 
 
 def _read(fields: list[Field], source: str, reply: str) -> dict[str, Any]:
