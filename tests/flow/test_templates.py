@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso.errors import InvalidError
-from sayso.flow.templates import Names, evaluate
+from sayso.flow.tags import cut
+from sayso.flow.templates import Names, evaluate, render_text
 from tests.support.flows import asks_for, gives, line, step, wired
 
 DATA = (
@@ -117,6 +118,16 @@ _EXPRESSIONS = st.recursive(
         inner,
     ),
 )
+
+
+@given(st.text(alphabet="{}%#-'\"\\<>=()[] a1\n", max_size=30))
+def test_cutting_any_text_loses_nothing(source):
+    assert "".join(map("".join, cut(source))) == source
+
+
+@given(st.text(alphabet="<>=()[],:} a", max_size=12))
+def test_signs_in_text_and_in_strings_are_left_alone(words):
+    assert render_text(f"{words}.{{{{ '{words}' if 1 < 2 }}}}", Names({}, tables=None)) == f"{words}.{words}"
 
 
 @settings(max_examples=300)

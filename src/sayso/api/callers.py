@@ -39,21 +39,21 @@ class _Audited:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        occasion = audit.Occasion(scope["client"][0] if scope.get("client") else None)
+        audited = audit.AuditedRequest(scope["client"][0] if scope.get("client") else None)
 
         async def record_and_send(message: Message) -> None:
             is_reply = message["type"] == "http.response.start"
-            if is_reply and not occasion.is_recorded and _is_worth_recording(scope, message["status"]):
+            if is_reply and not audited.is_recorded and _is_worth_recording(scope, message["status"]):
                 subject = " / ".join(map(str, scope["path_params"].values()))
                 entry = scope["sayso.actor"].name, scope["route"].name, subject, message["status"] < 400
                 await asyncio.to_thread(audit.record, scope["app"].state.space, *entry)
             await send(message)
 
-        previous = audit.occasion.set(occasion)
+        previous = audit.current_request.set(audited)
         try:
             await self.app(scope, receive, record_and_send)
         finally:
-            audit.occasion.reset(previous)
+            audit.current_request.reset(previous)
 
 
 def _is_worth_recording(scope: Scope, status: int) -> bool:

@@ -39,7 +39,7 @@ def orders_on(day: dt.date) -> list[tuple[str, str, str]]:
 
 class BackOffice(ThreadingHTTPServer):
     def __init__(self, port: int = 0) -> None:
-        super().__init__(("127.0.0.1", port), _Desk)
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.sessions: set[str] = set()
         # The form takes a duplicate without a murmur, as many real ones do.
@@ -58,7 +58,7 @@ class BackOffice(ThreadingHTTPServer):
         """A browser that goes away mid-request is no news."""
 
 
-class _Desk(BaseHTTPRequestHandler):
+class _Handler(BaseHTTPRequestHandler):
     server: BackOffice
 
     def _(self, en: str, zh: str) -> str:

@@ -13,16 +13,16 @@ from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
 from sayso.errors import NotFoundError
 from sayso.service.publishing import calls
-from sayso.service.publishing.chat import MAX_MESSAGE, Room, VisitorTurn
+from sayso.service.publishing.chat import MAX_MESSAGE, ChatRoom, VisitorTurn
 
 router = api_router("chat page", role=None, prefix="/published/{name}/chat/{token}")
 
 
-def _room(name: str, token: str, space: Space) -> Room:
-    return Room.behind(space, name, token)
+def _room(name: str, token: str, space: Space) -> ChatRoom:
+    return ChatRoom.behind(space, name, token)
 
 
-OpenRoom = Annotated[Room, Depends(_room)]
+OpenRoom = Annotated[ChatRoom, Depends(_room)]
 Visitor = Annotated[str, Path(min_length=20, max_length=100)]
 
 

@@ -16,7 +16,7 @@ from sayso.service.schedules import Preview
 router = api_router("editor")
 
 
-class InHand(Body):
+class DocumentToCheck(Body):
     document: Any
     node: str | None = Field(None, description="The node to say `visible` for. With none, the workflow's checks.")
     run_id: str | None = Field(None, description="A run to learn columns from. With none, the workflow's last.")
@@ -27,7 +27,7 @@ class TwoDocuments(Body):
     after: dict[str, Any]
 
 
-class ScheduleInHand(Body):
+class ScheduleToPreview(Body):
     props: dict[str, Any] = Field(description="The props of a `trigger_schedule` node.")
     timezone: str | None = Field(None, description="The workflow's own time zone.")
 
@@ -39,7 +39,7 @@ def list_node_types(space: Space) -> list[dict[str, Any]]:
 
 
 @router.post("/editor/check")
-def check_in_editor(body: InHand, space: Space, actor: Builder) -> Review:
+def check_in_editor(body: DocumentToCheck, space: Space, actor: Builder) -> Review:
     """Every problem of a document, and what one of its nodes can name."""
     run = access.readable_run(space, actor, body.run_id) if body.run_id else editing.last_run(space, body.document)
     return editing.review(space, body.document, body.node, run)
@@ -52,7 +52,7 @@ def list_configured_names(kind: str, space: Space, _: Builder) -> list[Configure
 
 
 @router.post("/editor/schedule")
-def preview_schedule_in_editor(body: ScheduleInHand) -> Preview:
+def preview_schedule_in_editor(body: ScheduleToPreview) -> Preview:
     """A schedule in words, with its next three times."""
     return schedules.preview(body.props, body.timezone)
 

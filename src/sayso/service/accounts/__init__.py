@@ -102,7 +102,7 @@ def remove(space: Workspace, name: str, *, actor: Actor = OWNER) -> None:
 
 def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
     """Who it is, and the token for a browser's cookie."""
-    name, request = spelled(name)[:100], audit.occasion.get()
+    name, request = spelled(name)[:100], audit.current_request.get()
     address = request and request.address
     limits = {
         f"sign-in {name} from {address}": ATTEMPTS_AT_NAME_FROM_ADDRESS,

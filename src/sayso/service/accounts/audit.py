@@ -14,14 +14,14 @@ from sayso.store import audit
 
 
 @dataclass
-class Occasion:
-    """The HTTP request in hand. A command has none."""
+class AuditedRequest:
+    """The HTTP request being served. A command has none."""
 
     address: str | None
     is_recorded: bool = False
 
 
-occasion: ContextVar[Occasion | None] = ContextVar("occasion", default=None)
+current_request: ContextVar[AuditedRequest | None] = ContextVar("current_request", default=None)
 
 
 class AuditEntry(BaseModel):
@@ -38,7 +38,7 @@ class AuditEntry(BaseModel):
 def record(
     space: Workspace, actor: str, action: str, subject: str = "", succeeded: bool = True, **details: Any
 ) -> None:
-    if request := occasion.get():
+    if request := current_request.get():
         request.is_recorded = True
     row = {
         "id": f"a{time.time_ns():016x}{secrets.token_hex(2)}",

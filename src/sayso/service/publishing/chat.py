@@ -78,13 +78,13 @@ class VisitorTurn(BaseModel):
 
 
 @dataclass(frozen=True)
-class Room:
+class ChatRoom:
     space: Workspace
     caller: Caller
     page: ChatPage
 
     @classmethod
-    def behind(cls, space: Workspace, name: str, token: str) -> "Room":
+    def behind(cls, space: Workspace, name: str, token: str) -> "ChatRoom":
         published = live(space, name)
         page, sealed = published.options.chat, published.sealed.get("chat")
         if not (page and sealed and hmac.compare_digest(digest(token), digest(secrets.unseal(space.store, sealed)))):
