@@ -46,6 +46,38 @@ def test_working_days_in_china_include_make_up_days():
     assert "run out" in table.calendar_warning([dt.datetime(2060, 6, 1).timestamp()]).en
 
 
+@pytest.mark.parametrize(
+    ("rule", "days"),
+    [
+        ("skip", ["03-31", "04-30", "06-30"]),
+        # Saturday 28 February 2026 is a make-up working day, and 31 January is not.
+        ("previous", ["01-30", "02-28", "03-31"]),
+        ("next", ["02-02", "02-28", "03-31"]),
+    ],
+)
+def test_the_last_of_the_month_moves_to_a_working_day(rule, days):
+    table = Timetable("0 9 L * *", "Asia/Shanghai", "CN", on_day_off=rule)
+    after = "2026-03-01T12:00" if rule == "skip" else "2026-01-10T12:00"
+    assert times(table, after, 3) == [f"{day} 09:00:00+0800" for day in days]
+
+
+def test_a_moved_run_is_due_once_from_wherever_one_looks():
+    table = Timetable("0 9 L * *", "Asia/Shanghai", "CN", on_day_off="next")
+    assert times(table, "2026-02-01T12:00", 1) == ["02-02 09:00:00+0800"]
+    assert times(table, "2026-02-02T09:00", 1) == ["02-28 09:00:00+0800"]
+    daily = Timetable("0 9 * * *", "Asia/Shanghai", "CN", on_day_off="previous")
+    assert [due[:5] for due in times(daily, "2026-01-15T12:00", 3)] == ["01-16", "01-19", "01-20"]
+
+
+def test_a_monthly_schedule_says_which_runs_it_skips_and_a_daily_one_does_not():
+    new_year = dt.datetime(2026, 1, 5).timestamp()
+    assert "2026-01-31, 2026-05-31" in Timetable("0 9 L * *", "Asia/Shanghai", "CN").skip_warning(new_year).en
+    assert Timetable("0 9 * * *", "Asia/Shanghai", "CN").skip_warning(new_year) is None
+    assert "on_day_off" in schedules.preview({"cron": "0 9 1 * *", "working_days": "US"}).warning
+    moved = schedules.preview({"cron": "0 9 1 * *", "working_days": "US", "on_day_off": "next"})
+    assert (moved.warning, "next working day" in moved.words) == (None, True)
+
+
 def test_calendar_words_follow_the_workflows_zone():
     moment = dt.datetime(2026, 2, 28, 17, tzinfo=dt.UTC).timestamp()
     names = run_names("r", "w", moment, None, "Asia/Shanghai")

@@ -37,6 +37,10 @@ class Cron:
             ) from None
         return cron
 
+    def daily(self) -> "Cron":
+        """The same times of day, on every day."""
+        return Cron(self.seconds, " ".join([*self.minutes.split()[:2], "* * *"]))
+
     def times_after(self, moment: float, zone: str) -> Iterator[int]:
         """Due times, in order. A time that a clock change skips is due right after it; one that repeats, once."""
         start = dt.datetime.fromtimestamp(moment - 60, ZoneInfo(zone))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
@@ -14,9 +15,12 @@ from sayso.text import Text
 if TYPE_CHECKING:
     from holidays import HolidayBase
 
-_DAY_S = 86_400
+_DAY = dt.timedelta(days=1)
+_YEAR = 366 * _DAY
+_LONGEST_BREAK = 21 * _DAY
+_MOST_DAYS_IF_WEEKLY = 53
 # A timetable that finds no working day for this long has none.
-_HORIZON_S = 10 * 366 * _DAY_S
+_HORIZON = 10 * _YEAR
 
 
 @lru_cache(maxsize=64)
@@ -40,6 +44,7 @@ class Timetable:
     working_days: str | None = None
     missed: str = "latest"
     overlap: str = "skip"
+    on_day_off: str = "skip"
 
     @classmethod
     def of(cls, props: Mapping[str, Any], default_zone: str) -> "Timetable":
@@ -51,14 +56,53 @@ class Timetable:
         return dt.datetime.fromtimestamp(moment, ZoneInfo(self.zone))
 
     def times_after(self, moment: float) -> Iterator[int]:
-        cron, give_up_at = Cron.parse(self.cron), moment + _HORIZON_S
-        times = cron.times_after(moment, self.zone)
-        while (due := next(times, None)) and due < give_up_at:
-            local = self.local(due)
-            if not self.working_days or _calendar(self.working_days, local.year).is_working_day(local.date()):
-                yield due
-            else:
-                times = cron.times_after(local.replace(hour=23, minute=59, second=59).timestamp(), self.zone)
+        cron = Cron.parse(self.cron)
+        if not self.working_days:
+            yield from cron.times_after(moment, self.zone)
+            return
+        done_until = moment
+        for named in self._days_due(cron, self.local(moment).date() - _LONGEST_BREAK):
+            if day := self._moved(named):
+                end = self._end_of(day)
+                # Days that move to the same working day share its times.
+                start, done_until = max(done_until, self._end_of(day - _DAY)), max(done_until, end)
+                yield from takewhile(end.__ge__, cron.daily().times_after(start, self.zone)) if start < end else ()
+
+    def _end_of(self, day: dt.date) -> float:
+        return dt.datetime.combine(day + _DAY, dt.time(), ZoneInfo(self.zone)).timestamp() - 1
+
+    def _days_due(self, cron: Cron, after: dt.date) -> Iterator[dt.date]:
+        """The days that the cron text names."""
+        last = after + _HORIZON
+        while (due := next(cron.times_after(self._end_of(after), self.zone), None)) and after < last:
+            yield (after := self.local(due).date())
+
+    def _is_day_off(self, day: dt.date) -> bool:
+        return bool(self.working_days and not _calendar(self.working_days, day.year).is_working_day(day))
+
+    def _moved(self, day: dt.date) -> dt.date | None:
+        """The working day that takes this day's runs. None if they are skipped."""
+        while self._is_day_off(day):
+            if self.on_day_off == "skip":
+                return None
+            day += _DAY if self.on_day_off == "next" else -_DAY
+        return day
+
+    def skip_warning(self, moment: float) -> Text | None:
+        """Losing a monthly or weekly run to a day off is seldom meant, unlike a daily one's weekends."""
+        cron, today = Cron.parse(self.cron), self.local(moment).date()
+        if not self.working_days or self.on_day_off != "skip":
+            return None
+        due = list(takewhile((today + _YEAR).__ge__, self._days_due(cron, today)))
+        if len(due) > _MOST_DAYS_IF_WEEKLY or not (skipped := list(filter(self._is_day_off, due))):
+            return None
+        days = ", ".join(map(str, skipped[:4])) + (", …" if skipped[4:] else "")
+        return Text(
+            f"These are days off, so there is no run for them: {days}. To run on the working day before or after, "
+            'set "On a day off" (on_day_off) to previous or next.',
+            f"以下日期是休息日，不会运行：{days}。如需提前或顺延到工作日，请把“遇到休息日”（on_day_off）"
+            "设为 previous 或 next。",
+        )
 
     def latest(self, since: float, until: float) -> int | None:
         """The last due time from `since` to `until`, found without walking through a long outage tick by tick."""
@@ -96,7 +140,11 @@ class Timetable:
         zh = _in_plain_chinese(text) or zh.replace(", ", "，")
         if re.fullmatch(r"\d+ \d+ \* \* \*", text) and not self.working_days:
             en += ", every day"
-        if self.working_days:
+        if self.working_days and self.on_day_off != "skip":
+            moved = "提前到上一个" if self.on_day_off == "previous" else "顺延到下一个"
+            en += f", or on the {self.on_day_off} working day in {self.working_days} if that is a day off"
+            zh += f"，遇 {self.working_days} 的休息日{moved}工作日"
+        elif self.working_days:
             en, zh = f"{en}, on working days in {self.working_days}", f"{zh}，仅 {self.working_days} 的工作日"
         return Text(f"{en} ({self.zone})", f"{zh}（{self.zone}）")
 

@@ -35,6 +35,17 @@ class ScheduleProps(Props):
             "按哪个国家的节假日，例如 CN。星期填 * 才能包含调休上班日。",
         ),
     )
+    on_day_off: Annotated[Literal["skip", "previous", "next"], Fixed] = prop(
+        "On a day off",
+        "遇到休息日",
+        "skip",
+        help=Text("Applies with Working days only.", "设置了“仅工作日”时生效。"),
+        choices={
+            "skip": Text("Skip the run", "跳过"),
+            "previous": Text("Run on the working day before", "提前到上一个工作日"),
+            "next": Text("Run on the next working day", "顺延到下一个工作日"),
+        },
+    )
     missed: Annotated[Literal["latest", "skip"], Fixed] = prop(
         "If times were missed",
         "错过时间时",

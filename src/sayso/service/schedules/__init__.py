@@ -75,12 +75,13 @@ def _preview(document: Document) -> Preview:
     for props in (node.props for node in document.nodes if node.type == "trigger_file"):
         files, folder = props.get("pattern", "*"), props["folder"]
         words.append(Text(f"When a file like {files} arrives in {folder}", f"当 {folder} 中出现 {files} 文件时"))
-    warning = next(filter(None, (table.calendar_warning(times) for table in tables)), None)
+    warnings = (each for table in tables for each in (table.skip_warning(time.time()), table.calendar_warning(times)))
+    warning = " ".join(dict.fromkeys(str(each) for each in warnings if each))
     return Preview(
         words="; ".join(map(str, words)),
         timezone=document.zone or local_zone(),
         next_times=[tables[0].local(due) for due in times],
-        warning=str(warning) if warning else None,
+        warning=warning or None,
     )
 
 
