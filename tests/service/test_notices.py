@@ -52,8 +52,10 @@ def test_only_unattended_failures_of_workflows_that_ask_for_it_are_told(run, tol
     assert told() == []
     run(FAILING, trigger="schedule")
     run(FAILING, trigger="file")
-    assert [('"nightly" failed' in text, "divides by zero" in text) for text in told()] == [(True, True)] * 2
-    assert len(told()) == 2
+    run(FAILING, trigger="api")
+    run(FAILING, trigger="webhook")
+    assert [('"nightly" failed' in text, "divides by zero" in text) for text in told()] == [(True, True)] * 4
+    assert len(told()) == 4
 
 
 def test_a_refused_notice_is_tried_again_until_it_is_no_longer_needed(run, answer, remote, told):

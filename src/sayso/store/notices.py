@@ -1,4 +1,4 @@
-"""Which waiting questions and failed scheduled runs have been told to a channel, by whichever server."""
+"""Which waiting questions and failed unattended runs have been told to a channel, by whichever server."""
 
 import time
 from typing import Any
@@ -22,7 +22,7 @@ _ASKED = (
 )
 _FAILED = sa.select(runs.c.id.label("subject"), *_RUN).where(
     runs.c.status.in_(("failed", "partial")),
-    runs.c.trigger.in_(("schedule", "file")),
+    runs.c.trigger.in_(("schedule", "file", "api", "webhook", "mcp", "a2a", "chat", "python")),
     runs.c.ended_at > sa.bindparam("since"),
     ~sa.exists().where(notices.c.subject == runs.c.id),
 )

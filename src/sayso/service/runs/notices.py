@@ -1,4 +1,4 @@
-"""Telling a workflow's `notify` channel of its waiting questions and its failed scheduled runs."""
+"""Telling a workflow's `notify` channel of its waiting questions and its failed unattended runs."""
 
 import asyncio
 import logging
@@ -72,7 +72,7 @@ def _worded(space: Workspace, run: Run, subject: str) -> tuple[str, str] | None:
     if subject == run.id:
         if run.status not in ("failed", "partial"):
             return None
-        title = Text(f'A scheduled run of "{run.workflow}" failed', f"“{run.workflow}”的定时运行失败")
+        title = Text(f'A run of "{run.workflow}" failed', f"“{run.workflow}”运行失败")
         lines = [result_of(space, run).message[:_SAID_CHARACTERS]]
     else:
         asked = next((each for each in questions.open_in(space.store, [run.id]) if each.id == subject), None)

@@ -18,7 +18,7 @@ downloads = Table(
     Column("expires_at", Double, nullable=False),
 )
 
-# One for each question and each failed scheduled run that a server has seen.
+# One for each question and each failed unattended run that a server has seen.
 notices = Table(
     "notices",
     metadata,

@@ -70,6 +70,17 @@ business_keys = Table(
     Column("is_done", Boolean, nullable=False),
     Column("output", JSON),
     Column("waiting_runs", JSON, nullable=False),
+    # What its holder sent, to compare with what a later step would have.
+    Column("request", JSON(none_as_null=True)),
+)
+
+# A key that was undone is free again. Its next use must not look to the target like a repeat of the last.
+undone_keys = Table(
+    "undone_keys",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("times", Integer, nullable=False),
 )
 
 executors = Table(
