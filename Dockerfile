@@ -6,6 +6,7 @@ RUN python -m venv /opt/sayso \
 FROM python:3.12-slim
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends chromium fonts-noto-cjk libgomp1 \
+    libreoffice-calc libreoffice-writer \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --create-home sayso \
  && install --directory --owner=sayso /data /files /home/sayso/.cache

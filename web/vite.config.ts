@@ -11,7 +11,11 @@ export default defineConfig({
     emptyOutDir: true,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,
-    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
+    rolldownOptions: {
+      checks: { moduleLevelDirective: false, pluginTimings: false },
+      // Names that differ from 0.1's, whose scripts a browser on Windows may have cached as plain text.
+      output: { hashCharacters: "hex" },
+    },
     license: { fileName: "assets/licenses.md" },
   },
   server: { proxy: { "/api": sayso, "/sign-in": sayso } },

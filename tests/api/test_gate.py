@@ -1,5 +1,7 @@
 """Who and what gets in."""
 
+import mimetypes
+import re
 import time
 
 import pytest
@@ -113,3 +115,10 @@ def test_the_description_has_every_route_once_with_its_words(client):
     assert len({operation["operationId"] for operation in operations}) == len(operations)
     assert [operation["operationId"] for operation in operations if not operation.get("description")] == []
     assert described["paths"]["/api/health"]["get"]["security"] == []
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(anonymous, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    script = re.search(r'src="(/assets/[^"]+\.js)"', anonymous.get("/").text)[1]
+    assert anonymous.get(script).headers["Content-Type"] == "text/javascript"

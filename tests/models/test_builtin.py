@@ -73,6 +73,15 @@ def test_a_checkpoint_is_converted_once_and_then_needs_no_hub(hub, monkeypatch, 
     assert asyncio.run(choose(space.store).choice("Either", ["x", "y"])) in ("x", "y")
 
 
+def test_windows_without_the_cpp_runtime_is_told_what_to_install(space, tmp_path, monkeypatch):
+    (tmp_path / "model.gguf").write_bytes(b"GGUF")
+    (tmp_path / "xllamacpp.py").write_text('raise ImportError("DLL load failed while importing xllamacpp")')
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("SAYSO_MODEL", f"local:{tmp_path / 'model.gguf'}")
+    with pytest.raises(StepError, match="vc_redist"):
+        asyncio.run(choose(space.store).text("Hello"))
+
+
 def test_another_architecture_is_refused_before_its_weights_are_fetched(hub):
     hub.publish("team/other", tiny_checkpoint() | {"config.json": b'{"model_type": "qwen3", "vocab_size": 9}'})
     with pytest.raises(StepError, match="GGUF"):

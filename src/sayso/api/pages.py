@@ -12,6 +12,9 @@ from sayso.text import Text
 
 STATIC = Path(__file__).with_name("static")
 
+# Python would ask the Windows registry, where .js is often text/plain, and a browser runs no such module.
+_ASSET_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+
 _files = StaticFiles(directory=STATIC, check_dir=False)
 
 
@@ -27,7 +30,7 @@ def app_page(headers: dict[str, str] | None = None, status: int = 200) -> FileRe
             "网页应用尚未构建。请在 Sayso 的目录中运行：pip install .",
         )
         raise HttpError(404, "APP_NOT_BUILT", message)
-    return FileResponse(STATIC / "index.html", status, headers)
+    return FileResponse(STATIC / "index.html", status, headers, "text/html")
 
 
 async def serve_app(scope: Scope, receive: Receive, send: Send) -> None:
@@ -36,6 +39,8 @@ async def serve_app(scope: Scope, receive: Receive, send: Send) -> None:
         raise HTTPException(404)
     if path.startswith("/assets/"):
         response: Response = await _files.get_response(_files.get_path(scope), scope)
+        if media_type := _ASSET_TYPES.get(Path(path).suffix):
+            response.headers["Content-Type"] = media_type
         # An asset's name holds a hash of its content.
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
     else:

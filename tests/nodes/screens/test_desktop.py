@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from PIL import Image
 
+from sayso.drivers.screens.desktop import is_password_box
 from tests.support.flows import gives, line, step
 from tests.support.processes import eventually
 
@@ -60,6 +61,32 @@ def test_a_form_is_filled_in_and_sent_after_a_restart(cli, desktop, tmp_path, mo
     assert eventually(sent.read_text) == "张三|tangerine-sesame|South\n"
     colours = {colour: count for count, colour in Image.open(result["artifacts"]["files"][0]).getcolors(100_000)}
     assert colours[0x33, 0x33, 0x33] > 2000
+
+
+@needs_desktop
+def test_a_sign_in_window_is_left_to_a_person(cli, desktop, monkeypatch):
+    monkeypatch.setenv("SAYSO_PROGRAMS", "zenity")
+    form = ["--forms", "--title=Ledger", "--text=Sign in", "--add-entry=Name", "--add-password=Key", "--timeout=30"]
+    flow = line(
+        step("launch", "desktop_launch", program="zenity", arguments=form),
+        step("total", "desktop_read", selector="label=Total", timeout_s=0.5),
+    )
+    assert cli("run", flow, "--yes", status=3)["errors"][0]["code"] == "REQUIRE_LOGIN"
+
+
+@pytest.mark.parametrize(
+    ("raw", "label", "is_password"),
+    [
+        ({"ax_role": "AXTextField", "ax_subrole": "AXSecureTextField"}, "", True),
+        ({"ax_role": "AXTextField", "AXValue": "Reset the password"}, "Subject", False),
+        ({"control_type_id": 50004, "class_name": "PasswordBox"}, "", True),
+        ({"control_type_id": 50004, "class_name": "Edit"}, "登录密码", True),
+        ({"control_type_id": 50004, "class_name": "Edit", "automation_id": "txtPwd"}, "", True),
+        ({"control_type_id": 50004, "class_name": "Edit"}, "User", False),
+    ],
+)
+def test_a_password_box_as_macos_and_windows_describe_it(raw, label, is_password):
+    assert is_password_box(raw, label) is is_password
 
 
 def test_only_listed_programs_start(run, tmp_path):

@@ -6,11 +6,12 @@ import json
 import subprocess
 import sys
 import textwrap
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from sayso.errors import StepError
+from sayso.errors import StepError, missing_extra
 from sayso.text import Text
 
 MEMORY_BYTES = 256 * 2**20
@@ -56,6 +57,8 @@ def _worker() -> "subprocess.Popen[bytes]":
     while _idle_workers:
         if (worker := _idle_workers.pop()).poll() is None:
             return worker
+    if not find_spec("quickjs"):
+        raise missing_extra("javascript")
     command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py")), str(MEMORY_BYTES)]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 

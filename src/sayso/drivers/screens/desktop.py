@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -146,7 +147,7 @@ class Desktop(Screen):
                 Field(
                     hint=_label(each, shown),
                     is_empty=not each.value,
-                    is_password="password" in str(each.raw).lower(),
+                    is_password=is_password_box(each.raw, _label(each, shown)),
                     is_target=bool(it and it.bounds == each.bounds),
                 )
                 for each in shown
@@ -249,6 +250,13 @@ def _label(control: xa11y.Element, others: list[xa11y.Element]) -> str:
             elif 0 <= box.y - at.y - at.height <= box.height and abs(at.x - box.x) < box.height:
                 near.append((1, box.y - at.y, text.name))
     return min(near)[2].rstrip(":： ") if near else ""
+
+
+def is_password_box(raw: dict[str, object], label: str) -> bool:
+    """Linux and macOS give it a role. xa11y does not pass on Windows' IsPassword, so there its name has to tell."""
+    kind = " ".join(str(raw.get(key, "")) for key in ("atspi_role", "ax_role", "ax_subrole", "class_name"))
+    name = f"{label} {raw.get('automation_id', '')}"
+    return bool(re.search("password|securetext", kind, re.I) or re.search("password|pwd|密[码碼]|口令", name, re.I))
 
 
 def _choices(element: xa11y.Element) -> list[xa11y.Element]:

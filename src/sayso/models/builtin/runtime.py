@@ -24,6 +24,7 @@ from sayso.text import Text
 T = TypeVar("T")
 
 CONTEXT_TOKENS = {"chat": 8192, "embedding": 2048}
+_VISUAL_CPP = "https://aka.ms/vs/17/release/vc_redist.x64.exe"
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,14 @@ def _start(path: Path, purpose: str, context: int) -> _Child:
         _stop(process)
         log.seek(0)
         lines = log.read().decode(errors="replace").strip().splitlines()
+    if any("DLL load failed" in line for line in lines):
+        raise unavailable(
+            Text(
+                "The built-in model needs the Microsoft Visual C++ Redistributable. "
+                f"Install it from {_VISUAL_CPP}, then try again.",
+                f"内置模型需要 Microsoft Visual C++ 运行库。请从 {_VISUAL_CPP} 下载安装后重试。",
+            )
+        )
     said = next((line for line in lines if "error" in line.lower()), f"exit status {process.returncode}")[-300:]
     raise unavailable(
         Text(
