@@ -134,3 +134,29 @@ def test_signs_in_text_and_in_strings_are_left_alone(words):
 @given(_EXPRESSIONS)
 def test_comparisons_of_numbers_bind_as_in_python(expression):
     assert evaluate(expression, Names({}, tables=None)) == eval(expression)
+
+
+def test_dates_and_amounts_are_written_for_people(run):
+    expected = {
+        "{{ '2026-03-01' | date('dddd, D MMMM YYYY') }}": "Sunday, 1 March 2026",
+        "{{ '2026-03-01T08:05:00' | date('yyyy年m月d日 hh:mm') }}": "2026年3月1日 08:05",
+        "{{ '2026-03' | date('[Month] MM/YY') }} {{ '2026-03-01' | date('%d.%m.') }}": "Month 03/26 01.03.",
+        "{{ [1234.5 | number, 1234.5 | number(2, ','), -0.001 | number(2)] }}": ["1,235", "1.234,50", "0.00"],
+        "{{ [2.675 | money, -1200 | money('$'), '1,200.5' | money, none | money] }}": [
+            "2.68",
+            "-$1,200.00",
+            "1,200.50",
+            None,
+        ],
+        "{{ [10, 0, 0.05, -1200.5, 1000.05, 100200304.999] | map('capital_amount') | join(' ') }}": (
+            "壹拾元整 零元整 伍分 负壹仟贰佰元伍角 壹仟元零伍分 壹亿零贰拾万零叁佰零伍元整"
+        ),
+        "{{ 16409.02 | 大写 }}": "壹万陆仟肆佰零玖元零贰分",
+    }
+    result = run(line(gives({template: template for template in expected})))
+    assert result.output == expected, result.message
+
+
+@pytest.mark.parametrize("template", ["{{ '1.200,50' | money }}", "{{ true | number }}", "{{ '03/04/2026' | date }}"])
+def test_what_is_not_an_amount_or_a_date_is_refused(run, template):
+    assert "is not a" in run(line(gives(template))).errors[0].message

@@ -12,7 +12,7 @@ from pydantic_core import PydanticUndefined
 
 from sayso.flow.document import Part
 from sayso.flow.statement import Statement, render_statement
-from sayso.flow.templates import Scope, is_template, render, render_url
+from sayso.flow.templates import Scope, is_placeholder, is_template, render, render_path, render_url
 from sayso.flow.values import File, to_text
 from sayso.text import Text
 
@@ -27,6 +27,7 @@ class Kind(Enum):
     SENT = auto()  # goes to a target, so it may hold secrets
     COLUMN = auto()  # names a column of the node's `table`
     WRITES = auto()  # a path that the node writes
+    PATH = auto()  # a slash in a value of its last part makes no folder
 
 
 class Props(Part):
@@ -97,7 +98,7 @@ Code = Annotated[str, Kind.FIXED, _widget("code")]
 Column = Annotated[str, Kind.COLUMN, _widget("column")]
 Body = Annotated[dict[str, Any], Kind.GRAPH, _widget("body", "object")]
 InPath = Annotated[File | str, _widget("file")]
-OutPath = Annotated[str, Kind.WRITES, Field(min_length=1), _widget("path")]
+OutPath = Annotated[str, Kind.WRITES, Kind.PATH, Field(min_length=1), _widget("path")]
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,8 @@ def render_props(props: type[Props], written: dict[str, Any], scope: Scope) -> d
             filled[name] = render(value, scope)
         elif Kind.URL in spec.kinds:
             filled[name] = render_url(value, scope)
+        elif Kind.PATH in spec.kinds and not is_placeholder(value):
+            filled[name] = render_path(value, scope)
         elif Kind.SQL in spec.kinds:
             filled[name] = render_statement(value, scope)
         else:

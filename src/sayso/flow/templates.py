@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any, Protocol
 from urllib.parse import quote
 
 import minijinja
 
 from sayso.errors import SaysoError, StepError
-from sayso.flow.filters import FILTERS
+from sayso.flow.filters import FILTERS, UnfitValue
 from sayso.flow.operators import AbsentOperand, NoOrder, mend_operators, with_own_order
 from sayso.flow.tags import cut, tags_in
 from sayso.flow.values import Table, TableReader, to_text
@@ -224,6 +225,18 @@ def render_url(source: str, scope: Scope) -> str:
     return fill(source.strip(), scope, insert)
 
 
+def render_path(source: str, scope: Scope) -> str:
+    """A slash in a value, as in "A/B Ltd", makes no folder of a file's name. A value that is plainly a path may."""
+
+    def insert(value: Any) -> str:
+        text = to_text(value, scope.tables)
+        is_path = PurePath(text).anchor or text.startswith("~") or text.endswith(("/", "\\"))
+        return text if is_path else text.replace("/", "\0").replace("\\", "\1")
+
+    folder, name = re.split(r"(?=[^/\\]*\Z)", fill(source, scope, insert), maxsplit=1)
+    return folder.translate({0: "/", 1: "\\"}) + name.translate({0: "-", 1: "-"})
+
+
 def evaluate(expression: str, scope: Scope) -> Any:
     return render(as_template(expression), scope)
 
@@ -249,6 +262,9 @@ def _missing(source: str, name: str, known: Mapping[str, Any]) -> StepError:
 
 
 def _failure(source: str, error: Exception, viewer: Viewer) -> StepError:
+    if isinstance(error, UnfitValue):
+        en, zh = error.args
+        return StepError("BAD_TEMPLATE", Text(f"In {_brief(source)}, {en}.", f"{_brief(source)} 中，{zh}。"))
     if isinstance(error, NoOrder):
         return _no_order(source, *(_brief(to_text(unview(side), viewer.tables)) for side in error.args))
     if isinstance(error, AbsentOperand):

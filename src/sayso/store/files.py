@@ -67,7 +67,8 @@ class RunFiles:
         """Copy an input, so that the run still has it when the original changes."""
         copy = self.scratch("") / file.name
         copy.parent.mkdir()
-        shutil.copyfile(file.path, copy)
+        with self.unless_in_use(file.path):
+            shutil.copyfile(file.path, copy)
         return File.at(copy)
 
     def scratch(self, suffix: str) -> Path:
@@ -108,7 +109,22 @@ class RunFiles:
             beside = [entry.name for entry in located.parent.iterdir()] if located.parent.is_dir() else []
             cause = Text(f'There is no file "{name}".', f"找不到文件“{name}”。")
             raise StepError("FILE_NOT_FOUND", cause + suggest(located.name, beside))
-        return located
+        with self.unless_in_use(located), located.open("rb"):
+            return located
+
+    @staticmethod
+    @contextmanager
+    def unless_in_use(path: Path) -> Iterator[None]:
+        """Windows refuses a file that another program has open just as it does one that is forbidden."""
+        try:
+            yield
+        except PermissionError:
+            message = Text(
+                f'"{path.name}" is open in Excel or another program, or Sayso has no permission for it. '
+                "Close it or grant the permission, and try again.",
+                f"“{path.name}”正在 Excel 或其他程序中打开，或者 Sayso 没有访问权限。请关闭该文件或授予权限后重试。",
+            )
+            raise StepError("FILE_IN_USE", message) from None
 
     @contextmanager
     def writing(self, path: str, *, replace: bool = False) -> Iterator[Path]:
@@ -130,7 +146,8 @@ class RunFiles:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, partial)
-            partial.replace(target)
+            with self.unless_in_use(target):
+                partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
         self.written.append(File.at(target))

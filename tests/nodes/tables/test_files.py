@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.flows import gives, line, step
+from tests.support.flows import asks_for, gives, line, step
 
 
 @pytest.fixture
@@ -85,3 +85,27 @@ def test_zip_keeps_files_of_the_same_name(one, filled):
 def test_text_that_starts_like_a_binary_file_is_text(run, folder, text):
     (folder / "a.txt").write_bytes(text.encode())
     assert run(line(step("it", "file_read", path=str(folder / "a.txt")), gives("{{ it }}"))).output == text
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "saved"),
+    [
+        ("{{ input.v }}.txt", "A/B\\C", "out/A-B-C.txt"),
+        ("{{ input.v }}/x {{ input.v }}.txt", "2026/03", "out/2026/03/x 2026-03.txt"),
+        ("{{ input.v }}", "a/b.txt", "out/a/b.txt"),
+        ("{{ input.v }}b.txt", "a/", "out/a/b.txt"),
+    ],
+)
+def test_a_slash_in_a_value_makes_no_folder_of_a_name(run, path, value, saved):
+    result = run(line(asks_for(v="text"), step("it", "file_write", text="x", path=path)), {"v": value})
+    assert Path(result.artifacts.files[0]).as_posix().endswith(saved)
+
+
+def test_a_workbook_that_is_open_in_excel_is_named(one, folder, monkeypatch):
+    def as_windows_does(self, target):
+        raise PermissionError(13, "Access is denied", str(self), 5, str(target))
+
+    monkeypatch.setattr(Path, "replace", as_windows_does)
+    [error] = one("excel_write", table=[{"a": 1}], path=str(folder / "March.xlsx")).errors
+    assert (error.code, '"March.xlsx" is open in Excel' in error.message) == ("FILE_IN_USE", True)
+    assert list(folder.iterdir()) == []

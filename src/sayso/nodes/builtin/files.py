@@ -5,9 +5,11 @@ import shutil
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import PositiveInt
 
+from sayso.flow.props import Kind
 from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, StepError, Text, node, prop
 from sayso.nodes.builtin.file_props import Encoding, InPaths, each_path, path_ends_with, replace_prop
 
@@ -167,7 +169,7 @@ def file_copy(props: CopyProps, step: Step) -> File:
 
 class MoveProps(FileProps):
     # Not an OutPath, since a rehearsal may write those.
-    to: str = prop("Move to", "移动到", help=_DESTINATION, widget="path", min_length=1)
+    to: Annotated[str, Kind.PATH] = prop("Move to", "移动到", help=_DESTINATION, widget="path", min_length=1)
     replace: bool = replace_prop()
 
 
@@ -197,7 +199,8 @@ async def file_move(props: MoveProps, step: Step) -> File:
         "copy", lambda: asyncio.to_thread(_copy, step, step.files.readable(props.path), to, props.replace)
     )
     if not is_own:
-        source.unlink(missing_ok=True)
+        with step.files.unless_in_use(source):
+            source.unlink(missing_ok=True)
     return File.at(target)
 
 

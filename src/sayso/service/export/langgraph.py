@@ -64,7 +64,7 @@ def script(name: str, documents: Mapping[str, Document], catalog: Catalog) -> st
 def _runtime() -> list[str]:
     """The modules that a script needs as one: their imports from outside Sayso, and then their code."""
     imports, bodies = {"from langgraph.graph import START, StateGraph"}, []
-    shared = [files("sayso.flow") / f"{name}.py" for name in ("tags", "operators")]
+    shared = [files("sayso.flow") / f"{name}.py" for name in ("tags", "operators", "filters")]
     own = [files(__package__) / "langgraph_runtime" / f"{name}.py" for name in ("values", "graph", "actions")]
     for module in shared + own:
         source = module.read_text(encoding="utf-8")

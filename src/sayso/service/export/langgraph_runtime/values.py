@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import minijinja
 
+from sayso.flow.filters import FILTERS, UnfitValue
 from sayso.flow.operators import AbsentOperand, NoOrder, mend_operators, with_own_order
 
 Values = dict[str, Any]
@@ -50,14 +51,16 @@ def render(value: Any, names: Values, insert: Callable[[Any], str] | None = None
     def total(rows: list[Values], column: str) -> float:
         return float(sum(Decimal(str(row[column])) for row in rows if row[column] is not None))
 
-    templates = minijinja.Environment(undefined_behavior="strict", keep_trailing_newline=True, filters={"total": total})
+    templates = minijinja.Environment(
+        undefined_behavior="strict", keep_trailing_newline=True, filters={"total": total, **FILTERS}
+    )
     templates.finalizer = finalize
     mend_operators(templates)
     try:
         text = templates.render_str(with_own_order(value), **names)
     except minijinja.TemplateError as error:
         raise Failure(f"cannot work out {value}: {error.detail or error.kind}") from None
-    except (AbsentOperand, NoOrder) as error:
+    except (AbsentOperand, NoOrder, UnfitValue) as error:
         raise Failure(f"cannot work out {value}: {error!r}") from None
     is_alone = len(inserted) == 1 and value.strip().startswith("{{") and value.strip().endswith("}}")
     return inserted[0] if is_alone and not insert else text
