@@ -5,7 +5,7 @@ import contextlib
 import math
 import time
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Locator, Page, TimeoutError
@@ -13,15 +13,13 @@ from playwright.async_api import Error, Locator, Page, TimeoutError
 from sayso.drivers.outbound import check_host
 from sayso.drivers.screens.browser import paging
 from sayso.drivers.screens.browser.launch import reason
+from sayso.drivers.screens.browser.tabs import ENTER_FRAME, Tabs
 from sayso.drivers.screens.obstacles import PERMISSION_DENIED, RATE_LIMITED, obstacle_in
 from sayso.drivers.screens.pace import TYPED_CHARACTERS
 from sayso.drivers.screens.screen import Action
 from sayso.drivers.screens.waiting import BlockedError, NotReadyError, excerpt
 from sayso.errors import StepError, UnsettledError
 from sayso.text import Text
-
-if TYPE_CHECKING:
-    from sayso.drivers.screens.browser.browser import Browser
 
 _NOTCH_PX = 120
 _TAKES_KEYS = "e => !e.matches('[type^=date], [type=time], [type=month], [type=week], [type=range], [type=color]')"
@@ -30,7 +28,7 @@ _TEXT = """e => e.localName === 'select' ? [...e.selectedOptions].map(option => 
   : e.matches('input, textarea') ? e.value : (e.innerText ?? e.textContent).trim()"""
 
 
-async def _open(browser: "Browser", action: Action, within_s: float) -> None:
+async def _open(browser: Tabs, action: Action, within_s: float) -> None:
     url, began = action.value, time.monotonic()
     host = urlsplit(url).hostname or ""
     await check_host(host)
@@ -58,12 +56,12 @@ async def _open(browser: "Browser", action: Action, within_s: float) -> None:
             raise (UnsettledError if status >= 500 else StepError)("HTTP_ERROR", message, transient=status >= 500)
 
 
-async def _click(browser: "Browser", action: Action, within_s: float) -> None:
+async def _click(browser: Tabs, action: Action, within_s: float) -> None:
     button, count = action.options.get("button", "left"), action.options.get("count", 1)
     await browser.element(action).click(button=button, click_count=count, position=browser.clear_point)
 
 
-async def _type(browser: "Browser", action: Action, within_s: float) -> None:
+async def _type(browser: Tabs, action: Action, within_s: float) -> None:
     box, text = browser.element(action), action.value
     if action.options.get("is_secret"):
         # Keeps it out of the video and the live view too.
@@ -80,13 +78,13 @@ async def _type(browser: "Browser", action: Action, within_s: float) -> None:
         await _paste(browser, box, rest)
 
 
-async def _paste(browser: "Browser", box: Locator, text: str) -> None:
+async def _paste(browser: Tabs, box: Locator, text: str) -> None:
     if await box.evaluate("e => (e.focus(), e.localName === 'input')"):
         text = " ".join(text.splitlines()) or " "
     await browser.page.keyboard.insert_text(text)
 
 
-async def _select(browser: "Browser", action: Action, within_s: float) -> None:
+async def _select(browser: Tabs, action: Action, within_s: float) -> None:
     box = browser.element(action)
     if await box.evaluate("e => (e.control ?? e).localName === 'select'"):
         await box.select_option(action.value)
@@ -97,11 +95,11 @@ async def _select(browser: "Browser", action: Action, within_s: float) -> None:
         await browser.matches("body").get_by_role("option", name=wanted, exact=True).click()
 
 
-async def _check(browser: "Browser", action: Action, within_s: float) -> None:
+async def _check(browser: Tabs, action: Action, within_s: float) -> None:
     await browser.element(action).set_checked(action.value)
 
 
-async def _press(browser: "Browser", action: Action, within_s: float) -> None:
+async def _press(browser: Tabs, action: Action, within_s: float) -> None:
     try:
         await (browser.element(action) if action.selector else browser.page.keyboard).press(action.value)
     except Error as error:
@@ -114,18 +112,18 @@ async def _press(browser: "Browser", action: Action, within_s: float) -> None:
         raise StepError("BAD_PROP", message) from None
 
 
-async def _hover(browser: "Browser", action: Action, within_s: float) -> None:
+async def _hover(browser: Tabs, action: Action, within_s: float) -> None:
     await browser.element(action).hover()
 
 
-async def turn_wheel(browser: "Browser", pixels: float) -> None:
+async def turn_wheel(browser: Tabs, pixels: float) -> None:
     notches = min(40, math.ceil(abs(pixels) / _NOTCH_PX))
     for _ in range(notches):
         await browser.page.mouse.wheel(0, pixels / notches)
         await browser.pace.beat()
 
 
-async def _scroll(browser: "Browser", action: Action, within_s: float) -> None:
+async def _scroll(browser: Tabs, action: Action, within_s: float) -> None:
     element = browser.element(action)
     if action.value is None:
         await element.scroll_into_view_if_needed()
@@ -141,7 +139,7 @@ async def _scroll(browser: "Browser", action: Action, within_s: float) -> None:
         await browser.pace.beat()
 
 
-async def _upload(browser: "Browser", action: Action, within_s: float) -> None:
+async def _upload(browser: Tabs, action: Action, within_s: float) -> None:
     element = browser.element(action)
     if await element.evaluate("e => (e.control ?? e).type === 'file'"):
         await element.set_input_files(action.value)
@@ -151,7 +149,7 @@ async def _upload(browser: "Browser", action: Action, within_s: float) -> None:
     await (await chooser.value).set_files(action.value)
 
 
-async def _download(browser: "Browser", action: Action, within_s: float) -> str:
+async def _download(browser: Tabs, action: Action, within_s: float) -> str:
     async with browser.page.expect_download() as started:
         await browser.element(action).click(position=browser.clear_point)
     download = await started.value
@@ -159,27 +157,27 @@ async def _download(browser: "Browser", action: Action, within_s: float) -> str:
     return download.suggested_filename
 
 
-async def _read(browser: "Browser", action: Action, within_s: float) -> str | None:
+async def _read(browser: Tabs, action: Action, within_s: float) -> str | None:
     if attribute := action.options.get("attribute"):
         return await browser.element(action).first.get_attribute(attribute)
     texts = await browser.element(action).evaluate_all(f"found => found.map({_TEXT})")
     return str(texts[0] if texts else await browser.element(action).evaluate(_TEXT))
 
 
-async def _wait(browser: "Browser", action: Action, within_s: float) -> None:
+async def _wait(browser: Tabs, action: Action, within_s: float) -> None:
     """Being ready is all there is to it."""
 
 
-async def _dialog(browser: "Browser", action: Action, within_s: float) -> None:
+async def _dialog(browser: Tabs, action: Action, within_s: float) -> None:
     browser.next_dialog = action.options
 
 
-async def _frame(browser: "Browser", action: Action, within_s: float) -> None:
-    outer = f"{browser.frame} >> internal:control=enter-frame >> " if browser.frame else ""
+async def _frame(browser: Tabs, action: Action, within_s: float) -> None:
+    outer = browser.frame + ENTER_FRAME if browser.frame else ""
     browser.frame = action.selector and outer + action.selector
 
 
-async def _tab(browser: "Browser", action: Action, within_s: float) -> None:
+async def _tab(browser: Tabs, action: Action, within_s: float) -> None:
     deadline, current = time.monotonic() + within_s, browser.page
     while not (found := await _find_tab(browser, action.value)):
         if time.monotonic() > deadline:
@@ -193,7 +191,7 @@ async def _tab(browser: "Browser", action: Action, within_s: float) -> None:
         await current.close()
 
 
-async def _find_tab(browser: "Browser", wanted: str) -> Page | None:
+async def _find_tab(browser: Tabs, wanted: str) -> Page | None:
     pages = browser.context.pages
     if wanted == "newest":
         return pages[-1] if pages[-1] is not browser.page else None
@@ -206,7 +204,7 @@ async def _find_tab(browser: "Browser", wanted: str) -> Page | None:
     return None
 
 
-async def see_through(browser: "Browser", began: float, within_s: float, is_irreversible: bool) -> None:
+async def see_through(browser: Tabs, began: float, within_s: float, is_irreversible: bool) -> None:
     """Wait for the requests that an action set off. Those of an irreversible one decide its outcome."""
     with contextlib.suppress(Error, asyncio.TimeoutError):
         # A round trip through the page, after which its handlers have run and their requests are known.
@@ -244,7 +242,7 @@ async def see_through(browser: "Browser", began: float, within_s: float, is_irre
         raise StepError("HTTP_ERROR", message)
 
 
-VERBS: dict[str, Callable[["Browser", Action, float], Awaitable[Any]]] = {
+VERBS: dict[str, Callable[[Tabs, Action, float], Awaitable[Any]]] = {
     "open": _open,
     "click": _click,
     "type": _type,

@@ -1,4 +1,4 @@
-"""One browser with one profile, and the tab and frame that are being worked on."""
+"""One browser with one profile: starting it, acting in it, and taking its picture."""
 
 import asyncio
 import base64
@@ -8,57 +8,39 @@ import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
-from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, FrameLocator, Locator, Page, Position
+from playwright.async_api import CDPSession, Error, Frame, Locator, Page
 
 from sayso.drivers.screens.browser import actions, profiles
-from sayso.drivers.screens.browser.elements import ENTER_FRAME
 from sayso.drivers.screens.browser.helpers import Helpers
 from sayso.drivers.screens.browser.launch import guard_addresses, launch, reason
 from sayso.drivers.screens.browser.remote import Remote
 from sayso.drivers.screens.browser.scripts import script
-from sayso.drivers.screens.browser.traffic import LINGER_S, Traffic
+from sayso.drivers.screens.browser.tabs import ANSWER_S, Tabs
+from sayso.drivers.screens.browser.traffic import Traffic
 from sayso.drivers.screens.browser.views import HEIGHT, OPEN, WIDTH
-from sayso.drivers.screens.screen import Action, Field, IsSecret, Screen, Sight, Target
-from sayso.errors import StepError, UnsettledError
+from sayso.drivers.screens.screen import Action, IsSecret
+from sayso.errors import UnsettledError
 from sayso.store.database import Store
 from sayso.text import Text
 
-# A page whose script hangs, or which is on its way to another, answers nothing.
-_ANSWER_S = 5
 _STORAGE = "() => ({origin: location.origin, local: {...localStorage}, session: {...sessionStorage}})"
 
 
-class Browser(Screen):
+class Browser(Tabs):
     family = "browser"
     picture_suffix = ".jpg"
-
-    context: BrowserContext
-    traffic: Traffic
-    _page: Page
 
     def __init__(self, driver: playwright.Playwright, store: Store) -> None:
         super().__init__()
         self._driver = driver
         self._store = store
-        self._process: playwright.Browser | None = None
         self._camera: tuple[Page, CDPSession] | None = None
-        self._is_started = False
         self._filmed: Page | None = None
         self.profile: str | None = None
-        self.frame: str | None = None
-        self.refusals: list[StepError] = []
-        self.next_dialog: dict[str, Any] | None = None
-        self.dialogs: list[str] = []
-        self.unexpected_dialog: str | None = None
-        # Where to click the element last looked at, if not in its middle.
-        self.clear_point: Position | None = None
-        self.was_taken_over = False
-        # While a person has the browser: their hands, and the confirm or prompt box that waits for them.
+        # Set while a person has the browser.
         self.remote: Remote | None = None
-        self.open_dialog: Dialog | None = None
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -73,10 +55,6 @@ class Browser(Screen):
                 await browser._leave_profile()
                 if browser._process:
                     await browser._process.close()
-
-    @property
-    def is_alive(self) -> bool:
-        return self._is_started and bool(self._process and self._process.is_connected() and self.context.pages)
 
     async def start(self, profile: str | None, state: dict[str, Any] | None = None) -> None:
         """Begin with a blank tab and the profile's logins. `state`, from `snapshot`, is laid over them."""
@@ -111,7 +89,7 @@ class Browser(Screen):
         self._filmed = None
         with contextlib.suppress(Error, TimeoutError):
             if self.profile:
-                async with asyncio.timeout(3 * _ANSWER_S):
+                async with asyncio.timeout(3 * ANSWER_S):
                     state = await self.context.storage_state(indexed_db=True)
                 await asyncio.to_thread(profiles.save, self._store, self.profile, state)
             await self.context.close()
@@ -120,7 +98,7 @@ class Browser(Screen):
         """What signs this tab in, taken cheaply enough to do after each page."""
 
         async def stored() -> Any:
-            async with asyncio.timeout(_ANSWER_S):
+            async with asyncio.timeout(ANSWER_S):
                 return await self.page.evaluate(_STORAGE)
 
         cookies, storage = await asyncio.gather(self.context.cookies(), stored(), return_exceptions=True)
@@ -135,70 +113,6 @@ class Browser(Screen):
         await self.page.screencast.start(path=path, size={"width": WIDTH, "height": HEIGHT})
         self._filmed = self.page
         return True
-
-    @property
-    def page(self) -> Page:
-        if self._page.is_closed() and self.context.pages:
-            self.page = self.context.pages[-1]
-        return self._page
-
-    @page.setter
-    def page(self, page: Page) -> None:
-        self._page, self.frame = page, None
-
-    def matches(self, selector: str) -> Locator:
-        scope: Page | FrameLocator = self.page.frame_locator(self.frame) if self.frame else self.page
-        return scope.locator(selector)
-
-    def within_frame(self, selector: str) -> str:
-        """A selector that starts at the page, as a step inside the current frame must write it."""
-        return selector.split(ENTER_FRAME, self.frame.count(ENTER_FRAME) + 1)[-1] if self.frame else selector
-
-    def element(self, action: Action) -> Locator:
-        """Pages often keep hidden twins of a control, such as for another screen size."""
-        matches = self.matches(action.selector or "body")
-        return matches if action.need == "attached" else matches.filter(visible=True)
-
-    async def look(self, action: Action) -> Sight:
-        if action.only_looks:
-            await self.traffic.settle(time.monotonic() - LINGER_S, LINGER_S)
-        matches = self.matches(action.selector) if action.selector else self.page.locator("html")
-        asked = {"need": action.need, "scrollsByWheel": self.pace.is_human}
-        try:
-            async with asyncio.timeout(_ANSWER_S):
-                seen = json.loads(await matches.evaluate_all(script("look"), asked) or "null")
-        except (Error, TimeoutError) as error:
-            self._raise_if_lasting(error, action)
-            seen = None
-        if not seen:
-            # Nothing is known, so not even a wait for something to go away may end.
-            return Sight(place=self.page.url, target=Target(visible=int(action.need == "hidden")))
-        self.clear_point = seen.pop("clear_point")
-        loaded = self.traffic.loaded.get(self.page)
-        first = loaded and loaded.request.redirected_from
-        return Sight(
-            **seen
-            | {
-                "place": self.page.url,
-                "alerts": seen["alerts"] + self.dialogs,
-                "fields": [Field(**field) for field in seen["fields"]],
-                "target": Target(**seen["target"]),
-                "status": (loaded and loaded.status) or 200,
-                "was_redirected": bool(first and urlsplit(first.url).path != urlsplit(self.page.url).path),
-            }
-        )
-
-    def _raise_if_lasting(self, error: Exception, action: Action) -> None:
-        if not self.is_alive or "crashed" in str(error):
-            self._is_started = False
-            message = Text("The browser closed. Resume the run to reopen it.", "浏览器已关闭。继续运行即可重新打开。")
-            raise StepError("BROWSER_CLOSED", message, transient=True)
-        if any(sign in str(error) for sign in ("while parsing", "not a valid", "InvalidSelector", "Unknown engine")):
-            message = Text(
-                f'{action.selector} is no selector ({reason(error)}). Try #total or role=button[name="OK"].',
-                f'{action.selector} 不是有效的选择器（{reason(error)}）。写法如 #total 或 role=button[name="保存"]。',
-            )
-            raise StepError("BAD_PROP", message)
 
     async def aim(self, action: Action) -> None:
         with contextlib.suppress(Error):
@@ -225,28 +139,7 @@ class Browser(Screen):
             raise UnsettledError("UI_NOT_READY" if is_slow else "BROWSER_FAILED", message, transient=is_slow) from None
         return result
 
-    async def _answer_dialog(self, dialog: Dialog) -> None:
-        plan = None
-        if dialog.type in ("confirm", "prompt"):
-            if self.was_taken_over:
-                self.open_dialog = dialog
-                return
-            plan, self.next_dialog = self.next_dialog or {"accept": False}, None
-            self.unexpected_dialog = None if "text" in plan else dialog.message
-        elif dialog.type == "alert":
-            self.dialogs.append(dialog.message)
-        with contextlib.suppress(Error):
-            await (
-                dialog.accept(plan["text"] if plan else None) if plan is None or plan["accept"] else dialog.dismiss()
-            )
-
-    async def close_dialog(self, accept: bool, text: str = "") -> None:
-        dialog, self.open_dialog = self.open_dialog, None
-        if dialog:
-            with contextlib.suppress(Error):
-                await (dialog.accept(text) if accept else dialog.dismiss())
-
-    async def picture(self, within_s: float = _ANSWER_S) -> bytes:
+    async def picture(self, within_s: float = ANSWER_S) -> bytes:
         """The tab as a JPEG, with nothing painted over. Quicker than Playwright's, which waits for fonts."""
         if not self._camera or self._camera[0] is not self.page:
             self._camera = self.page, await self.context.new_cdp_session(self.page)
@@ -258,7 +151,7 @@ class Browser(Screen):
     async def screenshot(self, path: Path, is_secret: IsSecret, whole_page: bool = False) -> None:
         frames = [frame for frame in self.page.frames if frame.url]
         is_plain = not whole_page and path.suffix == self.picture_suffix
-        async with asyncio.timeout(_ANSWER_S):
+        async with asyncio.timeout(ANSWER_S):
             # Most pages show no secret, so the plain picture is taken while they are searched for one.
             marked, plain = await asyncio.gather(
                 asyncio.gather(*(_mark(frame, is_secret) for frame in frames)),

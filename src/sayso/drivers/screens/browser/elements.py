@@ -7,21 +7,18 @@ import json
 import re
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from playwright.async_api import Error, Locator
 
 from sayso.drivers.screens.browser.paging import NEXT_PAGE
 from sayso.drivers.screens.browser.scripts import script
+from sayso.drivers.screens.browser.tabs import ENTER_FRAME, Tabs
 from sayso.drivers.screens.browser.views import PageElement
 from sayso.drivers.screens.screen import Action
 from sayso.flow.document import Effect
 
-if TYPE_CHECKING:
-    from sayso.drivers.screens.browser.browser import Browser
-
 MAX_ELEMENTS = 120
-ENTER_FRAME = " >> internal:control=enter-frame >> "
 
 _TYPED = {"textbox", "searchbox", "spinbutton"}
 _TICKED = {"checkbox", "radio", "switch"}
@@ -110,7 +107,7 @@ def _candidates(role: str, name: str, facts: dict[str, Any], by_content: bool) -
 
 
 async def describe(
-    browser: "Browser", element: Locator, role: str, name: str, frame: str = "", to_read: bool = False
+    browser: Tabs, element: Locator, role: str, name: str, frame: str = "", to_read: bool = False
 ) -> PageElement | None:
     """None if no selector matches this element alone."""
     facts = await element.evaluate(script("element"), timeout=10_000)
@@ -143,7 +140,7 @@ async def describe(
     )
 
 
-async def identify(browser: "Browser", element: Locator, frame: str = "", to_read: bool = False) -> PageElement | None:
+async def identify(browser: Tabs, element: Locator, frame: str = "", to_read: bool = False) -> PageElement | None:
     """As `describe`, for an element whose role and name are not known yet."""
     tree = await element.aria_snapshot_json(mode="ai", timeout=2000)
     root = tree[0] if len(tree) == 1 and isinstance(tree[0], dict) else {}
@@ -165,7 +162,7 @@ async def effect_of_enter(box: Locator, element: PageElement) -> Effect | None:
     return Effect.READ if searches or signs_in else Effect.IRREVERSIBLE
 
 
-async def looks_safe(browser: "Browser", action: Action) -> bool:
+async def looks_safe(browser: Tabs, action: Action) -> bool:
     """Whether a click or a key press only navigates, searches or signs in, going by the page."""
     with contextlib.suppress(Error):
         target = browser.element(action)
@@ -176,11 +173,11 @@ async def looks_safe(browser: "Browser", action: Action) -> bool:
     return False
 
 
-async def next_page_of(browser: "Browser") -> str | None:
+async def next_page_of(browser: Tabs) -> str | None:
     return next((each.next for each in await elements_of(browser) if each.next), None)
 
 
-async def settled_elements(browser: "Browser") -> list[PageElement]:
+async def settled_elements(browser: Tabs) -> list[PageElement]:
     """Once a page that draws itself by script has had time to."""
     deadline = time.monotonic() + _DRAWN_WITHIN_S
     while True:
@@ -201,12 +198,12 @@ def _walk(nodes: Any, frames: tuple[str, ...] = ()) -> Iterator[tuple[dict[str, 
             yield from _walk(node.get("children", []), (*frames, node["ref"]) if node["role"] == "iframe" else frames)
 
 
-async def frame_prefix(browser: "Browser", frame: Locator, outer: str) -> str:
+async def frame_prefix(browser: Tabs, frame: Locator, outer: str) -> str:
     described = await describe(browser, frame, "", "", outer)
     return f"{described.selector}{ENTER_FRAME}" if described else outer
 
 
-async def elements_of(browser: "Browser") -> list[PageElement]:
+async def elements_of(browser: Tabs) -> list[PageElement]:
     """In the order of the page. On a crowded one, links and the controls of table rows give way to the rest."""
     listed = list(_walk(await browser.matches("body").aria_snapshot_json(mode="ai", timeout=5000)))
     names = [node.get("name") for node, _ in listed]

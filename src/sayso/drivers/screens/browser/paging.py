@@ -4,18 +4,16 @@ import asyncio
 import contextlib
 import re
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from playwright.async_api import Error
 
 from sayso.drivers.screens.browser.scripts import script
+from sayso.drivers.screens.browser.tabs import Tabs
 from sayso.drivers.screens.screen import Action
 from sayso.drivers.screens.waiting import NotReadyError, do, until_ready
 from sayso.errors import StepError
 from sayso.text import Text
-
-if TYPE_CHECKING:
-    from sayso.drivers.screens.browser.browser import Browser
 
 MAX_PAGES = 2000
 NEXT_PAGE = re.compile(r"^\W*(next( page)?|下一?页|后一?页)\W*$", re.IGNORECASE)
@@ -26,7 +24,7 @@ _ITEMS = """(found, name) => ({header: [], rows: found
   .map(e => [name ? e.getAttribute(name) : (e.innerText ?? e.textContent).trim()])})"""
 
 
-async def read_all(browser: "Browser", action: Action, within_s: float) -> dict[str, Any]:
+async def read_all(browser: Tabs, action: Action, within_s: float) -> dict[str, Any]:
     """The `header`, the `rows` of every page, and how many `pages` there were."""
     following, most = action.options.get("next"), action.options.get("max_pages")
     page = await _page_after(browser, action, None, within_s)
@@ -45,7 +43,7 @@ async def read_all(browser: "Browser", action: Action, within_s: float) -> dict[
     return {"header": header, "rows": rows, "pages": pages}
 
 
-async def _page_after(browser: "Browser", action: Action, before: Any, within_s: float) -> Any:
+async def _page_after(browser: Tabs, action: Action, before: Any, within_s: float) -> Any:
     began = time.monotonic()
     while True:
         sight = await until_ready(browser, action, within_s)
@@ -67,14 +65,14 @@ async def _page_after(browser: "Browser", action: Action, before: Any, within_s:
         await asyncio.sleep(0.05)
 
 
-async def _extract(browser: "Browser", action: Action) -> Any:
+async def _extract(browser: Tabs, action: Action) -> Any:
     found = browser.element(action)
     if action.options.get("is_table"):
         return await found.evaluate(script("table"))
     return await found.evaluate_all(_ITEMS, action.options.get("attribute"))
 
 
-async def _has_more(browser: "Browser", following: str, is_first: bool) -> bool:
+async def _has_more(browser: Tabs, following: str, is_first: bool) -> bool:
     looking = Action("wait", following)
     with contextlib.suppress(Error):
         await browser.page.wait_for_load_state("domcontentloaded")

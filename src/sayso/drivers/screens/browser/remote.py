@@ -3,25 +3,23 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from playwright.async_api import Error, Locator
 
 from sayso.drivers.screens.browser.elements import frame_prefix, identify
 from sayso.drivers.screens.browser.scripts import script
+from sayso.drivers.screens.browser.tabs import Tabs
 from sayso.drivers.screens.browser.views import Gesture, PageElement
 from sayso.drivers.screens.screen import Action
 from sayso.drivers.screens.waiting import WAIT_S
-
-if TYPE_CHECKING:
-    from sayso.drivers.screens.browser.browser import Browser
 
 _PICKED = "[data-sayso-picked]"
 _SELECT_AT = """e => e.localName === 'select' && !e.disabled && !e.multiple && e.size < 2
   ? [...e.options].filter(option => !option.disabled).map(option => option.label) : null"""
 
 
-async def _locate(browser: "Browser", x: float | None, y: float | None, to_read: str | None) -> str | None:
+async def _locate(browser: Tabs, x: float | None, y: float | None, to_read: str | None) -> str | None:
     """Mark an element, and give the path of frames that leads to it."""
     prefix, point = "", {"x": x, "y": y}
     while True:
@@ -35,7 +33,7 @@ async def _locate(browser: "Browser", x: float | None, y: float | None, to_read:
 
 
 async def element_at(
-    browser: "Browser", x: float | None, y: float | None, to_read: Literal["text", "table"] | None = None
+    browser: Tabs, x: float | None, y: float | None, to_read: Literal["text", "table"] | None = None
 ) -> PageElement | None:
     """With no point, the element that has the cursor. Its selector starts at the page, whatever the frame."""
     frame, browser.frame = browser.frame, None
@@ -51,7 +49,7 @@ async def element_at(
 
 
 class Remote:
-    def __init__(self, browser: "Browser") -> None:
+    def __init__(self, browser: Tabs) -> None:
         self._browser = browser
         self.lock = asyncio.Lock()
         # A drop-down list opens outside the page, where no picture shows it, so the app offers its options.
