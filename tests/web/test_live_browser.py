@@ -117,6 +117,27 @@ def test_a_changed_page_is_mended_by_approval_or_by_picking(space, page, remote)
     assert not remote.calls_to("/sent")
 
 
+def test_a_renamed_button_is_chosen_on_the_screenshot_or_with_the_picker(space, page, remote):
+    remote.routes["/"] = "<form><button>Save as draft</button> <button>Submit</button></form><b onclick=''>Post</b>"
+    workflows.save(space, line(opens(remote.url + "/"), clicks("text='Save'", timeout_s=0.5), name="orders"))
+    failed = runs.wait(space, runs.start(space, workflows.pin_saved(space, "orders"), {}, consent=True))
+    page.goto(f"/runs/{failed.run_id}")
+    save = page.get_by_role("button", name="Approve and save")
+    expect(save).to_be_disabled()
+    page.get_by_role("button", name="Pick another on the page").click()
+    expect(page.get_by_alt_text("The browser's page")).to_be_visible()
+    click_on(space, page, "b")
+    page.get_by_role("button", name="Use this element").click()
+    expect(page.get_by_role("radio", name="Picked on the page")).to_be_checked()
+    page.get_by_role("button", name="Submit").click()
+    expect(page.get_by_role("radio", name="Submit")).to_be_checked()
+    save.click()
+    expect(page.get_by_text("Saved as a new version")).to_be_visible()
+    assert (
+        workflows.pin_saved(space, "orders").document(space).nodes[1].props["selector"] == 'role=button[name="Submit"]'
+    )
+
+
 def test_a_repair_is_not_saved_over_a_version_made_since_the_run(space, page, remote):
     remote.routes["/"] = "<button>Save order</button>"
     flow = line(opens(remote.url + "/"), clicks("text='Save'", timeout_s=0.5), name="orders")

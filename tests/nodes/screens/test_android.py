@@ -93,3 +93,13 @@ def test_the_preflight(run, phone):
     assert codes(run(line(step("open", "android_open", package="com.example.other")))) == ["APP_NOT_FOUND"]
     phone.device.info = {"screenOn": False}
     assert codes(run(line(OPEN))) == ["DEVICE_NOT_READY"]
+
+
+def test_a_form_that_a_person_sent_with_the_code_is_not_tapped_again(run, answer, phone):
+    phone.text, shown = "A-1", phone._hierarchy
+    code = '<node class="android.widget.EditText" hint="短信验证码" text="短信验证码" bounds="[0,300][400,400]"/>'
+    phone.device.dump_hierarchy.side_effect = lambda: shown().replace("</hierarchy>", f"{code}</hierarchy>")
+    asking = run(line(OPEN, SEND), consent=True)
+    assert codes(asking) == ["CAPTCHA_NEED_HUMAN"]
+    phone.text, phone.sent, code = "", ["A-1"], ""
+    assert (codes(answer(asking, "done")), phone.sent) == (["OUTCOME_UNKNOWN"], ["A-1"])

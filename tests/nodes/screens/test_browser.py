@@ -135,6 +135,15 @@ def test_a_changed_page_stops_and_a_selector_is_proposed(space, run, remote):
     assert [call.method for call in remote.calls_to("/")] == ["GET"]
 
 
+def test_a_renamed_button_with_a_rival_is_left_to_a_person_to_choose(space, run, remote):
+    remote.routes["/"] = "<a href=/help>Help</a><form><button>Save as draft</button><button>Submit</button></form>"
+    result = run(line(opens(remote.url + "/"), clicks('role=button[name="Save"]', timeout_s=0.5)), consent=True)
+    choices = pages.repair_choices(space, result.run_id)
+    assert [each.name for each in choices.candidates if each.box] == ["Save as draft", "Submit", "Help"]
+    assert choices.picture in result.artifacts.screenshots
+    assert (choices.likeliest, pages.propose_repair(space, result.run_id)) == (None, None)
+
+
 def test_a_typed_secret_is_in_no_picture_and_no_file(space, run, remote, home):
     secrets.put(space.store, "key", "tangerine-sesame")
     remote.routes["/"] = """<input id=box style="position:fixed;left:0;top:0;width:200px;height:50px">

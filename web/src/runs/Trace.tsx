@@ -29,7 +29,11 @@ const NOTES: Record<string, string> = {
   settled_by: t("Settled by", "判定方"),
   verify: t("Verification", "核验结果"),
   done_by_run: t("Already done by run", "已由此运行完成"),
+  pages: t("Pages read", "读取页数"),
+  dialogs: t("Pop-ups", "弹窗"),
+  done_by_person: t("Done by a person", "由人工完成"),
 };
+const SHOWN_ELSEWHERE = ["candidates", "proposal", "doubt"];
 
 /** Notes hold Sayso's own words in both languages. */
 function worded(value: unknown): unknown {
@@ -128,7 +132,7 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
     .slice(0, error ? -1 : undefined)
     .map(({ message }) => message);
   const notes = Object.entries({ ...step.notes, attempts: earlier.length ? earlier : "" }).filter(
-    ([, value]) => value !== "",
+    ([name, value]) => value !== "" && !SHOWN_ELSEWHERE.includes(name),
   );
   return (
     <div className="stack trace-details">

@@ -22,6 +22,15 @@ function leadingTo(document: FlowDocument, id: string): FlowNode[] {
   });
 }
 
+const PURPOSES: Record<string, "text" | "table"> = {
+  browser_read: "text",
+  browser_read_list: "text",
+  browser_wait: "text",
+  browser_read_table: "table",
+};
+
+export const purposeOf = (node: FlowNode, isNextPage: boolean) => (!isNextPage && PURPOSES[node.type]) || "click";
+
 type Props = {
   document: FlowDocument;
   node: FlowNode;

@@ -1,43 +1,91 @@
+import { Crosshair } from "lucide-react";
+import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
+import { type FlowDocument, indexOf } from "@/editor/core/document";
 import { workflowPath } from "@/library/paths";
+import { fileUrl } from "@/runs/RunFiles";
 import { t } from "@/text";
-import { Button, Notice } from "@/ui";
+import { Button, Card } from "@/ui";
+import { Candidates } from "./Candidates";
+import { Picker, purposeOf } from "./Picker";
 
-/** The selector that a changed page seems to want. It is used only once a person saves it. */
+/** What a step that met a changed page could use instead. Nothing changes until a person chooses. */
 export function RepairOffer({ result }: { result: Schemas["Result"] }) {
+  const params = { path: { run_id: result.run_id } };
+  const choices = useApi("get", "/api/runs/{run_id}/repair-choices", { params }).data;
+  const document = useApi("get", "/api/runs/{run_id}/document", { params }).data as FlowDocument | undefined;
+  if (!choices || !document) return null;
+  return <Choosing key={`${choices.node} ${choices.old}`} result={result} choices={choices} document={document} />;
+}
+
+type Props = { result: Schemas["Result"]; choices: Schemas["RepairChoices"]; document: FlowDocument };
+
+function Choosing({ result, choices, document }: Props) {
+  const { run_id, workflow, version } = result;
   const navigate = useNavigate();
-  const repair = useApi("get", "/api/runs/{run_id}/repair", { params: { path: { run_id: result.run_id } } }).data;
+  const [chosen, setChosen] = useState(choices.likeliest);
+  const [candidates, setCandidates] = useState(choices.candidates);
+  const [isPicking, setPicking] = useState(false);
+  const node = indexOf(document).get(choices.node)?.node;
+  const repaired = async () => {
+    const params = { path: { run_id }, query: { selector: chosen } };
+    return (await must(api.GET("/api/runs/{run_id}/repair", { params })))?.document ?? {};
+  };
   const save = useAct(
-    (document: Record<string, unknown>) =>
-      must(
-        api.PUT("/api/workflows/{name}", {
-          params: { path: { name: result.workflow }, query: { base: result.version, note: repair?.new } },
-          body: document,
-        }),
-      ),
+    async () => {
+      const params = { path: { name: workflow }, query: { base: version, note: chosen ?? undefined } };
+      return must(api.PUT("/api/workflows/{name}", { params, body: await repaired() }));
+    },
     { done: t("Saved as a new version", "已保存为新版本") },
   );
-  if (!repair || save.isSuccess) return null;
-  const edit = () =>
-    navigate(workflowPath(result.version ? result.workflow : null), {
-      state: { document: repair.document, base: result.version },
-    });
+  const edit = useAct(repaired, {
+    onSuccess: (document) => navigate(workflowPath(version ? workflow : null), { state: { document, base: version } }),
+  });
+  const take = (selector: string) => {
+    if (!candidates.some((each) => each.selector === selector)) {
+      setCandidates([...candidates, { selector, name: t("Picked on the page", "在页面上选取的元素"), box: null }]);
+    }
+    setChosen(selector);
+    setPicking(false);
+  };
+  if (save.isSuccess) return null;
   return (
-    <Notice tone="warn" title={t("The page has changed", "页面已变化")}>
-      <div className="stack">
-        <p>{repair.message}</p>
-        <div className="row">
-          {result.version && (
-            <Button small kind="primary" busy={save.isPending} onClick={() => save.mutate(repair.document)}>
-              {t("Approve and save", "同意并保存")}
-            </Button>
-          )}
-          <Button small onClick={edit}>
-            {t("Open in the editor", "在编辑器中打开")}
+    <Card className="stack">
+      <h2>{t("The page has changed", "页面已变化")}</h2>
+      <p>
+        {t(`“${choices.name}” cannot find `, `“${choices.name}”找不到 `)}
+        <code>{choices.old}</code>
+        {t(". Choose the element to use instead.", "。请选择改用哪个元素。")}
+      </p>
+      <Candidates
+        picture={choices.picture && fileUrl(run_id, choices.picture)}
+        candidates={candidates}
+        chosen={chosen}
+        onChoose={setChosen}
+      />
+      <div className="row">
+        {version && (
+          <Button kind="primary" disabled={!chosen} busy={save.isPending} onClick={() => save.mutate()}>
+            {t("Approve and save", "同意并保存")}
           </Button>
-        </div>
+        )}
+        <Button icon={Crosshair} onClick={() => setPicking(true)}>
+          {t("Pick another on the page", "在页面上另选")}
+        </Button>
+        <Button disabled={!chosen} busy={edit.isPending} onClick={() => edit.mutate()}>
+          {t("Open this change in the editor", "在编辑器中查看此修改")}
+        </Button>
       </div>
-    </Notice>
+      {isPicking && node && (
+        <Picker
+          document={document}
+          node={node}
+          purpose={purposeOf(node, choices.prop === "next")}
+          onPick={take}
+          onClose={() => setPicking(false)}
+        />
+      )}
+    </Card>
   );
 }

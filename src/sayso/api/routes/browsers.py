@@ -88,6 +88,12 @@ def forget_browser_profile(name: str, space: Space, actor: Builder) -> None:
 
 
 @router.get("/runs/{run_id}/repair")
-def get_run_repair(run_id: str, space: Space, actor: Builder) -> pages.Repair | None:
-    """A proposed selector, if the run stopped at a changed page. Saving its document approves it."""
-    return pages.propose_repair(space, run_id)
+def get_run_repair(run_id: str, space: Space, actor: Builder, selector: str | None = None) -> pages.Repair | None:
+    """The document with `selector`, or a proposed one, if the run stopped at a changed page. Saving it approves it."""
+    return pages.propose_repair(space, run_id, selector)
+
+
+@router.get("/runs/{run_id}/repair-choices")
+def get_run_repair_choices(run_id: str, space: Space, actor: Builder) -> pages.RepairChoices | None:
+    """The elements that a stale selector may have meant, and where they are on the run's screenshot."""
+    return pages.repair_choices(space, run_id)

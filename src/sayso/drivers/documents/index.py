@@ -125,7 +125,7 @@ def put_vectors(store: Store, document: str, embedder: str, vectors: list[list[f
 
 
 def by_words(store: Store, names: Sequence[str], query: str, limit: int) -> list[Place]:
-    """Ranked by BM25."""
+    """Ranked by BM25. Not by bm25s, whose index is rebuilt whole for each document and is not shared by a fleet."""
     within = documents.c.knowledge.in_(names)
     wanted = postings.c.term.in_(terms.of_query(query)[:MAX_QUERY_TERMS])
     with store.read() as db:

@@ -7,6 +7,7 @@ of a heading or stand in an alert, and otherwise only on a short screen where th
 import re
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 from sayso.drivers.screens.screen import Action, Sight
 from sayso.text import Text
@@ -47,6 +48,8 @@ _SIGN_IN_DEMAND = _any_of(
     r"(log|sign) ?in to continue|(登录|会话)(状态|信息)?已?(过期|失效|超时)|请(重新|先|扫码)登录",
 )
 _SIGN_IN = _any_of(r"(log|sign).?(in|on)|登\s?[录錄陆]")
+_SIGN_OUT = _any_of(r"(log|sign).?(out|off)|退出|注销|登出")
+_SIGN_IN_PATH = _any_of(r"/((log|sign)[_-]?(in|on)|sso|authorize)\b")
 _SIGN_IN_SELECTOR = _any_of(_SIGN_IN.pattern, r"user|pass|pwd|account|e-?mail|用户|账[号户]|密码")
 _OTHER_WAY_IN = _any_of(r"password|密码|cancel|取消|cookie")
 _RATE_LIMIT = _any_of(
@@ -80,6 +83,13 @@ _CHALLENGE = Text(
     "页面要求进行只能由本人完成的验证（如验证码、短信码、人脸或 U 盾）。",
 )
 _LOGIN = Text("The system wants someone to sign in.", "系统要求登录，或登录已过期。")
+SIGNED_OUT = Obstacle(
+    "REQUIRE_LOGIN",
+    Text(
+        "The system answered this step by asking to sign in, so it probably did not go through.",
+        "执行该步骤时系统要求重新登录，因此很可能没有提交成功。",
+    ),
+)
 RATE_LIMITED = Obstacle(
     "RATE_LIMITED",
     Text(
@@ -105,6 +115,24 @@ PERMISSION_DENIED = Obstacle(
 def asks_for_code(hint: str) -> bool:
     """Whether a box with this label is for a captcha or a one-time code."""
     return bool(_CODE_FIELD.search(hint))
+
+
+def is_signing_in(sight: Sight) -> bool:
+    """Whether the action's element belongs to a sign-in form."""
+    is_beside_password = any(field.is_password and field.is_beside_target for field in sight.fields)
+    return is_beside_password or bool(_SIGN_IN.search(sight.target.text))
+
+
+def signs_in_or_out(sight: Sight, action: Action) -> bool:
+    return is_signing_in(sight) or bool(_SIGN_OUT.search(f"{sight.target.text} {action.selector}"))
+
+
+def is_sign_in_address(url: str) -> bool:
+    return bool(_SIGN_IN_PATH.search(urlsplit(url).path))
+
+
+def demands_sign_in(sight: Sight) -> bool:
+    return _login(sight, Action("wait")) is True
 
 
 def obstacle_in(sight: Sight, action: Action, is_ready: bool) -> Obstacle | None:

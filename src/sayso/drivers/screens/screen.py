@@ -95,5 +95,9 @@ class Screen(ABC):
     async def screenshot(self, path: Path, is_secret: IsSecret) -> None:
         """Save a picture in which each text that `is_secret` is painted over."""
 
+    async def was_signed_out(self, since: float) -> bool:
+        """Whether what was done since that moment was answered with a demand to sign in."""
+        return False
+
     async def aim(self, action: Action) -> None:  # noqa: B027
         """Bring the pointer to the action's element, where there is a pointer."""

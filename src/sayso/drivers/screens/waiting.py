@@ -38,9 +38,10 @@ class NotReadyError(StepError):
 
 
 class BlockedError(StepError):
-    def __init__(self, obstacle: Obstacle, was_ready: bool = False) -> None:
+    def __init__(self, obstacle: Obstacle, was_ready: bool = False, sight: Sight | None = None) -> None:
         super().__init__(obstacle.code, obstacle.message, halts=obstacle.halts)
         self.was_ready = was_ready
+        self.sight = sight or Sight()
 
 
 async def until_ready(screen: Screen, action: Action, within_s: float) -> Sight:
@@ -55,7 +56,7 @@ async def until_ready(screen: Screen, action: Action, within_s: float) -> Sight:
         obstacle = obstacle_in(sight, action, is_ready=lack is None)
         blocked_since = (blocked_since or now) if obstacle and obstacle.is_certain else None
         if obstacle and (is_over or (blocked_since and (obstacle.halts or now - blocked_since >= _OBSTACLE_STAYS_S))):
-            raise BlockedError(obstacle, was_ready=lack is None)
+            raise BlockedError(obstacle, was_ready=lack is None, sight=sight)
         if lack and is_over:
             raise NotReadyError(lack + Text(f"Waited {within_s:g} s.", f"已等待 {within_s:g} 秒。"), sight, action)
         if not (lack or obstacle) and (is_over or now - began > _EMPTY_FOR_S or not _is_blank(action, sight.target)):

@@ -32,6 +32,17 @@ async def browser_read(props: forms.ReadProps, step: Step) -> str:
     return text
 
 
+def _note_pages(step: Step, read: dict[str, Any]) -> None:
+    step.note(pages=read["pages"])
+    if read["has_more"]:
+        count = len(read["rows"])
+        message = Text(
+            f'Only {count:,} rows were read, and the page offers more. Set "Next page" to read them all.',
+            f"只读取了 {count:,} 行，页面上还有更多。如需全部读取，请设置“下一页”。",
+        )
+        step.warn("MORE_PAGES", message)
+
+
 def _named_columns(site: Site) -> Shape:
     names = site.node.props.get("columns")
     is_known = isinstance(names, list) and names and all(isinstance(name, str) and "{" not in name for name in names)
@@ -48,7 +59,7 @@ def _named_columns(site: Site) -> Shape:
 )
 async def browser_read_table(props: forms.TableProps, step: Step) -> Table:
     read = await browse(step, props.action(), f"Reading the table {props.selector}", f"正在读取表格 {props.selector}")
-    step.note(pages=read["pages"])
+    _note_pages(step, read)
     if props.columns:
         read["header"], read["rows"] = props.columns, [row[: len(props.columns)] for row in read["rows"]]
     return await asyncio.to_thread(_stored, step, read["header"], read["rows"], props)
@@ -89,7 +100,7 @@ def _stored(step: Step, header: list[str], rows: list[list[str]], props: forms.T
 )
 async def browser_read_list(props: forms.ListProps, step: Step) -> list[Any]:
     read = await browse(step, props.action(), f"Reading the list {props.selector}", f"正在读取列表 {props.selector}")
-    step.note(pages=read["pages"])
+    _note_pages(step, read)
     return [row[0] for row in read["rows"]]
 
 

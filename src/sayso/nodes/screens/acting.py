@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from itertools import count
 from typing import Any, NoReturn
 
+from sayso.drivers.screens.obstacles import SIGNED_OUT, signs_in_or_out
 from sayso.drivers.screens.screen import Action, Screen, Sight
 from sayso.drivers.screens.waiting import WAIT_S, BlockedError, NotReadyError, prepare
 from sayso.flow.questions import Question
@@ -35,7 +37,7 @@ async def act(step: Step, screen: Screen, action: Action, line: Text) -> Any:
     key = f"{screen.family}:in_flight"
     in_flight = step.recall(key)
     is_verifying = bool(in_flight) and in_flight["node"] == step.node.id and action.only_looks
-    async with screen.lock, handling_trouble(step, screen, may_ask=not is_verifying):
+    async with screen.lock, handling_trouble(step, screen, may_ask=not is_verifying), _minding_the_form(step, screen):
         result = await attempt(
             step, screen, action, None, lambda sight: step.keep(key, {"node": step.node.id, "text": sight.text})
         )
@@ -77,11 +79,18 @@ async def attempt(
         if before_claim:
             before_claim(sight)
         await step.claim()
+    began, may_be_signed_out = time.monotonic(), is_irreversible and not signs_in_or_out(sight, action)
     try:
         result = await screen.perform(action, within_s, is_irreversible)
+    except StepError as error:
+        if may_be_signed_out and error.code == "HTTP_ERROR":
+            await _hand_over_if_signed_out(step, screen, began)
+        raise
     finally:
         if not action.only_looks:
             screen.pace.acted()
+    if may_be_signed_out:
+        await _hand_over_if_signed_out(step, screen, began)
     if is_irreversible:
         await show(step, screen, "after")
     return result
@@ -92,10 +101,39 @@ async def _done_by_person(step: Step, screen: Screen) -> None:
     screen.left_to_person = None
     step.note(done_by_person=True)
     if step.effect is Effect.IRREVERSIBLE:
-        await step.claim()
-        raise UnsettledError(
-            "UI_NOT_READY", Text("The screen moved on while a person had it.", "人工接管期间页面已跳转。")
-        )
+        await leave_unsettled(step)
+
+
+async def leave_unsettled(step: Step) -> NoReturn:
+    """A person may have done this irreversible step, so it goes to `verify` or a question."""
+    await step.claim()
+    message = Text("It may have been submitted while a person had the screen.", "人工接管期间可能已经提交。")
+    raise UnsettledError("UI_NOT_READY", message)
+
+
+async def _hand_over_if_signed_out(step: Step, screen: Screen, since: float) -> None:
+    """The step stays claimed, so once someone has signed in it is verified or asked about."""
+    if await screen.was_signed_out(since):
+        step.note(doubt=SIGNED_OUT.message.to_json())
+        raise BlockedError(SIGNED_OUT)
+
+
+@contextlib.asynccontextmanager
+async def _minding_the_form(step: Step, screen: Screen) -> AsyncIterator[None]:
+    """With no requests to watch, a box that was emptied during a hand-over is the sign that its form was sent."""
+    key = f"{screen.family}:filled"
+    if (filled := step.recall(key)) and step.effect is Effect.IRREVERSIBLE:
+        step.keep(key, None)
+        sight = await screen.look(Action("wait"))
+        if sum(not field.is_empty for field in sight.fields) < filled:
+            step.keep(f"{screen.family}:in_flight", {"node": step.node.id, "text": step.mask(sight.text)})
+            await leave_unsettled(step)
+    try:
+        yield
+    except BlockedError as blocked:
+        if blocked.was_ready and not blocked.halts and step.effect is Effect.IRREVERSIBLE:
+            step.keep(key, sum(not field.is_empty for field in blocked.sight.fields))
+        raise
 
 
 @contextlib.asynccontextmanager

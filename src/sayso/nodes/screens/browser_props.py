@@ -179,7 +179,10 @@ class PagedProps(ElementProps):
         "下一页",
         None,
         widget="selector",
-        help=Text("Clicked until it is gone or disabled.", "反复点击，直到它消失或不可用。"),
+        help=Text(
+            'The "Next" or "Load more" button. It is clicked until the end.',
+            "“下一页”或“加载更多”按钮，会一直点到最后。",
+        ),
     )
     max_pages: int | None = prop("Only the first pages", "最多读取页数", None, ge=1)
 

@@ -4,17 +4,19 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Any
 
-from sayso.drivers.screens.browser import profiles
+from sayso.drivers.screens.browser import profiles, repairs
 from sayso.drivers.screens.browser.browser import Browser
-from sayso.drivers.screens.browser.elements import elements_of, likeliest
+from sayso.drivers.screens.browser.elements import elements_of
 from sayso.drivers.screens.browser.helpers import Helpers
 from sayso.drivers.screens.obstacles import Obstacle
 from sayso.drivers.screens.screen import Action, Sight
 from sayso.drivers.screens.waiting import WAIT_S, BlockedError, NotReadyError, do, until_ready
 from sayso.nodes import Effect, Step, StepError, Text, UnsettledError
-from sayso.nodes.screens.acting import attempt, handling_trouble, patience_s, refuse_stale
+from sayso.nodes.screens import handover
+from sayso.nodes.screens.acting import attempt, handling_trouble, leave_unsettled, patience_s, refuse_stale
 from sayso.nodes.screens.trail import Trail
 
 _REDO_WAIT_S = 10
@@ -30,6 +32,10 @@ _NO_PAGE = Text(
 )
 
 
+def _form_key(step: Step) -> str:
+    return f"browser:form:{step.idempotency_key}"
+
+
 class Visit:
     """A browser with the trail of what was done in it."""
 
@@ -39,6 +45,7 @@ class Visit:
         # How many of the trail's actions the page has been through; None if it is not even at the trail's address.
         self._redone: int | None = None
         self._is_reopened = False
+        self.idle_since = time.monotonic()
 
     async def open(self, step: Step, action: Action, profile: str | None, video: bool) -> Sight:
         browser, trail = self.browser, self.trail
@@ -61,7 +68,7 @@ class Visit:
                 [step.node.id, step.node.type],
             )
             self._redone, self._is_reopened = 0, False
-        trail.opened_by = None
+        trail.opened_by, trail.place = None, browser.page.url
         try:
             sight = await until_ready(browser, Action("wait"), patience_s(step))
         except BlockedError as blocked:
@@ -77,6 +84,8 @@ class Visit:
     async def act(self, step: Step, action: Action) -> Any:
         browser, trail = self.browser, self.trail
         await self._catch_up(step)
+        if step.effect is Effect.IRREVERSIBLE:
+            await self._make_sure_of_form(step)
         began, key = time.monotonic(), step.idempotency_key
         turns_pages = bool(action.options.get("next"))
         if turns_pages:
@@ -102,7 +111,8 @@ class Visit:
             if trail.in_flight == key and step.effect is Effect.IRREVERSIBLE:
                 # Whatever the page shows now, another try needs the form as it was.
                 self._redone = None if browser.traffic.since(began) else self._redone
-                trail.in_flight = key if isinstance(error, UnsettledError) else None
+                is_handed_over = isinstance(error, BlockedError) and not error.halts
+                trail.in_flight = key if isinstance(error, UnsettledError) or is_handed_over else None
                 trail.keep(step)
             raise
         if action.verb == "read":
@@ -110,6 +120,22 @@ class Visit:
         if turns_pages or not action.only_looks:
             await self._record(step, action, began)
         return result
+
+    async def _make_sure_of_form(self, step: Step) -> None:
+        """Before a submission: nobody has made it already, and the page holds what is to be sent."""
+        trail = self.trail
+        if trail.may_be_sent:
+            trail.may_be_sent, self.browser.left_to_person = False, None
+            trail.in_flight, trail.last_node = step.idempotency_key, [step.node.id, step.node.type]
+            trail.keep(step)
+            await leave_unsettled(step)
+        if step.node.verify and not trail.form and (sent := Trail.recall(step, _form_key(step))):
+            # It was sent before, and a person has said that it did not go through.
+            trail.url, trail.actions, trail.is_too_long = sent.url, sent.actions, sent.is_too_long
+            trail.is_form_lost = True
+        if trail.is_form_lost:
+            trail.is_form_lost, self._redone = False, None
+            await self._catch_up(step)
 
     async def read_elsewhere(self, step: Step, action: Action, url: str) -> Any:
         """Read in a tab of its own, which leaves the run's page as it is."""
@@ -138,6 +164,8 @@ class Visit:
         loaded = browser.traffic.loaded.get(browser.page)
         arrived = loaded if loaded and loaded.began >= began else None
         if step.effect is Effect.IRREVERSIBLE:
+            if step.node.verify:
+                replace(trail, state=None, text_before="").keep(step, _form_key(step))
             # Loading the address that the click itself asked for could do the thing again. A redirect's is safe.
             if arrived and not arrived.writes and arrived.request.redirected_from:
                 trail.restart(browser.page.url, None, is_whole=False)
@@ -151,7 +179,7 @@ class Visit:
             trail.add(action)
         if browser.dialogs:
             step.note(dialogs=browser.dialogs)
-        trail.last_node = [step.node.id, step.node.type]
+        trail.last_node, trail.place = [step.node.id, step.node.type], browser.page.url
         self._redone, self._is_reopened = len(trail.actions), False
         trail.keep(step)
 
@@ -160,7 +188,7 @@ class Visit:
         if trail.in_flight not in (None, step.idempotency_key) and not is_verifying:
             # The run has gone on, so that click did happen, and its form must not be filled in again.
             trail.actions, trail.in_flight, trail.is_whole = trail.actions[: trail.before_form], None, False
-            self._redone = self._redone and len(trail.actions)
+            trail.is_form_lost, self._redone = False, self._redone and len(trail.actions)
         if not browser.is_alive:
             await browser.start(trail.profile, trail.state)
             self._redone, self._is_reopened = None, True
@@ -172,17 +200,29 @@ class Visit:
     async def take_back(self, step: Step) -> None:
         """Go on from where a person has left the browser."""
         browser, trail = self.browser, self.trail
-        browser.remote = None
-        if not (browser.was_taken_over and browser.is_alive):
+        browser.remote, watch = None, trail.watch
+        if not await handover.look_over(step, browser, trail, self.idle_since):
             return
-        await browser.close_dialog(accept=False)
-        browser.was_taken_over, trail.state = False, await browser.snapshot()
-        loaded = browser.traffic.loaded.get(browser.page)
-        # Nobody knows what the person's own clicks did, so only a redirect's address is safe to load again.
-        if self._redone is not None and loaded and loaded.request.redirected_from and browser.page.url != trail.url:
-            trail.restart(browser.page.url, browser.frame, is_whole=False)
-            self._redone = len(trail.actions)
+        browser.was_taken_over = False
+        if browser.is_alive:
+            trail.state, loaded = await browser.snapshot(), browser.traffic.loaded.get(browser.page)
+            was_redirected = loaded and loaded.began >= self.idle_since and loaded.request.redirected_from
+            if trail.is_form_lost and watch == "the form's page":
+                trail.is_form_lost, self._redone = False, None
+            elif (
+                self._redone is not None and was_redirected and not trail.is_form_lost and browser.page.url != trail.url
+            ):
+                # Nobody knows what the person's own clicks did, so only a redirect's address is safe to load again.
+                trail.restart(browser.page.url, browser.frame, is_whole=False)
+                self._redone = len(trail.actions)
         trail.keep(step)
+        await handover.forget_takeover(step)
+
+    def hand_over(self, step: Step, blocked: BlockedError) -> None:
+        self.trail.watch = handover.what_to_watch(step, self.trail, blocked)
+        if self.trail.watch != "nothing":
+            self.trail.text_before = blocked.sight.text
+        self.trail.keep(step)
 
     async def _redo(self, wanted: int) -> None:
         browser, trail = self.browser, self.trail
@@ -209,9 +249,15 @@ class Visit:
         with contextlib.suppress(Exception):
             async with asyncio.timeout(_REDO_WAIT_S):
                 elements = await elements_of(self.browser)
-            if found := likeliest(error.action, elements):
+                offered = await repairs.located(self.browser, repairs.candidates(error.action, elements))
+            if offered:
+                step.note(candidates={"old": error.action.selector, "found": [each.model_dump() for each in offered]})
+            if found := repairs.likeliest(error.action, elements):
                 step.note(proposal={"old": error.action.selector, "new": found.selector})
                 error.explain(Text(f"Did you mean {found.selector}?", f"是不是指 {found.selector}？"))
+            elif offered:
+                names = [each.name or each.selector for each in offered]
+                error.explain(Text(f"It could be one of: {', '.join(names)}.", f"可能是其中之一：{'、'.join(names)}。"))
 
 
 @contextlib.asynccontextmanager
@@ -234,7 +280,14 @@ async def visiting(step: Step, line: Text, profile: str | None = None, opens: bo
     step.progress(line)
     async with visit.browser.lock, handling_trouble(step, visit.browser, may_ask=not visit.is_verifying(step)):
         await visit.take_back(step)
-        yield visit
+        try:
+            yield visit
+        except BlockedError as blocked:
+            if not (blocked.halts or visit.is_verifying(step)):
+                visit.hand_over(step, blocked)
+            raise
+        finally:
+            visit.idle_since = time.monotonic()
 
 
 async def browse(step: Step, action: Action, line: Text) -> Any:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from sayso.drivers.screens.browser.takeovers import TAKEOVERS, Takeover
 from sayso.drivers.screens.browser.views import OPEN, Gesture, PageElement
 from sayso.drivers.screens.pace import Pace
 from sayso.errors import ConflictError, NotFoundError, RequestError
@@ -182,6 +183,9 @@ def steer(space: Workspace, actor: Actor, id: str, gestures: list[Gesture]) -> N
             "Give an address that starts with http:// or https://.", "请填写以 http:// 或 https:// 开头的网址。"
         )
         raise RequestError("BAD_INPUT", message)
+
+    if gestures and id not in _windows and not browser.was_taken_over:
+        TAKEOVERS.put(space.store, id, Takeover(by=actor.name))
 
     async def do() -> None:
         remote = _remote(browser, id)

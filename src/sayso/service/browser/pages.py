@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ValidationError
 
 from sayso.drivers.screens.browser import profiles
-from sayso.drivers.screens.browser.views import PageElement, PageView
+from sayso.drivers.screens.browser.views import Candidate, PageElement, PageView
 from sayso.drivers.screens.screen import Action
 from sayso.drivers.screens.waiting import BlockedError, NotReadyError, do, until_ready
 from sayso.drivers.tables import StoredTables
@@ -45,6 +45,17 @@ class Repair(BaseModel):
     message: str
     # The run's document with the new selector in it.
     document: dict[str, Any]
+
+
+class RepairChoices(BaseModel):
+    node: str
+    name: str
+    prop: str
+    old: str
+    # The run's screenshot on which the candidates' boxes lie.
+    picture: str | None
+    candidates: list[Candidate]
+    likeliest: str | None
 
 
 @asynccontextmanager
@@ -168,8 +179,8 @@ def inspect_page(space: Workspace, nodes: list[dict[str, Any]]) -> PageView:
     return space.runner.submit(inspect()).result()
 
 
-def propose_repair(space: Workspace, run_id: str) -> Repair | None:
-    """A new selector for the step at which a run met a changed page. Nothing is saved."""
+def _stale_step(space: Workspace, run_id: str) -> "tuple[journal.Entry, dict[str, Any], dict[str, Any], str] | None":
+    """The step at which a run met a changed page, a copy of the document, its node there, and the stale prop."""
     run = runs.get(space.store, run_id)
     codes = {fault["code"] for fault in [*run.report.get("errors", []), *run.report.get("items", [])]}
     if "UI_NOT_READY" not in codes:
@@ -177,15 +188,42 @@ def propose_repair(space: Workspace, run_id: str) -> Repair | None:
     document = copy.deepcopy(workflows.document(space.store, run.terms.document))
     nodes = {node["id"]: node for node in raw_nodes(document)}
     for entry in reversed(journal.entries(space.store, run_id, skip_memos=True)):
-        if entry.status != "error" or entry.kind != "step" or not (proposal := entry.notes.get("proposal")):
-            continue
-        old, new, props = proposal["old"], proposal["new"], nodes[entry.node].get("props", {})
-        if prop := next((name for name in ("selector", "next") if props.get(name) == old), None):
-            props[prop] = new
-            name = nodes[entry.node].get("name") or entry.node
-            message = Text(
-                f'The page no longer has {old}. For "{name}", use {new} instead?',
-                f"页面上已没有 {old}。是否把“{name}”改为使用 {new}？",
-            )
-            return Repair(node=entry.node, old=old, new=new, message=str(message), document=document)
+        noted = entry.notes.get("candidates") or entry.notes.get("proposal")
+        if entry.status == "error" and entry.kind == "step" and noted and (node := nodes.get(entry.node)):
+            for prop in ("selector", "next"):
+                if node.get("props", {}).get(prop) == noted["old"]:
+                    return entry, document, node, prop
     return None
+
+
+def repair_choices(space: Workspace, run_id: str) -> RepairChoices | None:
+    if not (stale := _stale_step(space, run_id)):
+        return None
+    entry, _, node, prop = stale
+    likeliest = entry.notes.get("proposal", {}).get("new")
+    return RepairChoices(
+        node=entry.node,
+        name=node.get("name") or str(space.catalog[node["type"]].label),
+        prop=prop,
+        old=node["props"][prop],
+        picture=str(entry.shown[-1].path) if entry.shown else None,
+        # A run that failed under version 0.1 has noted the likeliest alone.
+        candidates=entry.notes.get("candidates", {}).get("found") or [Candidate(selector=likeliest, name="", box=None)],
+        likeliest=likeliest,
+    )
+
+
+def propose_repair(space: Workspace, run_id: str, selector: str | None = None) -> Repair | None:
+    """The run's document with this selector, or else the likeliest, in place of the stale one. Nothing is saved."""
+    if not (stale := _stale_step(space, run_id)):
+        return None
+    entry, document, node, prop = stale
+    if not (new := selector or entry.notes.get("proposal", {}).get("new")):
+        return None
+    old, node["props"][prop] = node["props"][prop], new
+    name = node.get("name") or str(space.catalog[node["type"]].label)
+    message = Text(
+        f'The page no longer has {old}. For "{name}", use {new} instead?',
+        f"页面上已没有 {old}。是否把“{name}”改为使用 {new}？",
+    )
+    return Repair(node=entry.node, old=old, new=new, message=str(message), document=document)

@@ -1,17 +1,10 @@
 import { Crosshair } from "lucide-react";
 import { useState } from "react";
-import { Picker } from "@/screens/Picker";
+import { Picker, purposeOf } from "@/screens/Picker";
 import { t } from "@/text";
 import { IconButton } from "@/ui";
 import type { WidgetProps } from "../extensions";
 import { TemplateInput } from "../form/TemplateInput";
-
-const PURPOSES: Record<string, "text" | "table"> = {
-  browser_read: "text",
-  browser_read_list: "text",
-  browser_wait: "text",
-  browser_read_table: "table",
-};
 
 export default function SelectorWidget(props: WidgetProps) {
   const [isPicking, setPicking] = useState(false);
@@ -24,7 +17,7 @@ export default function SelectorWidget(props: WidgetProps) {
         <Picker
           document={props.document}
           node={props.node}
-          purpose={(!isNextPage && PURPOSES[props.node.type]) || "click"}
+          purpose={purposeOf(props.node, isNextPage)}
           onClose={() => setPicking(false)}
           onPick={(selector) => {
             props.onChange(selector);

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import difflib
 import json
 import re
 import time
@@ -11,7 +10,7 @@ from typing import Any
 
 from playwright.async_api import Error, Locator
 
-from sayso.drivers.screens.browser.paging import NEXT_PAGE
+from sayso.drivers.screens.browser.pagers import NEXT_PAGE, rank_as_next
 from sayso.drivers.screens.browser.scripts import script
 from sayso.drivers.screens.browser.tabs import ENTER_FRAME, Tabs
 from sayso.drivers.screens.browser.views import PageElement
@@ -26,20 +25,9 @@ _CLICKED = {"button", "link", "tab", "menuitem", "treeitem"}
 _TABLES = {"table", "grid", "treegrid"}
 _READ = {"heading", "status", "alert"}
 _LISTED = _TYPED | _TICKED | _CLICKED | _TABLES | _READ | {"combobox", "listbox"}
-_NODE_TYPES = {
-    "type": {"browser_input"},
-    "select": {"browser_select"},
-    "check": {"browser_check"},
-    "upload": {"browser_upload"},
-    "click": {"browser_click", "browser_download"},
-    "download": {"browser_click", "browser_download"},
-    "read": {"browser_read"},
-    "read_all": {"browser_read_table"},
-}
-_LIKE_ENOUGH = 0.45
 _DRAWN_WITHIN_S = 3
 
-_COMMITS = re.compile(
+COMMITS = re.compile(
     r"\b(delete|remove|pay|buy|submit|send|save|confirm|approve|reject|cancel|publish|post|transfer|refund|create|"
     r"accept|apply|archive|mark|reset|ship|void|revoke|disable|enable|unsubscribe|subscribe|checkout|order now|"
     r"add to|(log|sign) ?(out|off|up))\b|"
@@ -66,7 +54,7 @@ def sign_of_success(selector: str | None = None) -> dict[str, Any]:
 
 def _effect(role: str, name: str, facts: dict[str, Any]) -> Effect:
     """Safe only where the element plainly navigates, searches or signs in."""
-    if _COMMITS.search(name) or _COMMITS.search(re.sub(r"[\W_]", " ", facts["href"])):
+    if COMMITS.search(name) or COMMITS.search(re.sub(r"[\W_]", " ", facts["href"])):
         return Effect.IRREVERSIBLE
     leads_somewhere = facts["href"] and not facts["href"].startswith(("#", "javascript:")) and not facts["has_handler"]
     turns_page = NEXT_PAGE.match(name) and facts["form_method"] != "post"
@@ -203,13 +191,26 @@ async def frame_prefix(browser: Tabs, frame: Locator, outer: str) -> str:
     return f"{described.selector}{ENTER_FRAME}" if described else outer
 
 
+async def _next_among(browser: Tabs, elements: list[PageElement]) -> str | None:
+    ranked = []
+    for each in elements:
+        if each.effect and not each.selector.startswith("tr:"):
+            rank = rank_as_next([each.name])
+            if not each.name:
+                with contextlib.suppress(Error):
+                    marked = await browser.matches(each.selector).evaluate_all(script("pager"))
+                    rank = rank_as_next(name for names in marked for name in names)
+            ranked += [] if rank is None else [(rank, each.selector)]
+    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
+
+
 async def elements_of(browser: Tabs) -> list[PageElement]:
     """In the order of the page. On a crowded one, links and the controls of table rows give way to the rest."""
     listed = list(_walk(await browser.matches("body").aria_snapshot_json(mode="ai", timeout=5000)))
     names = [node.get("name") for node, _ in listed]
 
     def crowding(index: int) -> tuple[bool, bool]:
-        is_plain_link = listed[index][0]["role"] == "link" and not NEXT_PAGE.match(names[index] or "")
+        is_plain_link = listed[index][0]["role"] == "link" and rank_as_next([names[index] or ""]) is None
         return bool(names[index]) and names.count(names[index]) > 3, is_plain_link
 
     async def described(node: dict[str, Any], frames: tuple[str, ...]) -> PageElement | None:
@@ -224,29 +225,5 @@ async def elements_of(browser: Tabs) -> list[PageElement]:
 
     chosen = sorted(sorted(range(len(listed)), key=crowding)[:MAX_ELEMENTS])
     found = [each for each in await asyncio.gather(*(described(*listed[index]) for index in chosen)) if each]
-    following = next((each.selector for each in found if each.effect and NEXT_PAGE.match(each.name)), None)
+    following = await _next_among(browser, found)
     return [each.model_copy(update={"next": following}) if each.role in _TABLES else each for each in found]
-
-
-def _gist(selector: str) -> str:
-    named = re.findall(r'"((?:[^"\\]|\\.)*)"', selector)
-    return re.sub(r"[\W_]+", " ", named[-1] if named else re.split(r"[#.= ]", selector)[-1]).strip().casefold()
-
-
-def likeliest(action: Action, elements: list[PageElement]) -> PageElement | None:
-    """What a selector that no longer matches most likely meant, if one element stands out."""
-    wanted = _gist(action.selector or "")
-    fitting = [each for each in elements if each.node_type in _NODE_TYPES.get(action.verb, ())]
-    if role := re.match(r"role=(\w+)", action.selector or ""):
-        fitting = [each for each in fitting if each.role == role[1]] or fitting
-
-    def likeness(element: PageElement) -> float:
-        gists = filter(None, [element.name.casefold(), *map(_gist, element.markup)])
-        return max((difflib.SequenceMatcher(None, wanted, gist).ratio() for gist in gists), default=0)
-
-    ranked = sorted(fitting, key=likeness, reverse=True)
-    if ranked and likeness(ranked[0]) >= _LIKE_ENOUGH and all(likeness(ranked[0]) > likeness(x) for x in ranked[1:2]):
-        return ranked[0]
-    if action.verb == "click":
-        fitting = [each for each in fitting if each.role == "button"]
-    return fitting[0] if len(fitting) == 1 and fitting[0].role != "heading" else None

@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 import re
 import time
+from collections import Counter
 from typing import Any
 
 from playwright.async_api import Error
 
+from sayso.drivers.screens.browser.pagers import rank_as_next
 from sayso.drivers.screens.browser.scripts import script
 from sayso.drivers.screens.browser.tabs import Tabs
 from sayso.drivers.screens.screen import Action
@@ -16,7 +18,7 @@ from sayso.errors import StepError
 from sayso.text import Text
 
 MAX_PAGES = 2000
-NEXT_PAGE = re.compile(r"^\W*(next( page)?|下一?页|后一?页)\W*$", re.IGNORECASE)
+_CONTROLS = "a[href], a[onclick], button, input[type=submit], input[type=button], [role=button], li[class*=next]"
 # A table with a header and no rows may be waiting for them, and a "next" button may be disabled while it does.
 _SETTLE_S = 2
 _ITEMS = """(found, name) => ({header: [], rows: found
@@ -25,7 +27,7 @@ _ITEMS = """(found, name) => ({header: [], rows: found
 
 
 async def read_all(browser: Tabs, action: Action, within_s: float) -> dict[str, Any]:
-    """The `header`, the `rows` of every page, and how many `pages` there were."""
+    """The `header`, the `rows` of every page, how many `pages` there were, and whether it `has_more`."""
     following, most = action.options.get("next"), action.options.get("max_pages")
     page = await _page_after(browser, action, None, within_s)
     header, rows, pages = page["header"], list(page["rows"]), 1
@@ -37,10 +39,11 @@ async def read_all(browser: Tabs, action: Action, within_s: float) -> dict[str, 
             )
             raise StepError("LIMIT_EXCEEDED", message)
         await do(browser, Action("click", f"{following} >> visible=true >> nth=0", "clickable"), within_s)
-        page = await _page_after(browser, action, page, within_s)
-        rows += page["rows"]
+        before, page = page, await _page_after(browser, action, page, within_s)
+        rows += _added(before["rows"], page["rows"])
         pages += 1
-    return {"header": header, "rows": rows, "pages": pages}
+    has_more = pages != most and await _offers_more(browser)
+    return {"header": header, "rows": rows, "pages": pages, "has_more": has_more}
 
 
 async def _page_after(browser: Tabs, action: Action, before: Any, within_s: float) -> Any:
@@ -51,7 +54,7 @@ async def _page_after(browser: Tabs, action: Action, before: Any, within_s: floa
         with contextlib.suppress(Error):
             page = await _extract(browser, action)
             is_new = before is None or page["rows"] != before["rows"]
-            is_loading = len(page["rows"]) == 1 and re.match(r"loading|(正在)?加载", page["rows"][0][0] or "", re.I)
+            is_loading = _is_loading(page["rows"])
             # An empty page after a full one is far likelier to be on its way than to be the last.
             is_filled = page["rows"] or waited_s > (min(_SETTLE_S, within_s) if before is None else within_s)
             if is_new and is_filled and not is_loading:
@@ -63,6 +66,11 @@ async def _page_after(browser: Tabs, action: Action, before: Any, within_s: floa
             )
             raise NotReadyError(cause, sight, Action("wait"))
         await asyncio.sleep(0.05)
+
+
+def _is_loading(rows: list[Any]) -> bool:
+    words = (rows and rows[-1][0]) or ""
+    return bool((re.match if len(rows) == 1 else re.fullmatch)(r"(loading|(正在)?加载中?)[.…]*", words, re.I))
 
 
 async def _extract(browser: Tabs, action: Action) -> Any:
@@ -80,12 +88,25 @@ async def _has_more(browser: Tabs, following: str, is_first: bool) -> bool:
     if sight.target.visible and not sight.target.is_enabled:
         await asyncio.sleep(0.3)
         sight = await browser.look(looking)
-    if is_first and not sight.target.attached:
+    if is_first and not sight.target.attached and await _offers_more(browser):
         # One page and a stale selector look alike, and the second would silently drop rows.
-        offered = browser.matches("a[href], button:enabled").filter(has_text=NEXT_PAGE, visible=True)
-        if await offered.evaluate_all("found => found.some(e => !e.closest('.disabled, [aria-disabled=true]'))"):
-            cause = Text(
-                f"There is a next page, but nothing matches {following}.", f"还有下一页，但找不到 {following}。"
-            )
-            raise NotReadyError(cause, sight, Action("click", following))
+        cause = Text(f"There is a next page, but nothing matches {following}.", f"还有下一页，但找不到 {following}。")
+        raise NotReadyError(cause, sight, Action("click", following))
     return bool(sight.target.visible) and sight.target.is_enabled
+
+
+async def _offers_more(browser: Tabs) -> bool:
+    controls = await browser.matches(_CONTROLS).evaluate_all(script("pager"))
+    return any(rank_as_next(names) is not None for names in controls)
+
+
+def _added(before: list[Any], now: list[Any]) -> list[Any]:
+    """A "Load more" keeps the rows that were there, where a "Next" replaces them."""
+    earlier = Counter(map(tuple, before))
+    if len(now) <= len(before) or earlier - Counter(map(tuple, now)):
+        return now
+    added = []
+    for row in now:
+        earlier[tuple(row)] -= 1
+        added += [row] if earlier[tuple(row)] < 0 else []
+    return added

@@ -13,6 +13,7 @@ from playwright.async_api import BrowserContext, Dialog, Error, FrameLocator, Lo
 from sayso.drivers.screens.browser.launch import reason
 from sayso.drivers.screens.browser.scripts import script
 from sayso.drivers.screens.browser.traffic import LINGER_S, Traffic
+from sayso.drivers.screens.obstacles import demands_sign_in, is_sign_in_address
 from sayso.drivers.screens.screen import Action, Field, Screen, Sight, Target
 from sayso.errors import StepError
 from sayso.text import Text
@@ -97,6 +98,16 @@ class Tabs(Screen):
                 "was_redirected": bool(first and urlsplit(first.url).path != urlsplit(self.page.url).path),
             }
         )
+
+    async def text(self) -> str:
+        return (await self.look(Action("click"))).text
+
+    async def was_signed_out(self, since: float) -> bool:
+        sent = self.traffic.since(since)
+        # A script's request is redirected unseen, and the page may even say "Saved".
+        if any(each.request.redirected_from and is_sign_in_address(each.request.url) for each in sent):
+            return True
+        return any(each.status == 401 for each in sent) or demands_sign_in(await self.look(Action("click")))
 
     def _raise_if_lasting(self, error: Exception, action: Action) -> None:
         if not self.is_alive or "crashed" in str(error):

@@ -1,6 +1,7 @@
 """The requests that a page makes, watched to know when an action is over and how it ended."""
 
 import asyncio
+import re
 import time
 from collections import deque
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from playwright.async_api import BrowserContext, Error, Page, Request, Response
 
 # A request that stays open this long beside an answered one is a subscription, not part of the action.
 LINGER_S = 3
+_CAPTCHA_SERVICE = re.compile(r"captcha|challenges\.cloudflare|arkoselabs|geetest|dun\.163")
 
 
 @dataclass
@@ -32,12 +34,18 @@ def _site(url: str) -> list[str]:
     return host.split(".")[-2:]
 
 
+def page_of(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0]
+
+
 class Traffic:
     def __init__(self, context: BrowserContext) -> None:
         self._open: dict[Request, Exchange] = {}
         self._recent: deque[Exchange] = deque(maxlen=200)
         # What each tab shows is the answer to this.
         self.loaded: WeakKeyDictionary[Page, Exchange] = WeakKeyDictionary()
+        # When each page last sent something that may change data, to any site.
+        self.written_from: dict[str, float] = {}
         context.on("request", self._began)
         context.on("response", self._answered)
         context.on("requestfinished", self._ended)
@@ -51,9 +59,13 @@ class Traffic:
         except Error:  # a new tab's first request has no frame yet
             return
         is_page = request.resource_type == "document" and frame.parent_frame is None
+        exchange = Exchange(request, time.monotonic(), is_page)
+        is_captchas = _site(request.url) != _site(frame.page.url) and _CAPTCHA_SERVICE.search(request.url)
+        if exchange.writes and not is_captchas:
+            self.written_from[page_of(frame.page.url)] = exchange.began
         # Other sites' advertising and statistics say nothing about the action.
         if is_page or _site(request.url) in (_site(frame.url), _site(frame.page.url)):
-            self._open[request] = exchange = Exchange(request, time.monotonic(), is_page)
+            self._open[request] = exchange
             self._recent.append(exchange)
 
     def _answered(self, response: Response) -> None:

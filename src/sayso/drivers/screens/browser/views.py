@@ -34,6 +34,22 @@ class PageElement(BaseModel):
         return {"id": id, "type": self.node_type, "props": props} | {key: it for key, it in options.items() if it}
 
 
+class Box(BaseModel):
+    """In fractions of the picture."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Candidate(BaseModel):
+    selector: str
+    name: str
+    # None if it is not in the picture.
+    box: Box | None
+
+
 class PageView(BaseModel):
     url: str
     title: str
