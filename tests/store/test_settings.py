@@ -7,20 +7,23 @@ import pytest
 from pydantic import BaseModel
 
 from sayso.errors import RequestError, StorageError
+from sayso.flow.masking import MASK
 from sayso.service.admin.doctor import examine
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
 from sayso.store import secrets
 from sayso.store.records import Records
 from sayso.text import Text
-from tests.support.flows import asks_for, gives, line
+from tests.support.flows import gives, line, step
 
 
-def test_a_changed_secret_is_masked_from_the_next_run(space, run):
-    echo = line(asks_for(text="text"), gives("{{ input.text }}"))
+def test_a_changed_secret_is_masked_from_the_next_run(space, run, remote):
+    remote.routes["/"] = lambda call: f"It is {call.headers['X-Key']}."
+    get = step("get", "http_request", url=remote.url, headers={"X-Key": "{{ secrets.KEY }}"})
     for value in ("the-first-value", "the-second-value"):
         secrets.put(space.store, "KEY", value)
-        assert value not in run(echo, {"text": f"It is {value}."}).output
+        assert run(line(get, gives("{{ get.body }}"))).output == f"It is {MASK}."
+        assert remote.calls[-1].headers["X-Key"] == value
 
 
 def test_a_key_that_is_none_is_explained(space, monkeypatch):

@@ -2,7 +2,19 @@
 
 from itertools import pairwise
 
-_OPTIONS = {"retry", "timeout_s", "on_error", "fallback", "publish", "readers", "effect", "once", "verify", "worker"}
+_OPTIONS = {
+    "retry",
+    "timeout_s",
+    "on_error",
+    "fallback",
+    "publish",
+    "readers",
+    "effect",
+    "once",
+    "verify",
+    "undo",
+    "worker",
+}
 
 
 def step(id, type, /, **settings):

@@ -18,7 +18,11 @@ _MARKS = {True: "✓", False: "✗", None: "–"}
 
 
 def follow(run_id: str, as_json: bool) -> int:
-    """Wait until the run ends or needs a person, and show the result. Ctrl-C pauses it."""
+    return show_result(followed(run_id), as_json)
+
+
+def followed(run_id: str) -> Result:
+    """Wait until the run ends or needs a person. Ctrl-C pauses it."""
     space = workspace()
 
     def show_progress(result: Result) -> None:
@@ -35,7 +39,7 @@ def follow(run_id: str, as_json: bool) -> int:
     except KeyboardInterrupt:
         runs.pause(space, run_id)
         result = runs.wait(space, run_id)
-    return show_result(result, as_json)
+    return result
 
 
 def show_result(result: Result, as_json: bool) -> int:
@@ -65,10 +69,25 @@ def describe(result: Result) -> None:
         if question.message != result.message:
             say(question.message)
         _show_question(question)
-    if result.status in ("failed", "partial", "paused"):
-        say(Text(f"To go on: sayso resume {result.run_id}", f"如需继续：sayso resume {result.run_id}"))
+    _show_ways_on(result)
     if result.ended_at:
         _show_verdict(result)
+
+
+def _show_ways_on(result: Result) -> None:
+    id, went_wrong = result.run_id, result.status in ("failed", "partial")
+    if result.status == "paused" or (went_wrong and not result.undo):
+        say(Text(f"To go on: sayso resume {id}", f"如需继续：sayso resume {id}"))
+    if went_wrong and not result.undo and result.sent:
+        command = f"sayso resume {id} " + ("--latest" if result.version else "--with FILE")
+        say(
+            Text(
+                f"To go on after fixing the workflow: {command}",
+                f"修改工作流后继续，不会重复发送：{command}",
+            )
+        )
+    if result.undoable and (went_wrong or result.status == "stopped"):
+        say(Text(f"To undo it: sayso undo {id}", f"如需撤销：sayso undo {id}"))
 
 
 def _show_question(question: OpenQuestion) -> None:

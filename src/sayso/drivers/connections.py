@@ -11,7 +11,7 @@ from pydantic_core import PydanticUndefined
 
 from sayso.errors import InvalidError, Problem, RequestError, SaysoError
 from sayso.flow.explain import explain
-from sayso.flow.masking import MIN_LENGTH_INSIDE_TEXT, Masker
+from sayso.flow.masking import Masker, long_ones
 from sayso.flow.props import Props, prop
 from sayso.store import secrets
 from sayso.store.database import Store
@@ -92,14 +92,14 @@ class Connection(Props):
         return found + [each.rpartition(" ")[2] for each in found]
 
     def masker(self) -> Masker:
-        return Masker(each for each in self.credentials() if len(each) >= MIN_LENGTH_INSIDE_TEXT)
+        return long_ones(self.credentials())
 
     @contextmanager
     def masking_errors(self) -> Iterator[None]:
         try:
             yield
         except SaysoError as error:
-            error.message = self.masker().message(error.message)
+            error.message = Masker(self.credentials()).message(error.message)
             error.args = (error.code, error.message)
             raise
 

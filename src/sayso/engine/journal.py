@@ -1,12 +1,16 @@
 """A leg's journal in memory, and the commits that put it on disk."""
 
 import asyncio
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from sayso.engine.report import Report
 from sayso.engine.signals import Abandoned
 from sayso.errors import StorageError
+from sayso.flow.values import digest
 from sayso.store import journal, mirror, runs
 from sayso.store.database import Connection, Store
 from sayso.store.journal import Entry, to_row
@@ -19,6 +23,10 @@ _SERVER_PATIENCE_S = 60
 _ROWS_AT_ONCE = 5000
 
 
+def _request(entry: Entry) -> str:
+    return digest(entry.type, entry.inputs, entry.inputs_digest)
+
+
 class Journal:
     def __init__(self, store: Store, run: Run, entries: Iterable[Entry]) -> None:
         self._store = store
@@ -26,6 +34,7 @@ class Journal:
         self._entries = {entry.path: entry for entry in entries}
         self._seq = max((entry.seq for entry in self._entries.values()), default=0)
         self._unwritten: dict[str, Entry] = {}
+        self._sends: dict[str, list[str]] | None = None
         self._lock = asyncio.Lock()
         self._abandoned: Abandoned | None = None
         self.report = Report(self._entries.values())
@@ -43,6 +52,38 @@ class Journal:
 
     def get(self, path: str) -> Entry | None:
         return self._entries.get(path)
+
+    @property
+    def position(self) -> int:
+        """Goes up with every commit."""
+        return self._seq + 1
+
+    @cached_property
+    def _earlier_paths(self) -> list[str]:
+        return sorted(self._entries)
+
+    def under(self, prefix: str) -> Iterator[Entry]:
+        """The entries whose paths start so. Only those from earlier legs are sure to be among them."""
+        known = self._earlier_paths
+        for position in range(bisect_left(known, prefix), len(known)):
+            if not known[position].startswith(prefix):
+                return
+            yield self._entries[known[position]]
+
+    def within(self, path: str) -> Iterator[Entry]:
+        """A step's or an item's own entry, and those under it."""
+        yield from filter(None, [self.get(path)])
+        yield from self.under(f"{path}/")
+        yield from self.under(f"{path}[")
+
+    def earlier_sends(self, like: Entry, before_round: int) -> list[Entry]:
+        """What was sent before that round with the same type and inputs."""
+        if self._sends is None:
+            self._sends = defaultdict(list)
+            for entry in self.report.effects.values():
+                if entry.was_sent and entry.round < before_round:
+                    self._sends[_request(entry)].append(entry.path)
+        return [entry for path in self._sends.get(_request(like), ()) if (entry := self._entries[path]).was_sent]
 
     def put(self, entry: Entry) -> None:
         """Record an entry, or a change to one. It reaches the disk with the next commit."""

@@ -3,9 +3,11 @@
 import time
 from dataclasses import replace
 
-from sayso.engine.attempt.props import abridged, fill_props, named_in, shown
+from sayso.engine.attempt.props import fill_props, shown, traced
 from sayso.engine.attempt.running_step import RunningStep
 from sayso.engine.guard.effects import Guard
+from sayso.engine.guard.undo_records import record_undo
+from sayso.engine.review import is_unreviewed, new_identity, stands
 from sayso.engine.signals import NodeError, Parked
 from sayso.engine.state.scopes import NodeScope
 from sayso.errors import StepError
@@ -14,12 +16,17 @@ from sayso.flow.templates import render
 from sayso.store.journal import Entry
 from sayso.text import Text
 
+_OF_ONE_OUTCOME = ("notices", "warnings", "done_by_run", "stopped_at_limit")
+
 
 def is_current(entry: Entry, scope: NodeScope) -> bool:
     """Whether a journalled outcome stands, or the step has to run (again)."""
-    if not entry.settled or entry.irreversible:
-        return entry.settled
-    return entry.round >= (scope.enclosing.context.run.round if entry.incomplete else scope.upstream.round)
+    context = scope.enclosing.context
+    if not entry.settled or is_unreviewed(entry, context):
+        return False
+    if entry.irreversible or entry.is_final:
+        return True
+    return max(entry.round, entry.reviewed_in) >= (context.run.round if entry.incomplete else scope.upstream.round)
 
 
 async def perform(
@@ -45,10 +52,23 @@ async def perform(
     if label and not context.store.is_embedded and label not in context.worker_labels:
         context.control.wanted_worker = context.control.wanted_worker or label
         raise Parked
-    entry = _begin(known, Entry(path, node.id, node.type, "inner" if called or scope.enclosing.is_inner else "step"))
-    entry.round = context.run.round
+    parent = caller.cancellation if caller else scope.enclosing.holder
+    blank = Entry(path, node.id, node.type, "inner" if called or scope.enclosing.is_inner else "step")
+    if known and known.kind == "memo":
+        # What it had sent has moved to another step.
+        known = None
+    if (
+        known
+        and is_unreviewed(known, context)
+        and stands(step_class(scope, node, type, replace(blank), parent), known, bool(called))
+    ):
+        return known
+    entry = _begin(known, blank)
+    entry.round, entry.name = context.run.round, node.name
+    if not entry.attempts:
+        entry.identity = new_identity(path, context)
     context.journal.put(entry)
-    step = step_class(scope, node, type, entry, caller.cancellation if caller else scope.enclosing.holder)
+    step = step_class(scope, node, type, entry, parent)
     try:
         await _settle(step, is_literal=called is not None)
     except Parked:
@@ -57,19 +77,30 @@ async def perform(
         raise
     except StepError as error:
         failure = NodeError(node.id, error)
-        failure.message = context.masker.message(failure.message)
+        said = context.secrets.used.message(error.message) if step.gives_replies else error.message
+        failure.message = context.secrets.pasted.message(said)
         entry.status, entry.error = "error", failure.to_json()
+        has_branch = not called and scope.enclosing.graph.has_error_branch(node.id)
         if (
-            node.on_error == "fail"
+            (node.on_error == "fail" and not has_branch)
             or error.halts == "run"
             or error.code == "VERIFY_FAILED"
             or _halts_batch(step, error)
         ):
             await _record(step)
             raise failure from None
-        entry.output = await _or_record(step)
-    if node.publish and entry.has_value and (entry.status != "skipped" or entry.withheld):
+        if has_branch:
+            entry.label, entry.output = node.error_label, {"error": {"code": error.code, "message": str(said)}}
+        else:
+            entry.output = await _or_record(step)
+    has_output = entry.has_value and (entry.status != "skipped" or entry.withheld)
+    if node.publish and has_output and not (entry.error and entry.label):
         entry.writes = entry.writes | {node.publish: entry.output}
+    record_undo(step, entry)
+    if entry.irreversible or entry.undo:
+        entry.order = entry.order or context.journal.position
+    if step.key and entry.status == "done":
+        entry.business_key = entry.business_key or [step.key.scope, step.key.key]
     entry.settled = True
     await _record(step)
     return entry
@@ -86,7 +117,9 @@ def _begin(known: Entry | None, blank: Entry) -> Entry:
     if known.status in ("error", "skipped"):
         again.started_at = time.time()
     if known.settled:
-        again.claim, again.output, again.writes = None, None, {}
+        again.claim, again.output, again.writes, again.label, again.order = None, None, {}, None, 0
+        again.irreversible, again.withheld, again.has_value, again.business_key = False, False, True, None
+        again.notes = {name: note for name, note in known.notes.items() if name not in _OF_ONE_OUTCOME}
     return again
 
 
@@ -110,9 +143,10 @@ async def _settle(step: RunningStep, is_literal: bool) -> None:
         return
     masked, real = (node.props, node.props) if is_literal else fill_props(step)
     props = shown(step, masked)
-    entry.inputs = abridged(props)
+    if not entry.claim:
+        entry.inputs, entry.inputs_digest = traced(props)
     step.effect = node.effect or (type.effect_at_run(real, step) if type.effect_at_run else type.default_effect(real))
-    if step.effect is Effect.IRREVERSIBLE and step.scope.upstream.is_refused:
+    if step.effect is Effect.IRREVERSIBLE and step.scope.upstream.is_refused and not entry.claim:
         entry.status = "skipped"
         return
     await Guard(step, props, real).settle()
@@ -120,7 +154,7 @@ async def _settle(step: RunningStep, is_literal: bool) -> None:
 
 def _names_withheld(step: RunningStep) -> bool:
     scope = step.scope
-    named = [(reference.root, reference.fields) for reference in named_in(step.type, step.node.props)]
+    named = [(reference.root, reference.fields) for reference in step.type.references(step.node.props)]
     if step.node.type == "merge":
         named += [(id, ()) for id in step.incoming]
     return any(scope.lacks_value(name, fields) for name, fields in named)

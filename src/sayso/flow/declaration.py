@@ -2,7 +2,7 @@
 
 import builtins
 import copy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -12,6 +12,7 @@ from sayso.errors import Problem
 from sayso.flow.document import Effect, Node
 from sayso.flow.props import Kind, Props, PropSpec, specs_of
 from sayso.flow.shapes import Shape
+from sayso.flow.templates import Reference, as_template, references, templates_in
 from sayso.text import Text
 
 Family = Literal[
@@ -77,6 +78,8 @@ class NodeType:
     times_itself: bool = False
     # The node calls `step.claim()` just before it acts, so a crash while it prepares leaves no unknown outcome.
     claims_late: bool = False
+    # For a pure node: whether, with these props, it reads more than they name. Unless given, it does.
+    reads_scope: Callable[[Mapping[str, Any]], bool] = field(default=lambda props: True)
     # Only a worker with this label can run it.
     worker: str | None = None
     # Shown beside it in the palette, such as where it has not been tried.
@@ -97,13 +100,38 @@ class NodeType:
     def default_effect(self, props: Mapping[str, Any]) -> Effect:
         return self.effect if isinstance(self.effect, Effect) else self.effect(props)
 
+    def references(self, written: Mapping[str, Any]) -> Iterator[Reference]:
+        """What the templates and expressions in a node's props name."""
+        for name, value in written.items():
+            spec = self.specs.get(name)
+            if spec and Kind.EXPRESSION in spec.kinds and value:
+                yield from references(as_template(value))
+            elif spec and spec.is_template:
+                for source in templates_in(value):
+                    yield from references(source)
+
+    def secrets_in(self, written: Mapping[str, Any]) -> list[str]:
+        return [named.fields[0] for named in self.references(written) if named.root == "secrets"]
+
+    @cached_property
+    def has_target(self) -> bool:
+        return any(Kind.SENT in spec.kinds for spec in self.specs.values())
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether it can be another node's `undo`."""
+        return self.family not in ("start", "logic", "people")
+
+    @property
+    def holds_steps(self) -> bool:
+        return self.is_container or self.type == "subflow"
+
     def may_rehearse(self, effect: Effect, props: Mapping[str, Any]) -> bool:
         """A rehearsal reads, and writes the run's own files: those with a relative path."""
         paths = [str(props.get(name) or "") for name, spec in self.specs.items() if Kind.WRITES in spec.kinds]
         if any(PurePath(path).anchor or path.startswith("~") for path in paths):
             return False
-        has_target = any(Kind.SENT in spec.kinds for spec in self.specs.values())
-        return effect is Effect.READ or (effect is Effect.WRITE and bool(paths) and not has_target)
+        return effect is Effect.READ or (effect is Effect.WRITE and bool(paths) and not self.has_target)
 
     @cached_property
     def _schema(self) -> dict[str, Any]:

@@ -24,6 +24,8 @@ _LABELS = {
     "effect": Text("Effect", "影响"),
     "once": Text("Business key", "业务键"),
     "verify": Text("Verification", "事后核实"),
+    "undo": Text("Undo step", "撤销步骤"),
+    "on_failure": Text("If the run fails", "运行失败时"),
     "worker": Text("Worker", "执行机器"),
     "description": Text("Description", "说明"),
     "timezone": Text("Time zone", "时区"),

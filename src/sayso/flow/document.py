@@ -82,6 +82,11 @@ class Verify(Part):
     within_s: float = Field(default=5, ge=0, le=3600)
 
 
+class Undo(Part):
+    type: str
+    props: dict[str, Any] = {}
+
+
 class Node(Part):
     id: Identifier
     type: str
@@ -98,7 +103,13 @@ class Node(Part):
     effect: Effect | None = None
     once: Once | None = None
     verify: Verify | None = None
+    undo: Undo | None = None
     worker: Filled | None = None
+
+    @property
+    def error_label(self) -> str:
+        """Of the edges that are taken when it fails. To a router, "error" is a value like any other."""
+        return "on_error" if self.type == "router" else "error"
 
     @property
     def has_fallback(self) -> bool:
@@ -123,6 +134,10 @@ class Graph(Part):
     @cached_property
     def topology(self) -> Topology[Node, Edge]:
         return Topology(self.nodes, self.edges)
+
+    def has_error_branch(self, id: str) -> bool:
+        topology = self.topology
+        return any(edge.label == topology.nodes[id].error_label for edge in topology.outgoing.get(id, ()))
 
     def walk(self) -> Iterator[Node]:
         """Every node of a checked graph, those inside containers too."""
@@ -155,6 +170,7 @@ class Document(Graph):
     resources: list[Filled] = []
     local_only: bool = False
     notify: Filled | None = None
+    on_failure: Literal["stop", "undo"] = "stop"
 
     @property
     def zone(self) -> str | None:

@@ -5,14 +5,17 @@ import html
 import json
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote, quote_plus
 
 from sayso.text import Text
 
 MASK = "••••••"
-# A shorter secret would match ordinary words, so it is masked only as a whole value.
+# A shorter secret would match parts of ordinary words and numbers, so it is masked only where it stands alone.
 MIN_LENGTH_INSIDE_TEXT = 8
+# In an error, which nothing computes with, one of this length is masked inside words too.
+_MIN_LENGTH_INSIDE_ERRORS = 4
 
 _SCHEME = re.compile(r"^\s*(bearer|basic|token) +", re.IGNORECASE)
 _IN_ADDRESS = re.compile(r"[/=]([\w-]{16,})(?![\w.-])", re.ASCII)
@@ -40,19 +43,47 @@ def _parts(secret: str) -> list[str]:
     return [_SCHEME.sub("", secret).strip(), *keys]
 
 
+def _alone(form: str) -> str:
+    """Matches where it does not continue a longer word or number. An escape, such as %3D, ends a word."""
+    before, after = (
+        "[0-9]" if edge.isdigit() else "[A-Za-z]" if edge.isascii() and edge.isalpha() else "(?!)"
+        for edge in (form[0], form[-1])
+    )
+    return rf"(?:(?<!{before})|(?<=%[0-9A-Fa-f]{{2}})|(?<=\\[nrt])){re.escape(form)}(?!{after})"
+
+
+def _pattern(secrets: Iterable[str], shortest_inside: int) -> re.Pattern[str]:
+    forms = {
+        form: re.escape(form) if min(len(secret), len(form)) >= shortest_inside else _alone(form)
+        for secret in secrets
+        for form in _spellings(secret)
+        if len(form) >= len(secret)
+    }
+    return re.compile("|".join(forms[form] for form in sorted(forms, key=len, reverse=True)) or "(?!)")
+
+
 class Masker:
     def __init__(self, secrets: Iterable[str]) -> None:
         self._whole = {form for secret in secrets for form in (secret, *_parts(secret)) if form}
-        long = {form for secret in self._whole if len(secret) >= MIN_LENGTH_INSIDE_TEXT for form in _spellings(secret)}
-        self._inside = re.compile("|".join(map(re.escape, sorted(long, key=len, reverse=True)))) if long else None
+
+    def __bool__(self) -> bool:
+        return bool(self._whole)
+
+    @cached_property
+    def _in_text(self) -> re.Pattern[str]:
+        return _pattern(self._whole, MIN_LENGTH_INSIDE_TEXT)
+
+    @cached_property
+    def _in_errors(self) -> re.Pattern[str]:
+        return _pattern(self._whole, _MIN_LENGTH_INSIDE_ERRORS)
 
     def text(self, text: str) -> str:
-        if text in self._whole:
-            return MASK
-        return self._inside.sub(MASK, text) if self._inside else text
+        return self._in_text.sub(MASK, text) if self._whole else text
 
     def message(self, message: Text) -> Text:
-        return Text(self.text(message.en), self.text(message.zh))
+        if not self._whole:
+            return message
+        return Text(self._in_errors.sub(MASK, message.en), self._in_errors.sub(MASK, message.zh))
 
     def value(self, value: Any) -> Any:
         if not self._whole:
@@ -64,3 +95,8 @@ class Masker:
         if isinstance(value, str):
             return self.text(value)
         return MASK if type(value) is int and str(value) in self._whole else value
+
+
+def long_ones(secrets: Iterable[str]) -> Masker:
+    """For what is only shown, where a secret may have been pasted. A short one would hide ordinary values."""
+    return Masker(each for each in secrets if len(each) >= MIN_LENGTH_INSIDE_TEXT)

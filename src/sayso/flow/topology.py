@@ -1,7 +1,7 @@
 """The order of a graph's nodes: what is upstream of what, and which never run together."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, Protocol, TypeVar
 
 
@@ -55,6 +55,11 @@ class Topology(Generic[Node, Edge]):
 
     def is_upstream(self, earlier: str, later: str) -> bool:
         return earlier in self.position and bool(self.upstream[later] >> self.position[earlier] & 1)
+
+    def downstream(self, ids: Iterable[str]) -> set[str]:
+        """These nodes, and all that come after any of them."""
+        mask = sum(1 << self.position[id] for id in set(ids))
+        return {id for id in self.order if (self.upstream[id] | 1 << self.position[id]) & mask}
 
     def cycle(self) -> list[str]:
         """The ids along one cycle, or nothing."""

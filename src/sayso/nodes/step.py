@@ -80,7 +80,7 @@ class Step(Protocol):
         """A stored secret, for a node whose settings name one."""
 
     def mask(self, text: str) -> str:
-        """The text with every stored secret masked. The engine does this to outputs, notes and errors."""
+        """The text without the secrets that this run has sent. The engine does this to replies, notes and errors."""
 
     def choose(self, label: str) -> None:
         """Keep only the edges with this label live."""

@@ -87,6 +87,7 @@ def irreversible_nodes(space: Workspace, pinned: Pinned) -> list[Node]:
         for document in documents
         for node in document.walk()
         if node.type not in space.catalog
+        or node.undo
         or (node.effect or space.catalog[node.type].default_effect(node.props)) is Effect.IRREVERSIBLE
         or any(node.props.get(name) for name in ("tools", "agent"))
     ]

@@ -1,6 +1,7 @@
 """The outcome of each step by its path, such as `each[3]/pay`. The journal is also the trace."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any, Literal
@@ -39,6 +40,8 @@ class Entry:
     # Some item in or under it failed, so it runs again in the next round.
     incomplete: bool = False
     inputs: Any = None
+    # Of the whole inputs, if they were too long to keep.
+    inputs_digest: str | None = None
     output: Any = None
     label: str | None = None
     writes: dict[str, Any] = field(default_factory=dict)
@@ -52,11 +55,49 @@ class Entry:
     started_at: float | None = None
     ended_at: float | None = None
     seq: int = 0
+    name: str | None = None
+    # Its place among the steps that had an effect. Undoing goes back by it.
+    order: int = 0
+    business_key: list[str] | None = None
+    # The step that takes it back, with the values that it names.
+    undo: dict[str, Any] | None = None
+    is_undone: bool = False
+
+    # The rest is for runs that go on with another version. `*_in` are rounds.
+    reviewed_in: int = 0
+    # What it remembered or was answered before this round no longer counts.
+    changed_in: int = 0
+    # It, or a step under it, changed something outside, which later steps may read.
+    wrote_in: int = 0
+    # Its node was changed in a way that its inputs do not show.
+    is_edited: bool = False
+    # It led up to something that was sent, as typing does to a click, so it is never redone.
+    is_final: bool = False
+    # The run no longer passes here: the node, the item or the branch is gone.
+    is_dropped: bool = False
+    # For a branch, the paths of the steps that run in its place.
+    replaced_by: list[str] = field(default_factory=list)
+    # Stands for the path in its Idempotency-Key.
+    identity: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or self.node
+
+    @property
+    def is_held(self) -> bool:
+        """Its business key showed that it had been done already."""
+        return "done_by_run" in self.notes
+
+    @property
+    def was_sent(self) -> bool:
+        """Or may have been."""
+        return self.claim is not None or (self.irreversible and not self.is_held)
 
 
 _BLANK = Entry("")
 _DEFAULTS = {each.name: getattr(_BLANK, each.name) for each in fields(Entry)}
-_HOLD_VALUES = frozenset({"inputs", "output", "writes", "files", "shown", "notes"})
+_HOLD_VALUES = frozenset({"inputs", "output", "writes", "files", "shown", "notes", "undo"})
 
 
 def to_row(run_id: str, entry: Entry, settings: Settings) -> dict[str, Any]:
@@ -100,3 +141,26 @@ def entry(store: Store, run_id: str, path: str) -> Entry | None:
     with store.read() as db:
         text = db.scalar(sa.select(steps.c.entry).filter_by(run_id=run_id, path=path))
     return None if text is None else _from_text(text, store.settings)
+
+
+_ABOUT_SENDING = (steps.c.kind == "item") | sa.or_(
+    *(steps.c.entry.contains(part) for part in ('"irreversible": true', '"claim": "', '"type": "approval"'))
+)
+
+
+def sending_entries(store: Store, run_id: str) -> list[Entry]:
+    """At least the steps that sent something, the approvals and the items."""
+    with store.read() as db:
+        texts = db.scalars(sa.select(steps.c.entry).where(steps.c.run_id == run_id, _ABOUT_SENDING))
+        return [_from_text(text, store.settings) for text in texts]
+
+
+def rewrite(store: Store, db: sa.Connection, run_id: str, changed: list[Entry], gone: Collection[str] = ()) -> None:
+    """Change the journal of a run that has no owner. `gone` are paths."""
+    last = db.scalar(sa.select(sa.func.max(steps.c.seq)).filter_by(run_id=run_id)) or 0
+    if gone:
+        one = (steps.c.run_id == run_id) & (steps.c.path == sa.bindparam("gone"))
+        db.execute(steps.delete().where(one), [{"gone": path} for path in gone])
+    for entry in changed:
+        last = entry.seq = last + 1
+    put_rows(store, db, [to_row(run_id, entry, store.settings) for entry in changed])

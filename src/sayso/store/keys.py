@@ -9,6 +9,7 @@ from sayso.store import runs
 from sayso.store.database import Store
 from sayso.store.files import decode, encode
 from sayso.store.schema.runs import business_keys as keys
+from sayso.store.schema.runs import undone_keys
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Holder:
     path: str
     is_done: bool
     output: Any
+    request: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class BusinessKey:
     key: str
     run_id: str
     path: str
+    request: dict[str, Any] | None = None
 
     @property
     def _row(self) -> sa.ColumnElement[bool]:
@@ -35,7 +38,7 @@ class BusinessKey:
 
     @property
     def _mine(self) -> dict[str, Any]:
-        return {"scope": self.scope, "key": self.key, "run_id": self.run_id, "path": self.path, "waiting_runs": []}
+        return {name: value for name, value in vars(self).items() if name != "store"} | {"waiting_runs": []}
 
     def _held_by(self, run_id: str, path: str) -> sa.ColumnElement[bool]:
         return self._row & (keys.c.run_id == run_id) & (keys.c.path == path) & ~keys.c.is_done
@@ -43,7 +46,13 @@ class BusinessKey:
     def holder(self) -> Holder | None:
         with self.store.read() as db:
             row = db.execute(sa.select(keys).where(self._row)).first()
-        return Holder(row.run_id, row.path, row.is_done, decode(row.output, self.store.settings)) if row else None
+        if row is None:
+            return None
+        return Holder(row.run_id, row.path, row.is_done, decode(row.output, self.store.settings), row.request)
+
+    def times_undone(self) -> int:
+        with self.store.read() as db:
+            return db.scalar(sa.select(undone_keys.c.times).filter_by(scope=self.scope, key=self.key)) or 0
 
     def is_mine(self, holder: Holder) -> bool:
         return (holder.run_id, holder.path) == (self.run_id, self.path)
@@ -53,7 +62,7 @@ class BusinessKey:
         with self.store.write() as db:
             if instead_of:
                 held = self._held_by(instead_of.run_id, instead_of.path)
-                db.execute(keys.update().where(held).values(run_id=self.run_id, path=self.path))
+                db.execute(keys.update().where(held).values(run_id=self.run_id, path=self.path, request=self.request))
             else:
                 db.execute(self.store.insert(keys).on_conflict_do_nothing(), self._mine | {"is_done": False})
 
@@ -74,6 +83,13 @@ class BusinessKey:
     def free(self, db: sa.Connection) -> None:
         held = self._held_by(self.run_id, self.path)
         self._wake(db, db.scalar(keys.delete().where(held).returning(keys.c.waiting_runs)))
+
+    def undo(self, db: sa.Connection) -> None:
+        """Free a key that this run has done."""
+        if db.execute(keys.delete().where(self._row & (keys.c.run_id == self.run_id))).rowcount:
+            first = self.store.insert(undone_keys).values(scope=self.scope, key=self.key, times=1)
+            again = {"times": undone_keys.c.times + 1}
+            db.execute(first.on_conflict_do_update(index_elements=["scope", "key"], set_=again))
 
     def _wake(self, db: sa.Connection, run_ids: list[str] | None) -> None:
         for run_id in run_ids or []:

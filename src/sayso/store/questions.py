@@ -73,6 +73,11 @@ def settle(store: Store, asked: Asked, answer: Answer) -> bool:
     return settled
 
 
+def forget(db: sa.Connection, ids: Collection[str]) -> None:
+    """With their answers, so that they are asked again."""
+    db.execute(questions.delete().where(questions.c.id.in_(ids)))
+
+
 def withdraw(db: sa.Connection, run_id: str, keep: Collection[str] = ()) -> None:
     stale = (questions.c.run_id == run_id) & questions.c.answer.is_(None) & questions.c.id.not_in(keep)
     db.execute(questions.update().where(stale).values(is_open=False, closed_at=time.time()))

@@ -27,7 +27,7 @@ AGENT = "agent/"
 
 @dataclass(frozen=True)
 class Terms:
-    """What is fixed when a run starts. Documents are named by their digests."""
+    """What a run works on. Documents are named by their digests."""
 
     document: str
     subflows: dict[str, str]
@@ -38,6 +38,10 @@ class Terms:
     approvals: Literal["ask", "approve", "reject"] = "ask"
     due_at: float | None = None
     request_digest: str | None = None
+    # For a run that went on with another version or other inputs: the round in which it did,
+    # and for each earlier stretch its `version` and the terms that it had.
+    since_round: int = 0
+    earlier: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -159,6 +163,27 @@ def nudge(db: sa.Connection, id: str, among: tuple[str, ...] = ACTIVE, **changes
     wake_at = sa.case((runs.c.owner.is_(None), time.time()), else_=None)
     values = {"status": "running", "signal": runs.c.signal + 1, "wake_at": wake_at, "ended_at": None} | changes
     return bool(db.execute(runs.update().where((runs.c.id == id) & runs.c.status.in_(among)).values(values)).rowcount)
+
+
+def reopen(db: sa.Connection, run: Run, **changes: Any) -> bool:
+    """Give a run that nobody owns its next round. False if anything has happened to it since it was read."""
+    unchanged = (runs.c.id == run.id) & (runs.c.signal == run.signal) & (runs.c.leg == run.leg) & runs.c.owner.is_(None)
+    if db.scalar(sa.select(runs.c.id).where(unchanged).with_for_update()) is None:
+        return False
+    return nudge(db, run.id, (run.status,), round=run.round + 1, busy_s=0, **changes)
+
+
+def broken_off(store: Store, workflow: str, since: float, limit: int) -> list[Run]:
+    """The newest runs that ended short of success, and may have sent something."""
+    query = sa.select(runs).where(
+        runs.c.workflow == workflow,
+        runs.c.status.in_(("failed", "partial", "stopped")),
+        runs.c.ended_at > since,
+        # A run that was stopped from outside, or by an earlier release, has no count to go by.
+        (runs.c.status == "stopped") | (sa.func.coalesce(runs.c.report["sent"].as_integer(), 1) > 0),
+    )
+    with store.read() as db:
+        return [from_row(row) for row in db.execute(query.order_by(runs.c.id.desc()).limit(limit))]
 
 
 def pause(store: Store, id: str) -> None:

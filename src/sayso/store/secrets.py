@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from sayso.errors import RequestError, StepError, StorageError
 from sayso.flow.checker.references import secret_not_set
-from sayso.flow.masking import Masker
+from sayso.flow.masking import Masker, long_ones
 from sayso.store.database import Store
 from sayso.store.schema.workspace import secrets
 from sayso.text import Text
@@ -109,6 +109,7 @@ def values(store: Store) -> Mapping[str, str]:
 
 
 def masker(store: Store) -> Masker:
+    """For what is only shown. Nothing that a run computes with or sends goes through it."""
     return _opened(store)[1]
 
 
@@ -122,7 +123,7 @@ def _opened(store: Store) -> tuple[Mapping[str, str], Masker]:
 @lru_cache(maxsize=1)
 def _decrypt_all(key: bytes, rows: tuple[tuple[str, str], ...]) -> tuple[Mapping[str, str], Masker]:
     plain = {name: _decrypt(key, sealed, Text(f'The secret "{name}"', f"密钥“{name}”")) for name, sealed in rows}
-    return MappingProxyType(plain), Masker(plain.values())
+    return MappingProxyType(plain), long_ones(plain.values())
 
 
 def get(store: Store, name: str) -> str:

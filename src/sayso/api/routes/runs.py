@@ -12,12 +12,15 @@ from sayso.api.deps import Space, User
 from sayso.api.pages import download
 from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
-from sayso.service import runs
-from sayso.service.runs import access, history, inbox, questions, traces
+from sayso.service import runs, workflows
+from sayso.service.actors import Actor
+from sayso.service.runs import access, continuing, history, inbox, questions, traces, undoing, uploads
+from sayso.service.runs.continuing import Continuation
 from sayso.service.runs.history import RunLine
 from sayso.service.runs.inbox import Inbox
 from sayso.service.runs.results import Result
 from sayso.service.runs.traces import TracedStep
+from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
 from sayso.store.runs import ENDED, Status
 
@@ -48,6 +51,21 @@ class GivenAnswer(Body):
     note: str | None = Field(None, max_length=10_000)
 
 
+class ResumeRequest(Body):
+    latest: bool = Field(default=False, description="Go on with the workflow's newest saved version.")
+    version: Count | None = Field(default=None, description="The version that a preview showed. 409 if it is another.")
+    document: Any = Field(default=None, description="Go on with this unsaved document. Only for a builder.")
+    input: dict[str, Any] = Field(default={}, description="Inputs to replace. A file is the id of an upload.")
+    consent: bool = Field(default=False, description="Consent to every irreversible step, changed ones included.")
+
+
+class UndoRequest(Body):
+    latest: bool = Field(default=False, description="Take the undo steps from the newest saved version.")
+
+
+_AS_IT_WAS = ResumeRequest()
+
+
 @router.get("/runs")
 def list_runs(
     space: Space,
@@ -76,7 +94,7 @@ def get_trace(id: ReadableRun, space: Space, after: Count = 0, limit: Limit = 10
 
 @router.get("/runs/{run_id}/document")
 def get_run_document(id: ReadableRun, space: Space) -> dict[str, Any]:
-    """The workflow as it was when the run started."""
+    """The workflow that the run works on."""
     return history.document_of(space, id)
 
 
@@ -134,15 +152,43 @@ def pause_run(id: SteerableRun, space: Space) -> Result:
 
 @router.post("/runs/{run_id}/stop")
 def stop_run(id: SteerableRun, space: Space) -> Result:
-    """Stop a run for good."""
+    """Stop a run."""
     runs.stop(space, id)
     return runs.result(space, id)
 
 
 @router.post("/runs/{run_id}/resume")
-def resume_run(id: SteerableRun, space: Space) -> Result:
-    """Continue a paused or failed run, or redo the failed items of a partial one."""
-    runs.resume(space, id)
+def resume_run(id: SteerableRun, space: Space, actor: User, body: ResumeRequest = _AS_IT_WAS) -> Result:
+    """Continue a paused or failed run, or redo the failed items of a partial one. The body can change it first."""
+    if body == _AS_IT_WAS:
+        runs.resume(space, id)
+    else:
+        if body.consent:
+            access.check_may_consent(actor)
+        continuing.continue_run(space, id, *_changed(space, actor, id, body), consent=body.consent, actor=actor)
+    return runs.result(space, id)
+
+
+@router.post("/runs/{run_id}/resume/preview")
+def preview_resume(id: SteerableRun, body: ResumeRequest, space: Space, actor: User) -> Continuation:
+    """What resuming with this body would keep, redo and send. Changes nothing."""
+    return continuing.preview(space, id, *_changed(space, actor, id, body))
+
+
+def _changed(space: Workspace, actor: Actor, run_id: str, body: ResumeRequest) -> tuple[Pinned, dict[str, Any]]:
+    pinned = continuing.latest(space, run_id) if body.latest else continuing.present(space, run_id)
+    if body.document is not None:
+        access.check_may_edit(actor)
+        pinned = workflows.pin_unsaved(space, body.document)
+    elif body.version not in (None, pinned.version):
+        raise continuing.saved_meanwhile(pinned)
+    return pinned, uploads.resolve(space, pinned.document(space), body.input)
+
+
+@router.post("/runs/{run_id}/undo")
+def undo_run(id: SteerableRun, space: Space, actor: User, body: UndoRequest = UndoRequest()) -> Result:  # noqa: B008
+    """Run the undo of each finished step, last first. The run then counts as failed."""
+    undoing.undo(space, id, continuing.latest(space, id) if body.latest else None, actor=actor)
     return runs.result(space, id)
 
 

@@ -89,19 +89,6 @@ def list_runs(
     )
 
 
-@app.command(
-    "resume",
-    "Continue a run that was paused, failed or lost its process. For a partial run, redo the failed items.",
-    "继续已暂停、失败或意外中断的运行。对部分成功的运行，只重做失败的项。",
-)
-def resume(run_id: RunId, as_json: AsJson = False) -> int:
-    from sayso.cli.outcome import follow
-    from sayso.service import runs
-
-    runs.resume(workspace(), run_id)
-    return follow(run_id, as_json)
-
-
 # A negative number is an answer, not an option.
 @app.command(
     "answer",
@@ -149,7 +136,7 @@ def pause(run_id: RunId, as_json: AsJson = False) -> None:
     _show_status(run_id, as_json)
 
 
-@app.command("stop", "Stop a run for good.", "终止运行，之后不能再继续。")
+@app.command("stop", "Stop a run. What it has done stays done.", "终止运行。已完成的操作不会撤销。")
 def stop(run_id: RunId, as_json: AsJson = False) -> None:
     from sayso.service import runs
 

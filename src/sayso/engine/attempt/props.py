@@ -1,47 +1,36 @@
 """A step's props: as they may be shown, and as they are sent."""
 
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import ValidationError
 
 from sayso.engine.attempt.running_step import RunningStep
 from sayso.errors import StepError
-from sayso.flow.declaration import NodeType
 from sayso.flow.explain import explain
 from sayso.flow.masking import MASK
-from sayso.flow.props import Kind, Props, render_props
+from sayso.flow.props import Props, render_props
 from sayso.flow.statement import Statement
-from sayso.flow.templates import Names, Reference, as_template, references, templates_in
-from sayso.flow.values import Table
+from sayso.flow.templates import Names
+from sayso.flow.values import Table, digest, normalise
 
 _TRACED_ENTRIES = 50
 _TRACED_CHARACTERS = 10_000
 
 
-def named_in(type: NodeType, written: Mapping[str, Any]) -> Iterator[Reference]:
-    for name, value in written.items():
-        spec = type.specs.get(name)
-        if spec and Kind.EXPRESSION in spec.kinds and value:
-            yield from references(as_template(value))
-        elif spec and spec.is_template:
-            for source in templates_in(value):
-                yield from references(source)
+def masked_props(step: RunningStep) -> dict[str, Any]:
+    """The node's props with their templates filled, and a mask in place of each secret."""
+    return _filled(step, dict.fromkeys(step.type.secrets_in(step.node.props), MASK))
 
 
 def fill_props(step: RunningStep) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The node's props with their templates filled: with secrets masked, and with the real ones."""
-    type, written = step.type, step.node.props
-    wanted = [named.fields[0] for named in named_in(type, written) if named.root == "secrets"]
-    if not wanted:
-        filled = render_props(type.props, written, Names({}, step.tables, step.scope))
-        return filled, filled
-    real = {name: step.secret(name) for name in wanted}
-    masked, sent = (
-        render_props(type.props, written, Names({"secrets": secrets}, step.tables, step.scope))
-        for secrets in (dict.fromkeys(real, MASK), real)
-    )
-    return masked, sent
+    """The props as `masked_props` gives them, and with the real secrets."""
+    real = {name: step.secret(name) for name in step.type.secrets_in(step.node.props)}
+    sent = _filled(step, real)
+    return masked_props(step) if real else sent, sent
+
+
+def _filled(step: RunningStep, secrets: dict[str, str]) -> dict[str, Any]:
+    return render_props(step.type.props, step.node.props, Names({"secrets": secrets}, step.tables, step.scope))
 
 
 def shown(step: RunningStep, filled: dict[str, Any]) -> dict[str, Any]:
@@ -50,8 +39,14 @@ def shown(step: RunningStep, filled: dict[str, Any]) -> dict[str, Any]:
         for name, value in filled.items()
         if not (step.type.is_container and name == "body")
     }
-    cleaned: dict[str, Any] = step.clean(values)
+    cleaned: dict[str, Any] = step.context.secrets.pasted.value(normalise(values))
     return cleaned
+
+
+def traced(shown: dict[str, Any]) -> tuple[Any, str | None]:
+    """An entry's `inputs` and `inputs_digest`."""
+    inputs = abridged(shown)
+    return inputs, None if inputs == shown else digest(shown)
 
 
 def abridged(value: Any) -> Any:

@@ -11,6 +11,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sayso.engine.attempt.scrubbing import scrubbed
 from sayso.engine.signals import Parked
 from sayso.engine.state.cancellation import Cancellation, OverdueError
 from sayso.engine.state.scopes import NodeScope
@@ -21,7 +22,6 @@ from sayso.flow.props import Props
 from sayso.flow.questions import Answer, Question
 from sayso.flow.templates import Names, evaluate
 from sayso.flow.values import File, digest, normalise
-from sayso.store import secrets
 from sayso.store.files import RunFiles
 from sayso.store.journal import Entry
 from sayso.store.keys import BusinessKey
@@ -31,6 +31,8 @@ T = TypeVar("T")
 
 # How long past its limit a node that times itself may take to say why it failed.
 _GRACE_S = 20
+_FILE_CLOCK_LAG_S = 0.02
+_WORK_ON_OWN_DATA = frozenset({"start", "logic", "people", "tables", "files"})
 
 
 class RunningStep:
@@ -53,6 +55,8 @@ class RunningStep:
         self.timeout_s = node.timeout_s or type.timeout_s
         self.effect = Effect.READ
         self.key: BusinessKey | None = None
+        self.times_undone = 0
+        self._has_used_secret = False
         # Only a step that is being repeated can have written a file that it finds.
         self._first_began_at = entry.started_at if entry.attempts else None
 
@@ -95,12 +99,14 @@ class RunningStep:
 
     @property
     def idempotency_key(self) -> str:
-        return digest(self.key.scope, self.key.key) if self.key else digest(self.run_id, self.entry.path)
+        if self.key is None:
+            return digest(self.run_id, self.entry.identity or self.entry.path)
+        return digest(self.key.scope, self.key.key, *filter(None, [self.times_undone]))
 
     @property
     def labels(self) -> tuple[str, ...]:
         edges = self.scope.enclosing.graph.topology.outgoing.get(self.node.id, [])
-        return tuple(dict.fromkeys(edge.label for edge in edges if edge.label))
+        return tuple(dict.fromkeys(edge.label for edge in edges if edge.label and edge.label != self.node.error_label))
 
     @property
     def incoming(self) -> dict[str, Any]:
@@ -115,16 +121,33 @@ class RunningStep:
         return evaluate(expression, Names({}, self.tables, self.scope))
 
     def secret(self, name: str) -> str:
-        if name not in self.context.secrets:
-            raise secrets.not_set(name)
-        return self.context.secrets[name]
+        self._has_used_secret = True
+        return self.context.secrets.use(name)
 
     def mask(self, text: str) -> str:
-        return self.context.masker.text(text)
+        return self.context.secrets.used.text(text)
 
     def clean(self, value: Any) -> Any:
-        """A value as it may be stored and shown."""
-        return self.context.masker.value(normalise(value))
+        """A value as it may be stored and passed on."""
+        return self.context.secrets.used.value(normalise(value)) if self.gives_replies else normalise(value)
+
+    @property
+    def gives_replies(self) -> bool:
+        """Whether its values come from outside, where a secret may be echoed. The run's own are left as they are."""
+        return self._has_used_secret or self.type.has_target or self.type.family not in _WORK_ON_OWN_DATA
+
+    async def taken_in(self, output: Any) -> Any:
+        """The node's output, cleaned also in the tables and files that it has just stored."""
+        output, masker = self.clean(output), self.context.secrets.used
+        if not (masker and self.gives_replies):
+            return output
+        since = (self.entry.started_at or 0) - _FILE_CLOCK_LAG_S
+        output = await asyncio.to_thread(scrubbed, output, masker, self.files, since)
+        self.files.written[:] = await asyncio.to_thread(scrubbed, self.files.written, masker, self.files, since)
+        return output
+
+    def _masked(self, message: Text) -> Text:
+        return self.context.secrets.used.message(message) if self.gives_replies else message
 
     # What a node tells
 
@@ -135,15 +158,15 @@ class RunningStep:
         self.entry.writes = self.entry.writes | self.clean(values)
 
     def note(self, **details: Any) -> None:
-        self.entry.notes = self.entry.notes | self.clean(details)
+        self.entry.notes = self.entry.notes | self.context.secrets.pasted.value(self.clean(details))
 
     def warn(self, code: str, message: Text) -> None:
-        warning = {"code": code, "message": self.context.masker.message(message).to_json()}
+        warning = {"code": code, "message": self.context.secrets.pasted.message(self._masked(message)).to_json()}
         if warning not in (earlier := self.entry.notes.get("warnings", [])):
             self.entry.notes = self.entry.notes | {"warnings": [*earlier, warning]}
 
     def progress(self, line: Text | str) -> None:
-        self.entry.progress = self.context.masker.message(Text.plain(line)).to_json()
+        self.entry.progress = self.context.secrets.hidden(Text.plain(line)).to_json()
         self.context.control.nudged.get_loop().call_soon_threadsafe(self.context.journal.put, self.entry)
 
     def show(self, path: Path) -> None:
@@ -175,12 +198,16 @@ class RunningStep:
         return kept.output if kept else None
 
     def keep(self, key: str, value: Any) -> None:
-        self.context.journal.put(Entry(f"@{key}", kind="memo", status="done", output=self.clean(value)))
+        self.context.journal.put(Entry(f"@{key}", kind="memo", status="done", output=normalise(value)))
 
     async def remember(self, key: str, work: Callable[[], Awaitable[T]]) -> T:
         path, journal = f"{self.entry.path}/?{key}", self.context.journal
         memo = journal.get(path)
-        if memo is None or memo.round < self.scope.upstream.round:
+        # A change of version is no reason by itself to do the work again. Changed inputs are.
+        upstream = self.scope.upstream.round
+        if memo is None or memo.round < max(
+            self.entry.changed_in, upstream * (upstream > self.context.revisions.round)
+        ):
             output = self.clean(await work())
             journal.put(memo := Entry(path, kind="memo", status="done", output=output, round=self.context.run.round))
             await journal.commit()
@@ -188,12 +215,15 @@ class RunningStep:
         return result
 
     async def ask(self, question: Question, key: str = "") -> Answer:
-        path, details = self.entry.path, self.clean(question.details)
+        context, path, pasted = self.context, self.entry.path, self.context.secrets.pasted
+        details = pasted.value(self.clean(question.details))
         masked = question.model_copy(
-            update={"message": self.context.masker.message(question.message), "details": details}
+            update={"message": pasted.message(self._masked(question.message)), "details": details}
         )
+        binding = path, details, key, *filter(None, [self.entry.changed_in])
+        amend = partial(context.repeats.of_approval, entry=self.entry) if self.node.type == "approval" else None
         with self.waiting():
-            return await self.context.waits.ask(path, self.node.id, masked, path, details, key)
+            return await context.waits.ask(path, self.node.id, masked, *binding, amend=amend)
 
     async def sleep(self, seconds: float, key: str = "") -> None:
         async def deadline() -> float:

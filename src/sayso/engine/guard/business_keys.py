@@ -4,10 +4,13 @@ import asyncio
 from typing import Any
 
 from sayso.engine.attempt.running_step import RunningStep
+from sayso.engine.guard.differences import compared
 from sayso.engine.guard.unknown_outcomes import happened
+from sayso.engine.repeats import comparable
 from sayso.errors import StepError
 from sayso.flow.templates import render_text
 from sayso.store import executors, journal, runs
+from sayso.store.journal import Entry
 from sayso.store.keys import BusinessKey, Holder
 from sayso.text import Text
 
@@ -19,10 +22,11 @@ class AlreadyDoneError(Exception):
         self.holder = holder
 
 
-async def find_key(step: RunningStep) -> None:
+async def find_key(step: RunningStep) -> Holder | None:
+    """Give the step its key. Gives the holder if that has done it already."""
     once = step.node.once
     if once is None:
-        return
+        return None
     scope, name = (render_text(source, step.scope).strip() for source in (once.scope, once.key))
     if not name:
         message = Text(
@@ -30,10 +34,28 @@ async def find_key(step: RunningStep) -> None:
             f"业务键 {once.key} 为空，无法与其他业务区分。",
         )
         raise StepError("BAD_PROP", message)
-    step.key = BusinessKey(step.store, scope, name, step.run_id, step.entry.path)
+    step.key = BusinessKey(step.store, scope, name, step.run_id, step.entry.path, _request(step.entry))
     holder = await asyncio.to_thread(step.key.holder)
-    if holder and holder.is_done:
-        raise AlreadyDoneError(holder)
+    return holder if holder and holder.is_done else None
+
+
+def _request(entry: Entry) -> dict[str, Any]:
+    return {"props": comparable(entry.inputs), "digest": entry.inputs_digest}
+
+
+async def warn_if_it_differs(step: RunningStep, holder: Holder) -> None:
+    sent, now = holder.request, _request(step.entry)
+    if sent is None:
+        # A key from before requests were kept with it.
+        theirs = await asyncio.to_thread(journal.entry, step.store, holder.run_id, holder.path)
+        sent = now | {"props": comparable(theirs.inputs)} if theirs else None
+    if sent and sent != now and step.key:
+        name, differences = step.entry.title, compared(sent["props"], now["props"])
+        message = Text(
+            f'"{name}" was not sent for {step.key.key}, as run {holder.run_id} had sent it, but with other values.',
+            f"“{name}”（{step.key.key}）已由运行 {holder.run_id} 发送过，本次没有发送，但两次的内容不同。",
+        )
+        step.warn("ONCE_DIFFERS", message + differences)
 
 
 async def take_key(step: RunningStep, shown: dict[str, Any], key: BusinessKey) -> bool:
@@ -45,6 +67,7 @@ async def take_key(step: RunningStep, shown: dict[str, Any], key: BusinessKey) -
         elif holder.is_done:
             raise AlreadyDoneError(holder)
         elif key.is_mine(holder):
+            step.times_undone = await asyncio.to_thread(key.times_undone)
             return True
         elif await asyncio.to_thread(_is_under_way, step, holder):
             with step.waiting():
@@ -52,6 +75,7 @@ async def take_key(step: RunningStep, shown: dict[str, Any], key: BusinessKey) -
         elif await asyncio.to_thread(key.wake_me) and holder == await asyncio.to_thread(key.holder):
             theirs = await asyncio.to_thread(journal.entry, step.context.store, holder.run_id, holder.path)
             if await happened(step, shown, f"{holder.run_id}:{holder.path}:{theirs and theirs.attempts}", holder):
+                await warn_if_it_differs(step, holder)
                 return False
             await asyncio.to_thread(key.take, holder)
 
@@ -62,6 +86,11 @@ def _is_under_way(step: RunningStep, holder: Holder | None) -> bool:
         return False
     store = step.context.store
     theirs = journal.entry(store, holder.run_id, holder.path)
+    if holder.run_id == step.run_id and step.context.revisions.round:
+        mine = step.context.journal.get(holder.path)
+        if mine is None or mine.kind == "memo" or mine.is_dropped:
+            # The step that took the key was renamed or removed since.
+            return False
     if theirs and theirs.status != "running" and (theirs.claim or theirs.status == "error"):
         return False
     return executors.is_alive(store, runs.owner_of(store, holder.run_id))

@@ -5,18 +5,22 @@ import logging
 import time
 from typing import Any
 
-from sayso.engine.attempt.props import validated
+from sayso.engine.attempt.props import traced, validated
 from sayso.engine.attempt.running_step import RunningStep
-from sayso.engine.guard.business_keys import AlreadyDoneError, find_key, take_key
+from sayso.engine.guard.business_keys import AlreadyDoneError, find_key, take_key, warn_if_it_differs
 from sayso.engine.guard.consent import get_consent
+from sayso.engine.guard.earlier_sends import take_over_earlier_send
 from sayso.engine.guard.unknown_outcomes import happened, verify_success
 from sayso.engine.signals import Abandoned, Parked
 from sayso.errors import SaysoError, StepError, StorageError, UnsettledError
+from sayso.flow.declaration import SCREEN_FAMILIES
 from sayso.flow.document import Effect, Retry
+from sayso.flow.masking import MASK
 from sayso.flow.props import Props
 from sayso.flow.templates import render
 from sayso.flow.values import to_json
 from sayso.store import executors
+from sayso.store.keys import Holder
 from sayso.text import Text
 
 log = logging.getLogger(__name__)
@@ -24,6 +28,10 @@ log = logging.getLogger(__name__)
 LONGEST_RETRY_AFTER_S = 3600
 _ROWS_SHOWN = 20
 _NO_RETRY = Retry()
+_SENDS_A_MASK = Text(
+    f"This step passed on {MASK}, which stands where a reply held a secret. Name the secret itself in the step.",
+    f"该步骤传出了 {MASK}，它是响应中的密钥被遮盖后的内容。如需使用密钥，请在该步骤中直接引用。",
+)
 
 
 class Guard:
@@ -35,23 +43,29 @@ class Guard:
         self.real = real
         self.is_irreversible = step.effect is Effect.IRREVERSIBLE
         # What holds other steps needs no claim: each of those has its own.
-        self.holds_steps = step.type.is_container or step.type.type == "subflow"
+        self.holds_steps = step.type.holds_steps
 
     async def settle(self) -> None:
         """Leaves the entry done or withheld, or raises."""
         step, entry = self.step, self.entry
+        sends = self.is_irreversible and not self.holds_steps
         try:
-            await find_key(step)
-            if step.is_rehearsal and not step.type.may_rehearse(step.effect, self.real):
-                self._withhold()
-                return
-            if await self._act() and step.node.verify and not step.is_rehearsal:
-                await verify_success(step)
+            holder = await find_key(step)
+            if not (sends and await take_over_earlier_send(step, self.shown, may_ask=holder is None)):
+                if holder and not entry.claim:
+                    raise AlreadyDoneError(holder)
+                if step.is_rehearsal and not step.type.may_rehearse(step.effect, self.real):
+                    self._withhold()
+                    return
+                if await self._act(holder) and step.node.verify and not step.is_rehearsal:
+                    await verify_success(step)
         except AlreadyDoneError as done:
-            entry.output = done.holder.output
-            step.note(done_by_run=done.holder.run_id)
+            entry.output, entry.claim = done.holder.output, None
+            if not (step.key and step.key.is_mine(done.holder)):
+                entry.notes = entry.notes | {"done_by_run": done.holder.run_id}
+            await warn_if_it_differs(step, done.holder)
+        entry.irreversible = sends or entry.claim is not None
         entry.status, entry.claim, entry.error = "done", None, None
-        entry.irreversible = self.is_irreversible and not self.holds_steps
 
     def _withhold(self) -> None:
         step, entry = self.step, self.entry
@@ -63,23 +77,29 @@ class Guard:
     def _fallback(self) -> Any:
         return self.step.clean(render(self.step.node.fallback, self.step.scope))
 
-    async def _act(self) -> bool:
+    async def _act(self, done_by: Holder | None) -> bool:
         """True if the node gave its output; False if `verify` or a person said that it happened."""
         step, entry = self.step, self.entry
         if entry.claim == "acted":
             return True
+        if done_by:
+            # Its outcome was unknown, and another run that wanted the same key has settled that.
+            entry.output = done_by.output
+            return False
         props = validated(step, self.real)
         while True:
             if entry.claim == "claimed" and await happened(step, self.shown, str(entry.attempts), None):
                 break
-            entry.claim = None
+            if entry.claim:
+                # It is sent after all, and as it is now.
+                entry.claim, (entry.inputs, entry.inputs_digest) = None, traced(self.shown)
             if self.is_irreversible:
                 await get_consent(step, self.shown)
             await self._wait_for_turn()
             if step.key and not step.is_rehearsal and not await take_key(step, self.shown, step.key):
                 break
             try:
-                entry.output = step.clean(await self._attempt(props))
+                entry.output = await self._attempt(props)
             except StepError as error:
                 await self._after_failure(error)
             else:
@@ -91,13 +111,18 @@ class Guard:
         step, entry = self.step, self.entry
         entry.attempts += 1
         entry.retry_at = None
+        writes = step.effect is not Effect.READ or step.type.family in SCREEN_FAMILIES
+        if writes and self.context.revisions.round:
+            entry.wrote_in = entry.round
+        if step.effect is not Effect.READ and self.context.secrets.used and MASK in str(self.real):
+            step.warn("MASKED_VALUE", _SENDS_A_MASK)
         if self.is_irreversible and not (step.type.claims_late or self.holds_steps):
             await step.claim()
         elif step.effect is Effect.WRITE:
             # The values that it writes must survive a crash, or its repeat could write others.
             await self.context.journal.commit()
         try:
-            return await step.attempt(props)
+            return await step.taken_in(await step.attempt(props))
         except Parked:
             # A node that waits has journalled what it did, unless it claimed at the moment of acting.
             if not step.type.claims_late:
@@ -117,9 +142,10 @@ class Guard:
         """Returns if there is to be another round of `_act`."""
         step, entry = self.step, self.entry
         step.end_claim()
-        step.note(attempts=[*entry.notes.get("attempts", []), {"code": error.code, "message": error.message}])
+        message = step.context.secrets.hidden(error.message).to_json()
+        step.note(attempts=[*entry.notes.get("attempts", []), {"code": error.code, "message": message}])
         if entry.claim and isinstance(error, UnsettledError):
-            entry.notes["doubt"] = step.context.masker.message(error.message).to_json()
+            entry.notes["doubt"] = message
             return
         entry.claim = None
         if step.key and not self.holds_steps:

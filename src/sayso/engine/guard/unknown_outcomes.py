@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sayso.engine.attempt.props import fill_props, validated
+from sayso.engine.attempt.props import abridged, fill_props, validated
 from sayso.engine.attempt.running_step import RunningStep
 from sayso.errors import SaysoError, StepError
 from sayso.flow.document import Node
@@ -31,6 +31,7 @@ async def happened(step: RunningStep, shown: dict[str, Any], attempt: str, holde
                 "doubt", {"en": "Sayso stopped while it was under way.", "zh": "执行途中 Sayso 中断了。"}
             )
         )
+    is_from_earlier_version = holder is None and step.entry.inputs != abridged(shown)
     question = Question(
         kind="unknown_outcome",
         code="OUTCOME_UNKNOWN",
@@ -41,7 +42,7 @@ async def happened(step: RunningStep, shown: dict[str, Any], attempt: str, holde
             "请到目标系统查看：已生效请回答“done”，需要重新发送请回答“retry”。",
         ),
         choices=("done", "retry"),
-        details={"type": step.node.type, "props": shown},
+        details={"type": step.node.type, "props": step.entry.inputs if is_from_earlier_version else shown},
     )
     answer = step.context.waits.answer_to(question, path, attempt)
     if (answer is None or answer.choice == "retry") and step.node.verify and await _holds(step):

@@ -7,18 +7,23 @@ from typing import Any
 from sayso.drivers.tables import StoredTables
 from sayso.engine.documents import load_document
 from sayso.engine.journal import Journal
+from sayso.engine.paths import UNDOING
+from sayso.engine.repeats import Repeats
+from sayso.engine.revisions.versions import Revisions
 from sayso.engine.signals import NodeError, Parked, error_json
 from sayso.engine.state.context import RunContext
 from sayso.engine.state.control import Control
 from sayso.engine.state.scopes import GraphScope, Upstream
+from sayso.engine.state.secrets import RunSecrets
 from sayso.engine.state.sessions import Sessions
 from sayso.engine.state.waits import Waits
+from sayso.engine.walk.undo import account, undo_steps, undoing
 from sayso.engine.walk.verdict import judge
 from sayso.engine.walk.walker import walk
 from sayso.errors import StepError
 from sayso.flow.declaration import Catalog
 from sayso.flow.when import run_names
-from sayso.store import executors, journal, mirror, questions, runs, secrets
+from sayso.store import executors, journal, mirror, questions, runs
 from sayso.store.database import Connection
 from sayso.store.executors import Executor
 from sayso.store.files import decode
@@ -54,13 +59,21 @@ class Leg:
             journal=self.journal,
             control=self.control,
             waits=self.waits,
-            secrets=secrets.values(store),
-            masker=secrets.masker(store),
+            secrets=RunSecrets(store, self.journal, self._secrets_named(catalog)),
+            revisions=Revisions(store, run.terms, catalog),
+            repeats=Repeats(store, run),
             sessions=sessions,
             shared_sessions=shared,
         )
         self._began = time.monotonic()
         self._publish_at = self._began + _PUBLISH_EVERY_S
+
+    def _secrets_named(self, catalog: Catalog) -> set[str]:
+        """Those of the steps that have run. A run from an earlier release has no record of what it used."""
+        if self.run.leg == 1 or "sent" in self.run.report:
+            return set()
+        ran = (node for node in self.document.walk() if node.id in self.journal.report.steps and node.type in catalog)
+        return {name for node in ran for name in catalog[node.type].secrets_in(node.props)}
 
     async def go(self) -> None:
         """Leaves `run` as it is stored. Raises Abandoned."""
@@ -72,24 +85,51 @@ class Leg:
                 status, report = await self._walk()
 
     async def _walk(self) -> tuple[Status, dict[str, Any]]:
-        run, terms = self.run, self.run.terms
+        """Forwards, or back once the run is being undone."""
+        if not self.journal.get(UNDOING):
+            status, report = await self._forwards()
+            can_undo = any(entry.undo for entry in self.journal.report.effects.values())
+            if not (status == "failed" and self.document.on_failure == "undo" and can_undo):
+                return status, report
+            self.journal.put(undoing(report["errors"], None))
+            self.control.ending = None
+            self.waits.open.clear()
+            self.waits.timers.clear()
+        return await self._backwards()
+
+    async def _backwards(self) -> tuple[Status, dict[str, Any]]:
+        cause = self.journal.get(UNDOING)
+        assert cause
+        try:
+            await self._take_resources()
+            await undo_steps(self._context, self._run_names(), is_asked_for=cause.output["by"] is not None)
+        except Parked:
+            return self._parked()
+        return "failed", {"errors": cause.output["errors"]}
+
+    def _run_names(self) -> dict[str, str]:
+        run = self.run
+        return run_names(run.id, run.workflow, run.started_at, run.terms.due_at, run.terms.zone)
+
+    async def _take_resources(self) -> None:
         self.control.is_winding_down = False
-        names = {
-            "input": decode(terms.inputs, self.store.settings),
-            "run": run_names(run.id, run.workflow, run.started_at, terms.due_at, terms.zone),
-        }
+        for resource in sorted(self.document.resources):
+            await self.waits.hold(resource, "")
+
+    def _parked(self) -> tuple[Status, dict[str, Any]]:
+        if self.control.ending:
+            return self.control.ending[0], {"errors": self.control.ending[1]}
+        kinds = {asked.question.kind for asked in self.waits.open.values()}
+        return "running" if not kinds else "confirmation_required" if kinds == {"confirmation"} else "waiting_human", {}
+
+    async def _forwards(self) -> tuple[Status, dict[str, Any]]:
+        names = {"input": decode(self.run.terms.inputs, self.store.settings), "run": self._run_names()}
         scope = GraphScope(self._context, self.document, "", names, Upstream(), local_only=self.document.local_only)
         try:
-            for resource in sorted(self.document.resources):
-                await self.waits.hold(resource, "")
+            await self._take_resources()
             await walk(scope)
         except Parked:
-            if self.control.ending:
-                return self.control.ending[0], {"errors": self.control.ending[1]}
-            kinds = {asked.question.kind for asked in self.waits.open.values()}
-            return (
-                "running" if not kinds else "confirmation_required" if kinds == {"confirmation"} else "waiting_human"
-            ), {}
+            return self._parked()
         except StepError as error:
             return "failed", {"errors": [NodeError(None, error).to_json()]}
         await self.sessions.close()
@@ -136,7 +176,8 @@ class Leg:
         return True
 
     def _report(self) -> dict[str, Any]:
-        return self.journal.report.to_json((node.id for node in self.document.walk()), self.store.settings)
+        report = self.journal.report.to_json((node.id for node in self.document.walk()), self.store.settings)
+        return report | {"undo": account(self.journal)} if self.journal.get(UNDOING) else report
 
     def _busy_s(self) -> float:
         return self.run.busy_s + time.monotonic() - self._began
@@ -147,7 +188,7 @@ class Leg:
         if due and not self.control.is_halted:
             self.control.nudge()
         limit = self.document.limits.max_seconds
-        if limit and self._busy_s() > limit and not self.control.ending:
+        if limit and self._busy_s() > limit and not (self.control.ending or self.journal.get(UNDOING)):
             message = Text(
                 f"The run has worked for longer than its limit of {limit:g} s. Resume it, or raise limits.max_seconds.",
                 f"运行时间超过了 {limit:g} 秒的上限。可以继续运行，或调高 limits.max_seconds。",

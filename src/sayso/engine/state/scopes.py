@@ -14,13 +14,15 @@ from sayso.flow.values import TableReader
 class Upstream:
     """What lies upstream of a step."""
 
-    # An approval was approved on every live path to it.
-    approved: bool = False
+    # The round by which an approval was approved on every live path to it; -1 if none was.
+    approved_in: int = -1
     rejections: frozenset[str] = frozenset()
     # The rejections whose own branch leads here.
     heeded: frozenset[str] = frozenset()
     # The latest round in which anything upstream ran. An older outcome is out of date.
     round: int = 0
+    # The latest round in which something upstream wrote outside, once the run has changed version.
+    wrote_in: int = 0
 
     @property
     def is_refused(self) -> bool:
@@ -44,6 +46,8 @@ class Batch:
     path: str
     count: int
     digest: str
+    marks: list[str]
+    slots: list[int]
 
 
 @dataclass
@@ -66,6 +70,9 @@ class GraphScope:
     writes: dict[str, list[tuple[str, Any]]] = field(default_factory=dict)
     output_node: str | None = None
     incomplete: bool = False
+    # An item whose approval was rejected.
+    is_left_out: bool = False
+    wrote_in: int = 0
 
     @property
     def output(self) -> Any:
@@ -77,7 +84,7 @@ class GraphScope:
     def is_live(self, edge: Edge) -> bool:
         outcome = self.outcomes[edge.source]
         if not outcome.ran or outcome.label is None:
-            return outcome.ran
+            return outcome.ran and edge.label != self.graph.topology.nodes[edge.source].error_label
         branches = self.context.catalog[self.graph.topology.nodes[edge.source].type].branches
         return outcome.label == (edge.label or (branches and branches.unlabelled))
 
@@ -91,16 +98,17 @@ class GraphScope:
         every = [self.outcomes[edge.source].upstream for edge in edges]
         live = [self.outcomes[edge.source].upstream for edge in edges if self.is_live(edge)]
         return bool(live), Upstream(
-            approved=all(upstream.approved for upstream in live),
+            approved_in=min((upstream.approved_in for upstream in live), default=-1),
             rejections=frozenset[str]().union(*(upstream.rejections for upstream in every)),
             heeded=frozenset[str]().union(*(upstream.heeded for upstream in live)),
             round=max(upstream.round for upstream in every),
+            wrote_in=max(upstream.wrote_in for upstream in every),
         )
 
 
-def after_approval(upstream: Upstream, path: str, label: str | None) -> Upstream:
+def after_approval(upstream: Upstream, path: str, label: str | None, round: int) -> Upstream:
     if label == "approved":
-        return replace(upstream, approved=True)
+        return replace(upstream, approved_in=max(upstream.approved_in, round))
     return replace(upstream, rejections=upstream.rejections | {path}, heeded=upstream.heeded | {path})
 
 

@@ -98,12 +98,24 @@ class Waits:
         asked = self.asked.get(self._id(question, binding))
         return asked.answer if asked else None
 
-    async def ask(self, path: str, node: str, question: Question, *binding: Any) -> Answer:
-        """An answer holds for whatever `binding` identifies, and for nothing else."""
+    async def ask(
+        self,
+        path: str,
+        node: str,
+        question: Question,
+        *binding: Any,
+        amend: Callable[[Question], Question] | None = None,
+    ) -> Answer:
+        """An answer holds for whatever `binding` identifies, and for nothing else.
+
+        `amend` adds what is slow to find out, and runs in a thread only when the question is first put.
+        """
         now = time.time()
         if question.kind == "approval" and self._run.terms.approvals != "ask":
             return Answer(choice=self._run.terms.approvals, by="rehearsal", at=now)
         id = self._id(question, binding)
+        if amend and id not in self.asked:
+            question = await asyncio.to_thread(amend, question)
         asked = self.asked.get(id)
         if asked and asked.is_open and asked.expires_at and asked.expires_at <= now:
             await asyncio.to_thread(questions.settle, self._store, asked, Answer(choice="timeout", by=None, at=now))

@@ -2,12 +2,15 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Container
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from sayso.engine import paths
 from sayso.engine.attempt.running_step import RunningStep
 from sayso.engine.documents import load_document
+from sayso.engine.review import drop, is_unreviewed, restore
 from sayso.engine.signals import NodeError
 from sayso.engine.state.scopes import Batch, GraphScope, NodeScope
 from sayso.engine.step import is_current
@@ -39,6 +42,11 @@ def _body(step: RunningStep, slot: int, names: dict[str, Any], batch: Batch | No
         is_inner=scope.enclosing.is_inner,
         local_only=scope.enclosing.local_only,
     )
+
+
+def _take_note(step: RunningStep, body: GraphScope) -> None:
+    step.entry.incomplete |= body.incomplete
+    step.entry.wrote_in = max(step.entry.wrote_in, body.wrote_in)
 
 
 def _slots(step: RunningStep, marks: list[str]) -> list[int]:
@@ -76,26 +84,41 @@ async def run_each(
             f"共有 {len(items):,} 项，超过 {limit:,} 的上限，因此没有开始处理。请分批运行。",
         )
         raise StepError("LIMIT_EXCEEDED", message)
-    if concurrency > 1 and _drives_a_screen(step, node.body):
+    is_on_screen = (concurrency > 1 or context.run.round > 0) and _drives_a_screen(step, node.body)
+    if is_on_screen:
         concurrency = 1
     marks = [digest(item)[:16] for item in items]
     slots = _slots(step, marks)
-    batch = step.scope.enclosing.batch or Batch(step.entry.path, len(items), digest(marks, node.props["body"]))
-    progress = step.entry.batch = {"total": len(items), "done": 0, "failed": list[Any]()}
+    batch = step.scope.enclosing.batch or Batch(
+        step.entry.path, len(items), digest(marks, node.props["body"]), marks, slots
+    )
+    if context.revisions.round:
+        _drop_all_but(step, set(slots))
+    progress = step.entry.batch = {"total": len(items), "done": 0, "left_out": 0, "failed": list[Any]()}
     context.journal.put(step.entry)
     results: list[Any] = [None] * len(items)
 
     async def run_item(index: int) -> None:
         path = f"{step.entry.path}[{slots[index]}]"
         entry = context.journal.get(path)
-        if entry is None or not is_current(entry, step.scope):
-            entry = Entry(path, node.id, node.type, "item", round=context.run.round, notes={"item": marks[index]})
+        if entry and entry.is_final:
+            restore(context, context.journal.within(path))
+        elif entry is None or not is_current(entry, step.scope):
+            notes: dict[str, Any] = {"item": marks[index]}
+            if is_on_screen and entry and _has_lost_its_page(step, entry):
+                notes["starts_over"] = context.run.round
+            entry = Entry(path, node.id, node.type, "item", round=context.run.round, notes=notes)
             context.journal.put(entry)
             previous = results[index - 1] if index and concurrency == 1 else None
             body = _body(step, slots[index], {name: items[index], "index": index, "previous": previous}, batch)
+            if "starts_over" in notes:
+                body.upstream = replace(body.upstream, round=entry.round, wrote_in=entry.round)
             try:
                 await walk(body)
                 entry.status, entry.output, entry.incomplete = "done", body.output, body.incomplete
+                entry.wrote_in = body.wrote_in
+                if body.is_left_out:
+                    entry.status, entry.output = "skipped", None
             except NodeError as error:
                 entry.status, entry.error, entry.incomplete = "error", error.to_json(), True
                 if error.halts or not keep_going:
@@ -106,18 +129,39 @@ async def run_each(
             context.journal.put(entry)
         results[index] = entry.output
         step.entry.incomplete |= entry.incomplete
+        step.entry.wrote_in = max(step.entry.wrote_in, entry.wrote_in)
         if entry.error:
             progress["failed"].append(entry.error | {"index": index})
         else:
-            progress["done"] += 1
+            progress["left_out" if entry.status == "skipped" else "done"] += 1
 
     waiting = iter(range(len(items)))
 
     def next_job() -> Job | None:
         return None if (index := next(waiting, None)) is None else partial(run_item, index)
 
-    await TaskGroup(context, f"{step.entry.path}[", concurrency).work(next_job)
+    try:
+        await TaskGroup(context, f"{step.entry.path}[", concurrency).work(next_job)
+    finally:
+        if progress["failed"]:
+            listed = paths.items_of(step.entry.path, context.run.round)
+            context.journal.put(Entry(listed, kind="memo", status="done", output=dict.fromkeys(marks)))
     return results
+
+
+def _has_lost_its_page(step: RunningStep, item: Entry) -> bool:
+    """An item that failed while its batch went on: what it had typed is gone from the screen."""
+    if item.notes.get("starts_over") == step.context.run.round:
+        return True
+    has_sent = any(entry.was_sent for entry in step.context.journal.within(item.path))
+    return bool(item.settled and item.error) and (is_unreviewed(item, step.context) or not has_sent)
+
+
+def _drop_all_but(step: RunningStep, slots: Container[int]) -> None:
+    """The items or rounds that an earlier version had, and this one has not."""
+    prefix = f"{step.entry.path}["
+    earlier = step.context.journal.under(prefix)
+    drop(step.context, (each for each in earlier if int(each.path[len(prefix) :].partition("]")[0]) not in slots))
 
 
 async def run_until(walk: Walk, step: RunningStep, until: str | None, max_iterations: int) -> tuple[Any, bool]:
@@ -127,12 +171,14 @@ async def run_until(walk: Walk, step: RunningStep, until: str | None, max_iterat
         body.carried = carried
         await walk(body)
         output, carried = body.output, carried | body.final_writes()
-        step.entry.incomplete |= body.incomplete
+        _take_note(step, body)
         # A rehearsal cannot tell when to stop if the body's steps were withheld.
         is_blind = not all(outcome.has_value for outcome in body.outcomes.values())
         scope = Names({"result": output}, step.tables, NodeScope(body, None, body.upstream))
         if has_held := is_blind or bool(until and evaluate(until, scope)):
             break
+    if step.context.revisions.round:
+        _drop_all_but(step, range(index + 1))
     step.set_vars(carried)
     return output, has_held
 
@@ -163,7 +209,7 @@ async def run_workflow(walk: Walk, step: RunningStep, name: str, inputs: dict[st
         # The inner node is not in the caller's document, so the error is laid at the step that is.
         where = Text(f'In "{name}", at "{error.node}":', f"子流程“{name}”的“{error.node}”处：")
         raise StepError(error.code, where + error.message, transient=error.transient, halts=error.halts) from None
-    step.entry.incomplete |= body.incomplete
+    _take_note(step, body)
     if not step.is_rehearsal and (fault := next(filter(None, check_faults(document, body)), None)):
         raise StepError("CHECK_FAILED", Text(f'In "{name}":', f"子流程“{name}”中：") + fault)
     return body.output

@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 from sayso.engine.attempt.running_step import RunningStep
+from sayso.engine.report import decision_of
+from sayso.engine.review import drop
 from sayso.engine.signals import NodeError, Parked
 from sayso.engine.state.scopes import GraphScope, NodeScope, Outcome, after_approval
 from sayso.engine.step import perform
@@ -50,6 +52,8 @@ async def walk(scope: GraphScope) -> None:
 
     async def visit(id: str) -> None:
         scope.outcomes[id] = await _outcome(scope, topology.nodes[id])
+        if scope.context.revisions.round and scope.outcomes[id].label:
+            _drop_other_branches(scope, id)
         for edge in topology.outgoing[id]:
             unsettled[edge.target] -= 1
             if not unsettled[edge.target]:
@@ -69,8 +73,11 @@ async def _outcome(scope: GraphScope, node: Node) -> Outcome:
     runs, upstream = scope.arrive(node)
     if not runs:
         known = context.journal.get(path)
+        if context.revisions.round and not (known and known.status == "skipped"):
+            drop(context, context.journal.within(path))
         # What was done for good stays on record, even if a later round takes another branch.
-        if known is None or not (known.status == "skipped" or known.claim or known.irreversible):
+        is_on_record = known and (known.claim or known.irreversible or known.undo)
+        if not is_on_record and (known is None or known.is_dropped or known.status != "skipped"):
             context.journal.put(Entry(path, node.id, node.type, "inner" if scope.is_inner else "step", "skipped"))
         return Outcome(upstream, ran=False)
     if node.type == "output":
@@ -81,16 +88,39 @@ async def _outcome(scope: GraphScope, node: Node) -> Outcome:
     scope.incomplete |= entry.incomplete
     for name, value in entry.writes.items():
         scope.writes.setdefault(name, []).append((node.id, value))
-    if entry.round > upstream.round:
-        upstream = replace(upstream, round=entry.round)
+    if entry.round > upstream.round or entry.wrote_in > upstream.wrote_in:
+        upstream = replace(
+            upstream, round=max(entry.round, upstream.round), wrote_in=max(entry.wrote_in, upstream.wrote_in)
+        )
+        scope.wrote_in = max(scope.wrote_in, entry.wrote_in)
     ran = entry.status != "skipped" or entry.withheld
     if node.type == "approval" and ran:
-        upstream = after_approval(upstream, path, entry.label)
+        upstream = after_approval(upstream, path, entry.label, entry.round)
         if entry.label != "approved" and all(
             edge.label != entry.label for edge in scope.graph.topology.outgoing[node.id]
         ):
-            context.control.stop(
-                node.id, Text("The approval was not given, so the run stopped.", "审批未通过，运行已停止。")
-            )
-            raise Parked
+            _reject(scope, node, entry)
     return Outcome(upstream, entry.output, ran, entry.label, entry.has_value)
+
+
+def _reject(scope: GraphScope, node: Node, entry: Entry) -> None:
+    """For an approval that has no branch for its answer."""
+    holder = scope.outer and scope.outer.node
+    if node.props.get("on_reject") == "skip_item" and holder and holder.type == "foreach":
+        scope.is_left_out = True
+        return
+    scope.context.control.stop(node.id, decision_of(entry) + Text("The run stopped there.", "运行到此停止。"))
+    raise Parked
+
+
+def _drop_other_branches(scope: GraphScope, id: str) -> None:
+    """What an earlier version sent down another branch may be what this branch is about to send."""
+    topology = scope.graph.topology
+    edges = [edge for edge in topology.outgoing[id] if edge.label != topology.nodes[id].error_label]
+    taken, others = (
+        topology.downstream(edge.target for edge in edges if scope.is_live(edge) == is_live)
+        for is_live in (True, False)
+    )
+    in_their_place = [scope.prefix + each for each in sorted(taken - others)]
+    for each in others - taken:
+        drop(scope.context, scope.context.journal.within(scope.prefix + each), in_their_place)

@@ -130,7 +130,7 @@ def _check_edges(level: Level, findings: Findings) -> Iterator[Problem]:
 
 def _label_fault(edge: Edge, source: Node, findings: Findings) -> Text | None:
     type = findings.catalog.get(source.type)
-    if type is None or not (type.branches or edge.label):
+    if type is None or not (type.branches or edge.label) or edge.label == source.error_label:
         return None
     if type.branches is None:
         return Text(
@@ -154,7 +154,9 @@ def _check_rivals(level: Level, findings: Findings) -> Iterator[Problem]:
 
     def label_of(edge: Edge) -> str | None:
         type = findings.catalog.get(topology.nodes[edge.source].type)
-        return edge.label or type.branches.unlabelled if type and type.branches else None
+        if type and type.branches:
+            return edge.label or type.branches.unlabelled
+        return edge.label or "success" if level.graph.has_error_branch(edge.source) else None
 
     @cache
     def guards() -> dict[str, Guards]:

@@ -15,9 +15,11 @@ from sayso.flow.declaration import NodeType
 from sayso.flow.document import RESERVED_NAMES, Effect, Node
 from sayso.flow.explain import explain
 from sayso.flow.props import Kind
-from sayso.flow.shapes import SCALAR, UNKNOWN, Shape
+from sayso.flow.shapes import SCALAR, UNKNOWN, Shape, object_shape
 from sayso.flow.templates import as_template, is_template, templates_in
 from sayso.text import Text, suggest
+
+_ERROR = object_shape({"code": SCALAR, "message": SCALAR})
 
 
 def check_node(site: NodeSite) -> Iterator[Problem]:
@@ -35,8 +37,12 @@ def check_node(site: NodeSite) -> Iterator[Problem]:
     shape = site.type.output
     if site.type.shape and not any(problem.code in ("BAD_PROP", "MISSING_PROP") for problem in problems):
         shape = site.type.shape(site)
+    if site.level.graph.has_error_branch(node.id) and shape.fields is not None:
+        shape = replace(shape, fields={**shape.fields, "error": _ERROR})
     # A fallback stands in for the output, and may have other fields.
     findings.shapes[node.id] = findings.samples.get(node.id, shape if node.fallback is None else UNKNOWN)
+    if node.undo:
+        yield from (replace(problem, prop="undo") for problem in _check_undo(site))
 
 
 def _unknown_type(site: NodeSite, name: str) -> Problem:
@@ -179,3 +185,20 @@ def _check_verify(site: NodeSite) -> Iterator[Problem]:
     yield from _check_props(replace(site, node=Node(id=site.node.id, type=verify.type, props=verify.props)), type)
     result: Shape = UNKNOWN if type.shape or type.output is SCALAR else type.output
     yield from check_template(site, as_template(verify.expect), "verify", extra={"result": result})
+
+
+def _check_undo(site: NodeSite) -> Iterator[Problem]:
+    undo = site.node.undo
+    assert undo
+    type = site.findings.catalog.get(undo.type)
+    if type is None:
+        yield _unknown_type(site, undo.type)
+    elif not type.can_undo:
+        message = Text(
+            '"undo" has to be one step that acts, such as a request, a message or a database statement.',
+            "“undo”必须是一个执行操作的步骤，例如请求、消息或数据库语句。",
+        )
+        yield site.problem("BAD_PROP", message)
+    else:
+        level = replace(site.level, names=site.level.names | {"result": site.findings.shapes[site.node.id]})
+        yield from _check_props(NodeSite(Node(id=site.node.id, **dict(undo)), level, site.findings), type)

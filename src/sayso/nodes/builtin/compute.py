@@ -10,6 +10,8 @@ from sayso.flow.shapes import Shape
 from sayso.flow.values import to_json
 from sayso.nodes import Props, Step, Text, node, prop
 
+_USES_VARS = re.compile(r"\bctx\b(?!\.input\b)")
+
 
 class SetVarProps(Props):
     values: dict[Identifier, Any] = prop("Values", "变量")
@@ -26,6 +28,7 @@ def _shape_of_values(site: Site) -> Shape:
     family="logic",
     keywords="variable assign calculate 赋值 计算",
     pure=True,
+    reads_scope=lambda props: False,
     shape=_shape_of_values,
     example={"values": {"limit": 100}},
 )
@@ -54,6 +57,7 @@ class FunctionProps(Props):
     family="logic",
     keywords="script javascript python 脚本 函数",
     pure=True,
+    reads_scope=lambda props: bool(_USES_VARS.search(str(props.get("code")))),
     timeout_s=30,
     example={"input": "{{ input.amount }}", "code": "return ctx.input * 2"},
 )
@@ -61,6 +65,6 @@ async def function(props: FunctionProps, step: Step) -> Any:
     from sayso.drivers.sandbox.run import run_code
 
     # Code that uses only ctx.input is spared the rows of every table that was published.
-    variables = dict(step.lookup("vars")) if re.search(r"\bctx\b(?!\.input\b)", props.code) else {}
+    variables = dict(step.lookup("vars")) if _USES_VARS.search(props.code) else {}
     ctx = to_json({"input": props.input, "vars": variables}, step.tables)
     return await run_code(props.language, props.code, ctx, step.timeout_s or 0)

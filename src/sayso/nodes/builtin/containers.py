@@ -95,7 +95,7 @@ async def loop(props: LoopProps, step: Step) -> Any:
         )
         if props.on_limit == "fail":
             raise StepError("LOOP_LIMIT", message)
-        step.note(notices=[message])
+        step.note(notices=[message], stopped_at_limit=rounds)
     return output
 
 

@@ -2,13 +2,14 @@
 
 import datetime as dt
 import time
-from typing import Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 from zoneinfo import ZoneInfo
 
 from pydantic import model_validator
 
 from sayso.flow.declaration import Branches
 from sayso.flow.inputs import TYPE_LABELS, ValueType
+from sayso.flow.props import Fixed
 from sayso.flow.questions import Question
 from sayso.nodes import Props, Step, Text, node, prop
 
@@ -40,6 +41,19 @@ class ApprovalProps(Props):
             'After this it takes the "timeout" branch, or counts as rejected if there is none.',
             "超时后走“timeout”分支；没有该分支则视为拒绝。",
         ),
+    )
+    on_reject: Annotated[Literal["stop", "skip_item"], Fixed] = prop(
+        "If it is rejected",
+        "被拒绝时",
+        "stop",
+        help=Text(
+            'Applies if there is no "rejected" branch. Only an approval directly inside For each can skip an item.',
+            "没有“拒绝”分支时生效。只有直接放在“逐项处理”里的审批才能跳过某一项。",
+        ),
+        choices={
+            "stop": Text("Stop the run", "停止运行"),
+            "skip_item": Text("Leave this item out and go on", "跳过这一项，继续处理其余项"),
+        },
     )
 
 

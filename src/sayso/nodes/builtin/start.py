@@ -8,7 +8,7 @@ from sayso.errors import Problem
 from sayso.flow.declaration import Site
 from sayso.flow.inputs import InputField
 from sayso.flow.props import Fixed
-from sayso.nodes import Props, Step, Text, node, prop
+from sayso.nodes import Props, Step, StepError, Text, node, prop
 
 
 class InputProps(Props):
@@ -51,3 +51,20 @@ class OutputProps(Props):
 )
 def output(props: OutputProps, step: Step) -> Any:
     return props.value
+
+
+class FailProps(Props):
+    message: str = prop("Message", "失败原因", min_length=1, widget="textarea")
+
+
+@node(
+    "fail",
+    label=Text("Fail", "报错终止"),
+    summary=Text("Fail the run with a message of your own.", "让本次运行失败，并给出你写的原因。"),
+    family="logic",
+    keywords="error raise throw abort stop 失败 报错 中止 抛出",
+    pure=True,
+    example={"message": "The budget is used up."},
+)
+def fail(props: FailProps, step: Step) -> None:
+    raise StepError("FAILED", Text.plain(props.message))

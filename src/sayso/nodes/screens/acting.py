@@ -39,7 +39,11 @@ async def act(step: Step, screen: Screen, action: Action, line: Text) -> Any:
     is_verifying = bool(in_flight) and in_flight["node"] == step.node.id and action.only_looks
     async with screen.lock, handling_trouble(step, screen, may_ask=not is_verifying), _minding_the_form(step, screen):
         result = await attempt(
-            step, screen, action, None, lambda sight: step.keep(key, {"node": step.node.id, "text": sight.text})
+            step,
+            screen,
+            action,
+            None,
+            lambda sight: step.keep(key, {"node": step.node.id, "text": step.mask(sight.text)}),
         )
     if is_verifying:
         refuse_stale(step.mask(result), in_flight["text"])

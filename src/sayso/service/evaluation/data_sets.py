@@ -19,7 +19,7 @@ from sayso.service.runs import local_file
 from sayso.service.runs.input_files import by_content, take_in
 from sayso.service.workflows import pin_saved
 from sayso.service.workspace import Workspace
-from sayso.store import data_sets, mirror, runs, secrets
+from sayso.store import data_sets, mirror, runs
 from sayso.store.files import RunFiles, decode, encode, files_root
 from sayso.text import Text, suggest
 
@@ -138,7 +138,7 @@ def _save(space: Workspace, workflow: str, name: str, cases: list[dict[str, Any]
         )
         raise RequestError("BAD_INPUT", message)
     files = _files(space, workflow, name)
-    cases = take_in(secrets.masker(space.store).value(normalise(cases)), files)
+    cases = take_in(normalise(cases), files)
     mirror.push(space.settings, files.folder.name)
     row = {
         "workflow": workflow,

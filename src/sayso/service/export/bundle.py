@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from sayso.engine.attempt.props import named_in
 from sayso.errors import ConflictError, InvalidError, Problem
 from sayso.flow import checker
 from sayso.flow.checker import Findings
@@ -65,9 +64,9 @@ def pack(space: Workspace, pinned: Pinned) -> Bundle:
 
 
 def _uses(raw: Any) -> Iterator[dict[str, Any]]:
-    """Whatever has a type and props: nodes, and the steps that verify them."""
+    """Whatever has a type and props: nodes, and the steps that verify or undo them."""
     for node in raw_nodes(raw):
-        yield from filter(None, (node, node.get("verify")))
+        yield from filter(None, (node, node.get("verify"), node.get("undo")))
 
 
 def _without_secrets(raw: dict[str, Any], catalog: Catalog, stored: Mapping[str, str]) -> dict[str, Any]:
@@ -107,7 +106,7 @@ def _needs(raws: Mapping[str, Any], catalog: Catalog) -> dict[str, list[str]]:
     needs: dict[str, set[str]] = defaultdict(set)
     for use in (use for raw in raws.values() for use in _uses(raw)):
         type, props = catalog[use["type"]], use.get("props", {})
-        needs["secret"] |= {named.fields[0] for named in named_in(type, props) if named.root == "secrets"}
+        needs["secret"] |= set(type.secrets_in(props))
         for name, value in props.items():
             if (kind := type.specs[name].names) and kind != "workflow":
                 listed = value if isinstance(value, list) else [value]

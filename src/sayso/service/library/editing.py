@@ -68,6 +68,7 @@ def node_types(space: Workspace) -> list[dict[str, Any]]:
             and type.timeout_s is not None
             and not type.branches
             and type.family not in ("start", "logic"),
+            "can_undo": type.can_undo,
         }
         for type in space.catalog.values()
     ]

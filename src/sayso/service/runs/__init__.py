@@ -14,13 +14,16 @@ from sayso.flow.inputs import bind_inputs, input_fields
 from sayso.flow.values import File, digest, normalise
 from sayso.flow.when import local_zone
 from sayso.service.actors import OWNER, Actor
+from sayso.service.runs.continuing import continue_latest as continue_latest
 from sayso.service.runs.input_files import by_content, take_in, with_files
 from sayso.service.runs.results import Result, result_of, results_of
+from sayso.service.runs.steering import pause as pause
+from sayso.service.runs.steering import resume as resume
+from sayso.service.runs.steering import stop as stop
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
-from sayso.store import executors, mirror, runs, secrets
+from sayso.store import executors, mirror, runs
 from sayso.store.files import RunFiles, encode
-from sayso.store.questions import withdraw
 from sayso.store.runs import Run, Terms
 from sayso.text import Text, suggest
 
@@ -56,14 +59,14 @@ def start(
 ) -> str:
     """Start a run and give its id. A repeated `request_key` gives the run that it started before."""
     store, document = space.store, pinned.document(space)
-    masker, request_digest = secrets.masker(store), None
+    request_digest = None
     if request_key:
         # A repeat is judged by what was asked, which a version saved in between does not change.
         named = pinned.workflow if pinned.version else pinned.digest
-        request_digest = digest(named, masker.value(by_content(dict(given))), consent, rehearse)
+        request_digest = digest(named, by_content(dict(given)), consent, rehearse)
         if earlier := runs.with_key(store, request_key):
             return _repeated(earlier, request_digest)
-    inputs = masker.value(normalise(bind_inputs(input_fields(document), given)))
+    inputs = normalise(bind_inputs(input_fields(document), given))
     id = runs.new_id()
     files = RunFiles(space.settings, id)
     terms = Terms(
@@ -114,12 +117,6 @@ def _repeated(earlier: Run, request_digest: str | None) -> str:
 
 def _hands_over(space: Workspace) -> bool:
     return not space.serves and executors.someone_serves(space.store)
-
-
-def go_on(space: Workspace, run_id: str) -> None:
-    """Act on a change to the run at once, where this process is the one to. Others notice within a tick."""
-    if space.serves or space.started_runner:
-        space.runner.advance(run_id)
 
 
 def result(space: Workspace, run_id: str) -> Result:
@@ -198,32 +195,3 @@ async def wait_within(space: Workspace, run_id: str, seconds: float) -> Result |
             await asyncio.sleep(min(_LOOK_EVERY_S, seconds))
         if time.monotonic() >= ends_at:
             return None
-
-
-def resume(space: Workspace, run_id: str) -> None:
-    """Go on with a run that is paused, failed or orphaned, or with the failed items of one that finished."""
-    run = runs.get(space.store, run_id)
-    if run.owner and not executors.is_alive(space.store, run.owner):
-        runs.release(space.store, run.owner, run_id)
-    redoes_items = run.status in runs.ENDED and run.report.get("completed") and run.report.get("items")
-    with space.store.write() as db:
-        if run.status not in ("success", "stopped"):
-            runs.nudge(db, run_id, (run.status,), round=run.round + bool(redoes_items), busy_s=0)
-    go_on(space, run_id)
-
-
-def pause(space: Workspace, run_id: str) -> None:
-    runs.get(space.store, run_id)
-    runs.pause(space.store, run_id)
-    go_on(space, run_id)
-
-
-def stop(space: Workspace, run_id: str) -> None:
-    """End a run for good. An irreversible step in flight is still given time to record its outcome."""
-    runs.get(space.store, run_id)
-    with space.store.write() as db:
-        if runs.nudge(db, run_id, (*runs.ACTIVE, "paused"), status="stopped", wake_at=None, ended_at=time.time()):
-            withdraw(db, run_id)
-            if runs.owner_of(space.store, run_id) is None:
-                executors.end_leases(db, run_id)
-    go_on(space, run_id)

@@ -39,5 +39,14 @@ def check_may_consent(actor: Actor) -> None:
         raise ForbiddenError("FORBIDDEN", message)
 
 
+def check_may_edit(actor: Actor) -> None:
+    if actor.role == "runner":
+        message = Text(
+            "Only a builder can continue a run with edits. Continue it with the newest saved version.",
+            "只有搭建者可以带着未保存的修改继续运行。请用最新保存的版本继续。",
+        )
+        raise ForbiddenError("FORBIDDEN", message)
+
+
 def _someone_elses() -> ForbiddenError:
     return ForbiddenError("FORBIDDEN", Text("This run is someone else's.", "这是其他人的运行记录。"))

@@ -10,7 +10,7 @@ from sayso.errors import NotFoundError
 from sayso.service import runs
 from sayso.service.actors import Actor
 from sayso.service.runs import access
-from sayso.service.runs.results import Usage, Verdict
+from sayso.service.runs.results import Approvals, UndoReport, Usage, Verdict
 from sayso.service.workspace import Workspace
 from sayso.store import runs as stored_runs
 from sayso.store import workflows
@@ -27,6 +27,8 @@ class RunLine(BaseModel):
     status: Status
     message: str
     verdict: Verdict
+    approvals: Approvals
+    undo: UndoReport | None
     rehearsal: bool
     usage: Usage
     trigger: str

@@ -7,9 +7,9 @@ from sayso.errors import ForbiddenError, NotFoundError, RequestError
 from sayso.flow.inputs import convert
 from sayso.flow.questions import Answer, Question
 from sayso.service.actors import OWNER, Actor, spelled
-from sayso.service.runs import go_on
+from sayso.service.runs.steering import go_on
 from sayso.service.workspace import Workspace
-from sayso.store import questions, runs, secrets
+from sayso.store import questions, runs
 from sayso.store.questions import Asked
 from sayso.text import Text, suggest
 
@@ -46,10 +46,7 @@ def answer(
     if not may_answer(actor, asked.question, run.started_by):
         named = ", ".join([*asked.question.approvers, *asked.question.groups]) or run.started_by
         raise ForbiddenError("FORBIDDEN", Text(f"This question is for: {named}.", f"此问题应由以下人员处理：{named}。"))
-    masker = secrets.masker(space.store)
-    given = Answer(
-        choice=masker.value(_value(asked.question, choice)), by=by or actor.name, at=now, note=masker.value(note)
-    )
+    given = Answer(choice=_value(asked.question, choice), by=by or actor.name, at=now, note=note)
     settled = questions.settle(space.store, asked, given)
     go_on(space, run_id)
     return settled

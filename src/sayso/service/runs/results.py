@@ -1,9 +1,10 @@
 """The result of a run, as every entry gives it."""
 
 import datetime as dt
+from collections.abc import Iterator
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sayso.service.workspace import Workspace
 from sayso.store import questions
@@ -77,17 +78,43 @@ class Usage(BaseModel):
     cost: float = 0
 
 
+class Approvals(BaseModel):
+    approved: int = 0
+    rejected: int = 0
+
+
+class UndoneStep(BaseModel):
+    node: str
+    count: int
+
+
+class StepNotUndone(UndoneStep):
+    message: str
+
+
+class UndoReport(BaseModel):
+    undone: list[UndoneStep]
+    not_undone: list[StepNotUndone]
+
+
 class Result(BaseModel):
     run_id: str
     workflow: str
     version: int | None
+    earlier_versions: list[int | None] = Field(description="Those that the run worked on before it was continued.")
     success: bool
     status: Status
     message: str
     output: Any
     verdict: Verdict
     steps: dict[str, StepStatus]
+    counts: dict[str, dict[str, int]] = Field(description="For each node in a body, its steps by how they came out.")
     summary: Summary
+    left_out: int = Field(description="Items whose approval was rejected.")
+    approvals: Approvals
+    sent: int = Field(description="Irreversible steps that were sent, or may have been.")
+    undoable: int = Field(description="Finished steps that have an undo which has not succeeded yet.")
+    undo: UndoReport | None
     items: list[FailedItem]
     errors: list[Fault]
     warnings: list[Fault]
@@ -123,7 +150,7 @@ def _worded(faults: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
     report, root = run.report, files_root(space.settings)
     shown = [str(root / path) for path in report.get("shown", [])]
-    has_ended = run.status in ENDED
+    has_ended, undo = run.status in ENDED, report.get("undo")
     obstacles = [
         {"code": each.question.code, "node": each.node, "message": str(each.question.message)}
         for each in asked
@@ -145,6 +172,13 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             },
             "steps": report.get("steps", {}),
             "summary": report.get("summary", {}),
+            "earlier_versions": [each["version"] for each in run.terms.earlier],
+            "counts": report.get("counts", {}),
+            "approvals": report.get("approvals", {}),
+            **{name: report.get(name, 0) for name in ("left_out", "sent", "undoable")},
+            "undo": None
+            if undo is None
+            else {"undone": undo.get("undone", []), "not_undone": _worded(undo.get("not_undone", []))},
             "items": _worded(report.get("items", [])),
             "errors": _worded(report.get("errors", [])) if has_ended else obstacles,
             "warnings": _worded(report.get("warnings", [])),
@@ -159,8 +193,19 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             "usage": report.get("usage", {}),
         }
     )
-    result.message = str(_sentence(result))
+    result.message = str(sum(_remarks(result, report), Text.plain(_sentence(result))))
     return result
+
+
+def _remarks(result: Result, report: dict[str, Any]) -> Iterator[Text]:
+    """What the first sentence alone would hide."""
+    if result.undo and result.ended_at and "sentence" in report["undo"]:
+        yield Text(**report["undo"]["sentence"])
+    if result.status in ("success", "partial") and not result.rehearsal:
+        yield from (Text(**remark) for remark in report.get("remarks", ()))
+        if result.left_out:
+            counts = result.left_out, result.summary.total
+            yield Text("Left out: {:,} of {:,} items.".format(*counts), "{1:,} 项中跳过了 {0:,} 项。".format(*counts))
 
 
 def _sentence(result: Result) -> Text | str:
@@ -172,6 +217,8 @@ def _sentence(result: Result) -> Text | str:
         if error.node is None or result.status == "stopped":
             return error.message
         return Text(f'Failed at "{error.node}": {error.message}', f"在“{error.node}”处失败：{error.message}")
+    if result.undo and result.status == "running":
+        return Text("Undoing.", "正在撤销。")
     if result.status == "partial":
         counts = summary.failed_count, summary.total
         return Text(

@@ -20,11 +20,14 @@ class TracedStep(BaseModel):
     seq: int
     path: str
     node: str
+    name: str | None
     type: str
     kind: str
     status: StepStatus
     attempts: int
     withheld: bool
+    is_undone: bool
+    is_dropped: bool
     label: str | None
     inputs: Any
     output: Any

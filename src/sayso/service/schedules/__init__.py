@@ -21,7 +21,7 @@ from sayso.service.schedules.folders import files_to_leave_alone
 from sayso.service.schedules.triggered import pinned_by
 from sayso.service.workflows import irreversible_nodes, pin_saved, type_label
 from sayso.service.workspace import Workspace
-from sayso.store import executors, schedules, secrets, workflows
+from sayso.store import executors, schedules, workflows
 from sayso.store.schedules import Schedule
 from sayso.text import Text
 
@@ -127,7 +127,7 @@ def turn_on(
         version=pinned.version or 0,
         digest=pinned.digest,
         subflows=pinned.subflows,
-        inputs=secrets.masker(space.store).value(bind_inputs(fields, inputs or {})),
+        inputs=bind_inputs(fields, inputs or {}),
         consent=consent,
         set_by=actor.name,
         watches=watches,

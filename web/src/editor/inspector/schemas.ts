@@ -152,7 +152,7 @@ export const SETTINGS = group({
     t("Notify", "通知渠道"),
     t(
       "A channel to tell of questions and of failed runs that nobody was watching.",
-      "有待处理的问题，或定时运行失败时，通过此渠道通知。",
+      "有待处理的问题，或无人值守的运行失败时，通过此渠道通知。",
     ),
     {
       "x-names": "channel",

@@ -1,0 +1,37 @@
+"""The secrets that a run has used. Only those are masked in what it computes with."""
+
+from sayso.engine.journal import Journal
+from sayso.flow.masking import Masker
+from sayso.store import secrets
+from sayso.store.database import Store
+from sayso.store.journal import Entry
+from sayso.text import Text
+
+_USED = "!secrets"
+
+
+class RunSecrets:
+    def __init__(self, store: Store, journal: Journal, named: set[str]) -> None:
+        """`named` are those that the run may have used without a record of it."""
+        self._stored = secrets.values(store)
+        self._journal = journal
+        memo = journal.get(_USED)
+        self._names = named | set(memo.output if memo else ())
+        self.used = self._masker()
+        # For what is only shown to people.
+        self.pasted = secrets.masker(store)
+
+    def _masker(self) -> Masker:
+        return Masker(self._stored[name] for name in self._names if name in self._stored)
+
+    def use(self, name: str) -> str:
+        if name not in self._stored:
+            raise secrets.not_set(name)
+        if name not in self._names:
+            self._names.add(name)
+            self.used = self._masker()
+            self._journal.put(Entry(_USED, kind="memo", status="done", output=sorted(self._names)))
+        return self._stored[name]
+
+    def hidden(self, message: Text) -> Text:
+        return self.pasted.message(self.used.message(message))
