@@ -208,6 +208,84 @@ def test_the_langgraph_script_gives_what_sayso_gives(space, run, script, remote,
     assert len(remote.calls_to("/down")) == 4
 
 
+def _requests(url):
+    """Workflows by what they try, each with the answers that it asks for."""
+
+    def call(id, method="POST", path="/", **props):
+        return step(id, "http_request", method=method, url=url + path, **props)
+
+    odd = {"text": "a&b 中/..", "tiny": 1e-7, "blank": None, "list": [1, "two"], "yes": True}
+    data = step("d", "set_var", values=odd)
+    item = line(step("ok", "approval", on_reject="skip_item"), call("pay", json="{{ item }}"), gives(1, "one"))
+    return {
+        "bodies": (
+            line(
+                data,
+                call("as_json", json={"all": "{{ d }}", "padded": " {{ d.tiny }}", "text": "{{ d.list }}!"}),
+                call("as_form", "PATCH", form=odd),
+                call("as_text", body="{{ d.text }} {{ d.tiny }}"),
+                call("object", body="{{ d }}"),
+                call("empty", "DELETE"),
+                call("repeatable", "PUT", json=[]),
+            ),
+            [],
+        ),
+        "addresses": (
+            line(
+                data,
+                call("path", "GET", "/{{ d.text }}/{{ '..' }}?fixed=a%20b", query=odd),
+                call("headers", headers={"X-N": "{{ d.tiny }}", "X-Key": " {{ secrets.KEY }} ", "User-Agent": "Mine"}),
+                call("own_key", headers={"Idempotency-Key": "mine"}),
+            ),
+            [],
+        ),
+        "failures": (
+            wired(
+                call("busy", path="/busy", retry={"count": 2, "delay_s": 0}, on_error="continue", fallback="no"),
+                call("gone", path="/gone"),
+                call("never"),
+                call("tell", json="{{ [busy, gone.error.code] }}"),
+                step("stop", "fail", message="Enough"),
+                call("nor_this"),
+                edges="busy->gone gone->never gone-error->tell tell->stop stop->nor_this",
+            ),
+            [],
+        ),
+        "bodies of containers": (
+            line(
+                step("each", "foreach", items=["a", "b", "c"], body=item),
+                step("again", "loop", body=line(call("poll", json="{{ index }}")), until="false", max_iterations=2),
+                call("tell", json="{{ each }}"),
+            ),
+            ["approve", "reject", "approve"],
+        ),
+    }
+
+
+@pytest.mark.parametrize("case", _requests(""))
+def test_the_engine_and_the_script_send_the_same_requests(space, run, answer, script, remote, case):
+    def arrived():
+        """Each run has keys of its own, so what is compared is which requests share one."""
+        calls, keys, remote.calls[:] = list(remote.calls), {None: None, "mine": "mine"}, []
+        return [
+            {name.lower(): value for name, value in call.headers.items()}
+            | {"idempotency-key": keys.setdefault(call.headers["Idempotency-Key"], len(keys))}
+            | {"request": (call.method, call.path, call.query, call.content)}
+            for call in calls
+        ]
+
+    remote.routes |= {"/busy": Reply(status=408), "/gone": Reply(status=404)}
+    secrets.put(space.store, "KEY", "hush-hush")
+    document, answers = _requests(remote.url)[case]
+    result = run(document, consent=True)
+    for choice in answers:
+        result = answer(result, choice)
+    expected = arrived()
+    done = script(document, "--yes", answers="\n".join(answers), KEY="hush-hush")
+    assert len(expected) >= 3
+    assert (arrived(), done.returncode == 0) == (expected, result.success), done.stderr
+
+
 def test_the_script_rounds_and_compares_as_sayso_does(script):
     done = script(line(gives("{{ [2.5 | round, 2.675 | round(2), '5' < 10, none < 10] }}")))
     assert json.loads(done.stdout or "null") == [3, 2.68, True, False], done.stderr

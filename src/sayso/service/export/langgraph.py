@@ -17,6 +17,7 @@ from sayso.text import Text
 EXPRESSIBLE = {
     "input": {"fields"},
     "output": {"value"},
+    "fail": {"message"},
     "set_var": {"values"},
     "condition": {"expression", "question"},
     "router": {"value", "prompt"},
@@ -24,9 +25,9 @@ EXPRESSIBLE = {
     "function": {"language", "input", "code"},
     "http_request": {"method", "url", "query", "headers", "json", "form", "body", "path"},
     "foreach": {"items", "body", "as", "concurrency", "on_item_error"},
-    "loop": {"body", "until", "max_iterations"},
+    "loop": {"body", "until", "max_iterations", "on_limit"},
     "subflow": {"workflow", "inputs"},
-    "approval": {"title", "details", "risk"},
+    "approval": {"title", "details", "risk", "on_reject"},
     "ask": {"question", "type", "options"},
     "wait": {"seconds"},
     "agent": {"prompt", "instructions"},
@@ -90,7 +91,7 @@ def _beyond_reach(node: Node) -> Iterator[str]:
         for name, value in node.props.items()
         if value not in (None, [], {}) and name not in EXPRESSIBLE[node.type]
     )
-    yield from (option for option in ("once", "verify", "worker") if getattr(node, option))
+    yield from (option for option in ("once", "verify", "undo", "worker") if getattr(node, option))
     if node.timeout_s and node.type not in ("http_request", "agent", "extract"):
         yield "timeout_s"
     if node.type == "extract" and any(isinstance(each, dict) and each.get("verbatim") for each in node.props["fields"]):
@@ -117,10 +118,12 @@ class _Writer:
             self._written[name] = self._graph(document, name, whole, {c.name: c.expect for c in document.checks})
         return self._written[name]
 
-    def _graph(self, graph: Graph, title: str, whole: dict[str, Any], checks: dict[str, str]) -> str:
+    def _graph(
+        self, graph: Graph, title: str, whole: dict[str, Any], checks: dict[str, str], is_item: bool = False
+    ) -> str:
         """Writes the graph after those inside it, and gives the name of its variable."""
         topology = graph.topology
-        steps = [self._step(graph, topology.nodes[id]) for id in topology.order]
+        steps = [self._step(graph, topology.nodes[id], is_item) for id in topology.order]
         name = f"graph_{len(self.blocks) + 1}"
         lines = [f"# {json.dumps(title, ensure_ascii=False)}", "builder = StateGraph(State)"]
         lines += [f'builder.add_node("<begin>", Begin({_arguments(whole)}))', *steps]
@@ -134,33 +137,36 @@ class _Writer:
         self.blocks.append("\n".join(lines))
         return name
 
-    def _step(self, graph: Graph, node: Node) -> str:
+    def _step(self, graph: Graph, node: Node, is_item: bool) -> str:
         topology, type = graph.topology, self._catalog[node.type]
         props, inner = dict(node.props), ""
         if type.is_container:
             del props["body"]
-            inner = f"    inner={self._graph(node.body, node.id, {}, {})},\n"
+            inner = f"    inner={self._graph(node.body, node.id, {}, {}, node.type == 'foreach')},\n"
         elif node.type == "subflow":
             inner = f"    inner={self.workflow(props.pop('workflow'))},\n"
+        labels = dict.fromkeys(edge.label for edge in topology.outgoing[node.id])
         settings = {
             "props": props,
             "rank": topology.position[node.id] + 1,
             "after": [
                 (edge.source, self._label(graph, edge.source, edge.label)) for edge in topology.incoming[node.id]
             ],
-            "labels": list(dict.fromkeys(filter(None, (edge.label for edge in topology.outgoing[node.id])))),
+            "labels": [label for label in labels if label and label != node.error_label],
             "is_irreversible": (node.effect or type.default_effect(node.props)) is Effect.IRREVERSIBLE,
             "is_output": node.type == "output",
             "retry": node.retry and (node.retry.count, node.retry.delay_s),
             "timeout_s": node.timeout_s,
             "fallback": [node.fallback] if node.on_error == "continue" else None,
             "publish": node.publish,
+            "error_label": node.error_label if graph.has_error_branch(node.id) else None,
+            "may_skip_item": is_item and node.props.get("on_reject") == "skip_item",
         }
         return f"builder.add_node({node.id!r}, Step({node.id!r}, do_{node.type},{_arguments(settings)}{inner}))"
 
     def _label(self, graph: Graph, source: str, label: str | None) -> str | None:
         branches = self._catalog[graph.topology.nodes[source].type].branches
-        return (label or branches.unlabelled) if branches else None
+        return (label or branches.unlabelled) if branches else label
 
 
 def _arguments(values: dict[str, Any]) -> str:

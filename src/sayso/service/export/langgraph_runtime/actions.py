@@ -2,6 +2,7 @@
 
 import ast
 import datetime as dt
+import hashlib
 import json
 import os
 import re
@@ -30,6 +31,10 @@ def do_input(turn: Turn) -> Any:
 
 def do_output(turn: Turn) -> Any:
     return turn["value"]
+
+
+def do_fail(turn: Turn) -> None:
+    raise Failure(as_text(turn["message"]))
 
 
 def do_set_var(turn: Turn) -> Any:
@@ -93,7 +98,9 @@ def do_http_request(turn: Turn) -> Values:
 
         def encoded(value: Any) -> str:
             text = as_text(value)
-            return text if leading and leading.pop() else quote(text, safe="").replace("..", "%2E%2E")
+            if leading and leading.pop():
+                return text
+            return text.replace(".", "%2E") if text in (".", "..") else quote(text, safe="")
 
         return dict(render(turn.step.props | {"url": None}, names), url=render(written, names, encoded))
 
@@ -106,13 +113,20 @@ def do_http_request(turn: Turn) -> Values:
             raise Halt(f'at "{turn.step.id}": it was not confirmed.')
     props = filled(dict(os.environ))
     url, added = httpx2.URL(props["url"]), str(httpx2.QueryParams(fields(props.get("query")))).encode()
+    headers = {name.lower(): as_text(value).strip() for name, value in props.get("headers", {}).items()}
+    if turn.step.is_irreversible:
+        headers.setdefault(
+            "idempotency-key", hashlib.sha256(f"{turn.names['run']['id']} {turn.path}".encode()).hexdigest()[:32]
+        )
+    sent = props.get("body")
+    is_structured = isinstance(sent, dict | list)
     reply = turn.send(
         props.get("method", "GET").upper(),
         url.copy_with(query=b"&".join(filter(None, (url.query, added))) or None),
-        headers={name: as_text(value).encode() for name, value in props.get("headers", {}).items()},
-        json=props.get("json"),
+        headers={name: value.encode() for name, value in ({"user-agent": "Sayso"} | headers).items()},
+        json=sent if is_structured else props.get("json"),
         data=fields(props.get("form")),
-        content=None if props.get("body") is None else as_text(props["body"]),
+        content=None if sent is None or is_structured else as_text(sent),
     )
     try:
         is_json = "json" in reply.headers.get("content-type", "") or reply.text.lstrip().startswith(("{", "["))
@@ -154,7 +168,9 @@ def do_loop(turn: Turn) -> Any:
             break
     else:
         if until:
-            raise Failure(f'"{until}" still did not hold after the last round')
+            if turn["on_limit"] == "fail":
+                raise Failure(f'"{until}" still did not hold after the last round', "LOOP_LIMIT")
+            print(f'"{until}" still did not hold after the last round', file=sys.stderr)
     turn.set_vars(written)
     return output
 
@@ -168,7 +184,8 @@ def do_approval(turn: Turn) -> Values:
     turn.label = "approved" if approved else "rejected"
     if approved:
         turn.trail["approved"] = True
-    elif "rejected" in turn.step.labels:
+    elif "rejected" in turn.step.labels or turn.step.may_skip_item:
+        turn.is_left_out = "rejected" not in turn.step.labels
         turn.trail |= {name: [*turn.trail[name], turn.step.id] for name in ("rejections", "heeded")}
     else:
         raise Halt(f'at "{turn.step.id}": the approval was not given.')

@@ -37,6 +37,8 @@ class State(TypedDict, total=False):
     names: Values
     # What lies upstream of the first steps, and in the end of the last ones.
     trail: Values
+    # Which pass through the graph this is, such as "each[2]/".
+    prefix: str
     steps: Annotated[Values, operator.or_]
 
 
@@ -91,7 +93,8 @@ class End:
         for name, expectation in self.checks.items():
             if not holds(expectation, visible(state, trail) | {"result": outputs[0]}):
                 raise Failure(f'the check "{name}" did not hold: {expectation}')
-        return {"output": outputs[0], "trail": trail}
+        is_left_out = any(step.get("is_left_out") for step in state["steps"].values())
+        return {"output": None if is_left_out else outputs[0], "trail": trail}
 
 
 @dataclass
@@ -111,6 +114,8 @@ class Step:
     # Holds the fallback, if the run is to go on after a failure.
     fallback: list[Any] = field(default_factory=list)
     publish: str | None = None
+    may_skip_item: bool = False
+    error_label: str | None = None
     inner: Any = None
 
     def __call__(self, state: State) -> State:
@@ -121,12 +126,14 @@ class Step:
         is_refused = self.is_irreversible and not set(trail["rejections"]) <= set(trail["heeded"])
         if (every and not live) or is_refused:
             return {"steps": {self.id: {"ran": False, "output": None, "trail": trail}}}
-        turn = Turn(self, visible(state, trail), trail, state.get("consent", False), live)
+        turn = Turn(
+            self, visible(state, trail), trail, state.get("consent", False), live, state.get("prefix", "") + self.id
+        )
         output = self._attempt(turn)
-        if self.publish:
+        if self.publish and not turn.has_failed:
             turn.set_vars({self.publish: output})
         outcome = {"ran": True, "output": output, "label": turn.label, "trail": trail}
-        return {"steps": {self.id: outcome | {"is_output": self.is_output}}}
+        return {"steps": {self.id: outcome | {"is_output": self.is_output, "is_left_out": turn.is_left_out}}}
 
     def _attempt(self, turn: "Turn", tries: int = 0) -> Any:
         try:
@@ -135,9 +142,12 @@ class Step:
             if isinstance(error, PassingFailure) and tries < self.retry[0]:
                 time.sleep(self.retry[1] * 2**tries)
                 return self._attempt(turn, tries + 1)
+            if self.error_label:
+                turn.label, turn.has_failed = self.error_label, True
+                return {"error": {"code": error.code, "message": str(error)}}
             if self.fallback:
                 return render(self.fallback[0], turn.names)
-            raise Failure(f'at "{self.id}": {error}') from None
+            raise Failure(f'at "{self.id}": {error}', error.code) from None
 
 
 @dataclass
@@ -149,7 +159,10 @@ class Turn:
     trail: Values
     consent: bool
     incoming: Values
+    path: str
     label: str | None = None
+    has_failed: bool = False
+    is_left_out: bool = False
 
     def __getitem__(self, prop: str) -> Any:
         return render(self.step.props.get(prop), self.names)
@@ -166,7 +179,7 @@ class Turn:
     def enter(self, names: Values, variables: Values, inputs: Values | None = None) -> Values:
         trail = self.trail | {"vars": {name: [0, value] for name, value in variables.items()}}
         state = {"names": self.names | names, "trail": trail, "consent": self.consent, "input": inputs or {}}
-        ended: Values = self.step.inner.invoke(state)
+        ended: Values = self.step.inner.invoke(state | {"prefix": f"{self.path}[{names.get('index')}]/"})
         return ended
 
     def ask_model(self, system: str, prompt: str, schema: Values | None = None) -> Any:
@@ -195,8 +208,10 @@ class Turn:
     def send(self, method: str, url: Any, **content: Any) -> httpx2.Response:
         try:
             reply = httpx2.request(method, url, timeout=self.step.timeout_s, follow_redirects=True, **content)
+            if any(each.status_code == 301 for each in reply.history) and reply.request.method != method:
+                raise Halt(f'at "{self.step.id}": the address has moved, so the request was probably ignored.')
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            raise PassingFailure(f"no connection: {error}") from None
+            raise PassingFailure(f"no connection: {error}", "CONNECTION_FAILED") from None
         except httpx2.HTTPError as error:
             fault = f"no reply ({type(error).__name__})"
         else:
@@ -204,10 +219,10 @@ class Turn:
                 return reply
             fault = f"answered with {reply.status_code}"
             if reply.status_code < 500:
-                raise (PassingFailure if reply.status_code in (408, 429) else Failure)(fault)
+                raise (PassingFailure if reply.status_code in (408, 429) else Failure)(fault, "HTTP_ERROR")
         if self.step.is_irreversible:
             raise Halt(f'at "{self.step.id}": {fault}. It may have happened, so it is not sent again.')
-        raise PassingFailure(fault)
+        raise PassingFailure(fault, "HTTP_ERROR")
 
 
 def main(graph: Any) -> None:

@@ -19,6 +19,10 @@ Values = dict[str, Any]
 class Failure(Exception):
     """A step failed, and its effect did not happen."""
 
+    def __init__(self, message: str, code: str = "FAILED") -> None:
+        super().__init__(message)
+        self.code = code
+
 
 class PassingFailure(Failure):
     """One that is worth another try."""
@@ -30,7 +34,7 @@ class Halt(Exception):
 
 def as_text(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.15g}"
+        return f"{Decimal(f'{value:.15g}'):f}"
     return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
@@ -63,7 +67,8 @@ def render(value: Any, names: Values, insert: Callable[[Any], str] | None = None
     except (AbsentOperand, NoOrder, UnfitValue) as error:
         raise Failure(f"cannot work out {value}: {error!r}") from None
     is_alone = len(inserted) == 1 and value.strip().startswith("{{") and value.strip().endswith("}}")
-    return inserted[0] if is_alone and not insert else text
+    is_padded = is_alone and value != value.strip() and isinstance(inserted[0], str | int | float)
+    return inserted[0] if is_alone and not (insert or is_padded) else text
 
 
 def holds(expression: str, names: Values) -> bool:
