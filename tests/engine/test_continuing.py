@@ -278,6 +278,17 @@ def test_a_new_run_warns_of_what_a_failed_one_sent_and_an_unattended_one_goes_on
     assert (begin(job).status, ordered()) == ("failed", [1, 2, 3] * 2)
 
 
+def test_the_preview_warns_if_a_later_run_may_have_sent_the_rest(space, begin, post):
+    def job(path):
+        return line(asks_for(n="text"), post("a", "{{ input.n }}"), post("b", 0, path))
+
+    failed = begin(job("/wrong"), {"n": "1"})
+    begin(job("/finance"), {"n": "2"})
+    assert continuing.preview(space, failed.run_id).warning is None
+    later = begin(job("/finance"), {"n": "1"})
+    assert later.run_id in continuing.preview(space, failed.run_id).warning
+
+
 def test_an_approval_warns_of_a_repeat_only_for_the_same_case(begin, answer, post):
     job = line(asks_for(n="text"), step("ok", "approval"), post("a", "{{ input.n }}"), post("b", 0), STOP)
     answer(begin(job, {"n": "1"}, consent=False), "approve")

@@ -46,7 +46,7 @@ def test_batches_and_sub_flows_are_undone_last_first_and_once(space, run, undo, 
     result = undo(run(document, consent=True))
     assert cancelled() == ["meal 2", "seat 2", "meal 1", "seat 1", "room"]
     assert (result.status, result.undo.not_undone, result.undoable) == ("failed", [], 0)
-    assert result.message.endswith('No budget Undone: "meal" × 2, "seat" × 2, "room".')
+    assert result.message.endswith('No budget. Undone: "meal" × 2, "seat" × 2, "room".')
 
 
 def test_an_undo_sees_what_its_node_saw_and_its_secret_is_not_stored(space, home, run, undo, book, cancelled):

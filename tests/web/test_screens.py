@@ -99,7 +99,8 @@ def test_a_failed_run_is_found_by_filter_and_resumed(server, page, remote):
     row.click()
     expect(page.locator(".trace").get_by_role("alert")).to_contain_text("404")
     remote.routes["/late"] = {"rate": 7.25}
-    press(page, "Retry the failed step")
+    press(page, "Fix and continue")
+    press(page, "Retry")
     expect(row).to_contain_text("Done")
     expect(page.locator(".trace")).to_contain_text("7.25")
 

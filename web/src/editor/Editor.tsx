@@ -57,10 +57,7 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
     running.result?.status,
   );
   const problems = review?.problems ?? [];
-  const marks = useMemo(
-    () => ({ ...review, steps: tab === "run" ? running.states : undefined }),
-    [review, running.states, tab],
-  );
+  const marks = useMemo(() => ({ ...review, ...(tab === "run" && running.marks) }), [review, running.marks, tab]);
 
   const select = useCallback((ids: string[] | ((ids: string[]) => string[])) => {
     setChosen(ids);

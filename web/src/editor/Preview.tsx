@@ -7,7 +7,7 @@ import type { Graph } from "./core/document";
 import { around, placeNew } from "./core/layout";
 import { useCatalog } from "./requests";
 
-interface Props extends Pick<Marks, "steps" | "problems" | "changes"> {
+interface Props extends Pick<Marks, "steps" | "counts" | "problems" | "changes"> {
   /** A workflow document. Nodes that have no position are laid out. */
   document: object;
   selected?: string | null;
@@ -20,9 +20,18 @@ export function Preview(props: Props) {
   return <ReactFlowProvider>{catalog && <Drawing {...props} catalog={catalog} />}</ReactFlowProvider>;
 }
 
-function Drawing({ document, steps, problems, changes, selected, onSelect, catalog }: Props & { catalog: Catalog }) {
+function Drawing({
+  document,
+  steps,
+  counts,
+  problems,
+  changes,
+  selected,
+  onSelect,
+  catalog,
+}: Props & { catalog: Catalog }) {
   const root = useMemo(() => placeNew(document as Graph), [document]);
-  const marks = useMemo(() => ({ steps, problems, changes }), [steps, problems, changes]);
+  const marks = useMemo(() => ({ steps, counts, problems, changes }), [steps, counts, problems, changes]);
   const chosen = useMemo(() => (selected ? [selected] : []), [selected]);
   const { cards, wires } = useElements(root, catalog, marks, chosen);
   const frame = useRef<HTMLDivElement>(null);

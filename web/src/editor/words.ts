@@ -47,10 +47,13 @@ export const STEP_STATES: Record<string, string> = {
   idle: t("Not started", "未开始"),
   running: t("Running", "运行中"),
   done: t("Done", "已完成"),
+  already_done: t("Already done", "之前已完成"),
+  undone: t("Undone", "已撤销"),
   error: t("Failed", "失败"),
   waiting: t("Waiting", "等待中"),
   skipped: t("Skipped", "已跳过"),
   withheld: t("Withheld", "未实际执行"),
+  dropped: t("Before the change", "修改前的步骤"),
 };
 
 export const CHANGES = { added: t("Added", "新增"), changed: t("Changed", "修改"), removed: t("Removed", "删除") };
@@ -62,11 +65,14 @@ const BRANCHES = new Map([
   ["rejected", t("Rejected", "拒绝")],
   ["timeout", t("Timed out", "超时")],
   ["default", t("Otherwise", "其他情况")],
+  ["", t("If it works", "成功时")],
+  ["error", t("If it fails", "出错时")],
+  ["on_error", t("If it fails", "出错时")],
 ]);
 
 /** A label that a person chose is their own data, and is shown as it is. */
 export const branchName = (label: string, isFixed = true) =>
-  (isFixed || label === "default" ? BRANCHES.get(label) : undefined) ?? label;
+  (isFixed || ["default", "on_error"].includes(label) ? BRANCHES.get(label) : undefined) ?? label;
 
 export const labelOf = (schema: Schema, name: string) =>
   schema["x-label"] ? pick(schema["x-label"]) : (schema.title ?? name);

@@ -6,7 +6,7 @@ import { api, must, type Schemas, useApi } from "@/api/client";
 import { ago, duration, secondsBetween, when } from "@/format";
 import { t } from "@/text";
 import { Badge, Button, Card, Empty, Loaded, Page } from "@/ui";
-import { STATUSES, StatusBadge } from "./StatusBadge";
+import { RunBadges, STATUSES } from "./StatusBadge";
 import { personName, TRIGGERS, triggerName } from "./words";
 
 const PAGE_SIZE = 50;
@@ -112,7 +112,9 @@ const RunTable = ({ lines }: { lines: Schemas["RunLine"][] }) => (
               <div className="clip small muted">{run.message}</div>
             </td>
             <td>
-              <StatusBadge status={run.status} />
+              <span className="run-badges">
+                <RunBadges run={run} />
+              </span>
             </td>
             <td title={when(run.started_at)}>{ago(run.started_at)}</td>
             <td>{run.ended_at && duration(secondsBetween(run.started_at, run.ended_at))}</td>

@@ -6,7 +6,7 @@ import { t } from "@/text";
 import { Notice } from "@/ui";
 import { NodeProps } from "./NodeProps";
 import { fileUrl, RunFiles } from "./RunFiles";
-import { hasEnded, type Result } from "./useRun";
+import { hasEnded, type Result, wasRejected } from "./useRun";
 
 const MOST_LISTED = 20;
 
@@ -25,7 +25,7 @@ export function Outcome({ result, outputPath }: { result: Result; outputPath?: s
   return (
     <>
       {result.status === "failed" && <Notice tone="bad">{result.message}</Notice>}
-      <VerdictMarks verdict={result.verdict} pending={!hasEnded(result)} />
+      {!wasRejected(result) && <VerdictMarks verdict={result.verdict} pending={!hasEnded(result)} />}
 
       {result.warnings.slice(0, MOST_LISTED).map(({ node, message }, index) => (
         <Notice key={index} tone="warn">

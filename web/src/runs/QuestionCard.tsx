@@ -6,9 +6,17 @@ import { ago, when } from "@/format";
 import { t } from "@/text";
 import { Badge, Button, Field, type Tone } from "@/ui";
 import { NodeProps } from "./NodeProps";
+import { type Repeats, RepeatWarning } from "./RepeatWarning";
 
 type Question = Schemas["OpenQuestion"];
-type Details = { details?: unknown; risk?: string; type?: string; props?: unknown };
+type Request = { type: string; props: unknown };
+type Details = Partial<Request> & {
+  details?: unknown;
+  risk?: string;
+  undo?: Request;
+  earlier?: Request[];
+  repeats?: Repeats;
+};
 
 const KINDS: Record<string, [string, Tone]> = {
   approval: [t("Approval", "审批"), "info"],
@@ -26,16 +34,34 @@ const CHOICES: Record<string, string> = {
   retry: t("Send it again", "重新发送"),
 };
 
+// For a step that may be one that the run sent before it was changed.
+const IF_REPEATED: Record<string, string> = {
+  done: t("The same: do not send", "是同一件事，不发送"),
+  retry: t("Different: send it", "不是同一件事，发送"),
+  retry_all: t("Send this and all later items", "发送此项及后续各项"),
+};
+
 const RISKS: Record<string, string> = { high: t("High risk", "高风险"), critical: t("Critical risk", "极高风险") };
 
-function choicesOf({ kind, choices, value_type }: Question): [string, string][] {
-  if (kind !== "ask") return choices.map((choice) => [choice, CHOICES[choice] ?? choice]);
+function choicesOf({ kind, choices, value_type }: Question, { earlier }: Details): [string, string][] {
+  if (kind !== "ask") return choices.map((choice) => [choice, (earlier ? IF_REPEATED : CHOICES)[choice] ?? choice]);
   if (choices.length || value_type !== "boolean") return choices.map((choice) => [choice, choice]);
   return [
     ["true", t("Yes", "是")],
     ["false", t("No", "否")],
   ];
 }
+
+const Requests = ({ title, requests }: { title: string; requests: Request[] }) => (
+  <section className="stack tight" aria-label={title}>
+    <h3>{title}</h3>
+    {requests.map((request, number) => (
+      <div key={number} className="question-details">
+        <NodeProps {...request} />
+      </div>
+    ))}
+  </section>
+);
 
 /** `children` say where the question comes from. */
 export function QuestionCard({ question, children }: { question: Question; children?: ReactNode }) {
@@ -50,18 +76,21 @@ export function QuestionCard({ question, children }: { question: Question; child
   );
   const [kindName, tone] = KINDS[kind] ?? KINDS.ask;
   const details = (question.details ?? {}) as Details;
-  const choices = choicesOf(question);
+  const choices = choicesOf(question, details);
+  // The last line then says, for a terminal or a chat message, what this card shows below.
+  const message = details.repeats || details.earlier ? question.message.replace(/\n.*$/, "") : question.message;
   const isSent = answer.isPending || answer.isSuccess;
   const typing = { value: typed, onChange: (event: { target: { value: string } }) => setTyped(event.target.value) };
   return (
-    <article className="card stack question" aria-label={question.message}>
+    <article className="card stack question" aria-label={message}>
       <div className="row small muted">
         <Badge tone={tone}>{kindName}</Badge>
         {RISKS[details.risk ?? ""] && <Badge tone="bad">{RISKS[details.risk ?? ""]}</Badge>}
         <span className="grow clip">{children}</span>
         <time title={when(question.asked_at)}>{ago(question.asked_at)}</time>
       </div>
-      <h2 className="lines">{question.message}</h2>
+      <h2 className="lines">{message}</h2>
+      {details.repeats && <RepeatWarning runId={run_id} repeats={details.repeats} />}
       {(details.type || details.details != null) && (
         <div className="question-details">
           {details.type ? (
@@ -71,6 +100,8 @@ export function QuestionCard({ question, children }: { question: Question; child
           )}
         </div>
       )}
+      {details.earlier && <Requests title={t("Sent earlier", "之前已发送")} requests={details.earlier} />}
+      {details.undo && <Requests title={t("If the run is undone", "撤销运行时会执行")} requests={[details.undo]} />}
       {expires_at && (
         <p className="small muted">{t(`Answer by ${when(expires_at)}.`, `请在 ${when(expires_at)} 前答复。`)}</p>
       )}
@@ -84,7 +115,7 @@ export function QuestionCard({ question, children }: { question: Question; child
           {choices.map(([choice, label]) => (
             <Button
               key={choice}
-              kind={kind !== "ask" && ["approve", "confirm"].includes(choice) ? "primary" : "plain"}
+              kind={kind !== "ask" && !details.repeats && ["approve", "confirm"].includes(choice) ? "primary" : "plain"}
               disabled={isSent}
               onClick={() => answer.mutate(choice)}
             >

@@ -1,44 +1,47 @@
-import { Pause, Play, Square } from "lucide-react";
+import { Pause, Play, Square, Undo2 } from "lucide-react";
+import { useState } from "react";
 import { api, must, useAct } from "@/api/client";
 import { t } from "@/text";
 import { Button, confirm } from "@/ui";
+import { ContinueDialog, type Revision } from "./ContinueDialog";
+import { UndoDialog } from "./UndoDialog";
 import { hasEnded, type Result } from "./useRun";
 
-const RESUMING: Partial<Record<Result["status"], string>> = {
-  paused: t("Resume", "继续"),
-  failed: t("Retry the failed step", "重试失败的步骤"),
-  partial: t("Retry the failed items", "重试失败的项"),
-};
+type Props = { result: Result; small?: boolean; revision?: Revision };
 
-export function RunControls({ result, small }: { result: Result; small?: boolean }) {
+export function RunControls({ result, small, revision }: Props) {
+  const [dialog, setDialog] = useState<"continue" | "undo">();
+  const close = () => setDialog(undefined);
   const steer = useAct((act: "pause" | "stop" | "resume") =>
     must(api.POST(`/api/runs/{run_id}/${act}`, { params: { path: { run_id: result.run_id } } })),
   );
   const stop = async () => {
-    const body = t(
-      "It cannot be resumed. What it has already done stays done.",
-      "停止后无法继续，已完成的操作不会撤销。",
-    );
+    const body = t("What it has already done stays done.", "已完成的操作不会撤销。");
     if (
       await confirm({ title: t("Stop this run?", "停止这次运行？"), body, action: t("Stop", "停止"), danger: true })
     ) {
       steer.mutate("stop");
     }
   };
-  // A failed check leaves no step to try again.
-  const resuming =
-    !(result.status === "failed" && result.verdict.completed && !result.items.length) && RESUMING[result.status];
+  const isLeftHalfDone = result.status === "stopped" && result.sent > 0 && Boolean(result.version || revision);
+  const wentWrong = ["failed", "partial"].includes(result.status);
   return (
     <>
-      {resuming && (
-        <Button
-          small={small}
-          icon={Play}
-          busy={steer.isPending}
-          title={t("It goes on with the workflow as it was when it started.", "按这次运行开始时的工作流内容继续。")}
-          onClick={() => steer.mutate("resume")}
-        >
-          {resuming}
+      {(wentWrong || isLeftHalfDone) && !result.undo && (
+        <Button small={small} kind={wentWrong ? "primary" : "plain"} icon={Play} onClick={() => setDialog("continue")}>
+          {wentWrong ? t("Fix and continue", "修改后继续") : t("Continue", "继续")}
+        </Button>
+      )}
+      {hasEnded(result) && (result.undoable > 0 || Boolean(result.version && result.undo?.not_undone.length)) && (
+        <Button small={small} icon={Undo2} onClick={() => setDialog("undo")}>
+          {t("Undo the run", "撤销运行")}
+        </Button>
+      )}
+      {dialog === "continue" && <ContinueDialog result={result} revision={revision} onClose={close} />}
+      {dialog === "undo" && <UndoDialog result={result} onClose={close} />}
+      {result.status === "paused" && (
+        <Button small={small} icon={Play} busy={steer.isPending} onClick={() => steer.mutate("resume")}>
+          {t("Resume", "继续")}
         </Button>
       )}
       {result.status === "running" && (

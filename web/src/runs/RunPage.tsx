@@ -1,14 +1,11 @@
 import { BrowserOfRun } from "@/screens/BrowserOfRun";
 import "./runs.css";
 import { PencilRuler } from "lucide-react";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { useNavigate, useParams } from "react-router";
-import { useApi } from "@/api/client";
 import { DiagnoseButton } from "@/chat/DiagnoseButton";
-import type { Graph } from "@/editor/core/document";
 import { Preview } from "@/editor/Preview";
 import { duration, secondsBetween, when } from "@/format";
-import { workflowPath } from "@/library/paths";
 import { Missing, Subject } from "@/shell/Missing";
 import { hasRole, useSession } from "@/shell/session";
 import { t } from "@/text";
@@ -17,10 +14,11 @@ import { Outcome } from "./Outcome";
 import { QuestionCard } from "./QuestionCard";
 import { RunControls } from "./RunControls";
 import { fileUrl } from "./RunFiles";
-import { StatusBadge } from "./StatusBadge";
+import { RunBadges } from "./StatusBadge";
+import { countsOf, statesOf } from "./states";
 import { Trace } from "./Trace";
-import { outputPathOf, type Result, type Step, useRun } from "./useRun";
-import { personName, triggerName, usageWords } from "./words";
+import { editorOf, outputPathOf, type Result, type Step, useRun, useRunDocument } from "./useRun";
+import { personName, triggerName, usageWords, versionWords } from "./words";
 
 export default function RunPage() {
   const { id } = useParams();
@@ -36,29 +34,29 @@ export default function RunPage() {
 }
 
 function Run({ result, steps }: { result: Result; steps: Step[] }) {
-  const { run_id, workflow, version, started_at, ended_at, artifacts } = result;
+  const { run_id, workflow, started_at, ended_at, artifacts } = result;
   const navigate = useNavigate();
   const builds = hasRole(useSession(), "builder");
   const [open, setOpen] = useState<string | null>(null);
-  const ran = useApi("get", "/api/runs/{run_id}/document", { params: { path: { run_id } } }, { staleTime: "static" });
-  const document = ran.data as Graph | undefined;
+  const document = useRunDocument(result);
+  const marks = useMemo(() => ({ steps: statesOf(result, steps), counts: countsOf(result) }), [result, steps]);
   useTitle(workflow);
   const facts = [
     when(started_at),
     ended_at && duration(secondsBetween(started_at, ended_at)),
-    version ? t(`Version ${version}`, `第 ${version} 版`) : t("Not saved", "未保存"),
+    versionWords(result),
     result.trigger === "manual" ? personName(result.started_by) : triggerName(result.trigger),
     usageWords(result.usage),
   ];
   const title = (
     <span className="row">
       {workflow}
-      <StatusBadge status={result.status} />
+      <RunBadges run={result} />
       {result.rehearsal && <Badge>{t("Rehearsal", "演练")}</Badge>}
     </span>
   );
-  const edit = () =>
-    version ? navigate(`${workflowPath(workflow)}?run=${run_id}`) : navigate("/new", { state: { document } });
+  const editor = editorOf(result, document);
+  const edit = () => navigate(editor.to, { state: editor.state });
   const actions = (
     <>
       {builds && ["failed", "partial"].includes(result.status) && <DiagnoseButton result={result} />}
@@ -87,7 +85,7 @@ function Run({ result, steps }: { result: Result; steps: Step[] }) {
             <div className="drawing">
               <Preview
                 document={document}
-                steps={result.steps}
+                {...marks}
                 selected={steps.find(({ path }) => path === open)?.node}
                 onSelect={(id) => setOpen(steps.find(({ node }) => node === id)?.path ?? null)}
               />

@@ -7,7 +7,9 @@ import { STEP_STATES, titleOf } from "@/editor/words";
 import { count, duration, secondsBetween, when } from "@/format";
 import { pick, t } from "@/text";
 import { Badge, Button, Card, Notice, type Tone } from "@/ui";
+import { AlreadyDone } from "./AlreadyDone";
 import { StepInputs } from "./StepInputs";
+import { stateOf } from "./states";
 import { MAX_STEPS, type Step } from "./useRun";
 import { itemNumber, personName, usageWords } from "./words";
 
@@ -28,12 +30,13 @@ const NOTES: Record<string, string> = {
   answered_by: t("Answered by", "回答人"),
   settled_by: t("Settled by", "判定方"),
   verify: t("Verification", "核验结果"),
-  done_by_run: t("Already done by run", "已由此运行完成"),
   pages: t("Pages read", "读取页数"),
   dialogs: t("Pop-ups", "弹窗"),
   done_by_person: t("Done by a person", "由人工完成"),
+  warnings: t("Warnings", "警告"),
+  stopped_at_limit: t("Stopped at the limit of rounds", "达到次数上限后停止"),
 };
-const SHOWN_ELSEWHERE = ["candidates", "proposal", "doubt"];
+const SHOWN_ELSEWHERE = ["candidates", "proposal", "doubt", "done_by_run"];
 
 /** Notes hold Sayso's own words in both languages. */
 function worded(value: unknown): unknown {
@@ -59,10 +62,12 @@ export function Trace({ runId, document, steps: entries, open, onOpen }: TracePr
   const [shown, setShown] = useState(AT_FIRST);
   const timed = steps.flatMap(({ started_at, ended_at }) => (started_at && ended_at ? [[started_at, ended_at]] : []));
   const span = Math.max(0.001, ...timed.map(([, end]) => secondsBetween(timed[0][0], end)));
-  const nameOf = ({ kind, node, type, path }: Step) => {
+  const nameOf = ({ kind, node, name, type, path }: Step) => {
     const numbers = itemNumber({ path });
-
-    const title = titleOf((kind === "step" && indexOf(document).get(node)?.node) || { id: node, type }, catalog);
+    const isUndo = path.endsWith("/!undo");
+    const known = (kind === "step" || isUndo) && indexOf(document).get(node)?.node;
+    const own = titleOf(known || { id: node, name, type }, catalog);
+    const title = isUndo ? t(`Undo: ${own}`, `撤销：${own}`) : own;
     return numbers ? `${title} · ${numbers}` : title;
   };
   const listed = steps
@@ -77,15 +82,16 @@ export function Trace({ runId, document, steps: entries, open, onOpen }: TracePr
         return (
           <div key={path}>
             <button type="button" aria-expanded={path === open} onClick={() => onOpen(path === open ? null : path)}>
-              <span className="row trace-name" style={{ paddingLeft: 14 * (path.split("/").length - 1) }}>
+              <span
+                className="row trace-name"
+                style={{ paddingLeft: 14 * (path.replace("/!undo", "").split("/").length - 1) }}
+              >
                 <ChevronRight size={15} />
                 <span className="clip">{nameOf(step)}</span>
                 <span className="clip small muted grow">{step.progress ?? usageWords(step.usage)}</span>
               </span>
               <span>
-                <Badge tone={step.withheld ? undefined : TONES[step.status]}>
-                  {STEP_STATES[step.withheld ? "withheld" : step.status]}
-                </Badge>
+                <Badge tone={TONES[stateOf(step)]}>{STEP_STATES[stateOf(step)]}</Badge>
               </span>
               <span className="trace-track">
                 {took !== null && <span style={{ left: `${98 * left}%`, width: `${(98 * took) / span}%` }} />}
@@ -131,13 +137,17 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
   const earlier = ((step.notes.attempts ?? []) as { message: unknown }[])
     .slice(0, error ? -1 : undefined)
     .map(({ message }) => message);
-  const notes = Object.entries({ ...step.notes, attempts: earlier.length ? earlier : "" }).filter(
-    ([name, value]) => value !== "" && !SHOWN_ELSEWHERE.includes(name),
-  );
+  const warnings = ((step.notes.warnings ?? []) as { message: unknown }[]).map(({ message }) => message);
+  const notes = Object.entries({
+    ...step.notes,
+    attempts: earlier.length ? earlier : "",
+    warnings: warnings.length ? warnings : "",
+  }).filter(([name, value]) => value !== "" && !SHOWN_ELSEWHERE.includes(name));
   return (
     <div className="stack trace-details">
       <p className="small muted">{facts.filter(Boolean).join(" · ")}</p>
       {error && <Notice tone="bad">{error.message}</Notice>}
+      <AlreadyDone step={step} />
       {step.inputs !== null && (
         <details open={Boolean(error)}>
           <summary>{t("Input", "输入")}</summary>

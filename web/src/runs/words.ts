@@ -20,6 +20,13 @@ export const triggerName = (trigger: string) => TRIGGERS[trigger] ?? trigger;
 
 export const personName = (name: string) => (name === "owner" ? t("Owner", "所有者") : name);
 
+/** "Version 1 → Version 2", for a run that was continued with another. */
+export const versionWords = ({ earlier_versions, version }: Schemas["Result"]) =>
+  [...earlier_versions, version]
+    .filter((each, index, all) => !index || each !== all[index - 1])
+    .map((each) => (each ? t(`Version ${each}`, `第 ${each} 版`) : t("Not saved", "未保存")))
+    .join(" → ");
+
 /** Empty if no model was used. A cost is in the currency of the model's prices. */
 export function usageWords({ input_tokens, output_tokens, cost }: Pick<Schemas["Result"], "usage">["usage"]) {
   if (!input_tokens && !output_tokens) return "";

@@ -78,7 +78,7 @@ def _in_words(plan: "Continuation") -> str:
         for step in steps:
             count = f" × {step.count:,}" if step.count and step.count > 1 else ""
             lines.append(f"  {step.name}{count}  {step.note or ''}".rstrip())
-    return "\n".join(lines)
+    return "\n".join([*lines, *filter(None, [plan.warning])])
 
 
 @app.command("undo", "Run the undo step of each finished step, last first.", "从后往前，执行每个已完成步骤的撤销步骤。")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from sayso.cli import BEGAN_AT
 from sayso.cli.app import AsJson, Inputs, app, argument, option, workspace
@@ -10,6 +10,9 @@ from sayso.cli.given import is_path, read_document, read_inputs
 from sayso.cli.output import brief, say, show, show_each
 from sayso.errors import InvalidError, Problem, RequestError
 from sayso.text import Text, suggest
+
+if TYPE_CHECKING:
+    from sayso.service.runs.traces import TracedStep
 
 RunId = Annotated[str, argument("As `sayso runs` lists it.", "可用 sayso runs 查看。", metavar="RUN_ID")]
 
@@ -163,9 +166,18 @@ def trace(run_id: RunId, as_json: AsJson = False) -> None:
         as_json,
         traces.trace(workspace(), run_id),
         lambda step: [
-            Text(step.status, _STEP_IN_CHINESE.get(step.status, step.status)),
+            _state_of(step),
             step.path,
             step.error.message if step.error else "" if step.output is None else brief(step.output),
         ],
         Text("No step has started.", "还没有开始任何步骤。"),
     )
+
+
+def _state_of(step: "TracedStep") -> Text:
+    if run_id := step.notes.get("done_by_run"):
+        return Text(f"already done in run {run_id}", f"已在运行 {run_id} 中完成")
+    if step.is_undone:
+        return Text("undone", "已撤销")
+    state = Text(step.status, _STEP_IN_CHINESE.get(step.status, step.status))
+    return Text(f"{state.en}, before the change", f"{state.zh}（修改前）") if step.is_dropped else state

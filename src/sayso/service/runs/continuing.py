@@ -8,9 +8,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from sayso.engine import paths
+from sayso.engine.repeats import LOOKS_BACK_RUNS, comparable
 from sayso.engine.revisions.carry_over import carry_over
 from sayso.engine.revisions.versions import Changes, Revisions, Version
-from sayso.errors import ConflictError
+from sayso.errors import ConflictError, NotFoundError
 from sayso.flow.document import Effect, Graph, Node
 from sayso.flow.inputs import bind_inputs, input_fields
 from sayso.flow.values import normalise
@@ -44,10 +45,16 @@ class Continuation(BaseModel):
     kept: list[PlannedStep] = Field(description="Irreversible steps that are done, and are not sent again.")
     redone: list[PlannedStep] = Field(description="Steps that are safe to repeat, and whose settings or inputs change.")
     sent: list[PlannedStep] = Field(description="Irreversible steps that are still to run.")
+    warning: str | None = Field(description="That a later run may have sent the rest already.")
 
 
 def latest(space: Workspace, run_id: str) -> Pinned:
-    return pin_saved(space, runs.get(space.store, run_id).workflow)
+    workflow = runs.get(space.store, run_id).workflow
+    try:
+        return pin_saved(space, workflow)
+    except NotFoundError as error:
+        remedy = Text("Save the corrected workflow under that name first.", "请先用这个名称保存修改后的工作流。")
+        raise NotFoundError(error.code, error.message + remedy) from None
 
 
 def present(space: Workspace, run_id: str) -> Pinned:
@@ -151,8 +158,28 @@ def preview(
         planned[part].append(step)
     was, now = ((each.document, each.subflows, each.inputs) for each in (run.terms, terms))
     return Continuation(
-        run_id=run_id, from_version=run.version, version=pinned.version, is_changed=was != now, **planned
+        run_id=run_id,
+        from_version=run.version,
+        version=pinned.version,
+        is_changed=was != now,
+        warning=_overtaken(space, run.id, run.workflow, terms) if planned["sent"] else None,
+        **planned,
     )
+
+
+def _overtaken(space: Workspace, run_id: str, workflow: str, terms: Terms) -> str | None:
+    def inputs(of: Terms) -> Any:
+        return comparable(decode(of.inputs, space.settings))
+
+    for other in runs.newest(space.store, LOOKS_BACK_RUNS, workflow=workflow):
+        has_sent = other.report.get("sent") and "undo" not in other.report
+        if other.id > run_id and has_sent and inputs(other.terms) == inputs(terms):
+            message = Text(
+                f"Run {other.id} started later with the same inputs, and may have sent the rest already. Check first.",
+                f"运行 {other.id} 之后用相同的输入启动过，可能已经发送了剩余部分，请先核对。",
+            )
+            return str(message)
+    return None
 
 
 class _Planner:

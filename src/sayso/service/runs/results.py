@@ -193,7 +193,10 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             "usage": report.get("usage", {}),
         }
     )
-    result.message = str(sum(_remarks(result, report), Text.plain(_sentence(result))))
+    first, remarks = str(_sentence(result)), list(_remarks(result, report))
+    if remarks and first[-1:] not in ".!?。！？":
+        first += str(Text(".", "。"))
+    result.message = str(sum(remarks, Text.plain(first)))
     return result
 
 

@@ -1,4 +1,15 @@
-import { Check, CircleDashed, EyeOff, Hourglass, LoaderCircle, type LucideIcon, Minus, X } from "lucide-react";
+import {
+  Check,
+  CheckCheck,
+  CircleDashed,
+  EyeOff,
+  Hourglass,
+  LoaderCircle,
+  type LucideIcon,
+  Minus,
+  Undo2,
+  X,
+} from "lucide-react";
 import type { CSSProperties } from "react";
 import { familyOf, STEP_STATES } from "../words";
 import "./glyphs.css";
@@ -6,6 +17,8 @@ import "./glyphs.css";
 const STATE_ICONS: Record<string, LucideIcon> = {
   running: LoaderCircle,
   done: Check,
+  already_done: CheckCheck,
+  undone: Undo2,
   error: X,
   waiting: Hourglass,
   skipped: Minus,

@@ -20,6 +20,8 @@ export type ChangeKind = "added" | "changed" | "removed";
 /** What is drawn on top of a document, by the id of a node or an edge. */
 export interface Marks {
   steps?: Record<string, string>;
+  /** For a node in a body, how its steps came out. */
+  counts?: Record<string, string>;
   problems?: Fault[];
   warnings?: Fault[];
   effects?: Record<string, string>;
@@ -78,7 +80,8 @@ export function cardsOf(root: Graph, catalog: Catalog, marks: Marks): Card[] {
     if (!gists.has(node)) gists.set(node, gistOf(node, type));
     const data: CardData = {
       title: titleOf(node, catalog),
-      gist: gists.get(node) as string,
+      gist:
+        (marks.counts && Object.hasOwn(marks.counts, node.id) && marks.counts[node.id]) || (gists.get(node) as string),
       family: type?.family,
       isContainer: bodyOf(node) !== null,
       isIrreversible: (node.effect ?? marks.effects?.[node.id]) === "irreversible",
@@ -121,7 +124,7 @@ export function wiresOf(root: Graph, catalog: Catalog, marks: Marks): Wire[] {
       ariaLabel: t(`Connection from ${edge.from} to ${edge.to}`, `从 ${edge.from} 到 ${edge.to} 的连线`),
       data: {
         lane: from && to && laneOf(from.node, to.node, from.graph),
-        label: label ? branchName(label, Boolean(type?.branches?.length)) : type?.branches ? "?" : undefined,
+        label: label ? branchName(label, type?.branches?.length !== 0) : type?.branches ? "?" : undefined,
         tone: marks.changes?.get(edgeId(edge)) ?? (ends.includes("skipped") ? "skipped" : isTaken ? "taken" : ""),
       },
     };

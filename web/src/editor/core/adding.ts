@@ -15,6 +15,7 @@ import {
   mapGraph,
   type Parent,
   reach,
+  withProp,
 } from "./document";
 import { changeNode, connect, nextLabel, putIn } from "./edits";
 import { isObject, parseExact, withKey } from "./json";
@@ -91,7 +92,7 @@ function wire<G extends Graph>(root: G, part: Graph, spot: Exclude<Spot, { at: P
   const parent = "endOf" in spot ? spot.endOf : (named?.parent ?? null);
   const graph = graphOf(root, parent);
   let source = named?.node ?? graph.nodes.findLast(({ id }) => !edgesOf(graph).some((edge) => edge.from === id));
-  const leaving = edgesOf(graph).filter((edge) => edge.from === source?.id);
+  const leaving = edgesOf(graph).filter((edge) => edge.from === source?.id && edge.label !== "error");
   const isInLine = leaving.length === 1 && !catalog.get(source?.type ?? "")?.branches;
   let split = "on" in spot ? spot.on : isInLine ? leaving[0] : undefined;
   if (source && isEnd(source) && !split) {
@@ -141,6 +142,11 @@ export function addNode<G extends Graph>(root: G, type: NodeType, label: string,
   const id = freeId(idFromLabel(label), indexOf(root));
   const props = type.container ? { body: { nodes: [], edges: [] } } : {};
   const { document, ids } = insert(root, { nodes: [{ id, type: type.type, props }] }, spot, catalog);
+  // In a batch, one rejection should not hold up the other items.
+  const holder = indexOf(document).get(indexOf(document).get(id)?.parent ?? "")?.node;
+  if (type.type === "approval" && holder?.type === "foreach") {
+    return { document: changeNode(document, id, (node) => withProp(node, "on_reject", "skip_item")), ids };
+  }
   const upstream = [...reach(indexOf(document).get(id)?.graph ?? document, id, "up")];
   const giving = (kind: string) =>
     upstream.find((each) => catalog.get(indexOf(document).get(each)?.node.type ?? "")?.output.kind === kind);

@@ -58,6 +58,7 @@ export interface NodeType {
   unlabelled: string | null;
   container: boolean;
   can_verify: boolean;
+  can_undo: boolean;
   caveat: Words | null;
   keywords: string;
 }

@@ -69,7 +69,7 @@ export function remove<G extends Graph>(root: G, selected: string[], catalog: Ca
   // Whether what a branching node guarded should now always follow is for the person to say.
   const edges = only && !catalog.get(only.node.type)?.branches ? edgesOf(only.graph) : [];
   const [into, out] = [edges.filter((edge) => ids.has(edge.to)), edges.filter((edge) => ids.has(edge.from))];
-  const joined = into.length === 1 && out.length === 1 ? { ...into[0], to: out[0]?.to } : null;
+  const joined = into.length === 1 && out.length === 1 && !out[0]?.label ? { ...into[0], to: out[0]?.to } : null;
   const isNew = joined && !edges.some((edge) => edge.from === joined.from && edge.to === joined.to);
   const rewired = mapEdges(root, (edge) =>
     isNew && edge === out[0] ? (joined as FlowEdge) : ids.has(edgeId(edge)) ? null : edge,

@@ -60,7 +60,7 @@ export function renameIds<G extends Graph>(root: G, ids: Map<string, string>, ca
       if (key === "readers" && Array.isArray(value)) return value.map(id);
       if (key === "fallback" || key === "once") return inTemplates(value);
       if (key === "expect") return inExpression(value);
-      return key === "verify" ? inStep(value) : value;
+      return key === "verify" || key === "undo" ? inStep(value) : value;
     });
   };
   const edged = mapEdges(root, (edge) => ({ ...edge, from: id(edge.from), to: id(edge.to) }));

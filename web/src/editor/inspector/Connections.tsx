@@ -69,8 +69,8 @@ export function Connections({ node, ...given }: Given & { node: FlowNode }) {
       {branches?.length === 0 && (
         <p className="ed-help">
           {t(
-            "Type the value that leads to each node. “default” takes the rest.",
-            "填写通往每个节点的取值；“default”接收其余情况。",
+            "Type the value that leads to each node. “default” takes the rest, and “on_error” a failure.",
+            "填写通往每个节点的取值；“default”接收其余情况，“on_error”表示出错时。",
           )}
         </p>
       )}
@@ -89,11 +89,10 @@ export function Connections({ node, ...given }: Given & { node: FlowNode }) {
   );
 }
 
-/** The branch that an edge stands for. Nothing, if it leaves a node that does not branch. */
+/** The branch that an edge stands for. Any node can have one for its failure. */
 export function BranchInput(props: Given & { edge: FlowEdge; onRelabelled?: (edge: FlowEdge) => void }) {
   const { document, catalog, edit, edge } = props;
   const type = catalog.get(indexOf(document).get(edge.from)?.node.type ?? "");
-  if (!type?.branches && !edge.label) return null;
   const label = labelOfEdge(edge) || type?.unlabelled || "";
   const control = {
     "aria-label": t(`Branch to ${edge.to}`, `通往 ${edge.to} 的分支`),
@@ -103,10 +102,10 @@ export function BranchInput(props: Given & { edge: FlowEdge; onRelabelled?: (edg
       props.onRelabelled?.({ ...edge, label: value || undefined });
     },
   };
-  if (!type?.branches?.length) return <input {...control} />;
+  if (type?.branches?.length === 0) return <input {...control} />;
   return (
     <select {...control}>
-      {[...new Set([...type.branches, label])].map((branch) => (
+      {[...new Set([...(type?.branches ?? [""]), "error", label])].map((branch) => (
         <option key={branch} value={branch}>
           {branchName(branch)}
         </option>

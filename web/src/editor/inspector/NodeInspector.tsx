@@ -14,9 +14,9 @@ import { PropsForm } from "../form/PropsForm";
 import { worded } from "../words";
 import { Connections } from "./Connections";
 import { Fold } from "./Fold";
+import { UndoStep, Verification } from "./InnerSteps";
 import type { InspectorProps } from "./Inspector";
 import { effectSchema, FAILURE, sharingSchema } from "./schemas";
-import { Verification } from "./Verification";
 
 type Props = InspectorProps & { node: FlowNode; onRenamed: (id: string) => void };
 
@@ -43,7 +43,12 @@ export function NodeInspector(props: Props) {
       onChange={(changed, key) => change((now) => withKey(now, key, changed[key]), key)}
     />
   );
-  const placed = [...keysOf(FAILURE, effect, sharing, type?.props ?? {}), ...Object.keys(node.props ?? {}), "verify"];
+  const placed = [
+    ...keysOf(FAILURE, effect, sharing, type?.props ?? {}),
+    ...Object.keys(node.props ?? {}),
+    "verify",
+    "undo",
+  ];
   const loose = notes.filter(({ prop }) => !prop || !placed.includes(prop) || (type?.container && prop === "body"));
   const visible = review?.visible.node === node.id ? review.visible : undefined;
   const isTried = trial?.before === node.id;
@@ -98,9 +103,13 @@ export function NodeInspector(props: Props) {
       <Fold title={t("If something goes wrong", "出错处理")} matters={matter(keysOf(FAILURE))}>
         {options(FAILURE)}
       </Fold>
-      <Fold title={t("Effect on other systems", "对其他系统的影响")} matters={matter([...keysOf(effect), "verify"])}>
+      <Fold
+        title={t("Effect on other systems", "对其他系统的影响")}
+        matters={matter([...keysOf(effect), "verify", "undo"])}
+      >
         {options(effect)}
         <Verification notes={notes} onChange={(verify) => change((now) => withKey(now, "verify", verify), "verify")} />
+        <UndoStep notes={notes} onChange={(undo) => change((now) => withKey(now, "undo", undo), "undo")} />
       </Fold>
       <Fold title={t("Advanced", "高级")} matters={matter(keysOf(sharing))}>
         <IdField {...props} />

@@ -158,6 +158,13 @@ export const SETTINGS = group({
       "x-names": "channel",
     },
   ),
+  on_failure: field("string", t("If the run fails", "运行失败时"), undefined, {
+    default: "stop",
+    ...choices({
+      stop: t("Stop, so that it can be fixed and continued", "停止，可修改后继续"),
+      undo: t("Undo the finished steps", "撤销已完成的步骤"),
+    }),
+  }),
   local_only: field(
     "boolean",
     t("Local models only", "仅用本地模型"),

@@ -2,8 +2,8 @@ import { ExternalLink, FlaskConical, Play } from "lucide-react";
 import { QuestionCard } from "@/runs/QuestionCard";
 import { RunControls } from "@/runs/RunControls";
 import { RunFiles } from "@/runs/RunFiles";
-import { StatusBadge } from "@/runs/StatusBadge";
-import { hasEnded, outputPathOf, type Result } from "@/runs/useRun";
+import { RunBadges } from "@/runs/StatusBadge";
+import { hasEnded, outputPathOf, type Result, wasRejected } from "@/runs/useRun";
 import { t } from "@/text";
 import { Badge, Button, ErrorNotice, IconButton, Notice } from "@/ui";
 import type { Catalog } from "../core/catalog";
@@ -39,6 +39,7 @@ export function RunPanel(props: RunPanelProps) {
       ({ code, prop }) => code === "BAD_INPUT" && fieldsOf(document).some(({ name }) => name === prop),
     );
   const before = refusal ? indexOf(document).get(running.trial?.before ?? "")?.node : undefined;
+  const isHalfDone = result && result.sent > 0 && ["failed", "partial"].includes(result.status) && !result.undo;
   const isBlocked = problems.length > 0 || !document.nodes.length || starting.isPending;
   return (
     <>
@@ -58,7 +59,12 @@ export function RunPanel(props: RunPanelProps) {
           </Notice>
         )}
         <div className="ed-start">
-          <Button kind="primary" icon={Play} disabled={isBlocked} onClick={() => running.start({})}>
+          <Button
+            kind={isHalfDone ? "plain" : "primary"}
+            icon={Play}
+            disabled={isBlocked}
+            onClick={() => running.start({})}
+          >
             {t("Run", "运行")}
           </Button>
           <Button icon={FlaskConical} disabled={isBlocked} onClick={() => running.start({ rehearse: true })}>
@@ -91,6 +97,7 @@ function Outcome(props: RunPanelProps & { result: Result }) {
   const { result, running } = props;
   const isOver = hasEnded(result);
   const outputPath = outputPathOf(running.steps);
+  const controls = <RunControls small result={result} revision={running.revision} />;
   const remarks = [
     ...result.errors.slice(1),
     ...result.items.map((item) => ({ ...item, node: `${item.node} #${item.index + 1}` })).slice(0, 20),
@@ -100,10 +107,10 @@ function Outcome(props: RunPanelProps & { result: Result }) {
     <>
       <section className="ed-part" aria-label={t("Result", "运行结果")}>
         <header className="row">
-          <StatusBadge status={result.status} />
+          <RunBadges run={result} />
           {result.rehearsal && <Badge>{t("Rehearsal", "演练")}</Badge>}
           <span className="grow" />
-          <RunControls small result={result} />
+          {!isOver && controls}
           <IconButton
             small
             icon={ExternalLink}
@@ -116,6 +123,7 @@ function Outcome(props: RunPanelProps & { result: Result }) {
             {result.message}
           </p>
         )}
+        {isOver && <div className="row ed-controls">{controls}</div>}
         {result.next_actions.slice(0, 5).map((question) => (
           <QuestionCard key={question.id} question={question} />
         ))}
@@ -128,7 +136,7 @@ function Outcome(props: RunPanelProps & { result: Result }) {
             ))}
           </Notice>
         )}
-        <VerdictMarks verdict={result.verdict} pending={!isOver} />
+        {!wasRejected(result) && <VerdictMarks verdict={result.verdict} pending={!isOver} />}
         <RunFiles result={result} />
         {result.output !== null && (
           <>

@@ -1,7 +1,9 @@
 import { Pencil } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { duration, secondsBetween } from "@/format";
+import { AlreadyDone } from "@/runs/AlreadyDone";
 import { StepInputs } from "@/runs/StepInputs";
+import { stateOf } from "@/runs/states";
 import type { Result, Step } from "@/runs/useRun";
 import { itemNumber } from "@/runs/words";
 import { t } from "@/text";
@@ -24,7 +26,7 @@ export function StepList(props: Props) {
   const { document, catalog, running, inHand, onStep } = props;
   const byNode = useMemo(() => {
     const grouped = new Map<string, Step[]>();
-    for (const step of running.steps.filter(({ kind }) => kind === "step")) {
+    for (const step of running.steps.filter(({ kind, is_dropped }) => kind === "step" && !is_dropped)) {
       if (!grouped.get(step.node)?.push(step)) grouped.set(step.node, [step]);
     }
     return grouped;
@@ -43,11 +45,11 @@ export function StepList(props: Props) {
               style={{ paddingLeft: 16 * (1 + containersOf(document, id).length) }}
               onClick={() => onStep(id === inHand ? null : id)}
             >
-              <StateMark state={running.states?.[id] ?? "idle"} />
+              <StateMark state={running.marks?.steps[id] ?? "idle"} />
               <span className="grow clip">{titleOf(node, catalog)}</span>
               <small className="muted">
-                {steps.length > 1
-                  ? `× ${steps.length}`
+                {Object.hasOwn(props.result.counts, id)
+                  ? running.marks?.counts[id]
                   : started_at && ended_at && duration(secondsBetween(started_at, ended_at))}
               </small>
             </button>
@@ -73,13 +75,14 @@ function StepDetails({ id, steps, result, show }: Props & { id: string; steps: S
         <select aria-label={t("Item", "第几项")} value={step?.path} onChange={(event) => setPath(event.target.value)}>
           {steps.map((each) => (
             <option key={each.path} value={each.path}>
-              {t(`Item ${itemNumber(each)}`, `第 ${itemNumber(each)} 项`)} · {STEP_STATES[each.status]}
+              {t(`Item ${itemNumber(each)}`, `第 ${itemNumber(each)} 项`)} · {STEP_STATES[stateOf(each)]}
             </option>
           ))}
         </select>
       )}
       {step?.error && <Notice tone="bad">{step.error.message}</Notice>}
       {step?.progress && step.status === "running" && <p className="muted">{step.progress}</p>}
+      {step && <AlreadyDone step={step} />}
       {step?.withheld && (
         <Notice>{t("The rehearsal did not carry out this step.", "演练中没有实际执行此步骤。")}</Notice>
       )}

@@ -1,7 +1,9 @@
 import { useMemo, useState } from "react";
 import { useSearchParams } from "react-router";
 import { api, must, useAct } from "@/api/client";
-import { hasEnded, useRun } from "@/runs/useRun";
+import type { Revision } from "@/runs/ContinueDialog";
+import { countsOf, statesOf } from "@/runs/states";
+import { useRun } from "@/runs/useRun";
 import { upTo } from "../core/document";
 import { exactly } from "../requests";
 import type { Work } from "../useWork";
@@ -48,19 +50,8 @@ export function useRunning({ document, saved, isChanged }: Work) {
     { quiet: true, onSuccess: (run) => setSearch({ run }, { replace: true }) },
   );
 
-  const states = useMemo(() => {
-    if (!result) return undefined;
-    const all: Record<string, string> = { ...result.steps };
-    for (const { node } of result.withheld) all[node] = "withheld";
-    const own = steps.filter(({ kind }) => kind === "step");
-    // The result lags behind the steps. In a batch, an item that failed or is still at work outweighs the rest.
-    const weighty = hasEnded(result) ? ["error"] : ["error", "waiting", "running"];
-    const told = weighty.flatMap((state) => own.filter(({ status }) => status === state));
-    for (const step of hasEnded(result) ? told : [...own, ...told]) {
-      all[step.node] = step.withheld ? "withheld" : step.status;
-    }
-    return all;
-  }, [result, steps]);
+  const marks = useMemo(() => result && { steps: statesOf(result, steps), counts: countsOf(result) }, [result, steps]);
+  const revision: Revision = saved.name === result?.workflow && !isChanged ? { latest: true } : { document };
 
   const before = starting.variables?.before;
   const isOwn = starting.data === result?.run_id;
@@ -73,7 +64,7 @@ export function useRunning({ document, saved, isChanged }: Work) {
     : undefined;
 
   return {
-    ...{ id, result, steps, states, error, given, setGiven, starting, trial },
+    ...{ id, result, steps, marks, revision, error, given, setGiven, starting, trial },
     start: (order: Order) => starting.mutate(order, { onSuccess: order.onStarted, onError: order.onRefused }),
   };
 }
