@@ -6,6 +6,7 @@ from typing import Any
 from sayso.cli.app import workspace
 from sayso.cli.output import in_columns, print_json, quoted, say
 from sayso.cli.progress import Meter
+from sayso.flow.numbers import shortened, shown_rows
 from sayso.flow.values import to_text
 from sayso.service import runs
 from sayso.service.runs.results import OpenQuestion, Result
@@ -55,7 +56,7 @@ def show_result(result: Result, as_json: bool) -> int:
 def describe(result: Result) -> None:
     """All but its opening sentence."""
     if result.output is not None:
-        show_value(result.output)
+        show_value(shortened(result.output))
     for path in [*result.artifacts.files, *result.artifacts.screenshots]:
         say(Text(f"File: {path}", f"文件：{path}"))
     for item in result.items[:_ROWS_SHOWN]:
@@ -104,10 +105,10 @@ def _show_question(question: OpenQuestion) -> None:
 def _show_verdict(result: Result) -> None:
     verdict = result.verdict
     marks = [
-        (Text("valid", "结构有效"), verdict.valid),
-        (Text("completed", "运行完成"), verdict.completed),
-        (Text("outputs present", "产出齐全"), verdict.outputs_present),
-        (Text("accepted", "验收通过"), verdict.accepted),
+        (Text("valid", "流程有效"), verdict.valid),
+        (Text("completed", "执行完毕"), verdict.completed),
+        (Text("outputs present", "输出齐全"), verdict.outputs_present),
+        (Text("accepted", "通过检查"), verdict.accepted),
     ]
     say("  ".join(f"{_MARKS[holds]} {name}" for name, holds in marks))
     for check in verdict.checks:
@@ -123,7 +124,8 @@ def show_value(value: Any) -> None:
     from sayso.drivers.tables import StoredTables
 
     columns = list(dict.fromkeys(name for row in rows[:_ROWS_SHOWN] for name in row))
-    cells = ([to_text(row.get(name), StoredTables()) for name in columns] for row in rows[:_ROWS_SHOWN])
+    values = [[row.get(name) for name in columns] for row in rows[:_ROWS_SHOWN]]
+    cells = shown_rows(values, lambda value: to_text(value, StoredTables()))
     say(in_columns([columns, *cells], _WIDEST_CELL))
     count = value["count"] if is_table else len(rows)
     if count > _ROWS_SHOWN:

@@ -12,8 +12,8 @@ from pydantic_core import PydanticUndefined
 
 from sayso.flow.document import Part
 from sayso.flow.statement import Statement, render_statement
-from sayso.flow.templates import Scope, is_placeholder, is_template, render, render_path, render_url
-from sayso.flow.values import File, to_text
+from sayso.flow.templates import Scope, fill, is_placeholder, is_template, render, render_path, render_url
+from sayso.flow.values import File, to_prose, to_text
 from sayso.text import Text
 
 
@@ -23,6 +23,7 @@ class Kind(Enum):
     URL = auto()
     SQL = auto()
     TEXT = auto()  # whatever a placeholder gives becomes text
+    PROSE = auto()  # text that a person reads, so endless fractions are rounded
     GRAPH = auto()
     SENT = auto()  # goes to a target, so it may hold secrets
     COLUMN = auto()  # names a column of the node's `table`
@@ -94,6 +95,7 @@ Fixed = Kind.FIXED
 Sent = Kind.SENT
 Url = Annotated[str, Kind.URL, Kind.SENT, AfterValidator(_web_address), _widget("url")]
 Expression = Annotated[str, Kind.EXPRESSION, Field(min_length=1), _widget("expression")]
+Prose = Annotated[str, Kind.PROSE]
 Code = Annotated[str, Kind.FIXED, _widget("code")]
 Column = Annotated[str, Kind.COLUMN, _widget("column")]
 Body = Annotated[dict[str, Any], Kind.GRAPH, _widget("body", "object")]
@@ -151,10 +153,13 @@ def render_props(props: type[Props], written: dict[str, Any], scope: Scope) -> d
             filled[name] = render_url(value, scope)
         elif Kind.PATH in spec.kinds and not is_placeholder(value):
             filled[name] = render_path(value, scope)
+        elif Kind.PROSE in spec.kinds and not is_placeholder(value):
+            filled[name] = fill(value, scope, lambda inner: to_prose(inner, scope.tables))
         elif Kind.SQL in spec.kinds:
             filled[name] = render_statement(value, scope)
         else:
             value = render(value, scope)
             is_text = Kind.TEXT in spec.kinds and value is not None
-            filled[name] = to_text(value, scope.tables) if is_text else value
+            write = to_prose if Kind.PROSE in spec.kinds else to_text
+            filled[name] = write(value, scope.tables) if is_text else value
     return filled

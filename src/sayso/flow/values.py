@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from pydantic_core import core_schema
 
 from sayso.errors import StepError, UnsettledError
+from sayso.flow.numbers import shortened
 from sayso.text import Text
 
 MAX_ROWS_AS_OBJECTS = 200_000
@@ -156,14 +157,25 @@ def to_text(value: Any, tables: TableReader) -> str:
     if isinstance(value, File):
         return value.name
     if isinstance(value, Table):
-        rows = [[to_text(cell, tables) for cell in row.values()] for row in tables.rows(value, limit=MAX_ROWS_IN_TEXT)]
-        lines = [
-            "| " + " | ".join(cell.replace("|", "\\|").replace("\n", " ") for cell in row) + " |"
-            for row in [list(value.columns), ["---"] * len(value.columns), *rows]
-        ]
-        cut = [f"\n… {len(rows)} / {value.count}"] if value.count > len(rows) else []
-        return "\n".join(lines + cut)
+        return _markdown(value, tables.rows(value, limit=MAX_ROWS_IN_TEXT), tables)
     return json.dumps(to_json(value, tables), ensure_ascii=False)
+
+
+def to_prose(value: Any, tables: TableReader) -> str:
+    """As `to_text`, for a person: an average is 3.23, not 3.23171171171171."""
+    if isinstance(value, Table):
+        return _markdown(value, shortened(tables.rows(value, limit=MAX_ROWS_IN_TEXT)), tables)
+    return to_text(shortened(value), tables)
+
+
+def _markdown(table: Table, rows: list[dict[str, Any]], tables: TableReader) -> str:
+    cells = [[to_text(cell, tables) for cell in row.values()] for row in rows]
+    lines = [
+        "| " + " | ".join(cell.replace("|", "\\|").replace("\n", " ") for cell in row) + " |"
+        for row in [list(table.columns), ["---"] * len(table.columns), *cells]
+    ]
+    cut = [f"\n… {len(rows)} / {table.count}"] if table.count > len(rows) else []
+    return "\n".join(lines + cut)
 
 
 def digest(*values: Any) -> str:

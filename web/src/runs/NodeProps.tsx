@@ -1,5 +1,6 @@
 import { propsOf } from "@/editor/core/catalog";
 import { useCatalog } from "@/editor/requests";
+import { Exact } from "@/editor/run/exact";
 import { ValueView } from "@/editor/run/ValueView";
 import { labelOf } from "@/editor/words";
 import { pick } from "@/text";
@@ -14,7 +15,9 @@ export function NodeProps({ type, props }: { type: string; props: unknown }) {
   return (
     <div className="stack tight">
       <strong>{declared ? pick(declared.label) : type}</strong>
-      <ValueView value={Object.fromEntries(given.map(([name, value]) => [labels.get(name) ?? name, value]))} />
+      <Exact value>
+        <ValueView value={Object.fromEntries(given.map(([name, value]) => [labels.get(name) ?? name, value]))} />
+      </Exact>
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import { isObject } from "@/editor/core/json";
 import { useCatalog } from "@/editor/requests";
+import { Exact } from "@/editor/run/exact";
 import { ValueView } from "@/editor/run/ValueView";
 import { labelOf } from "@/editor/words";
 import type { Step } from "./useRun";
@@ -18,7 +19,9 @@ export function StepInputs({ runId, step }: { runId: string; step: Step }) {
         <div key={name} data-nested={typeof value === "object" && Object.keys(value ?? {}).length > 0}>
           <dt>{labelOf(schemas[name] ?? {}, name)}</dt>
           <dd>
-            <ValueView value={value} source={source(name)} />
+            <Exact value>
+              <ValueView value={value} source={source(name)} />
+            </Exact>
           </dd>
         </div>
       ))}

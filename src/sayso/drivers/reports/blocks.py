@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -14,6 +13,7 @@ from PIL import Image
 from sayso.drivers.tables import stored
 from sayso.drivers.tables.numbers import is_number
 from sayso.errors import StepError
+from sayso.flow.numbers import shown_rows
 from sayso.flow.values import Table
 from sayso.text import Text
 
@@ -100,16 +100,8 @@ def of_table(table: Table) -> Block:
         raise StepError("TOO_LARGE", message)
     if not table.columns:
         return Paragraph([(str(Text("No data", "没有数据")), False)])
-    rows = [list(map(_shown, row)) for row in stored.records(table)]
+    rows = shown_rows([list(row) for row in stored.records(table)], lambda cell: "" if cell is None else str(cell))
     return Grid(list(table.columns), rows, [kind == "number" for kind in table.types])
-
-
-def _shown(cell: Any) -> str:
-    if isinstance(cell, Decimal) and (scale := len(f"{cell:f}".partition(".")[2])):
-        return f"{cell:,.{max(scale, 2)}f}"
-    if isinstance(cell, float):
-        return f"{cell:.3g}" if 0 < abs(cell) < 0.1 else f"{cell:,.2f}"
-    return "" if cell is None else str(cell)
 
 
 def of_image(path: Path) -> Picture:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypedDict
 
 from pydantic import BeforeValidator, Field
 
+from sayso.flow.props import Prose
 from sayso.nodes import Effect, File, InPath, Props, Step, StepError, Text, node, prop
 
 
@@ -26,14 +27,14 @@ People = Annotated[list[Annotated[str, Field(max_length=254)]], BeforeValidator(
 
 class MessageProps(Props):
     channel: str = prop("Channel", "渠道", names="channel", min_length=1)
-    text: str = prop(
+    text: Prose = prop(
         "Text",
         "内容",
         widget="textarea",
         max_length=1_000_000,
         help=Text("Markdown. A table may be put in with a placeholder.", "支持 Markdown，可用占位符插入表格。"),
     )
-    title: str | None = prop("Title", "标题", None, max_length=200)
+    title: Prose | None = prop("Title", "标题", None, max_length=200)
     attachments: Annotated[list[InPath], BeforeValidator(_flat)] = prop("Attachments", "附件", [])
     to: People = prop(
         "To",

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from sayso.flow.props import Prose
 from sayso.nodes import Column, Effect, File, OutPath, Props, Step, Table, Text, node, prop
 from sayso.nodes.builtin.file_props import InPaths, each_path, path_ends_with, replace_prop, suffix_among
 from sayso.nodes.builtin.table_props import Columns, TableProps
@@ -19,7 +20,7 @@ class ChartProps(TableProps):
     )
     label_column: Column = prop("Labels", "类别列")
     value_columns: Columns = prop("Values", "数值列", min_length=1, max_length=10)
-    title: str = prop("Title", "标题", "")
+    title: Prose = prop("Title", "标题", "")
     path: OutPath | None = prop(
         "Save as",
         "保存为",
@@ -58,7 +59,7 @@ def chart(props: ChartProps, step: Step) -> File:
 
 
 class Content(Props):
-    text: str | None = prop(
+    text: Prose | None = prop(
         "Text",
         "正文",
         None,
@@ -74,7 +75,7 @@ class Section(Content):
 
 
 class Titled(Props):
-    title: str = prop("Title", "标题")
+    title: Prose = prop("Title", "标题")
 
 
 class ReportProps(Content, Titled):

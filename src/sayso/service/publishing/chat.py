@@ -13,7 +13,7 @@ from sayso.errors import NotFoundError, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import input_fields
 from sayso.flow.templates import references, templates_in
-from sayso.flow.values import digest, to_text
+from sayso.flow.values import digest, to_prose
 from sayso.service import runs
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
@@ -176,7 +176,7 @@ class ChatRoom:
 
 
 def _words(value: Any) -> str:
-    return to_text(value, StoredTables())
+    return to_prose(value, StoredTables())
 
 
 def _transcript(past: list[VisitorTurn]) -> str:

@@ -1,10 +1,11 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { ChartColumn, ChevronLeft, ChevronRight, Maximize2, Table2 } from "lucide-react";
-import { useState } from "react";
+import { use, useState } from "react";
 import { useApi } from "@/api/client";
 import { t } from "@/text";
 import { Dialog, ErrorNotice, IconButton } from "@/ui";
 import { cellText, numberFormats, type Row } from "./cells";
+import { Exact } from "./exact";
 import { QuickChart } from "./QuickChart";
 import "./results.css";
 
@@ -44,6 +45,7 @@ export function TableGrid(props: Props) {
   );
   const rows = (isAtHand ? undefined : fetched.data?.rows) ?? props.rows.slice(offset, offset + limit);
   const formats = numberFormats(columns, rows);
+  const isExact = use(Exact);
   const numeric = [...formats.keys()];
   const [first, last, all] = [offset + 1, offset + rows.length, count].map((number) => number.toLocaleString());
 
@@ -68,8 +70,12 @@ export function TableGrid(props: Props) {
               {[...rows.entries()].map(([number, row]) => (
                 <tr key={number}>
                   {columns.map((column) => (
-                    <td key={column} data-numeric={numeric.includes(column)}>
-                      {(formats.get(column) ?? cellText)(row[column])}
+                    <td
+                      key={column}
+                      data-numeric={numeric.includes(column)}
+                      title={numeric.includes(column) ? cellText(row[column]) : undefined}
+                    >
+                      {((!isExact && formats.get(column)) || cellText)(row[column])}
                     </td>
                   ))}
                 </tr>

@@ -1,10 +1,11 @@
 import { FileText } from "lucide-react";
-import { useState } from "react";
+import { use, useState } from "react";
 import { bytes } from "@/format";
 import { t } from "@/text";
 import { Button } from "@/ui";
 import { isObject } from "../core/json";
-import { cellText, type Row } from "./cells";
+import { cellText, type Row, shownText } from "./cells";
+import { Exact } from "./exact";
 import { type Source, TableGrid } from "./TableGrid";
 import "./results.css";
 
@@ -23,6 +24,7 @@ const isTable = (value: unknown): value is { rows: Row[]; columns: string[]; cou
 /** Any value of a run, as a person reads it. With `source`, long tables fetch their further pages. */
 export function ValueView({ value, source }: { value: unknown; source?: Source }) {
   const [shown, setShown] = useState(AT_FIRST);
+  const written = use(Exact) ? cellText : shownText;
   if (isTable(value))
     return <TableGrid columns={value.columns} rows={value.rows} count={value.count} source={source} />;
   if (isObject(value) && Object.keys(value).join() === "name,size" && typeof value.size === "number") {
@@ -40,7 +42,13 @@ export function ValueView({ value, source }: { value: unknown; source?: Source }
   if (entries?.length === 0 || value === null || value === undefined || value === "") {
     return <span className="muted">{t("Nothing", "空")}</span>;
   }
-  if (!entries) return <div className="ed-text">{cellText(value)}</div>;
+  if (!entries) {
+    return (
+      <div className="ed-text" title={typeof value === "number" ? cellText(value) : undefined}>
+        {written(value)}
+      </div>
+    );
+  }
   const rest = (entries.length - shown).toLocaleString();
   return (
     <>
