@@ -75,5 +75,5 @@ def frames() -> Iterator[Figure]:
             page.goto(f"/workflows/nodes-{size}")
             expect(page.locator(".react-flow__node")).to_have_count(size)
         yield from _compare("as it opens", pages)
-        pages[0].get_by_role("button", name="Show everything").click()
+        pages[0].get_by_role("button", name="Fit to view").click()
         yield from _compare("all in view", pages)

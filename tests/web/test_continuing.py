@@ -161,7 +161,7 @@ def test_an_undo_step_is_set_on_the_canvas_and_run_from_the_button(editor, page,
 def test_the_canvas_sets_an_error_branch_undoing_on_failure_and_skipping_a_rejected_item(editor, page, post):
     editor.open(line(post("pay", "/wrong"), step("each", "foreach", items=[1], body=line(gives(1)))))
     editor.node("pay").click()
-    editor.side.get_by_text("What comes next").click()
+    editor.side.get_by_text("Next steps").click()
     editor.field("Branch to each").select_option(label="If it fails")
     button(editor.node("each"), "Add a node inside").click()
     editor.add("Approval")

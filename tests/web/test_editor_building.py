@@ -28,10 +28,10 @@ def test_a_report_is_built_and_run_by_hand(editor, page, tmp_path):
     editor.add("Filter rows")
     expect(editor.node("filter_rows")).to_contain_text('"Column" is missing')
 
-    editor.press("Find the columns")
+    editor.press("Load columns")
     page.locator("input[type=file]").set_input_files(orders)
     expect(editor.side).to_contain_text("orders.csv")
-    editor.press("Find the columns for “Filter rows”")
+    editor.press("Load columns for “Filter rows”")
     editor.side.get_by_role("combobox", name="Column", exact=True).select_option(label="amount")
     editor.field("Keep rows where it").select_option(label="is at least")
     editor.field("Value").fill("5")
@@ -77,7 +77,7 @@ def test_branches_and_containers_by_mouse_and_keyboard(editor, page):
     for target in ("each", "note"):
         editor.drag(editor.node("big").locator(".source"), editor.node(target).locator("strong"))
     editor.drag(editor.node("note").locator(".source"), editor.node("big").locator("strong"))
-    expect(page.get_by_text("That would go round in a circle")).to_be_visible()
+    expect(page.get_by_text("That would make a loop")).to_be_visible()
     editor.palette.get_by_role("button", name="Output").drag_to(
         editor.node("each"), target_position={"x": 140, "y": 95}
     )
@@ -137,7 +137,7 @@ def test_a_run_is_rehearsed_followed_paused_confirmed_and_stopped(editor, page, 
     expect(editor.side.get_by_text("Stopped", exact=True)).to_be_visible()
 
     editor.press("Rehearse")
-    expect(editor.state("pay")).to_have_accessible_name("Withheld")
+    expect(editor.state("pay")).to_have_accessible_name("Not sent")
     expect(editor.side.get_by_text(str(LONG_ID), exact=True)).to_be_visible()
     assert [call.json for call in remote.calls_to("/pay")] == [{"id": LONG_ID}]
 
@@ -155,19 +155,19 @@ def test_forms_write_schedules_code_tool_arguments_placeholders_and_options(edit
     editor.field("Day").select_option(label="Last day")
     expect(page.get_by_role("list", name="Next times").get_by_role("listitem")).to_have_count(3)
     editor.node("ok").click()
-    editor.pick("Risk", "Its result count")
+    editor.pick("Risk", "Output count")
     editor.node("sum").click()
     editor.side.get_by_role("textbox", name="expression").fill("{{ count }} * 2")
-    editor.side.get_by_text("If something goes wrong").click()
-    editor.field("Times to try again").select_option(label="3")
+    editor.side.get_by_text("Error handling").click()
+    editor.field("Number of retries").select_option(label="3")
     editor.side.get_by_text("Effect on other systems").click()
-    editor.field("Verify by").select_option(label="HTTP request")
+    editor.field("Verify with").select_option(label="HTTP request")
     editor.field("Address").fill("https://erp.example.com")
-    editor.field("It happened if").fill("result.status == 200")
+    editor.field("Success condition").fill("result.status == 200")
     editor.node("count").click()
     editor.side.get_by_role("textbox", name="Code").fill("return 21")
     editor.side.get_by_text("Advanced").click()
-    editor.field("Id").fill("数量")
+    editor.field("ID").fill("数量")
     page.keyboard.press("Enter")
     editor.tab("Workflow")
     editor.field("Local models only").select_option(label="Yes")

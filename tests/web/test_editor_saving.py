@@ -47,7 +47,7 @@ def test_unsaved_work_outlives_a_reload_and_a_save_over_a_newer_version_is_refus
     retype(editor, "mine")
     editor.put(line(gives("theirs")))
     page.reload()
-    expect(page.get_by_text("Your unsaved changes from last time are back.")).to_be_visible()
+    expect(page.get_by_text("Your unsaved changes were restored.")).to_be_visible()
     expect(editor.node("end")).to_contain_text("mine")
 
     page.get_by_role("button", name="Save", exact=True).click()

@@ -37,7 +37,7 @@ def test_a_provider_is_tried_before_it_is_saved_and_its_key_never_returns(page):
 def test_going_without_and_then_taking_the_built_in_model(page, space, hub):
     hub.publish(offers.SECOND, tiny_checkpoint())
     page.goto("/")
-    button(page, "Go without a model").click()
+    button(page, "Continue without a model").click()
     expect(page.get_by_text("the assistant is off")).to_be_visible()
     page.reload()
     button(page, "Pick a model").click()

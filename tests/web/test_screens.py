@@ -36,7 +36,7 @@ def test_an_approval_is_given_from_the_inbox_on_a_phone(server, open_page, remot
     assert not remote.calls_to("/pay")
     card.get_by_label("Note").fill("Checked with the supplier")
     press(card, "Approve")
-    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    expect(page.get_by_text("Nothing is waiting for you")).to_be_visible()
     page.goto(f"/runs/{run_id}")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Succeeded")
     expect(page.get_by_text("Checked with the supplier")).to_be_visible()
@@ -161,7 +161,7 @@ def test_a_database_is_added_from_its_parts_and_tried(page, space, folder):
 
     page.goto("/settings/databases")
     add("sqlite", {"Name": "shop", "Path of the file": str(path)})
-    press(page, "Try connecting")
+    press(page, "Test connection")
     expect(page.get_by_text("Tables (1): orders")).to_be_visible()
 
     password = " p@ss:/50%?# "

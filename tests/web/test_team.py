@@ -49,13 +49,13 @@ def test_publishing_with_consent_and_making_a_key(page, server, space, remote):
     expect(page.get_by_role("dialog")).to_contain_text(f"POST {remote.url}/pay")
     page.get_by_role("switch").check()
     button(page, "Publish").click()
-    expect(page.get_by_text("Standing consent")).to_be_visible()
+    expect(page.get_by_text("Confirmed in advance")).to_be_visible()
     button(page, "New key").click()
     page.get_by_label("Who will use it").fill("ERP")
     button(page, "Create").click()
     key = page.get_by_role("dialog").locator("pre").inner_text()
     assert server.http.post("/published/付款 100%25/runs", headers={"Authorization": f"Bearer {key}"}).json()["success"]
-    button(page, "I have kept it").click()
+    button(page, "I have copied it").click()
     page.get_by_role("group", name="Webhook").get_by_role("button", name="Turn on").click()
     button(page, "Save").click()
     expect(page.get_by_role("dialog", name="Signing secret")).to_be_visible()
@@ -161,9 +161,9 @@ def test_evaluating_two_versions_and_comparing_them(page, space):
                 workflows.save(space, line(asks_for(who="text"), gives("Hi {{ input.who }}")), name="job")
                 page.goto("/workflows/job/evaluate")
     page.get_by_label("Compare with").select_option(index=1)
-    broken = page.get_by_role("row").filter(has_text="Broken")
+    broken = page.get_by_role("row").filter(has_text="Now fails")
     expect(broken).to_contain_text("Hi Ann")
-    broken.get_by_role("link", name="Trace").last.click()
+    broken.get_by_role("link", name="Run details").last.click()
     page.wait_for_url("**/runs/r*")
 
 

@@ -51,7 +51,7 @@ export function AgentDialog({ editing, taken, onClose }: Props) {
       <div className="agent-form">
         <div className="stack">
           {!editing && <NewNameField taken={taken} />}
-          <Field label={t("What it is for", "用途说明")}>
+          <Field label={t("Description", "用途说明")}>
             <input value={agent.description} onChange={({ target }) => change({ description: target.value })} />
           </Field>
           <Field label={t("Instructions", "指令")}>
@@ -59,7 +59,7 @@ export function AgentDialog({ editing, taken, onClose }: Props) {
               rows={7}
               value={agent.instructions}
               placeholder={t(
-                "Answer from the handbook, in two sentences. Say so if it does not tell.",
+                "Answer from the handbook, in two sentences. If the answer is not there, say so.",
                 "根据员工手册用两句话回答。手册里没有的，请直说。",
               )}
               onChange={({ target }) => change({ instructions: target.value })}
@@ -109,21 +109,21 @@ export function AgentDialog({ editing, taken, onClose }: Props) {
               </Field>
               <div className="field-pairs">
                 <NumberField
-                  label={t("Longest prompt (characters)", "提示词长度上限（字符）")}
+                  label={t("Max prompt length (characters)", "提示词长度上限（字符）")}
                   min={1}
                   placeholder={NO_LIMIT}
                   value={guardrails.max_prompt_length}
                   onChange={(max_prompt_length) => guard({ max_prompt_length })}
                 />
                 <NumberField
-                  label={t("Longest answer (characters)", "回答长度上限（字符）")}
+                  label={t("Max answer length (characters)", "回答长度上限（字符）")}
                   min={1}
                   placeholder={NO_LIMIT}
                   value={guardrails.max_answer_length}
                   onChange={(max_answer_length) => guard({ max_answer_length })}
                 />
                 <NumberField
-                  label={t("Most tool calls", "工具调用次数上限")}
+                  label={t("Max tool calls", "工具调用次数上限")}
                   required
                   min={0}
                   max={200}
@@ -135,7 +135,7 @@ export function AgentDialog({ editing, taken, onClose }: Props) {
                   min={0}
                   max={2}
                   step="any"
-                  placeholder={t("The model's own", "模型默认值")}
+                  placeholder={t("Model default", "模型默认值")}
                   value={agent.temperature}
                   onChange={(temperature) => change({ temperature })}
                 />

@@ -86,7 +86,7 @@ function AgentRow({ agent: { name, settings }, onEdit }: { agent: Agent; onEdit:
         <DeleteButton
           name={name}
           consequence={t(
-            "Its memory goes too, and workflows that use it will fail.",
+            "Its memory is deleted too, and workflows that use it will fail.",
             "它的记忆会一并删除，使用它的工作流将无法运行。",
           )}
           remove={() => api.DELETE("/api/agents/{name}", { params })}

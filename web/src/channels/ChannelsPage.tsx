@@ -9,8 +9,8 @@ export default function ChannelsPage() {
     <Page
       title={t("Channels", "渠道")}
       description={t(
-        "Workflows name a channel, so its keys and passwords stay here, encrypted.",
-        "工作流只需写渠道名称，密钥和密码加密保存在这里。",
+        "Where workflows send messages. Keys and passwords are stored encrypted.",
+        "工作流发送消息的去处。密钥和密码加密保存。",
       )}
     >
       <Channels />
@@ -30,7 +30,7 @@ function Channels() {
           words={{
             title: t("Sending messages", "发送消息"),
             description: t(
-              "DingTalk, WeCom, Feishu, Slack, email and more. A workflow can also tell one when it waits or fails.",
+              "DingTalk, WeCom, Feishu, Slack, email and more. A channel can also be notified when a run waits or fails.",
               "钉钉、企业微信、飞书、Slack、邮件等。工作流等待处理或定时运行失败时，也可以通知到渠道。",
             ),
             add: t("Add a channel", "添加渠道"),
@@ -73,7 +73,7 @@ function Mailboxes() {
             add: t("Add a mailbox", "添加邮箱"),
             none: t("No mailboxes yet", "还没有邮箱"),
             nameHint: t("Such as invoices.", "例如“发票邮箱”。"),
-            test: t("Try signing in", "测试登录"),
+            test: t("Test sign-in", "测试登录"),
           }}
           types={known}
           connections={connections}

@@ -25,15 +25,15 @@ export function Banners({ work, fault }: { work: Work; fault?: string }) {
     <p className="ed-banner" role="status">
       <span className="grow">
         {work.recalled === "shown"
-          ? t("Your unsaved changes from last time are back.", "已找回你上次未保存的修改。")
+          ? t("Your unsaved changes were restored.", "已找回你上次未保存的修改。")
           : t(
-              "This took the place of unsaved work. Undo brings that back.",
+              "This replaced your unsaved changes. Undo restores them.",
               "这份内容替换了之前未保存的修改，点“撤销”可以找回。",
             )}
       </span>
       {work.recalled === "shown" && (
         <Button small onClick={() => work.edit(() => work.saved.document)}>
-          {t("Discard them", "放弃这些修改")}
+          {t("Discard changes", "放弃这些修改")}
         </Button>
       )}
       <IconButton small icon={X} label={t("Dismiss", "关闭提示")} onClick={() => setRead(true)} />

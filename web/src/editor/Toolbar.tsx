@@ -43,7 +43,7 @@ export function Toolbar({ work, saving, selected, insert, problems, onProblems, 
         <IconButton icon={Redo2} label={t("Redo", "重做")} disabled={!work.redo} onClick={work.redo} />
         <IconButton
           icon={Network}
-          label={t("Tidy up", "自动排列")}
+          label={t("Auto-arrange", "自动排列")}
           disabled={!document.nodes.length}
           onClick={onTidy}
         />

@@ -36,10 +36,7 @@ export function useSaving(work: Work, on: { onNamed: (name: string) => void; onI
       setNewer(null);
       on.onInvalid();
       toast(
-        t(
-          "Not saved yet: mend the problems first. Your changes are kept.",
-          "尚未保存：请先处理问题。你的修改不会丢失。",
-        ),
+        t("Not saved: fix the problems first. Your changes are kept.", "尚未保存：请先处理问题。你的修改不会丢失。"),
         "bad",
       );
     } else throw error;

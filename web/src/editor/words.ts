@@ -38,8 +38,8 @@ export const FAMILIES: Record<string, { label: string; icon: LucideIcon; hue: nu
 export const familyOf = (name = "") => FAMILIES[name] ?? { label: name, icon: Box, hue: 250 };
 
 export const EFFECTS: Record<Effect, string> = {
-  read: t("Only reads", "只读"),
-  write: t("Writes, and is safe to repeat", "写入，可安全重复"),
+  read: t("Read-only", "只读"),
+  write: t("Writes (safe to repeat)", "写入，可安全重复"),
   irreversible: t("Cannot be undone", "不可撤销"),
 };
 
@@ -52,7 +52,7 @@ export const STEP_STATES: Record<string, string> = {
   error: t("Failed", "失败"),
   waiting: t("Waiting", "等待中"),
   skipped: t("Skipped", "已跳过"),
-  withheld: t("Withheld", "未实际执行"),
+  withheld: t("Not sent", "未实际执行"),
   dropped: t("Before the change", "修改前的步骤"),
 };
 

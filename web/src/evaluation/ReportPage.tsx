@@ -50,7 +50,7 @@ function ReportView({ report }: { report: Report }) {
     <Page
       title={titleOf(report)}
       description={[
-        report.rehearse ? t("Rehearsal", "演练") : t("For real", "实际执行"),
+        report.rehearse ? t("Rehearsal", "演练") : t("Live", "实际执行"),
         personName(report.started_by),
         ago(report.started_at),
       ].join(" · ")}

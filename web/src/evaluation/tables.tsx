@@ -11,8 +11,8 @@ type Case = Schemas["CaseResult"];
 
 const PAGE = 50;
 const CHANGES = {
-  broken: { tone: "bad", label: t("Broken", "变差") },
-  mended: { tone: "good", label: t("Mended", "变好") },
+  broken: { tone: "bad", label: t("Now fails", "变差") },
+  mended: { tone: "good", label: t("Now passes", "变好") },
   changed: { tone: "info", label: t("Output changed", "输出有变化") },
   same: { tone: undefined, label: t("Same", "相同") },
   unscored: { tone: undefined, label: t("Not scored", "未评分") },
@@ -38,7 +38,7 @@ function Verdict({ passed, run_id }: Case) {
       )}
       {run_id && (
         <Link className="small" to={`/runs/${run_id}`}>
-          {t("Trace", "执行明细")}
+          {t("Run details", "执行明细")}
         </Link>
       )}
     </div>

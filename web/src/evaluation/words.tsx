@@ -16,7 +16,7 @@ export const SCORERS: Record<Scorer["kind"], { label: string; placeholder?: stri
   checks: { label: t("The workflow’s checks", "工作流自带的检查") },
   judge: {
     label: t("A model judges", "模型评判"),
-    placeholder: t("Means the expected", "与期望含义相同"),
+    placeholder: t("Same meaning as expected", "与期望含义相同"),
   },
 };
 

@@ -21,7 +21,7 @@ export function Examples() {
           >
             <Cards examples={all.filter(({ needs }) => !needs.length)} />
           </Section>
-          <Section title={t("With a little setting up", "稍作准备即可运行")}>
+          <Section title={t("These need some setup", "稍作准备即可运行")}>
             <Cards examples={all.filter(({ needs }) => needs.length)} />
           </Section>
         </>

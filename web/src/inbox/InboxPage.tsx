@@ -18,7 +18,7 @@ export default function InboxPage() {
   return (
     <Page
       title={t("Inbox", "待办")}
-      description={t("Everything that waits for you, oldest first.", "所有等你处理的事项，最早的排在最前。")}
+      description={t("Approvals and questions for you, oldest first.", "所有等你处理的事项，最早的排在最前。")}
     >
       <Loaded query={inbox}>
         {(questions) =>
@@ -36,9 +36,9 @@ export default function InboxPage() {
               )}
             </div>
           ) : (
-            <Empty icon={CheckCheck} title={t("Nothing waits for you", "没有待办事项")}>
+            <Empty icon={CheckCheck} title={t("Nothing is waiting for you", "没有待办事项")}>
               {t(
-                "When a run needs an approval, an answer or your go-ahead, it appears here.",
+                "When a run needs your approval, answer or confirmation, it appears here.",
                 "当运行需要你审批、回答或确认时，会显示在这里。",
               )}
             </Empty>

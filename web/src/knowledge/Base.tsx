@@ -33,7 +33,7 @@ export function Base({ base }: Props) {
           <DeleteButton
             name={name}
             consequence={t(
-              "Its documents go too, and workflows that search it will fail.",
+              "Its documents are deleted too, and workflows that search it will fail.",
               "其中的文档会一并删除，检索它的工作流将会失败。",
             )}
             remove={() => api.DELETE("/api/knowledge/{name}", { params: { path: { name } } })}
@@ -73,9 +73,9 @@ function Documents({ base: { name, documents, embedder } }: Props) {
       title={t("Documents", "文档")}
       description={
         embedder
-          ? t(`Found by their words, and by meaning with ${embedder}.`, `按关键词检索，并用 ${embedder} 按语义检索。`)
+          ? t(`Searched by keyword, and by meaning with ${embedder}.`, `按关键词检索，并用 ${embedder} 按语义检索。`)
           : t(
-              "Found by their words. With a model for embeddings, by meaning too.",
+              "Searched by keyword. Add an embedding model to search by meaning too.",
               "按关键词检索；设置向量模型后还可以按语义检索。",
             )
       }
@@ -99,9 +99,12 @@ function Documents({ base: { name, documents, embedder } }: Props) {
       {lacking > 0 && (
         <Notice tone="warn">
           <div className="spread">
-            {t(`Documents not yet found by meaning: ${lacking}.`, `有 ${lacking} 个文档还不能按语义检索。`)}
+            {t(
+              `Documents that cannot be searched by meaning yet: ${lacking}.`,
+              `有 ${lacking} 个文档还不能按语义检索。`,
+            )}
             <Button small busy={embedding.isPending} onClick={() => embedding.mutate()}>
-              {t("Embed them", "生成向量")}
+              {t("Create embeddings", "生成向量")}
             </Button>
           </div>
         </Notice>

@@ -20,7 +20,7 @@ export function BaseDialog({ saved, taken = [], onClose }: Props) {
       onClose={onClose}
     >
       {!saved && <NewNameField taken={taken} />}
-      <Field label={t("What it holds", "内容说明")}>
+      <Field label={t("Description", "内容说明")}>
         <textarea name="description" rows={2} maxLength={1000} defaultValue={saved?.description} />
       </Field>
     </FormDialog>

@@ -24,7 +24,7 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
   const askToRemove = async () => {
     const title = t(`Delete “${name}”?`, `删除“${name}”？`);
     const body = t(
-      "Its versions and its schedule go with it, for good. Its past runs stay.",
+      "Its versions and schedule are deleted permanently. Its run history is kept.",
       "它的所有版本和定时任务将被永久删除，运行记录会保留。",
     );
     if (await confirm({ title, body, action: t("Delete", "删除"), danger: true })) remove.mutate();

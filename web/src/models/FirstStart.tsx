@@ -44,7 +44,7 @@ export function FirstStart() {
             )}
             actions={
               <Button kind="quiet" busy={decline.isPending} onClick={() => decline.mutate(true)}>
-                {t("Go without a model", "暂不使用模型")}
+                {t("Continue without a model", "暂不使用模型")}
               </Button>
             }
           >

@@ -77,7 +77,7 @@ function Found({ known }: Known) {
                   )}
             </p>
             <Button icon={RefreshCw} busy={found.isFetching} onClick={() => found.refetch()}>
-              {t("Look again", "重新查找")}
+              {t("Search again", "重新查找")}
             </Button>
           </>
         )

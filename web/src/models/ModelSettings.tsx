@@ -73,7 +73,7 @@ function ModelRow({ model, isDefault }: { model: ModelView; isDefault: boolean }
               <DeleteButton
                 name={name}
                 consequence={t(
-                  "Its key goes too, and nodes that name it will fail.",
+                  "Its key is deleted too, and nodes that use it will fail.",
                   "它的密钥会一并删除，指定使用它的节点将无法运行。",
                 )}
                 remove={() => api.DELETE("/api/models/{name}", { params })}

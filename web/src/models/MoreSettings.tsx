@@ -83,9 +83,9 @@ export function MoreSettings({ profile, onChange }: Props) {
             </Field>
           )}
           {number("context_tokens", t("Context (tokens)", "上下文长度（token）"), 256)}
-          {number("max_tokens", t("Longest reply (tokens)", "回答上限（token）"), 1)}
-          {number("input_price", t("Price per million tokens in", "每百万输入 token 价格"), 0)}
-          {number("output_price", t("Price per million tokens out", "每百万输出 token 价格"), 0)}
+          {number("max_tokens", t("Max reply length (tokens)", "回答上限（token）"), 1)}
+          {number("input_price", t("Price per million input tokens", "每百万输入 token 价格"), 0)}
+          {number("output_price", t("Price per million output tokens", "每百万输出 token 价格"), 0)}
           {number("timeout_s", t("Timeout (seconds)", "超时（秒）"), 1)}
         </div>
       </div>

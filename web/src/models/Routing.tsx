@@ -10,7 +10,7 @@ const AS_DEFAULT = t("The default model", "使用默认模型");
 const NONE = t("None", "不使用");
 
 const ROLES = [
-  ["default", t("Default", "默认"), t("For any node that names no model.", "用于没有指定模型的节点。"), null],
+  ["default", t("Default", "默认"), t("For nodes that have no model selected.", "用于没有指定模型的节点。"), null],
   ["assistant", t("Assistant", "助手"), t("Plans and builds workflows.", "负责规划和搭建工作流。"), AS_DEFAULT],
   [
     "strong",
@@ -70,7 +70,7 @@ export function Fallbacks({ settings }: Props) {
     <Section
       title={t("Fallbacks", "备用模型")}
       description={t(
-        "These stand in on a rate limit or an outage. Work that is marked local-only never goes to a cloud.",
+        "Used when a model is down or rate-limited. Local-only work never goes to a cloud model.",
         "遇到限流或故障时由它们顶上。标记为仅限本地的任务永远不会发往云端。",
       )}
     >

@@ -8,8 +8,8 @@ import { Badge, Button } from "@/ui";
 const LATEST = 5;
 const STATES = {
   delivered: <Badge tone="good">{t("Delivered", "已送达")}</Badge>,
-  pending: <Badge tone="warn">{t("Trying", "发送中")}</Badge>,
-  failed: <Badge tone="bad">{t("Given up", "已放弃")}</Badge>,
+  pending: <Badge tone="warn">{t("Sending", "发送中")}</Badge>,
+  failed: <Badge tone="bad">{t("Failed", "已放弃")}</Badge>,
 };
 
 /** The latest few callbacks, and any older one that has not arrived. */

@@ -108,7 +108,7 @@ export function Keys({ publication }: { publication: Publication }) {
           </Field>
           <Field
             label={t("Expires after (days)", "有效天数")}
-            hint={t("Leave it empty for never.", "留空则永不过期。")}
+            hint={t("Leave it empty for no expiry.", "留空则永不过期。")}
           >
             <input name="days" type="number" min={1} defaultValue={90} />
           </Field>

@@ -38,7 +38,7 @@ function Release({ publication }: { publication: Publication }) {
   const [isPublishing, setPublishing] = useState(false);
   const unpublish = useAct(async () => {
     const body = t(
-      "Every way in closes at once. Keys and settings are kept.",
+      "It can no longer be called from outside. Keys and settings are kept.",
       "所有接入方式将立即关闭，API 密钥和设置会保留。",
     );
     if (
@@ -54,14 +54,14 @@ function Release({ publication }: { publication: Publication }) {
           <h2>
             {version ? t(`Version ${version} is published`, `已发布第 ${version} 版`) : t("Not published", "未发布")}
           </h2>
-          {publication.consent && <Badge tone="warn">{t("Standing consent", "已预先授权")}</Badge>}
+          {publication.consent && <Badge tone="warn">{t("Confirmed in advance", "已预先授权")}</Badge>}
           {version && !publication.is_current && <Badge tone="info">{t("Changed since", "之后有改动")}</Badge>}
         </div>
         <p className="muted">
           {at
             ? `${personName(by ?? "")} · ${ago(at)}`
             : t(
-                "Publishing fixes a version for others to call. Later edits do not reach them.",
+                "Others call the version that you publish. Later edits do not affect it.",
                 "发布会固定一个版本供外部调用，之后的修改不会影响它。",
               )}
         </p>
@@ -119,7 +119,7 @@ function PublishDialog({ latest, onClose }: { latest: number; onClose: () => voi
                   ))}
                 </Notice>
                 <Switch
-                  label={t("Let callers set them off without a confirmation", "允许调用方无需确认即可执行")}
+                  label={t("Run them without asking for confirmation", "允许调用方无需确认即可执行")}
                   checked={consent}
                   onChange={(on) => setConsented(on ? (fingerprint ?? null) : null)}
                 />

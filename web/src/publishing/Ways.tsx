@@ -21,10 +21,8 @@ export function Ways({ publication }: { publication: Publication }) {
   const link = `${base}/chat/${publication.chat_token}`;
   return (
     <Section
-      title={t("Ways in and out", "接入方式")}
-      description={
-        !publication.version && t("None is open until a version is published.", "发布一个版本之后才会生效。")
-      }
+      title={t("Access", "接入方式")}
+      description={!publication.version && t("These work once a version is published.", "发布一个版本之后才会生效。")}
     >
       <Way
         id="chat"
@@ -48,7 +46,7 @@ export function Ways({ publication }: { publication: Publication }) {
             <Field label={t("Greeting", "欢迎语")}>
               <textarea name="greeting" rows={2} defaultValue={chat?.greeting} />
             </Field>
-            <Field label={t("Sites that may embed it", "允许嵌入的网站")} hint={t("One a line.", "每行一个。")}>
+            <Field label={t("Sites that may embed it", "允许嵌入的网站")} hint={t("One per line.", "每行一个。")}>
               <textarea
                 name="origins"
                 rows={2}
@@ -110,7 +108,7 @@ export function Ways({ publication }: { publication: Publication }) {
               </Field>
             ))}
             <Field
-              label={t("The event’s id", "事件编号")}
+              label={t("Event ID", "事件编号")}
               hint={t(
                 "Such as body.id. An event that comes twice then runs once.",
                 "例如 body.id。同一事件重复送达时只运行一次。",
@@ -145,7 +143,7 @@ export function Ways({ publication }: { publication: Publication }) {
       <Way
         id="gate"
         isOn={Boolean(gate)}
-        title={t("Gate", "发布门槛")}
+        title={t("Required evaluation", "发布门槛")}
         about={t("Only a version that has passed an evaluation can be published.", "只有通过评测的版本才能发布。")}
         read={(fields) => ({
           data_set: textOf(fields, "data_set"),
@@ -189,7 +187,7 @@ function Way<Id extends keyof Options>({ id, isOn, title, about, fields, read, c
   const replacing = id === "chat" ? t("New link", "更换链接") : t("New secret", "更换密钥");
   const retire = useAct(async (renews: boolean) => {
     const action = renews ? replacing : t("Turn off", "关闭");
-    const body = t("The present link or secret stops working for good.", "当前的链接或密钥将永久失效。");
+    const body = t("The current link or secret stops working permanently.", "当前的链接或密钥将永久失效。");
     if (id === "gate" || (await confirm({ title, body, action, danger: true }))) {
       await (renews ? change({}, id as "chat") : change({ [id]: null }));
     }

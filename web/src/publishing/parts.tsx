@@ -13,7 +13,7 @@ export const ShownOnce = ({ title, secret, onClose }: { title: string; secret: s
     onClose={onClose}
     actions={
       <Button kind="primary" onClick={onClose}>
-        {t("I have kept it", "我已保存")}
+        {t("I have copied it", "我已保存")}
       </Button>
     }
   >
@@ -26,10 +26,10 @@ type Limits = { per_minute?: number; at_once?: number };
 
 export const LimitFields = ({ per_minute = 60, at_once = 10 }: Limits) => (
   <div className="field-pairs">
-    <Field label={t("Runs a minute", "每分钟次数上限")}>
+    <Field label={t("Max runs per minute", "每分钟次数上限")}>
       <input name="per_minute" type="number" min={1} required defaultValue={per_minute} />
     </Field>
-    <Field label={t("Runs at once", "同时运行上限")}>
+    <Field label={t("Max concurrent runs", "同时运行上限")}>
       <input name="at_once" type="number" min={1} required defaultValue={at_once} />
     </Field>
   </div>

@@ -46,18 +46,13 @@ export default function HistoryPage() {
   return (
     <Page
       title={t("Runs", "运行记录")}
-      description={t("What ran, how it ended, and the evidence.", "每次运行的过程、结果和依据。")}
+      description={t("Every run, with its result and its steps.", "每次运行的结果和各个步骤。")}
     >
       <div className="stack">
         <div className="row run-filters">
-          {filter("workflow", t("Workflow", "工作流"), t("Every workflow", "全部工作流"), workflows)}
-          {filter("status", t("Status", "状态"), t("Any status", "全部状态"), statuses)}
-          {filter(
-            "trigger",
-            t("Started by", "启动方式"),
-            t("Started any way", "全部启动方式"),
-            Object.entries(TRIGGERS),
-          )}
+          {filter("workflow", t("Workflow", "工作流"), t("All workflows", "全部工作流"), workflows)}
+          {filter("status", t("Status", "状态"), t("All statuses", "全部状态"), statuses)}
+          {filter("trigger", t("Trigger", "启动方式"), t("All triggers", "全部启动方式"), Object.entries(TRIGGERS))}
         </div>
         <Loaded query={runs}>
           {(lines) =>
@@ -95,8 +90,8 @@ const RunTable = ({ lines }: { lines: Schemas["RunLine"][] }) => (
           <th>{t("Workflow", "工作流")}</th>
           <th>{t("Status", "状态")}</th>
           <th>{t("Started", "开始时间")}</th>
-          <th>{t("Took", "耗时")}</th>
-          <th>{t("Started by", "启动方式")}</th>
+          <th>{t("Duration", "耗时")}</th>
+          <th>{t("Trigger", "启动方式")}</th>
         </tr>
       </thead>
       <tbody>

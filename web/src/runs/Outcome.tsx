@@ -51,7 +51,7 @@ export function Outcome({ result, outputPath }: { result: Result; outputPath?: s
             </div>
           ))}
           {withheld.length > MOST_LISTED && (
-            <p className="muted">{t("The trace has the rest.", "其余内容见执行明细。")}</p>
+            <p className="muted">{t("See the run details for the rest.", "其余内容见执行明细。")}</p>
           )}
         </Part>
       )}

@@ -22,7 +22,7 @@ const KINDS: Record<string, [string, Tone]> = {
   approval: [t("Approval", "审批"), "info"],
   confirmation: [t("Cannot be undone", "不可撤销"), "warn"],
   unknown_outcome: [t("Outcome unknown", "结果未知"), "bad"],
-  handover: [t("Needs your hands", "需要人工操作"), "warn"],
+  handover: [t("Action needed", "需要人工操作"), "warn"],
   ask: [t("Question", "提问"), "info"],
 };
 

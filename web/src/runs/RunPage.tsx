@@ -80,7 +80,7 @@ function Run({ result, steps }: { result: Result; steps: Step[] }) {
         <Outcome result={result} outputPath={outputPathOf(steps)} />
       </Card>
       {document && (
-        <Section title={t("Trace", "执行明细")}>
+        <Section title={t("Run details", "执行明细")}>
           <div className="trace-pair">
             <div className="drawing">
               <Preview

@@ -9,7 +9,7 @@ export const STATUSES: Record<Result["status"], [string, Tone?]> = {
   partial: [t("Partly done", "部分成功"), "warn"],
   failed: [t("Failed", "失败"), "bad"],
   waiting_human: [t("Waiting for a person", "等待处理"), "warn"],
-  confirmation_required: [t("Needs confirming", "等待确认"), "warn"],
+  confirmation_required: [t("Needs confirmation", "等待确认"), "warn"],
   paused: [t("Paused", "已暂停")],
   stopped: [t("Stopped", "已停止")],
 };

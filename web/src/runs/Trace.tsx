@@ -28,8 +28,8 @@ const NOTES: Record<string, string> = {
   attempts: t("Earlier attempts", "之前的尝试"),
   confirmed_by: t("Confirmed by", "确认人"),
   answered_by: t("Answered by", "回答人"),
-  settled_by: t("Settled by", "判定方"),
-  verify: t("Verification", "核验结果"),
+  settled_by: t("Outcome confirmed by", "结果确认方"),
+  verify: t("Verification", "核实结果"),
   pages: t("Pages read", "读取页数"),
   dialogs: t("Pop-ups", "弹窗"),
   done_by_person: t("Done by a person", "由人工完成"),
@@ -150,7 +150,7 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
       <AlreadyDone step={step} />
       {step.inputs !== null && (
         <details open={Boolean(error)}>
-          <summary>{t("Input", "输入")}</summary>
+          <summary>{t("Inputs", "输入")}</summary>
           <StepInputs runId={runId} step={step} />
         </details>
       )}
@@ -162,7 +162,7 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
       ))}
       {step.status === "done" && (
         <div className="stack tight">
-          <h3>{t("Output", "输出")}</h3>
+          <h3>{t("Outputs", "输出")}</h3>
           <ValueView value={step.output} source={{ runId, path }} />
         </div>
       )}

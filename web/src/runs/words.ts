@@ -3,7 +3,7 @@ import { count } from "@/format";
 import { locale, t } from "@/text";
 
 export const TRIGGERS: Record<string, string> = {
-  manual: t("By hand", "手动"),
+  manual: t("Manual", "手动"),
   schedule: t("Schedule", "定时"),
   file: t("New file", "新文件"),
   api: "API",

@@ -21,7 +21,7 @@ export default function Profiles() {
     <Section
       title={t("Browser logins", "浏览器登录")}
       description={t(
-        "Sign in once by hand. Workflows that name the profile stay signed in.",
+        "Sign in once yourself. Workflows that use the profile stay signed in.",
         "手动登录一次，使用同一浏览器配置的工作流就能保持登录。",
       )}
       actions={
@@ -45,7 +45,7 @@ export default function Profiles() {
               ))}
             </Card>
           ) : (
-            <Empty icon={Globe} title={t("No logins are kept yet", "还没有保存的登录")} />
+            <Empty icon={Globe} title={t("No saved logins yet", "还没有保存的登录")} />
           )
         }
       </Loaded>
@@ -65,7 +65,7 @@ function SignIn({ onClose }: { onClose: () => void }) {
       onClose={() => (browser.id ? finish.mutate() : onClose())}
       actions={
         <Button kind="primary" busy={finish.isPending} onClick={() => finish.mutate()}>
-          {t("Keep this login", "保存登录状态")}
+          {t("Save this login", "保存登录状态")}
         </Button>
       }
     >

@@ -11,13 +11,13 @@ const TABLES_NAMED = 12;
 const WORDS = {
   title: t("Databases", "数据库"),
   description: t(
-    "SQL databases that workflows may name. Their passwords are stored encrypted, and never shown again.",
+    "SQL databases that workflows can use. Passwords are stored encrypted, and never shown again.",
     "工作流可按名称使用的 SQL 数据库。密码加密保存，之后不会再显示。",
   ),
   add: t("Add a database", "添加数据库"),
   none: t("No databases yet", "还没有数据库"),
   nameHint: t("What you would call it in a request, such as erp.", "平时怎么称呼就怎么写，例如“进销存”。"),
-  test: t("Try connecting", "测试连接"),
+  test: t("Test connection", "测试连接"),
 };
 
 async function test(name: string) {

@@ -38,13 +38,16 @@ export default function Folders() {
                   ))}
                 </ul>
               ) : (
-                <Empty icon={FolderOpen} title={t("No folder is open to workflows", "尚未向工作流开放任何文件夹")} />
+                <Empty
+                  icon={FolderOpen}
+                  title={t("Workflows have no access to any folder", "尚未向工作流开放任何文件夹")}
+                />
               )}
               <Card className="stack tight">
                 <h3>{t("To add a folder", "如何添加文件夹")}</h3>
                 <p className="muted">
                   {t(
-                    "Only whoever starts Sayso can open a folder to it. Stop Sayso, and start it like this, with your folder as the last:",
+                    "Folders are set when Sayso starts. Stop Sayso and start it with this command, replacing the last path with your folder:",
                     "只有启动 Sayso 的人才能开放文件夹。请先停止 Sayso，把最后一个路径换成你的文件夹，再这样启动：",
                   )}
                 </p>

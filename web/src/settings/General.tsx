@@ -9,7 +9,7 @@ export default function General() {
   return (
     <>
       <Section
-        title={t("Language and look", "语言与外观")}
+        title={t("Language and theme", "语言与主题")}
         description={t("For this browser only.", "仅对当前浏览器生效。")}
       >
         <Card className="grid">
@@ -18,17 +18,17 @@ export default function General() {
               defaultValue={chosenLanguage}
               onChange={({ target }) => chooseLanguage((target.value || undefined) as Language)}
             >
-              <option value="">{t("As the browser", "跟随浏览器")}</option>
+              <option value="">{t("Browser default", "跟随浏览器")}</option>
               <option value="en">English</option>
               <option value="zh">简体中文</option>
             </select>
           </Field>
-          <Field label={t("Look", "外观")}>
+          <Field label={t("Theme", "主题")}>
             <select
               defaultValue={chosenTheme()}
               onChange={({ target }) => chooseTheme((target.value || undefined) as Theme)}
             >
-              <option value="">{t("As the system", "跟随系统")}</option>
+              <option value="">{t("System default", "跟随系统")}</option>
               <option value="light">{t("Light", "浅色")}</option>
               <option value="dark">{t("Dark", "深色")}</option>
             </select>
@@ -42,7 +42,7 @@ export default function General() {
               {[
                 [t("Version", "版本"), version],
                 [t("Address in links", "链接使用的地址"), public_url],
-                [t("Largest upload", "上传大小上限"), bytes(max_upload_bytes)],
+                [t("Max upload size", "上传大小上限"), bytes(max_upload_bytes)],
               ].map(([label, value]) => (
                 <div key={label} className="spread">
                   <span className="muted">{label}</span>

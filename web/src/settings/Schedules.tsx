@@ -57,7 +57,7 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
               <strong>{name}</strong>
             </Link>
             {is_on && <Badge>{t(`Version ${version}`, `第 ${version} 版`)}</Badge>}
-            {schedule.consent && <Badge tone="warn">{t("Acts without asking", "无需确认即执行")}</Badge>}
+            {schedule.consent && <Badge tone="warn">{t("Runs without confirmation", "无需确认即执行")}</Badge>}
           </div>
           <div className="small muted">
             {schedule.words}
@@ -66,7 +66,7 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
         </div>
         {is_on && version < latest_version && (
           <Button small onClick={() => setAsking(true)}>
-            {t(`Move to version ${latest_version}`, `改用第 ${latest_version} 版`)}
+            {t(`Switch to version ${latest_version}`, `改用第 ${latest_version} 版`)}
           </Button>
         )}
         <Switch
@@ -106,7 +106,7 @@ function TurnOnDialog({ name, onClose }: { name: string; onClose: () => void }) 
           <>
             <p className="muted">
               {t(
-                `Version ${version} will run. Later changes count only when you move the schedule to them.`,
+                `Version ${version} will run. After later changes, switch the schedule to the new version here.`,
                 `将运行第 ${version} 版。之后的修改需要在这里切换版本才会生效。`,
               )}
             </p>
@@ -117,7 +117,7 @@ function TurnOnDialog({ name, onClose }: { name: string; onClose: () => void }) 
                   {irreversible.join(t(", ", "、"))}
                 </Notice>
                 <Switch
-                  label={t("Let them act without asking me each time", "允许直接执行，不再每次询问")}
+                  label={t("Run them without asking for confirmation", "允许直接执行，不再每次询问")}
                   checked={consent}
                   onChange={setConsent}
                 />

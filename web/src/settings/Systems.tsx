@@ -100,11 +100,11 @@ function SystemDialog({ known, taken, onClose }: { known: System; taken: string[
       </Field>
       <Field
         label={t("Other names", "别名")}
-        hint={t("What else people call it, with commas between.", "大家对它的其他叫法，用逗号分隔。")}
+        hint={t("Other names for it, separated by commas.", "大家对它的其他叫法，用逗号分隔。")}
       >
         <input name="aliases" defaultValue={known.aliases.join(", ")} />
       </Field>
-      <Field label={t("What it is for", "用途")}>
+      <Field label={t("Description", "用途")}>
         <input name="description" defaultValue={known.description} />
       </Field>
     </FormDialog>

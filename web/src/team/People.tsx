@@ -137,7 +137,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
       </Field>
       <Field
         label={t("Groups", "分组")}
-        hint={t("With commas between, such as finance, managers.", "用逗号分隔，例如：财务，主管。")}
+        hint={t("Separated by commas, such as finance, managers.", "用逗号分隔，例如：财务，主管。")}
       >
         <input name="groups" defaultValue={user?.groups.join(", ")} />
       </Field>

@@ -41,7 +41,7 @@ export const ACTIONS: Record<string, string> = {
   turn_schedule_off: t("Turned a schedule off", "关闭定时任务"),
   publish: t("Published", "发布"),
   unpublish: t("Unpublished", "取消发布"),
-  change_publication: t("Changed a way in", "修改接入方式"),
+  change_publication: t("Changed published access", "修改接入方式"),
   create_key: t("Made an API key", "创建 API 密钥"),
   revoke_key: t("Revoked an API key", "吊销 API 密钥"),
   send_callback_again: t("Sent a callback again", "重新发送回调"),
@@ -83,14 +83,14 @@ const DETAILS: Record<string, string> = {
   groups: t("Groups", "分组"),
   is_disabled: t("Disabled", "停用"),
   version: t("Version", "版本"),
-  consent: t("Standing consent", "预先授权"),
+  consent: t("Confirmed in advance", "预先授权"),
   format: t("Format", "格式"),
-  id: t("Id", "编号"),
+  id: t("ID", "编号"),
   label: t("For", "用途"),
   chat: t("Chat page", "对话页"),
   webhook: t("Webhook", "Webhook"),
   callback: t("Callback", "回调"),
-  gate: t("Gate", "发布门槛"),
+  gate: t("Required evaluation", "发布门槛"),
 };
 
 const STATES: Record<string, string> = { on: t("On", "开启"), off: t("Off", "关闭"), renewed: t("Replaced", "已更换") };

@@ -46,7 +46,7 @@ function ToolRow({ tool }: { tool: Tool }) {
         {tool.effect === "read" ? (
           <Badge>{t("Read-only", "只读")}</Badge>
         ) : (
-          <Badge tone="warn">{t("Needs consent", "需要确认")}</Badge>
+          <Badge tone="warn">{t("Needs confirmation", "需要确认")}</Badge>
         )}
       </summary>
       <dl>

@@ -18,7 +18,7 @@ export default function ToolsPage() {
     <Page
       title={t("Tools", "工具")}
       description={t(
-        "What agents and the tool node can use. A tool that is not declared read-only runs only with consent.",
+        "For agents and the tool node. A tool needs confirmation unless it is read-only.",
         "供智能体和“调用工具”节点使用。未声明为只读的工具，须经确认才会执行。",
       )}
     >

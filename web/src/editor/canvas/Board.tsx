@@ -33,7 +33,7 @@ const LABELS = {
   "controls.ariaLabel": t("View", "视图"),
   "controls.zoomIn.ariaLabel": t("Zoom in", "放大"),
   "controls.zoomOut.ariaLabel": t("Zoom out", "缩小"),
-  "controls.fitView.ariaLabel": t("Show everything", "显示全部"),
+  "controls.fitView.ariaLabel": t("Fit to view", "显示全部"),
   "minimap.ariaLabel": t("Overview", "缩略图"),
   "handle.ariaLabel": t("Connection point", "连接点"),
 };

@@ -40,7 +40,7 @@ const REFUSALS = {
     "连线不能穿过容器的边框，请连到容器本身。",
   ),
   cycle: t(
-    "That would go round in a circle. To repeat steps, use a Repeat node.",
+    "That would make a loop. To repeat steps, use a Repeat node.",
     "这样会形成循环。如需重复执行，请使用“重复”节点。",
   ),
 };

@@ -42,7 +42,7 @@ export function DiffView(props: { before: object; after: object }) {
               </ul>
             ) : (
               <p className="muted">
-                {t("They do the same. Only positions may differ.", "两者内容相同，最多只有节点位置不同。")}
+                {t("No differences, apart from node positions.", "两者内容相同，最多只有节点位置不同。")}
               </p>
             )
           }

@@ -11,7 +11,7 @@ const KINDS = {
   number: t("Number", "数字"),
   boolean: t("Yes or no", "是或否"),
   array: t("List", "列表"),
-  object: t("Named values", "多个字段"),
+  object: t("Fields", "多个字段"),
   json: "JSON",
 };
 type Kind = keyof typeof KINDS;
@@ -61,7 +61,7 @@ export function AnyValue(props: ControlProps) {
       )}
       <select
         className="ed-kind"
-        aria-label={t(`Kind of value in ${label}`, `“${label}”的数据类型`)}
+        aria-label={t(`Data type of ${label}`, `“${label}”的数据类型`)}
         value={kind}
         onChange={(event) => {
           setChosen(event.target.value as Kind);
@@ -102,7 +102,7 @@ function JsonInput({ id, label, value, onChange }: ControlProps) {
       />
       {current?.isBroken && (
         <p className="ed-fault">
-          {t("This is not JSON yet, so the last value that was stays.", "这还不是有效的 JSON，暂时保留上一个有效值。")}
+          {t("This is not valid JSON. The last valid value is kept.", "这还不是有效的 JSON，暂时保留上一个有效值。")}
         </p>
       )}
     </div>

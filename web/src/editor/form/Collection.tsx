@@ -41,7 +41,7 @@ export function Collection({ keepsEmpty, ...given }: ControlProps & { keepsEmpty
             given.onChange(undefined);
           }}
         >
-          {t("Fill it in one by one", "改为逐项填写")}
+          {t("Edit as a form", "改为逐项填写")}
         </button>
       </>
     );

@@ -12,7 +12,7 @@ export function ColumnChoice({ of, ...props }: ControlProps & { of: string }) {
       <Choice {...props} options={named(columns ?? [])} isOpen />
       {!columns && tryUpstream && Boolean(node.props?.[of]) && (
         <button type="button" className="ed-link" onClick={tryUpstream}>
-          {t("Find the columns", "读取列名")}
+          {t("Load columns", "读取列名")}
         </button>
       )}
     </>

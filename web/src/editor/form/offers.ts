@@ -32,16 +32,16 @@ const RUN_NAMES: Record<string, string> = {
   last_month: t("Last month", "上月"),
   last_month_start: t("First day of last month", "上月第一天"),
   last_month_end: t("Last day of last month", "上月最后一天"),
-  started_at: t("When the run started", "运行开始时间"),
-  due_at: t("When the run was due", "计划运行时间"),
-  id: t("The run's id", "运行编号"),
-  workflow: t("The workflow's name", "工作流名称"),
+  started_at: t("Start time of the run", "运行开始时间"),
+  due_at: t("Scheduled time of the run", "计划运行时间"),
+  id: t("Run ID", "运行编号"),
+  workflow: t("Workflow name", "工作流名称"),
   timezone: t("Time zone", "时区"),
 };
 
 const BODY_NAMES = new Map([
-  ["index", t("Its number, from 0", "序号（从 0 开始）")],
-  ["previous", t("The previous result", "上一次的结果")],
+  ["index", t("Item number (from 0)", "序号（从 0 开始）")],
+  ["previous", t("Previous result", "上一次的结果")],
 ]);
 
 function offersIn(expression: string, label: string, shape: Shape, prefix = ""): Offer[] {
@@ -83,7 +83,7 @@ export function offersOf(
   const outputs = [...nearestFirst].flatMap((id) => {
     const [source, shape] = [index.get(id)?.node, names[id]];
     if (!source || !shape || source.type === "input") return [];
-    const whole = shape.kind === "table" ? t("The whole table", "整张表") : t("Its result", "它的结果");
+    const whole = shape.kind === "table" ? t("The whole table", "整张表") : t("Output", "输出");
     return { title: titleOf(source, catalog), offers: offersIn(id, whole, shape) };
   });
   const named = (root: string, list: string[]) =>
@@ -91,7 +91,7 @@ export function offersOf(
   const groups: OfferGroup[] = [
     { title: t("Result", "结果"), offers: hasResult ? [{ label: t("The result", "结果"), expression: "result" }] : [] },
     {
-      title: t("The item in hand", "当前这一项"),
+      title: t("Current item", "当前项"),
       offers: Object.entries(names)
         .filter(([name]) => !index.has(name))
         .reverse()
@@ -99,7 +99,7 @@ export function offersOf(
     },
     ...outputs,
     { title: t("Inputs", "输入"), offers: input ? offersIn("input", "", input).slice(1) : [] },
-    { title: t("Shared values", "共享变量"), offers: named("vars", visible?.variables ?? []) },
+    { title: t("Variables", "变量"), offers: named("vars", visible?.variables ?? []) },
     { title: t("Secrets", "密钥"), offers: named("secrets", secrets) },
     {
       title: t("Dates and this run", "日期与本次运行"),

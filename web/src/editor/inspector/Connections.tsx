@@ -75,7 +75,7 @@ export function Connections({ node, ...given }: Given & { node: FlowNode }) {
         </p>
       )}
       {containers.length > 0 && (
-        <Field label={t("This node stands in", "所在位置")}>
+        <Field label={t("Located in", "所在位置")}>
           <select
             value={parent ?? ""}
             onChange={({ target: { value } }) => edit((now) => moveInto(now, node.id, value || null))}

@@ -22,9 +22,9 @@ export function Verification(props: Props) {
     <InnerStep
       {...props}
       option="verify"
-      label={t("Verify by", "事后核实")}
+      label={t("Verify with", "事后核实")}
       help={t(
-        "A step that asks the other system whether it really happened.",
+        "A read-only step that checks in the other system that this one went through.",
         "用一个只读步骤向对方系统查询，确认操作确实生效。",
       )}
       fits={(type) => type.can_verify}

@@ -79,7 +79,7 @@ export function Inspector(props: InspectorProps) {
     <>
       {review && review.problems.length + review.warnings.length > 0 && (
         <section className="ed-part">
-          <h2>{review.problems.length ? t("To mend", "待处理的问题") : t("Worth a look", "请留意")}</h2>
+          <h2>{review.problems.length ? t("Problems to fix", "待处理的问题") : t("Warnings", "请留意")}</h2>
           <ProblemList {...{ document, catalog, show }} problems={review.problems} warnings={review.warnings} />
         </section>
       )}

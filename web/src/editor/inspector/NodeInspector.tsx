@@ -97,10 +97,10 @@ export function NodeInspector(props: Props) {
           />
         )}
       </section>
-      <Fold title={t("What comes next", "下一步")} matters={Boolean(type?.branches)}>
+      <Fold title={t("Next steps", "下一步")} matters={Boolean(type?.branches)}>
         <Connections {...props} />
       </Fold>
-      <Fold title={t("If something goes wrong", "出错处理")} matters={matter(keysOf(FAILURE))}>
+      <Fold title={t("Error handling", "出错处理")} matters={matter(keysOf(FAILURE))}>
         {options(FAILURE)}
       </Fold>
       <Fold
@@ -128,7 +128,7 @@ function IdField({ document, catalog, node, edit, select, onRenamed }: Props) {
         "Use letters, digits and underscores, starting with a letter, and no reserved word.",
         "请使用文字、数字或下划线，不以数字开头，且不能是保留名称。",
       )
-    : indexOf(document).has(id) && t("Another node has this id.", "其他节点已使用这个标识。");
+    : indexOf(document).has(id) && t("Another node has this ID.", "其他节点已使用这个标识。");
   const finish = () => {
     setTyped(null);
     if (fault) return;
@@ -138,10 +138,10 @@ function IdField({ document, catalog, node, edit, select, onRenamed }: Props) {
   };
   return (
     <Labelled
-      label={t("Id", "标识")}
+      label={t("ID", "标识")}
       help={t(
-        "Other nodes use its result by this name. They follow if you change it.",
-        "其他节点用这个名字取它的结果；修改后引用会自动更新。",
+        "Other nodes refer to its output by this name. Changing it updates them.",
+        "其他节点用这个名字引用它的输出，修改后引用会自动更新。",
       )}
       notes={fault && id !== node.id ? [{ message: fault }] : []}
     >

@@ -27,30 +27,30 @@ export const FAILURE = group({
     default: "fail",
     ...choices({
       fail: t("Stop the run", "停止运行"),
-      continue: t("Go on with the stand-in result", "用备用结果继续"),
+      continue: t("Continue with the fallback value", "用备用值继续"),
     }),
   }),
   fallback: field(
     undefined,
-    t("Stand-in result", "备用结果"),
-    t("Also given when a rehearsal withholds this step.", "演练中此步骤未实际执行时，也使用这个结果。"),
+    t("Fallback value", "备用值"),
+    t("Also used when a rehearsal skips this step.", "演练跳过此步骤时，也使用这个值。"),
     TEMPLATE,
   ),
   retry: group(
     {
-      count: field("integer", t("Times to try again", "重试次数"), undefined, { enum: [0, 1, 2, 3, 4, 5], default: 0 }),
-      delay_s: field("number", t("First wait (seconds)", "首次等待（秒）"), undefined, { default: 1 }),
+      count: field("integer", t("Number of retries", "重试次数"), undefined, { enum: [0, 1, 2, 3, 4, 5], default: 0 }),
+      delay_s: field("number", t("Delay (seconds)", "间隔（秒）"), undefined, { default: 1 }),
     },
     {
-      title: t("Retries", "重试"),
+      title: t("Retry", "重试"),
       description: t(
-        "Only for passing faults, such as no connection. The wait doubles.",
-        "只针对连接不上等暂时性故障，等待时间逐次加倍。",
+        "Only for temporary errors, such as no connection. The delay doubles each time.",
+        "只针对连接不上等暂时性错误，间隔逐次加倍。",
       ),
       "x-open": true,
     },
   ),
-  timeout_s: field("number", t("Time limit (seconds)", "时限（秒）")),
+  timeout_s: field("number", t("Timeout (seconds)", "超时（秒）")),
 });
 
 export const effectSchema = (usual: keyof typeof EFFECTS | undefined) =>
@@ -59,19 +59,19 @@ export const effectSchema = (usual: keyof typeof EFFECTS | undefined) =>
       "string",
       t("Effect", "影响"),
       t(
-        `Unless set: ${EFFECTS[usual ?? "read"].toLowerCase()}. What cannot be undone needs consent, and is never repeated by itself.`,
-        `未选择时为“${EFFECTS[usual ?? "read"]}”。不可撤销的步骤须经同意才执行，且绝不自动重复。`,
+        `Default: ${EFFECTS[usual ?? "read"].toLowerCase()}. A step that cannot be undone needs confirmation, and is never repeated automatically.`,
+        `默认为“${EFFECTS[usual ?? "read"]}”。不可撤销的步骤须经确认才执行，且绝不自动重复。`,
       ),
       choices(EFFECTS),
     ),
     once: group(
       {
-        scope: field("string", t("What is done", "事项"), t("Such as refund", "例如：退款"), TEMPLATE),
-        key: field("string", t("For which one", "唯一编号"), t("Such as the order number", "例如订单号"), TEMPLATE),
+        scope: field("string", t("Action", "事项"), t("Such as refund", "例如：退款"), TEMPLATE),
+        key: field("string", t("Unique number", "唯一编号"), t("Such as the order number", "例如订单号"), TEMPLATE),
       },
       {
-        title: t("Business key", "业务键"),
-        description: t("Do it only once for each key, across all runs.", "同一编号在所有运行中只执行一次。"),
+        title: t("Prevent duplicates (business key)", "防止重复（业务键）"),
+        description: t("The step runs only once for each number, across all runs.", "同一编号在所有运行中只执行一次。"),
         required: ["scope", "key"],
       },
     ),
@@ -81,11 +81,11 @@ export const VERIFY = group(
   {
     expect: field(
       "string",
-      t("It happened if", "成功的条件"),
-      t("What was read is called result.", "读到的内容名为 result。"),
+      t("Success condition", "成功的条件"),
+      t("Write result for what was read.", "读到的内容名为 result。"),
       EXPRESSION,
     ),
-    within_s: field("number", t("Keep asking for (seconds)", "持续查询（秒）"), undefined, { default: 5 }),
+    within_s: field("number", t("Keep checking for (seconds)", "持续查询（秒）"), undefined, { default: 5 }),
   },
   { required: ["expect"] },
 );
@@ -94,13 +94,13 @@ export const sharingSchema = (ids: string[]) =>
   group({
     publish: field(
       "string",
-      t("Shared name", "共享名称"),
-      t("Later nodes can also use the result as vars.NAME.", "后续节点也可以用 vars.名称 取得结果。"),
+      t("Save as variable", "存为变量"),
+      t("Later nodes can also use the output as vars.NAME.", "后续节点也可以用 vars.名称 取得结果。"),
     ),
     readers: field(
       "array",
-      t("Readers", "可读取的节点"),
-      t("If any are listed, only they can use the result.", "填写后，只有这些节点能使用它的结果。"),
+      t("Visible only to", "仅对这些节点可见"),
+      t("If you list nodes here, only they can use the output.", "填写后，只有这些节点能使用它的结果。"),
       {
         items: { enum: ids },
       },
@@ -120,7 +120,7 @@ export const CHECKS = group({
   checks: field(
     "array",
     t("Checks", "检查"),
-    t("A run is accepted only if every check holds at its end.", "运行结束时所有检查都成立，结果才算通过。"),
+    t("The run fails if a check is not true at its end.", "运行结束时，只要有一项检查不成立，运行就算失败。"),
     {
       items: group(
         {
@@ -142,7 +142,7 @@ export const SETTINGS = group({
   timezone: field(
     "string",
     t("Time zone", "时区"),
-    t("Decides what “today” means, and when a schedule fires.", "决定“今天”是哪一天，以及定时的时刻。"),
+    t("Used for dates such as “today”, and for schedules.", "决定“今天”是哪一天，以及定时的时刻。"),
     {
       "x-widget": "timezone",
     },
@@ -151,8 +151,8 @@ export const SETTINGS = group({
     "string",
     t("Notify", "通知渠道"),
     t(
-      "A channel to tell of questions and of failed runs that nobody was watching.",
-      "有待处理的问题，或无人值守的运行失败时，通过此渠道通知。",
+      "This channel is notified when a run waits for someone, or an automatic run fails.",
+      "运行等待处理，或自动启动的运行失败时，通知此渠道。",
     ),
     {
       "x-names": "channel",
@@ -168,7 +168,7 @@ export const SETTINGS = group({
   local_only: field(
     "boolean",
     t("Local models only", "仅用本地模型"),
-    t("Its data never goes to a hosted model.", "数据不会发给云端模型。"),
+    t("Its data never goes to a cloud model.", "数据不会发给云端模型。"),
     {
       default: false,
     },
@@ -183,7 +183,7 @@ export const SETTINGS = group({
 
 export const LIMITS = group({
   max_items: field("integer", t("Items in a batch", "批量处理的项数")),
-  actions_per_minute: field("number", t("Actions a minute", "每分钟操作次数")),
+  actions_per_minute: field("number", t("Actions per minute", "每分钟操作次数")),
   max_seconds: field("number", t("Running time (seconds)", "运行时长（秒）")),
   max_tokens: field("integer", t("Model tokens", "模型 token 数")),
   max_cost: field("number", t("Model cost", "模型费用")),

@@ -54,7 +54,7 @@ export function RunPanel(props: RunPanelProps) {
             )}
           >
             <Button small onClick={() => running.start({ before: before.id, onStarted: () => show(before.id) })}>
-              {t(`Find the columns for “${titleOf(before, catalog)}”`, `为“${titleOf(before, catalog)}”读取列名`)}
+              {t(`Load columns for “${titleOf(before, catalog)}”`, `为“${titleOf(before, catalog)}”读取列名`)}
             </Button>
           </Notice>
         )}
@@ -73,7 +73,7 @@ export function RunPanel(props: RunPanelProps) {
         </div>
         {problems.length ? (
           <>
-            <p className="ed-help">{t("It can run once these are mended:", "处理完以下问题后才能运行：")}</p>
+            <p className="ed-help">{t("Fix these problems first:", "处理完以下问题后才能运行：")}</p>
             <ProblemList {...{ document, catalog, problems, show }} />
           </>
         ) : (
@@ -114,7 +114,7 @@ function Outcome(props: RunPanelProps & { result: Result }) {
           <IconButton
             small
             icon={ExternalLink}
-            label={t("Open the full trace", "查看执行明细")}
+            label={t("Open run details", "查看执行明细")}
             to={`/runs/${result.run_id}`}
           />
         </header>

@@ -84,11 +84,11 @@ function StepDetails({ id, steps, result, show }: Props & { id: string; steps: S
       {step?.progress && step.status === "running" && <p className="muted">{step.progress}</p>}
       {step && <AlreadyDone step={step} />}
       {step?.withheld && (
-        <Notice>{t("The rehearsal did not carry out this step.", "演练中没有实际执行此步骤。")}</Notice>
+        <Notice>{t("This step was skipped in the rehearsal.", "演练中没有实际执行此步骤。")}</Notice>
       )}
       {step?.status === "done" ? (
         <>
-          <h4>{t("It gave", "输出")}</h4>
+          <h4>{t("Outputs", "输出")}</h4>
           <ValueView key={step.path} value={step.output} source={{ runId: result.run_id, path: step.path }} />
         </>
       ) : (
@@ -96,7 +96,7 @@ function StepDetails({ id, steps, result, show }: Props & { id: string; steps: S
       )}
       {step && step.inputs !== null && (
         <>
-          <h4>{t("It took", "输入")}</h4>
+          <h4>{t("Inputs", "输入")}</h4>
           <StepInputs key={step.path} runId={result.run_id} step={step} />
         </>
       )}

@@ -153,7 +153,7 @@ function NextTimes({ node, document }: WidgetProps) {
         </p>
       )}
       <p className="ed-help">
-        {t("It fires only once it is saved and turned on. ", "保存并开启后才会自动运行。")}
+        {t("It runs only after you save it and turn it on. ", "保存并开启后才会自动运行。")}
         <Link to="/settings/schedules">{t("Open the schedules", "前往定时任务")}</Link>
       </p>
     </div>
