@@ -83,9 +83,7 @@ function StepDetails({ id, steps, result, show }: Props & { id: string; steps: S
       {step?.error && <Notice tone="bad">{step.error.message}</Notice>}
       {step?.progress && step.status === "running" && <p className="muted">{step.progress}</p>}
       {step && <AlreadyDone step={step} />}
-      {step?.withheld && (
-        <Notice>{t("This step was skipped in the rehearsal.", "演练中没有实际执行此步骤。")}</Notice>
-      )}
+      {step?.withheld && <Notice>{t("This step was skipped in the rehearsal.", "演练中没有实际执行此步骤。")}</Notice>}
       {step?.status === "done" ? (
         <>
           <h4>{t("Outputs", "输出")}</h4>

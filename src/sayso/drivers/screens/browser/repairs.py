@@ -60,9 +60,9 @@ def likeliest(action: Action, elements: list[PageElement]) -> PageElement | None
     if not found or found[0].role == "heading":
         return None
     best, rivals = found[0], [each for each in found[1:] if each.role == found[0].role]
-    if action.verb == "click":
+    if action.verb == "click" and COMMITS.search(f"{wanted} {best.name}"):
         means_else = set(_CHANGES_MEANING.findall(_words(best.name))) != set(_CHANGES_MEANING.findall(wanted))
-        if means_else or (COMMITS.search(wanted) and any(COMMITS.search(each.name) for each in rivals)):
+        if means_else or any(COMMITS.search(each.name) for each in rivals):
             return None
     likeness = _likeness(wanted, best)
     if likeness >= _LIKE_ENOUGH and all(likeness > _likeness(wanted, each) for each in rivals):
