@@ -68,3 +68,10 @@ def write_scan(path, text):
     ImageDraw.Draw(picture).text((40, 100), text, fill="black", font_size=48)
     picture.save(path)
     return path
+
+
+def pages_of(path):
+    """The text of each page of a PDF, with single spaces."""
+    from sayso.drivers.documents.reading import read
+
+    return [" ".join(section.text.split()) for section in read(path, "never")]

@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -13,9 +14,15 @@ from sayso.text import Text
 Element = etree._Element
 
 RELATIONSHIP = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 MAX_UNPACKED_BYTES = 2 << 30
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/package/2006/relationships"
 _TYPES = "[Content_Types].xml"
+
+
+def legal(text: str) -> str:
+    """XML cannot hold most control characters."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", text)
 
 
 def name_of(element: Element) -> str:
@@ -58,6 +65,10 @@ class Package:
         if name not in self._trees:
             self._trees[name] = etree.fromstring(self.content(name), etree.XMLParser(resolve_entities=False))
         return self._trees[name]
+
+    def replace(self, name: str, content: bytes) -> None:
+        self._trees.pop(name, None)
+        self._added[name] = content
 
     @staticmethod
     def _links_of(name: str) -> str:

@@ -1,10 +1,11 @@
 """A run's own files, and the only other places that its nodes may reach."""
 
+import hashlib
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -151,6 +152,18 @@ class RunFiles:
         finally:
             partial.unlink(missing_ok=True)
         self.written.append(File.at(target))
+
+    def reserve(self, path: str, owner: str) -> bool:
+        """Take a path for one step, unless the run has it for another. A step that is repeated gets it again."""
+        target = self.locate(path)
+        is_own = target.is_relative_to(self.folder)
+        name = stored_path(target, self.settings).casefold().encode(errors="replace")
+        record = self.scratch("").with_name(f"{hashlib.sha256(name).hexdigest()[:20]}.owner")
+        if is_own and target.exists() and not record.exists():
+            return False
+        with suppress(FileExistsError), record.open("x") as file:
+            file.write(owner)
+        return record.read_text() == owner
 
     def _wrote_before(self, target: Path) -> bool:
         """A step that is repeated after a crash finds its own file."""

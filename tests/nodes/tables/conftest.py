@@ -3,7 +3,6 @@ import pytest
 from sayso.drivers.tables import stored
 from sayso.drivers.tables.reading import Options, read_files
 from sayso.drivers.tables.session import Session
-from tests.support.flows import gives, line, step
 
 
 @pytest.fixture
@@ -29,12 +28,6 @@ def read(reading):
         return [list(table.columns), *(list(row.values()) for row in stored.rows(table))]
 
     return read
-
-
-@pytest.fixture
-def one(run):
-    """Run one node, and give the Result."""
-    return lambda type, **props: run(line(step("it", type, **props), gives("{{ it }}")))
 
 
 @pytest.fixture

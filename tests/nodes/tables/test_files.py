@@ -109,3 +109,63 @@ def test_a_workbook_that_is_open_in_excel_is_named(one, folder, monkeypatch):
     [error] = one("excel_write", table=[{"a": 1}], path=str(folder / "March.xlsx")).errors
     assert (error.code, '"March.xlsx" is open in Excel' in error.message) == ("FILE_IN_USE", True)
     assert list(folder.iterdir()) == []
+
+
+def zipped(folder, entries):
+    with zipfile.ZipFile(folder / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return folder / "a.zip"
+
+
+def test_unzipped_files_can_be_read_even_two_of_one_name(run, folder):
+    entries = {"b/m.csv": "n\n2", "a\\m.csv": "n\n1", "__MACOSX/a/m.csv": "x", "a/._m.csv": "x", "c/": "", "x.txt": ""}
+    files = step("files", "file_unzip", path=str(zipped(folder, entries)), pattern="*.csv")
+    result = run(line(files, step("all", "excel_read", path="{{ files }}"), gives("{{ all.rows }}")))
+    assert result.output == [{"n": 1}, {"n": 2}]
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_names_that_windows_zipped_are_legible(one, folder, encoding):
+    name = "三月工资明细表.csv".encode(encoding)
+    path = zipped(folder, {"x" * len(name): "1"})
+    path.write_bytes(path.read_bytes().replace(b"x" * len(name), name))
+    assert one("file_unzip", path=str(path)).output == [{"name": "三月工资明细表.csv", "size": 1}]
+
+
+@pytest.mark.parametrize("name", ["../a.txt", "b/../../a.txt", "..\\a.txt", "/a.txt", "C:\\a.txt"])
+def test_a_zip_that_leads_out_is_refused(one, folder, name):
+    assert one("file_unzip", path=str(zipped(folder, {name: "1"}))).errors[0].code == "PATH_NOT_ALLOWED"
+
+
+def test_a_zip_that_is_too_large_locked_or_damaged(one, folder):
+    def refusal(content):
+        (folder / "b.zip").write_bytes(content)
+        return one("file_unzip", path=str(folder / "b.zip")).errors[0].message
+
+    whole = zipped(folder, {"a.txt": "1" * 999}).read_bytes()
+    at = whole.index(b"PK\x01\x02")
+    assert "over 2 GB" in refusal(whole[: at + 24] + b"\0\0\0\xf0" + whole[at + 28 :])
+    assert "password" in refusal(whole[: at + 8] + b"\1" + whole[at + 9 :])
+    assert "damaged" in refusal(whole[: at + 24] + b"\1\0\0\0" + whole[at + 28 :])
+    assert "damaged" in refusal(b"Rar!")
+    assert "at most 2,000" in refusal(zipped(folder, {f"{n}.txt": "" for n in range(2001)}).read_bytes())
+
+
+def test_deleting_waits_for_consent(one, answer, folder):
+    (folder / "a.txt").touch()
+    waiting = one("file_delete", path=str(folder / "a.txt"))
+    assert waiting.status == "confirmation_required" and (folder / "a.txt").exists()
+    assert answer(waiting, "confirm").success and not (folder / "a.txt").exists()
+    assert answer(one("file_delete", path=str(folder / "a.txt")), "confirm").errors[0].code == "FILE_NOT_FOUND"
+    assert answer(one("file_delete", path=str(folder / "a.txt"), missing_ok=True), "confirm").success
+
+
+def test_only_the_file_that_is_named_is_deleted(one, answer, folder, tmp_path):
+    for path in (folder / "a.txt", tmp_path / "outside.txt"):
+        path.touch()
+    (folder / "link").symlink_to(folder / "a.txt")
+    assert answer(one("file_delete", path=str(folder / "link")), "confirm").success
+    for path in (folder, tmp_path / "outside.txt", "own.txt"):
+        assert answer(one("file_delete", path=str(path)), "confirm").status == "failed"
+    assert [path.name for path in folder.iterdir()] == ["a.txt"] and (tmp_path / "outside.txt").exists()

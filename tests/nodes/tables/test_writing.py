@@ -99,7 +99,6 @@ def test_filling_keeps_formats_formulas_and_charts(one, template):
 @pytest.mark.parametrize(
     ("props", "words"),
     [
-        ({"table": SALES * 2}, "would overwrite A8"),
         ({"table": SALES, "at": "A3"}, "would overwrite A3"),
         ({"table": [{"城市名": "x", "金额": 1}]}, 'Did you mean "城市"?'),
         ({"cells": {"日子": 1}}, "not a cell"),
@@ -170,3 +169,29 @@ def test_a_web_report_holds_its_picture_and_no_markup_of_others(run):
     page = report(run, "a.html").read_text("utf-8")
     assert "<strong>rose:</strong>by" in page and "&lt;b&gt;Paris" in page and "<script" not in page
     assert page.count("src=") == page.count('src="data:image/png') == 1
+
+
+TEAMS = [{"Team": team, "n": n} for n, team in enumerate(["A/B", "A-B", "a-b", None, "华北", "A/B", ""])]
+
+
+def test_a_file_for_each_value_and_none_takes_anothers_place(one):
+    result = one("excel_split", table=TEAMS, column="Team", path="pay.xlsx")
+    numbers = {
+        Path(path).name: [row[1] for row in openpyxl.load_workbook(path).active.values][1:]
+        for path in result.artifacts.files
+    }
+    assert [(part["value"], numbers[part["file"]["name"]]) for part in result.output] == [
+        ("A-B", [1]), ("A/B", [0, 5]), ("a-b", [2]), ("华北", [4]), (None, [3, 6]),
+    ]  # fmt: skip
+    assert "pay-华北.xlsx" in numbers and result.output[1]["table"]["count"] == 2
+
+
+def test_a_sheet_for_each_value(written):
+    [path] = written("excel_split", table=TEAMS, column="Team", into="sheets", path="pay.xlsx")
+    assert [sheet.max_row - 1 for sheet in openpyxl.load_workbook(path)] == [1, 2, 1, 1, 2]
+
+
+def test_splitting_nothing_or_too_much(one):
+    assert one("excel_split", table=[], column="n", path="a.xlsx").output == []
+    [error] = one("excel_split", table=[{"n": n} for n in range(2001)], column="n", path="a.xlsx").errors
+    assert error.code == "TOO_LARGE"

@@ -3,17 +3,15 @@
 import threading
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib
-from matplotlib import font_manager, rcsetup, ticker
+from matplotlib import rcsetup, ticker
 from matplotlib.figure import Figure
-from matplotlib.ft2font import FT2Font
 
+from sayso.drivers.fonts import fonts_for
 from sayso.drivers.tables.operands import Operands
 from sayso.drivers.tables.session import Session
 from sayso.drivers.tables.writing import display_width
@@ -35,14 +33,6 @@ _COLOURS = [
     "#e07aa8",
     "#7f8c9a",
 ]
-_CHINESE_FONTS = (
-    "Microsoft YaHei",
-    "PingFang SC",
-    "Noto Sans CJK SC",
-    "Hiragino Sans GB",
-    "SimHei",
-    "Noto Sans CJK JP",
-)
 _MOST_TICKS = 12
 # Matplotlib's settings belong to the whole process.
 _drawing = threading.Lock()
@@ -64,7 +54,7 @@ def draw(table: Table, kind: str, label_column: str, value_columns: Sequence[str
         raise StepError("TOO_LARGE", message)
     data = _data(table, label_column, value_columns)
     settings: Any = {
-        "font.family": ["DejaVu Sans", *_font_for("".join([title, *data.labels, *data.series, str(_NO_DATA)]))],
+        "font.family": ["DejaVu Sans", *fonts_for("".join([title, *data.labels, *data.series, str(_NO_DATA)]))],
         "text.parse_math": False,
         "axes.prop_cycle": rcsetup.cycler("color", _COLOURS),
         "axes.spines.top": False,
@@ -106,34 +96,6 @@ def _data(table: Table, label_column: str, value_columns: Sequence[str]) -> _Dat
         [label if len(label) <= 40 else label[:39] + "…" for label in labels],
         {name: [row[position] for row in rows] for position, name in enumerate(value_columns, 1)},
     )
-
-
-def _font_for(words: str) -> list[str]:
-    if not any("\u3040" <= character <= "\u9fff" for character in words):
-        return []
-    if name := _chinese_font():
-        return [name]
-    _chinese_font.cache_clear()
-    message = Text(
-        "No font with Chinese characters is installed. Install one, such as the package fonts-noto-cjk.",
-        "系统中没有中文字体。请安装一种，例如 fonts-noto-cjk 软件包。",
-    )
-    raise StepError("MISSING_FONT", message)
-
-
-@cache
-def _chinese_font() -> str | None:
-    manager = font_manager.fontManager
-    # Matplotlib's list of fonts is made once, and misses those installed since.
-    for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
-        with suppress(OSError, RuntimeError, ValueError):
-            manager.addfont(path)
-    rank = {name: position for position, name in enumerate(_CHINESE_FONTS)}
-    for font in sorted(manager.ttflist, key=lambda font: rank.get(font.name, len(rank))):
-        with suppress(OSError, RuntimeError):
-            if not font.name.startswith(("Last Resort", ".")) and FT2Font(font.fname).get_char_index(ord("图")):
-                return font.name
-    return None
 
 
 def _figure(value: float, _: object = None) -> str:

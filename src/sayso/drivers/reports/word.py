@@ -1,7 +1,6 @@
 """A report as a Word document."""
 
 import datetime as dt
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt
 
+from sayso.drivers.office_xml import legal
 from sayso.drivers.reports.blocks import Block, Grid, Heading, Paragraph
 
 _PAGE_CM = (21, 29.7)
@@ -19,15 +19,10 @@ _MARGIN_CM = 2.2
 _PIXELS_PER_CM = 38
 
 
-def _legal(text: str) -> str:
-    """XML cannot hold most control characters."""
-    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", text)
-
-
 def write_docx(title: str, blocks: Sequence[Block], path: Path) -> None:
     document: Any = docx.Document()
     about = document.core_properties
-    about.title, about.author, about.comments = _legal(title)[:255], "", ""
+    about.title, about.author, about.comments = legal(title)[:255], "", ""
     about.created = about.modified = dt.datetime.now(dt.UTC)
     page = document.sections[0]
     page.page_width, page.page_height = map(Cm, _PAGE_CM)
@@ -38,10 +33,10 @@ def write_docx(title: str, blocks: Sequence[Block], path: Path) -> None:
         fonts.attrib.pop(qn("w:eastAsiaTheme"), None)
         fonts.set(qn("w:eastAsia"), "Microsoft YaHei")
     document.styles["Normal"].font.name = "Calibri"
-    document.add_heading(_legal(title), 0)
+    document.add_heading(legal(title), 0)
     for block in blocks:
         if isinstance(block, Heading):
-            document.add_heading(_legal(block.text), block.level)
+            document.add_heading(legal(block.text), block.level)
         elif isinstance(block, Paragraph):
             _add_paragraph(document, block)
         elif isinstance(block, Grid):
@@ -60,7 +55,7 @@ def _add_paragraph(document: Any, block: Paragraph) -> None:
         layout.left_indent, layout.space_after = Cm(0.75 * block.depth), Pt(3)
         layout.first_line_indent = Cm(-0.75 if block.marker else 0)
     for text, is_bold in block.runs:
-        paragraph.add_run(_legal(text)).bold = is_bold or None
+        paragraph.add_run(legal(text)).bold = is_bold or None
 
 
 def _add_table(document: Any, grid: Grid) -> None:
@@ -68,7 +63,7 @@ def _add_table(document: Any, grid: Grid) -> None:
     for texts in [grid.header, *grid.rows]:
         for cell, text, is_numeric in zip(table.add_row().cells, texts, grid.is_numeric, strict=True):
             paragraph = cell.paragraphs[0]
-            paragraph.add_run(_legal(text)).bold = texts is grid.header
+            paragraph.add_run(legal(text)).bold = texts is grid.header
             if is_numeric:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     # The header is repeated on each page.

@@ -1,21 +1,19 @@
 """Values put into a workbook that someone has laid out."""
 
-import datetime as dt
-import warnings
-from collections.abc import Mapping
-from copy import copy
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-import openpyxl  # type: ignore[import-untyped]
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell  # type: ignore[import-untyped]
-from openpyxl.styles.numbers import is_date_format  # type: ignore[import-untyped]
-from openpyxl.worksheet.cell_range import CellRange  # type: ignore[import-untyped]
-
-from sayso.drivers.tables import dates, stored
-from sayso.drivers.tables.workbook import sheet_named, unreadable
-from sayso.drivers.tables.writing import check_height, sheet_cell
+from sayso.drivers.office_xml import Element, Package, like, name_of, remove
+from sayso.drivers.tables import stored
+from sayso.drivers.tables.workbook import sheet_named
+from sayso.drivers.tables.writing import check_height
+from sayso.drivers.tables.xlsx.formulas import recalculated
+from sayso.drivers.tables.xlsx.growth import grow
+from sayso.drivers.tables.xlsx.room import find_room
+from sayso.drivers.tables.xlsx.sheets import Book, Sheet, clear
 from sayso.errors import StepError
 from sayso.flow.cells import Area
 from sayso.flow.values import File, Table
@@ -23,35 +21,67 @@ from sayso.text import Text, suggest
 
 # The whole workbook is held in memory.
 MAX_FILLED_CELLS = 2_000_000
-_HEADER_ROWS = 50
+_CONTENT_TYPES = {
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml",
+    ".xlsm": "application/vnd.ms-excel.sheet.macroEnabled.main+xml",
+}
 
 
 def fill(
     template: Path, path: Path, sheet_name: str | None, cells: Mapping[str, Any], table: Table | None, at: str | None
-) -> None:
+) -> list[Text]:
+    """Gives what could not be kept."""
     try:
-        with template.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(file, keep_vba=path.suffix.lower() == ".xlsm", rich_text=True)
-    except (BadZipFile, KeyError, OSError, ValueError, SyntaxError):
-        raise unreadable(template) from None
-    names = [sheet.title for sheet in book.worksheets]
-    visible = next(sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible")
-    sheet = book[sheet_named(sheet_name or visible, names, template)]
+        book = Book(Package(template))
+        states = {each.get("name", ""): each.get("state", "visible") for each in book.root.iter("{*}sheet")}
+        visible = next(name for name in book.sheets if states[name] == "visible")
+    except (BadZipFile, KeyError, ValueError, SyntaxError, StopIteration):
+        message = Text(
+            f'"{template.name}" cannot be filled. It may be damaged, have a password or be an old .xls file. '
+            "Save it again as .xlsx.",
+            f"无法填写“{template.name}”：文件可能已损坏、设有密码或是旧版 .xls。请重新另存为 .xlsx。",
+        )
+        raise StepError("BAD_FILE", message) from None
+    sheet = book.sheets[sheet_named(sheet_name or visible, list(book.sheets), template)]
     for place, value in cells.items():
-        _put(_cell_named(book, sheet, place, template), value)
-    if table and table.count:
-        _put_table(sheet, table, at)
-    book.template = False
-    book.calculation.fullCalcOnLoad = True
-    book.save(path)
+        if isinstance(value, Table | File):
+            message = Text(
+                'A cell takes one value. Give a table as "table".', "单元格只能填一个值。表格请填在“table”中。"
+            )
+            raise StepError("BAD_PROP", message)
+        sheet.put(_cell_named(sheet, place, template), value)
+    notes = [*(_put_table(sheet, table, at) if table and table.count else ()), *_forget_results(book)]
+    book.package.declare(book.package.main, _CONTENT_TYPES[path.suffix.lower()])
+    if path.suffix.lower() == ".xlsx" and book.package.drop(book.package.main, "vbaProject"):
+        notes.append(
+            Text("The macros were left out. To keep them, save as .xlsm.", "宏未保留。如需保留，请保存为 .xlsm。")
+        )
+    content = book.package.packed()
+    try:
+        path.write_bytes(recalculated(content) if any(each.formulas() for each in book.sheets.values()) else content)
+    except ValueError as error:
+        path.write_bytes(content)
+        notes.append(
+            Text(
+                f"Sayso could not work out the formulas ({error}). "
+                "They get their values when the file is opened for editing; a preview shows none.",
+                f"Sayso 无法计算其中的公式（{error}）。用表格软件打开并启用编辑后才会算出结果，预览时看不到。",
+            )
+        )
+    return notes
 
 
-def _cell_named(book: Any, sheet: Any, place: str, template: Path) -> Any:
+def _cell_named(sheet: Sheet, place: str, template: Path) -> Element:
     """B2, Summary!B2, or a name defined in the workbook."""
-    defined = {**book.defined_names, **sheet.defined_names}
-    title, _, address = (defined[place].attr_text if place in defined else place).rpartition("!")
+    book = sheet.book
+    position = [each.get("name") for each in book.root.iter("{*}sheet")].index(sheet.name)
+    # A sheet's own name comes before the workbook's, and that before another sheet's.
+    ranks = {str(position): 2, None: 1}
+    names = sorted(book.root.iter("{*}definedName"), key=lambda name: ranks.get(name.get("localSheetId"), 0))
+    defined = {name.get("name", ""): name.text or "" for name in names}
+    title, _, address = defined.get(place, place).rpartition("!")
     if title:
-        sheet = book[sheet_named(title.strip("'").replace("''", "'"), book.sheetnames, template)]
+        sheet = book.sheets[sheet_named(title.strip("'").replace("''", "'"), list(book.sheets), template)]
     try:
         area = Area.parse(address)
     except ValueError:
@@ -63,89 +93,57 @@ def _cell_named(book: Any, sheet: Any, place: str, template: Path) -> Any:
         )
         raise StepError("BAD_PROP", cause + suggest(place, defined))
     check_height(area.top + 1)
-    cell = sheet.cell(area.top + 1, area.left + 1)
-    return next((merged.start_cell for merged in sheet.merged_cells.ranges if cell.coordinate in merged), cell)
+    row, column = sheet.anchors.get((area.top + 1, area.left + 1), (area.top + 1, area.left + 1))
+    return sheet.made_cells(row, [column])[0]
 
 
-def _put(cell: Any, value: Any) -> None:
-    if isinstance(value, Table | File):
-        raise StepError(
-            "BAD_PROP",
-            Text('A cell takes one value. Give a table as "table".', "单元格只能填一个值。表格请填在“table”中。"),
-        )
-    value = sheet_cell(value)
-    if isinstance(value, str) and is_date_format(cell.number_format) and value[:4].isdecimal():
-        value = dates.parse(value, "ymd") or value
-    if isinstance(value, str):
-        cell.value = ILLEGAL_CHARACTERS_RE.sub("", value)
-        cell.data_type = "s"
-    else:
-        cell.value = value
-        if isinstance(value, dt.date) and not is_date_format(cell.number_format):
-            cell.number_format = "yyyy-mm-dd"
-
-
-def _under_header(sheet: Any, table: Table) -> tuple[int, list[int]]:
-    """The first free row under the header that names the table's columns, and where each of them is."""
-    wanted = [" ".join(name.lower().split()) for name in table.columns]
-    headers = [
-        {" ".join(str(cell.value).lower().split()): cell for cell in reversed(row) if cell.value is not None}
-        for row in sheet.iter_rows(max_row=min(sheet.max_row, _HEADER_ROWS))
-    ]
-    header = max(headers, key=lambda cells: len(cells.keys() & wanted), default={})
-    if missing := next((name for name, key in zip(table.columns, wanted, strict=True) if key not in header), None):
-        cause = Text(
-            f'The sheet "{sheet.title}" has no header "{missing}". Rename the column, or set "at" to the first cell.',
-            f"工作表“{sheet.title}”中没有表头“{missing}”。请重命名该列，或用“at”指定起始单元格。",
-        )
-        raise StepError("BAD_REFERENCE", cause + suggest(missing, (str(cell.value) for cell in header.values())))
-    row, columns = header[wanted[0]].row + 1, [header[key].column for key in wanted]
-    while any(_is_taken(sheet.cell(row, column)) for column in columns):
-        row += 1
-    return row, columns
-
-
-def _is_taken(cell: Any) -> bool:
-    return isinstance(cell, MergedCell) or cell.value not in (None, "")
-
-
-def _put_table(sheet: Any, table: Table, at: str | None) -> None:
+def _put_table(sheet: Sheet, table: Table, at: str | None) -> Iterator[Text]:
     if table.count * len(table.columns) > MAX_FILLED_CELLS:
         message = Text(
             f"At most {MAX_FILLED_CELLS:,} cells can be filled. Use excel_write for a table this large.",
             f"最多只能填写 {MAX_FILLED_CELLS:,} 个单元格。这么大的表格请使用 excel_write。",
         )
         raise StepError("TOO_LARGE", message)
-    if at:
-        area = Area.parse(at)
-        top, columns = area.top + 1, [area.left + 1 + offset for offset in range(len(table.columns))]
-    else:
-        top, columns = _under_header(sheet, table)
-    bottom = top + table.count - 1
-    check_height(bottom)
-    # Rows past the formatted ones look like the row before them, unless that is the header.
-    follows_data = not at and str(sheet.cell(top - 1, columns[0]).value).strip().lower() != table.columns[0].lower()
-    for number, row in enumerate(stored.records(table), top):
-        for column, value in zip(columns, row, strict=True):
-            cell = sheet.cell(number, column)
-            if _is_taken(cell):
-                message = Text(
-                    f"The table's {table.count:,} rows would overwrite {cell.coordinate}. "
-                    "Leave more empty rows in the template.",
-                    f"表格有 {table.count:,} 行，会覆盖单元格 {cell.coordinate}。请在模板中多留一些空行。",
-                )
-                raise StepError("BAD_PROP", message)
-            if not cell.has_style and (number > top or follows_data):
-                cell._style = copy(sheet.cell(number - 1, column)._style)
-            _put(cell, value)
-    for listed in sheet.tables.values():
-        extent = CellRange(listed.ref)
-        if (
-            extent.min_row < top <= extent.max_row + 1 <= bottom
-            and extent.min_col <= columns[0] <= extent.max_col
-            and not listed.totalsRowCount
-        ):
-            extent.max_row = bottom
-            listed.ref = extent.coord
-            if listed.autoFilter:
-                listed.autoFilter.ref = listed.ref
+    room = find_room(sheet, table.columns, at)
+    if (lacking := room.top + table.count - 1 - room.last) > 0:
+        check_height(max([room.last, *sheet.rows]) + lacking)
+        yield from grow(sheet, room, lacking)
+    above = sheet.cells(room.top - 1) if room.top > room.first else {}
+    for number, values in enumerate(stored.records(table), room.top):
+        sheet.row(number).attrib.pop("hidden", "")
+        cells = dict(zip(room.columns, sheet.made_cells(number, room.columns), strict=True))
+        for (column, cell), value in zip(cells.items(), values, strict=True):
+            if cell.get("s", "0") == "0" and column in above:
+                cell.set("s", above[column].get("s", "0"))
+            sheet.put(cell, value)
+        above = cells
+    # A reader may trust this summary of the cells in use, and miss the rest.
+    for dimension in sheet.root.findall("{*}dimension"):
+        remove(dimension)
+
+
+def _forget_results(book: Book) -> Iterator[Text]:
+    """Whatever was worked out from the old values would now be wrong."""
+    package = book.package
+    package.drop(package.main, "calcChain")
+    for sheet in book.sheets.values():
+        for cell, _ in sheet.formulas():
+            clear(cell, keeps_formula=True)
+    if (settings := book.root.find("{*}calcPr")) is None:
+        before = ("sheets", "functionGroups", "externalReferences", "definedNames")
+        [part for part in book.root if name_of(part) in before][-1].addnext(settings := like(book.root, "calcPr"))
+    settings.set("fullCalcOnLoad", "1")
+    for name in package.names:
+        if re.fullmatch(r".*/charts/chart[^/]*\.xml", name):
+            for formula in package.tree(name).iter("{*}f"):
+                for cache in (
+                    list(formula.itersiblings("{*}numCache", "{*}strCache")) if "[" not in (formula.text or "") else ()
+                ):
+                    remove(cache)
+    if pivots := package.related(package.main, "pivotCacheDefinition"):
+        for name in pivots.values():
+            package.tree(name).set("refreshOnLoad", "1")
+        yield Text(
+            "Pivot tables show their old figures until the file is opened for editing.",
+            "数据透视表仍是旧的数字，用表格软件打开并启用编辑后才会刷新。",
+        )

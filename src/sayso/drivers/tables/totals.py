@@ -66,6 +66,10 @@ class _Mark:
     sums: tuple[float, ...]
 
 
+def is_total_label(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell))
+
+
 def _is_prose(cell: str) -> bool:
     return len(cell.split()) > 3 or len(re.findall("[\u4e00-\u9fff]", cell)) > 15 or bool(re.search("：|: ", cell))
 

@@ -24,7 +24,7 @@ MAX_CELL_CHARACTERS = 32_767
 _MEASURED_ROWS = 1000
 _FIRST_SHEET_YEAR = 1900
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?![-\d\s.,]*$)")
-_MOMENT_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
+MOMENT_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
 
 
 def write_tables(sheets: Mapping[str, Table], path: Path) -> None:
@@ -129,7 +129,7 @@ def _write_workbook(sheets: Mapping[str, Table], path: Path) -> None:
 
 def _write_sheet(book: Any, sheet: Any, table: Table) -> None:
     bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#F2F2F2"})
-    moments = {type: book.add_format({"num_format": format}) for type, format in _MOMENT_FORMATS.items()}
+    moments = {type: book.add_format({"num_format": format}) for type, format in MOMENT_FORMATS.items()}
     sample, formats = list(stored.records(table, limit=_MEASURED_ROWS)), []
     for column, name in enumerate(table.columns):
         cells = [row[column] for row in sample if row[column] is not None]

@@ -1,7 +1,9 @@
 """What the nodes that read and write files share."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -10,7 +12,11 @@ from pydantic import AfterValidator, WithJsonSchema
 from sayso.errors import Problem
 from sayso.flow.declaration import Site
 from sayso.flow.templates import is_template
-from sayso.nodes import File, InPath, StepError, Text, prop
+from sayso.nodes import File, InPath, Step, StepError, Text, prop
+
+# Files wait their turn for the one office program.
+CONVERSION_TIMEOUT_S = 1800
+MAX_MADE_FILES = 2000
 
 
 def _encoding(name: str) -> str:
@@ -42,6 +48,36 @@ def replace_prop() -> Any:
 
 def each_path(paths: File | str | list[File | str]) -> list[File | str]:
     return paths if isinstance(paths, list) else [paths]
+
+
+def check_file_count(files: int) -> None:
+    if files > MAX_MADE_FILES:
+        message = Text(
+            f"This would make {files:,} files, and a step makes at most {MAX_MADE_FILES:,}. Do it in parts.",
+            f"这会生成 {files:,} 个文件，而一个步骤最多生成 {MAX_MADE_FILES:,} 个。请分批处理。",
+        )
+        raise StepError("TOO_LARGE", message)
+
+
+def safe_name(words: str) -> str:
+    """Words as one part of a path that every system takes."""
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "-", words).strip(". ") or "-"
+    stem, dot, suffix = name.rpartition(".") if "." in name[-12:] else (name, "", "")
+    is_device = re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name)
+    return "_" * bool(is_device) + stem.encode()[:150].decode(errors="ignore") + dot + suffix
+
+
+def with_label(path: str, label: str) -> str:
+    """sales.xlsx as sales-North.xlsx."""
+    name = PurePath(path)
+    return str(name.with_name(f"{name.stem}-{label}{name.suffix}"))
+
+
+def own_name(step: Step, path: str) -> str:
+    """The path, numbered if the run has used it already. Two people of one name must not share a payslip."""
+    name = PurePath(path)
+    numbered = (path if n == 1 else str(name.with_name(f"{name.stem} ({n}){name.suffix}")) for n in count(1))
+    return next(each for each in numbered if step.files.reserve(each, step.idempotency_key))
 
 
 def suffix_among(path: str, suffixes: Sequence[str]) -> str:

@@ -5,13 +5,21 @@ import shutil
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import PositiveInt
 
 from sayso.flow.props import Kind
 from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, StepError, Text, node, prop
-from sayso.nodes.builtin.file_props import Encoding, InPaths, each_path, path_ends_with, replace_prop
+from sayso.nodes.builtin.file_props import (
+    Encoding,
+    InPaths,
+    check_file_count,
+    each_path,
+    path_ends_with,
+    replace_prop,
+    safe_name,
+)
 
 MAX_LISTED_FILES = 50_000
 MAX_TEXT_BYTES = 20 << 20
@@ -25,17 +33,19 @@ def _is_reachable(step: Step, path: Path) -> bool:
         return False
 
 
+def _is_like(name: str, pattern: str) -> bool:
+    return any(fnmatchcase(name.lower(), part.strip().lower()) for part in pattern.replace(";", ",").split(","))
+
+
 def _files_in(step: Step, folder: Path, *, deep: bool, pattern: str = "*") -> list[Path]:
     def refuse(error: OSError) -> None:
         raise error
 
-    patterns, found = [part.strip().lower() for part in pattern.replace(";", ",").split(",")], []
+    found = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if deep and not name.startswith(".")]
         # Office keeps a ~$ file beside each one that is open.
-        wanted = (
-            n for n in names if not n.startswith((".", "~$")) and any(fnmatchcase(n.lower(), p) for p in patterns)
-        )
+        wanted = (name for name in names if not name.startswith((".", "~$")) and _is_like(name, pattern))
         found += [path for name in wanted if _is_reachable(step, path := Path(parent, name))]
         if len(found) > MAX_LISTED_FILES:
             message = Text(
@@ -46,11 +56,13 @@ def _files_in(step: Step, folder: Path, *, deep: bool, pattern: str = "*") -> li
     return sorted(found)
 
 
+def _pattern_prop() -> Any:
+    return prop("Names like", "文件名", "*", help=Text("Such as *.xlsx, or sales-*.csv", "例如 *.xlsx 或 销售*.csv"))
+
+
 class ListProps(Props):
     folder: str = prop("Folder", "文件夹", widget="path", min_length=1)
-    pattern: str = prop(
-        "Names like", "文件名", "*", help=Text("Such as *.xlsx, or sales-*.csv", "例如 *.xlsx 或 销售*.csv")
-    )
+    pattern: str = _pattern_prop()
     subfolders: bool = prop("Include subfolders", "包含子文件夹", False)
     newest: PositiveInt | None = prop("Only the newest", "只取最新的几个", None)
 
@@ -204,6 +216,38 @@ async def file_move(props: MoveProps, step: Step) -> File:
     return File.at(target)
 
 
+class DeleteProps(FileProps):
+    missing_ok: bool = prop("Go on if it is not there", "文件不存在时继续", False)
+
+
+@node(
+    "file_delete",
+    label=Text("Delete a file", "删除文件"),
+    summary=Text("Delete a file from one of your folders, for good.", "从你的文件夹中永久删除一个文件。"),
+    family="files",
+    keywords="remove erase clean up purge old 清理 移除 清除",
+    effect=Effect.IRREVERSIBLE,
+    example={"path": "{{ item }}"},
+)
+def file_delete(props: DeleteProps, step: Step) -> str:
+    path = step.files.locate(props.path)
+    if path.is_relative_to(step.files.folder.parent):
+        message = Text(
+            f'"{path.name}" is the run\'s own file or its copy of an input, which goes when the run does. '
+            "To delete the original, give its full path.",
+            f"“{path.name}”是本次运行自己的文件或输入的副本，会随运行记录一起清理。要删除原文件，请给出完整路径。",
+        )
+        raise StepError("BAD_PROP", message)
+    if isinstance(props.path, str) and (link := Path(props.path).expanduser()).is_symlink():
+        # The link goes, and not the file that it leads to.
+        path = step.files.locate(str(link.parent)) / link.name
+    if path.exists() or not props.missing_ok:
+        step.files.readable(props.path)
+        with step.files.unless_in_use(path):
+            path.unlink()
+    return path.name
+
+
 class ZipProps(Props):
     files: InPaths = prop("Files or folders", "文件或文件夹")
     path: OutPath = prop("Save as", "保存为", "files.zip")
@@ -247,3 +291,40 @@ def file_zip(props: ZipProps, step: Step) -> File:
             taken.add(str(name).lower())
             archive.write(source, name)
     return step.files.written[-1]
+
+
+class UnzipProps(FileProps):
+    pattern: str = _pattern_prop()
+
+
+@node(
+    "file_unzip",
+    label=Text("Unzip a file", "解压文件"),
+    summary=Text(
+        "Take the files out of a zip file, for later steps to read.", "取出 zip 压缩包中的文件，供后续步骤读取。"
+    ),
+    family="files",
+    keywords="zip unpack extract decompress archive 解压缩 压缩包 解包",
+    timeout_s=1800,
+    example={"path": "{{ input.file }}", "pattern": "*.xlsx"},
+)
+def file_unzip(props: UnzipProps, step: Step) -> list[File]:
+    from sayso.drivers import archives
+
+    source, files = step.files.readable(props.path), []
+    with archives.opened(source) as archive:
+        entries = [each for each in archives.files_in(archive, source.name) if _is_like(each[1].name, props.pattern)]
+        check_file_count(len(entries))
+        for entry, inner in sorted(entries, key=lambda each: each[1]):
+            # Each has a folder of its own, so no name can lead anywhere or take another's place.
+            (path := step.files.scratch("") / safe_name(inner.name)).parent.mkdir()
+            with archive.open(entry) as packed, path.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+            files.append(File.at(path))
+    if not files:
+        notice = Text(
+            f'"{source.name}" holds no file like {props.pattern}.',
+            f"“{source.name}”中没有符合 {props.pattern} 的文件。",
+        )
+        step.note(notices=[notice])
+    return files

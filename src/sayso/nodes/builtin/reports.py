@@ -8,7 +8,7 @@ from sayso.nodes.builtin.file_props import InPaths, each_path, path_ends_with, r
 from sayso.nodes.builtin.table_props import Columns, TableProps
 
 _PICTURES = (".png", ".jpg", ".svg")
-_DOCUMENTS = (".docx", ".html")
+_DOCUMENTS = (".docx", ".pdf", ".html")
 
 
 class ChartProps(TableProps):
@@ -81,7 +81,10 @@ class Titled(Props):
 class ReportProps(Content, Titled):
     sections: list[Section] = prop("More sections", "更多章节", [])
     path: OutPath = prop(
-        "Save as", "保存为", "report.docx", help=Text("Ends with .docx or .html.", "以 .docx 或 .html 结尾。")
+        "Save as",
+        "保存为",
+        "report.docx",
+        help=Text("Ends with .docx, .pdf or .html.", "以 .docx、.pdf 或 .html 结尾。"),
     )
     replace: bool = replace_prop()
 
@@ -90,18 +93,20 @@ class ReportProps(Content, Titled):
     "report",
     label=Text("Write a report", "生成报告"),
     summary=Text(
-        "Put text, charts and tables into a Word document or a web page.", "把文字、图表和表格排成 Word 文档或网页。"
+        "Put text, charts and tables into a Word document, a PDF or a web page.",
+        "把文字、图表和表格排成 Word 文档、PDF 或网页。",
     ),
     family="files",
-    keywords="word docx html document summary weekly 文档 周报 月报 日报",
+    keywords="word docx pdf html document summary weekly 文档 周报 月报 日报",
     effect=Effect.WRITE,
     check=path_ends_with(*_DOCUMENTS),
     example={"title": "Weekly sales", "chart": "{{ chart }}", "table": "{{ totals }}", "path": "sales.docx"},
 )
 def report(props: ReportProps, step: Step) -> File:
-    from sayso.drivers.reports import blocks, web_page, word
+    from sayso.drivers.reports import blocks, pdf, web_page, word
 
-    write = word.write_docx if suffix_among(props.path, _DOCUMENTS) == ".docx" else web_page.write_html
+    writers = {".docx": word.write_docx, ".pdf": pdf.write_pdf, ".html": web_page.write_html}
+    write = writers[suffix_among(props.path, _DOCUMENTS)]
     parts: list[blocks.Block] = []
     for content in (props, *props.sections):
         if isinstance(content, Section) and content.heading:

@@ -2,14 +2,26 @@
 
 from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import AfterValidator
 
-from sayso.flow.cells import Area
-from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, Table, Text, node, prop
-from sayso.nodes.builtin.file_props import Encoding, InPaths, each_path, path_ends_with, replace_prop, suffix_among
-from sayso.nodes.builtin.table_props import TABLE_TIMEOUT_S, Aliases, aliases_prop
+from sayso.flow.cells import Area, unique
+from sayso.flow.values import to_text
+from sayso.nodes import Column, Effect, File, InPath, OutPath, Props, Step, Table, Text, node, prop
+from sayso.nodes.builtin.file_props import (
+    Encoding,
+    InPaths,
+    check_file_count,
+    each_path,
+    own_name,
+    path_ends_with,
+    replace_prop,
+    safe_name,
+    suffix_among,
+    with_label,
+)
+from sayso.nodes.builtin.table_props import TABLE_TIMEOUT_S, Aliases, TableProps, aliases_prop
 
 
 def _area(text: str) -> str:
@@ -137,6 +149,67 @@ def excel_write(props: WriteProps, step: Step) -> File:
     return step.files.written[-1]
 
 
+class SplitProps(TableProps):
+    column: Column = prop("Split by", "按哪一列拆分")
+    into: Literal["files", "sheets"] = prop(
+        "Into",
+        "拆分为",
+        "files",
+        choices={
+            "files": Text("A file for each value", "每个值一个文件"),
+            "sheets": Text("A sheet for each value", "每个值一张工作表"),
+        },
+    )
+    path: OutPath = prop(
+        "Save as",
+        "保存为",
+        help=Text(
+            "The value is added to each file's name: sales.xlsx gives sales-North.xlsx.",
+            "每个文件名后会加上对应的值：销售.xlsx 会变成 销售-华北.xlsx。",
+        ),
+    )
+    replace: bool = replace_prop()
+
+
+class Part(TypedDict):
+    value: Any
+    table: Table
+    file: File
+
+
+@node(
+    "excel_split",
+    label=Text("Split by a column", "按列拆分表格"),
+    summary=Text(
+        "Save a workbook or a sheet for each value in a column. Each item has value, table and file.",
+        "按某一列的值把表格拆成多个工作簿或工作表。每一项包含 value、table 和 file。",
+    ),
+    family="tables",
+    keywords="excel separate one file per each department region group 拆表 分表 每个部门 分别保存",
+    effect=Effect.WRITE,
+    timeout_s=TABLE_TIMEOUT_S,
+    check=path_ends_with(".xlsx", ".csv", ".tsv"),
+    example={"table": "{{ orders }}", "column": "Region", "path": "sales.xlsx"},
+)
+def excel_split(props: SplitProps, step: Step) -> list[Part]:
+    from sayso.drivers.tables.splitting import split
+    from sayso.drivers.tables.writing import write_tables
+
+    parts = split(props.table, props.column, lambda: step.files.scratch(".parquet"), step.on_cancel, check_file_count)
+    names = unique(to_text(value, step.tables) or str(Text("(empty)", "(空)")) for value, _ in parts)
+    sheets = {name: table for name, (_, table) in zip(names, parts, strict=True)}
+    books = {props.path: sheets} if sheets else {}
+    if props.into == "files":
+        stems = unique(map(safe_name, names))
+        books = {with_label(props.path, stem): {name: sheets[name]} for stem, name in zip(stems, names, strict=True)}
+    files = []
+    for name, book in books.items():
+        with step.files.writing(own_name(step, name), replace=props.replace) as path:
+            write_tables(book, path)
+        files += [step.files.written[-1]] * len(book)
+    return [{"value": value, "table": table, "file": file} for (value, table), file in zip(parts, files, strict=True)]
+
+
 class FillProps(Props):
     template: InPath = prop("Workbook to fill", "模板文件")
     path: OutPath = prop("Save as", "保存为", help=Text("Ends with .xlsx or .xlsm.", "以 .xlsx 或 .xlsm 结尾。"))
@@ -169,8 +242,8 @@ def _effect_of_filling(props: Mapping[str, Any]) -> Effect:
     "excel_fill",
     label=Text("Fill in a workbook", "填写 Excel 模板"),
     summary=Text(
-        "Put values and rows into an existing workbook, keeping its formats.",
-        "把数据填入现有的工作簿，并保留原有格式。",
+        "Put values and rows into an existing workbook. Its formats are kept, and its totals grow with the rows.",
+        "把数据填入现有的工作簿，保留原有格式，合计范围随行数自动扩大。",
     ),
     family="tables",
     keywords="excel template form existing append format 模板 套用 填表 追加",
@@ -189,5 +262,6 @@ def excel_fill(props: FillProps, step: Step) -> File:
     template = step.files.readable(props.template)
     suffix_among(props.path, (".xlsx", ".xlsm"))
     with step.files.writing(props.path, replace=props.replace) as path:
-        fill(template, path, props.sheet, props.cells, props.table, props.at)
+        if notes := fill(template, path, props.sheet, props.cells, props.table, props.at):
+            step.note(notices=notes)
     return step.files.written[-1]

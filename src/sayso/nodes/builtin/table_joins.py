@@ -76,7 +76,7 @@ def _check_join(site: Site) -> Iterator[Problem]:
     "table_join",
     label=Text("Join tables", "关联表格"),
     summary=Text("Add columns from another table, matching rows by a key.", "按关键列匹配，把另一张表的列补充进来。"),
-    keywords="lookup vlookup match reconcile missing 匹配 对账 核对 查找",
+    keywords="lookup vlookup match missing 匹配 核对 查找",
     shape=_shape_of_join,
     check=_check_join,
     example={"table": "{{ orders }}", "other": "{{ customers }}", "column": ["CustomerID"]},

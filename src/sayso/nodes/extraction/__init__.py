@@ -1,0 +1,1 @@
+"""What the extract node asks for, and how its answers are checked."""
