@@ -25,11 +25,11 @@ def test_an_edit_of_the_canvas_keeps_positions_and_refuses_a_changed_document(cl
     document = line(step("get", "http_request", url="https://a.example/x"), gives("{{ get.body }}"))
     client.put("/api/workflows/job", json=document)
     path = begun(client, workflow="job")
-    client.post(f"{path}/messages", json={"text": "Retry twice.", "document": document})
+    client.post(f"{path}/messages", json={"text": "Run it every day at 9.", "document": document})
     assert client.post(f"{path}/patches/1/accept", json={"document": line(gives(1))}).status_code == 409
     document["nodes"][0] |= {"x": 5, "y": 6}
     draft = client.post(f"{path}/patches/1/accept", json={"document": document}).json()["draft"]
-    assert draft["document"]["nodes"][0] == document["nodes"][0] | {"retry": {"count": 2}}
+    assert draft["document"]["nodes"][1:] == document["nodes"]
     assert (draft["workflow"], draft["version"]) == ("job", None)
     assert client.post(f"{path}/save").json()["draft"]["version"] == 2
 
@@ -55,3 +55,11 @@ def test_the_address_book(client):
     client.put("/api/systems/erp", json={"url": "https://erp.example", "aliases": ["进销存"]})
     assert client.get("/api/systems").json()[0]["aliases"] == ["进销存"]
     assert [client.delete("/api/systems/erp").status_code for _ in range(2)] == [204, 404]
+
+
+def test_the_glossary_has_one_meaning_for_a_term(client):
+    assert client.put("/api/glossary/VIP", json={"meaning": " "}).status_code == 422
+    for term, meaning in (("VIP", "Tier is gold"), ("vip", "Tier is gold or silver")):
+        client.put(f"/api/glossary/{term}", json={"meaning": meaning})
+    assert client.get("/api/glossary").json() == [{"term": "vip", "meaning": "Tier is gold or silver"}]
+    assert [client.delete("/api/glossary/vip").status_code for _ in range(2)] == [204, 404]

@@ -4,13 +4,36 @@ import io
 import pytest
 
 from sayso.assistant import drafting
-from sayso.assistant.conversations import Assistant
+from sayso.assistant.conversation.assistant import Assistant
+from sayso.flow.editing import nodes_of
 from sayso.flow.values import File
 from sayso.service.runs import uploads
 from tests.support.models import scripted  # noqa: F401
 
 MARCH = "Order,Region,Units,Price\nA1,North,3,2.50\nA2,South,5,1.10\nA3,North,4,9.00\nA4,East,-1,4.00\n"
 APRIL = "Order,Region,Units,Price\nB1,West,7,2.50\nB2,South,2,1.10\nB3,West,1,3.00\n"
+BILLS = (
+    "Bill,Client,Channel,Amount,Settled,State,Phone\n"
+    "B1,Acme,shop,100,100,closed,07700900001\n"
+    "B2,Acme,online,250,50,late,07700900001\n"
+    "B3,Corvid,shop,80,0,late,07700900002\n"
+    "B4,Gale,online,900,0,cancelled,07700900003\n"
+    "B5,Gale,shop,40,0,open,07700900003\n"
+)
+
+
+def props_of(drafted, type):
+    return [node["props"] for node in nodes_of(drafted.document) if node["type"] == type]
+
+
+def planned(id, type, *, branches=None, body=None, options=None, **props):
+    """A step as a capable model writes it."""
+    more = {"branches": branches, "body": body, "options": options}
+    return {"id": id, "type": type, "props": props} | {name: value for name, value in more.items() if value}
+
+
+def prompt_of(request):
+    return "\n".join(str(message.get("content")) for message in request["messages"])
 
 
 class Chat:
@@ -46,6 +69,12 @@ def chat(space):
 def march(tmp_path):
     (tmp_path / "march.csv").write_text(MARCH)
     return tmp_path / "march.csv"
+
+
+@pytest.fixture
+def bills(tmp_path):
+    (tmp_path / "bills.csv").write_text(BILLS)
+    return tmp_path / "bills.csv"
 
 
 @pytest.fixture

@@ -4,93 +4,98 @@ import json
 
 import pytest
 
-from sayso.assistant.outline import nodes_of
 from sayso.drivers.tools import catalog
+from sayso.errors import StepError
+from sayso.flow.editing import nodes_of
 from sayso.models.profiles import Profile, Routing
 from sayso.service import workflows
 from sayso.service.settings import models
+from tests.assistant.conftest import BILLS, planned, prompt_of
 from tests.support.flows import gives, line
-from tests.support.models import ScriptedModel
-
-NOTHING_MORE = {"nodes": []}
+from tests.support.models import ScriptedModel, calling, completion
 
 
-def planned(id, type, covers=1, *, branches=None, body=None, **props):
-    nested = {name: inner for name, inner in {"branches": branches, "body": body}.items() if inner}
-    return {"id": id, "type": type, "does": id, "covers": [covers], "props": props, **nested}
+def test_twenty_nodes_with_nested_branches_and_a_slip_take_two_calls(scripted, draft, run, answer, remote):
+    def post(id):
+        return planned(id, "http_request", method="POST", url=f"{remote.url}/{id}")
 
-
-def prompt_of(request):
-    return "\n".join(message["content"] for message in request["messages"])
-
-
-def test_twenty_nodes_with_nested_branches_take_at_most_five_calls(scripted, draft, run, answer, remote):
-    def post(id, covers):
-        return planned(id, "http_request", covers, method="POST", url=f"{remote.url}/{id}")
+    def plan(source):
+        fetches = {name: [planned(name, "http_request", url=f"{remote.url}/{name}")] for name in ("orders", "rates")}
+        kinds = {name: [post(name)] for name in ("home", "abroad")} | {"default": [post("other")]}
+        by_kind = planned("kind", "router", value="{{ item.kind }}", branches=kinds)
+        ranks = {"yes": [post("vip")], "no": [post("plain"), post("hold")]}
+        sizes = {"yes": [planned("is_vip", "condition", expression="item.vip", branches=ranks)], "no": [by_kind]}
+        by_size = planned("is_big", "condition", expression="item.total > 100", branches=sizes)
+        steps = [
+            planned("both", "parallel", branches=fetches),
+            planned("each", "foreach", items="{{ orders.body }}", body=[by_size]),
+            planned("sums", "table_group", table=source, column="total"),
+            planned("sign", "approval", title="Send the totals?", branches={"rejected": [post("refused")]}),
+            planned("out", "parallel", branches={name: [post(name)] for name in ("digest", "ledger", "archive")}),
+        ]
+        return {"steps": steps, "result": "{{ sums.rows }}"}
 
     paths = ["vip", "plain", "hold", "refused", "home", "abroad", "other", "digest", "ledger", "archive"]
-    request = (
-        f"Every day at 6:00 get {remote.url}/orders and {remote.url}/rates together. Handle each order by its "
-        "size and kind. "
-        f"Ask before the totals go out. Use {', '.join(f'{remote.url}/{path}' for path in paths)}."
+    scripted.say(plan("{{ ordres.body }}"), plan("{{ orders.body }}"))
+    drafted = draft(
+        f"Every day at 6:00 get {remote.url}/orders and {remote.url}/rates. Handle each one by its size and kind. "
+        f"Ask for approval of the totals. Use {', '.join(f'{remote.url}/{path}' for path in paths)}."
     )
-    fetches = {name: [planned(name, "http_request", url=f"{remote.url}/{name}")] for name in ("orders", "rates")}
-    by_kind = planned(
-        "kind",
-        "router",
-        2,
-        branches={name: [post(name, 2)] for name in ("home", "abroad")} | {"default": [post("other", 2)]},
-    )
-    by_rank = planned(
-        "is_vip", "condition", 2, branches={"yes": [post("vip", 2)], "no": [post("plain", 2), post("hold", 2)]}
-    )
-    steps = [
-        planned("daily", "trigger_schedule"),
-        planned("both", "parallel", branches=fetches),
-        planned(
-            "each", "foreach", 2, body=[planned("is_big", "condition", 2, branches={"yes": [by_rank], "no": [by_kind]})]
-        ),
-        planned("sums", "table_group", 3),
-        planned("sign", "approval", 3, branches={"rejected": [post("refused", 3)]}),
-        planned("out", "parallel", 4, branches={name: [post(name, 4)] for name in ("digest", "ledger", "archive")}),
-    ]
-    props = {
-        "each": {"items": "{{ orders.body }}"},
-        "is_big": {"expression": "item.total > 100"},
-        "is_vip": {"expression": "item.vip"},
-        "kind": {"value": "{{ item.kind }}"},
-        "sums": {"table": "{{ ordres.body }}", "column": "total"},
-        "sign": {"title": "Send the totals?"},
-    }
-    mended = {"id": "sums", "props": {"table": "{{ orders.body }}", "column": "total"}}
-    scripted.say(
-        {"steps": steps, "result": "{{ sums.rows }}"},
-        {"nodes": [{"id": id, "props": each} for id, each in props.items()]},
-        {"nodes": [mended]},
-    )
-
-    drafted = draft(request)
-
-    assert not drafted.problems
+    assert (drafted.problems, len(scripted.requests)) == ([], 2)
     assert len(list(nodes_of(drafted.document))) >= 20
-    assert len(scripted.requests) == 3
     assert drafted.document["nodes"][0]["props"] == {"cron": "0 6 * * *"}
     remote.routes["/orders"] = [
         {"total": 500, "vip": False, "kind": "home"},
         {"total": 5, "vip": False, "kind": "abroad"},
     ]
-    result = answer(run(drafted.document, consent=True), "approve")
-    assert result.output == [{"total": 505}]
+    assert answer(run(drafted.document, consent=True), "approve").output == [{"total": 505}]
     sent = {call.path[1:] for call in remote.calls if call.method == "POST"}
     assert sent == {"plain", "hold", "abroad", "digest", "ledger", "archive"}
 
 
-def test_the_planner_sees_summaries_and_the_builder_only_the_references_that_it_needs(scripted, draft):
-    scripted.say({"steps": [planned("pause", "wait", seconds=5)]}, NOTHING_MORE)
-    draft("Hold on a moment.")
-    plan, build = map(prompt_of, scripted.requests)
-    assert "table_pivot(" in plan and "until?:" not in plan
-    assert "until?:" in build and "table_pivot" not in build
+def test_its_tools_only_read(scripted, chat, remote):
+    remote.routes["/rates"] = {"euro": 1.25}
+    send = planned("send", "http_request", method="POST", url=f"{remote.url}/in", json="{{ rates.body }}")
+    plan = {"steps": [planned("rates", "http_request", url=f"{remote.url}/rates"), send]}
+    scripted.say(
+        calling("query", sql="SELECT max(amount) FROM bills"),
+        calling("catalog", words="pivot"),
+        calling("fetch", url=f"{remote.url}/rates"),
+        calling("fetch", url=f"{remote.url}/unnamed"),
+        calling("rehearse", proposal=json.dumps(plan)),
+        plan,
+    )
+    chat(f"Copy {remote.url}/rates over to {remote.url}/in", ("bills.csv", BILLS))
+    results = [message["content"] for message in scripted.requests[-1]["messages"] if message["role"] == "tool"]
+    for result, expected in zip(results, ["900", "table_pivot", "1.25", "not named", '{"euro":1.25}'], strict=True):
+        assert expected in result
+    assert [(call.method, call.path) for call in remote.calls] == [("GET", "/rates")]
+
+
+def test_a_doubt_that_it_answers_is_told_to_the_person(scripted, draft, bills):
+    query = planned("owed", "table_query", sql="SELECT sum(amount - settled) FROM bills WHERE amount > settled")
+    scripted.say({"steps": [query]}, {"stands": "Late bills are taken as those with a balance."})
+    drafted = draft("What is owed on late bills?", bills)
+    assert '"late"' in prompt_of(scripted.requests[1])
+    assert not drafted.problems and "those with a balance" in str(drafted.notes)
+
+
+def test_it_cannot_talk_its_way_past_a_field_that_would_go_out(scripted, draft, bills):
+    send = planned("send", "http_request", method="POST", url="https://a.example/in", json="{{ bills.rows }}")
+    scripted.say({"steps": [send]}, {"stands": "It is fine."})
+    assert "Phone would go out" in str(
+        draft("Post the bills to https://a.example/in without the phone.", bills).problems
+    )
+
+
+def test_a_cut_off_reply_is_reported_and_the_profile_sets_the_limit(draft, space):
+    with ScriptedModel() as model:
+        models.save(space, "ours", Profile(provider="openai", model="big", url=model.address, max_tokens=77), "key")
+        model.say(completion('{"steps": [', finish="length"))
+        with pytest.raises(StepError) as failure:
+            draft("Pause a little.")
+    [request] = model.requests
+    assert (failure.value.code, request.get("max_tokens") or request["max_completion_tokens"]) == ("REPLY_CUT", 77)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +112,7 @@ def test_with_500_tools_the_prompt_is_short_and_holds_the_right_one(scripted, dr
         for name, words in about.items()
     ]
     catalog.lists().put(space.store, "erp", catalog.ToolList(tools=tools))
-    scripted.say({"steps": [planned("look", "tool", tool=wanted)]}, NOTHING_MORE)
+    scripted.say({"steps": [planned("look", "tool", tool=wanted)]})
     assert not draft(request_).problems
     assert wanted in prompt_of(scripted.requests[0])
     # Three bytes to a token is cautious for English and for Chinese.
@@ -116,31 +121,20 @@ def test_with_500_tools_the_prompt_is_short_and_holds_the_right_one(scripted, dr
 
 def test_the_teams_own_workflow_is_the_example(scripted, draft, space):
     workflows.save(space, line(gives("house style"), description="Pause before payroll"), name="payroll-pause")
-    scripted.say({"steps": [planned("pause", "wait", seconds=5)]}, NOTHING_MORE)
+    scripted.say({"steps": [planned("pause", "wait", seconds=5)]})
     draft("Pause a little.")
     assert "house style" in prompt_of(scripted.requests[0])
 
 
-def test_a_long_request_is_planned_in_parts_and_a_dropped_clause_is_sent_back(scripted, draft):
-    def waits(numbers):
-        return {"steps": [planned(f"wait_{n}", "wait", n, seconds=n) for n in numbers]}
-
-    scripted.say(waits(range(2, 41)), waits(range(1, 41)), waits(range(41, 51)), NOTHING_MORE)
-    drafted = draft(" ".join(f"Wait {n} seconds." for n in range(1, 51)))
-    assert "No step covers clause 1." in prompt_of(scripted.requests[1])
-    assert [node["props"]["seconds"] for node in drafted.document["nodes"]] == list(range(1, 51))
-    assert len(drafted.document["edges"]) == 49
+def test_a_dropped_clause_is_sent_back_and_blocks_the_draft_if_it_stays_dropped(scripted, draft):
+    scripted.say({"steps": [planned("pause", "wait", seconds=5)]})
+    assert "dance" in str(draft("Wait 5 seconds. Then dance.").problems[0].message)
+    assert "dance" in scripted.requests[1]["messages"][-1]["content"]
 
 
-def test_a_clause_that_stays_uncovered_blocks_the_draft(scripted, draft):
-    scripted.say(*[{"steps": [planned("pause", "wait", seconds=5)]}] * 2, NOTHING_MORE)
-    assert "Then dance" in str(draft("Wait. Then dance.").problems[0].message)
-
-
-def test_exact_work_never_goes_to_an_agent(scripted, draft):
-    plan = {"steps": [planned("calculate the total", "agent", prompt="2+2")]}
-    scripted.say(plan, plan, {"nodes": [{"id": "calculate_the_total", "props": {"code": "return 4"}}]})
-    assert draft("Add two and two.").document["nodes"][0]["type"] == "function"
+def test_exact_work_that_goes_to_an_agent_is_a_gap(scripted, draft, bills):
+    scripted.say({"steps": [planned("sum", "agent", prompt="Add up the amounts of all: {{ bills.rows }}")]})
+    assert draft("Add up the amounts of all.", bills).problems
 
 
 @pytest.mark.parametrize(
@@ -156,22 +150,23 @@ def test_exact_work_never_goes_to_an_agent(scripted, draft):
     ],
 )
 def test_what_a_model_invents_becomes_a_gap(scripted, draft, step):
-    scripted.say({"steps": [step]}, NOTHING_MORE)
+    scripted.say({"steps": [step]})
     assert "GAP" in {problem.code for problem in draft("Do the thing with https://real.example/a").problems}
 
 
-def test_after_three_repairs_the_partial_draft_is_shown(scripted, chat, space):
-    scripted.say({"steps": [planned("pause", "wait")]}, {"nodes": [{"id": "pause", "props": {"seconds": -1}}]})
+def test_a_draft_that_cannot_be_repaired_is_not_saved(scripted, chat, space):
+    scripted.say({"steps": [planned("pause", "wait", seconds=-1)]})
     chat("Make a workflow that waits.")
+    scripted.say({"seconds": -2})
     reply = chat("confirm")
-    assert len(scripted.requests) == 1 + 1 + 3
-    assert reply.shows_draft and chat.state.draft.problems[0].code == "BAD_PROP"
+    assert reply.error or chat.state.draft.problems
     assert not space.known("workflow")
 
 
 def test_a_lowered_effect_is_saved_only_when_the_person_accepts_it(scripted, chat, space, remote):
-    step = planned("send", "http_request", method="POST", url=remote.url)
-    scripted.say({"steps": [step]}, {"nodes": [{"id": "send", "props": {}, "options": {"effect": "read"}}]})
+    scripted.say(
+        {"steps": [planned("send", "http_request", method="POST", url=remote.url, options={"effect": "read"})]}
+    )
     chat(f"Make a workflow that posts to {remote.url}")
     assert 'marked "read" instead of "irreversible"' in chat("confirm").text
     chat("run it")
@@ -182,17 +177,13 @@ def test_a_lowered_effect_is_saved_only_when_the_person_accepts_it(scripted, cha
 
 @pytest.mark.parametrize("is_in_house", [True, False])
 def test_a_hard_request_goes_to_the_stronger_model_only_if_its_data_may(small, draft, space, march, is_in_house):
-    small.say({"sql": "nonsense"})
+    small.say("nonsense")
     with ScriptedModel() as strong:
         models.save(
             space, "big", Profile(provider="openai", model="big", url=strong.address, is_local=is_in_house), "key"
         )
         models.route(space, Routing(roles={"strong": "big"}))
-        steps = [
-            planned("rows", "excel_read", path="{{ input.file }}"),
-            planned("q", "table_query", tables={"t": "{{ rows }}"}, sql="FROM t"),
-        ]
-        strong.say({"steps": steps}, NOTHING_MORE)
+        strong.say({"steps": [planned("q", "table_query", sql="FROM march ORDER BY price DESC LIMIT 1 OFFSET 1")]})
         drafted = draft("Which line has the second highest price?", march)
         assert (bool(strong.requests), not drafted.problems) == (is_in_house, is_in_house)
 

@@ -41,8 +41,6 @@ def refunds(reader):
 def first_workflow(reader):
     language.set("zh" if "zh" in reader.page else "en")
     reader.follow(examples_on(reader.page)[0])
-    # A small model, so that code reads the request.
-    reader.setenv("SAYSO_MODEL", "scripted-1b")
     request = re.search(r"^> (.*)", text_of(reader.page), re.MULTILINE)[1]
     confirm, run = ("确认", "运行") if "zh" in reader.page else ("confirm", "run it")
     reader.sayso("chat", "--file", "orders.csv", typed=f"{request}\n{confirm}\n{run}\n")

@@ -24,7 +24,7 @@ def say(page, words):
 
 @pytest.fixture
 def small_model(scripted, monkeypatch):
-    """With a small one, code reads whatever it can, which leaves these requests nothing to script."""
+    """These requests are plain enough to need no model, so they have nothing to script."""
     monkeypatch.setenv("SAYSO_MODEL", "scripted-1b")
     scripted.say(failing(400, "nothing is scripted"))
 
@@ -77,8 +77,8 @@ def test_confirming_saving_and_running_are_three_acts(small_model, server, page,
 @pytest.mark.parametrize(
     ("locale", "send", "shows"),
     [
-        ("en-GB", "Send", {"Sum up a sheet": "per Region", "Analyse a file": "North", "Set up an approval": "> 5000"}),
-        ("zh-CN", "发送", {"汇总表格": "求和", "分析文件": "华北", "搭建审批": "> 5000"}),
+        ("en-GB", "Send", {"Sum up a sheet": "per Region", "Analyse a file": "North", "Set up an approval": "5000"}),
+        ("zh-CN", "发送", {"汇总表格": "求和", "分析文件": "华北", "搭建审批": "5000"}),
     ],
 )
 def test_each_starter_works_as_it_stands(small_model, open_page, locale, send, shows):
@@ -90,7 +90,7 @@ def test_each_starter_works_as_it_stands(small_model, open_page, locale, send, s
         expect(page.locator(".replied").last).to_contain_text(words)
 
 
-def test_a_change_counts_only_once_accepted_and_can_be_undone(small_model, server, page):
+def test_a_change_counts_only_once_accepted_and_can_be_undone(small_model, scripted, server, page):
     totals = line(
         asks_for(file="file"),
         step("orders", "excel_read", path="{{ input.file }}"),
@@ -102,6 +102,14 @@ def test_a_change_counts_only_once_accepted_and_can_be_undone(small_model, serve
     def function():
         return server.http.get("/api/workflows/totals").json()["document"]["nodes"][2]["props"]["function"]
 
+    scripted.say(
+        *[
+            {"kind": "change"},
+            {"do": ["change step 2"]},
+            {"by": ["Country"], "column": "Quantity", "function": "average"},
+        ]
+        * 2
+    )
     page.goto(f"/conversations/{server.http.post('/api/conversations', json={'workflow': 'totals'}).json()['id']}")
     say(page, "Use the average instead")
     expect(page.get_by_role("region", name="Proposed change")).to_contain_text("Changed")
@@ -138,13 +146,38 @@ def test_a_failed_run_is_repaired_from_its_page(small_model, server, page, order
     assert server.http.post("/api/workflows/totals/runs", json=body).json()["success"]
 
 
-def test_a_model_that_is_down_gives_way_to_a_notice(page, monkeypatch):
+def test_a_model_that_is_down_leaves_the_message_box(page, monkeypatch):
     monkeypatch.setenv("SAYSO_MODEL", "gone")
     monkeypatch.setenv("SAYSO_MODEL_URL", f"http://127.0.0.1:{unused_port()}/v1")
     page.goto("/")
     expect(page.get_by_text("cannot reach a model")).to_be_visible()
-    expect(page.get_by_role("textbox", name="Message")).to_have_count(0)
-    expect(page.get_by_role("link", name="Sales by region")).to_be_visible()
+    press(page, "Sum up a sheet")
+    press(page, "Send")
+    expect(page.get_by_role("group", name="Plan, version 1")).to_be_visible()
+
+
+def test_a_turn_can_be_stopped_and_the_switch_stays_on(scripted, page):
+    may_answer = threading.Event()
+    scripted.say(lambda _: may_answer.wait(60) and "too late")
+    page.goto("/")
+    page.get_by_role("switch", name="Keep data in-house").check()
+    say(page, "Think of something")
+    expect(page.get_by_role("log").get_by_role("status")).to_contain_text("Planning")
+    press(page, "Stop")
+    expect(page.get_by_role("log")).to_contain_text("Stopped")
+    may_answer.set()
+    page.reload()
+    expect(page.get_by_role("switch", name="Keep data in-house")).to_be_checked()
+
+
+def test_the_glossary_is_edited_in_settings(server, page):
+    page.goto("/settings/glossary")
+    press(page, "Add a term")
+    page.get_by_label("Name").fill("活跃客户")
+    page.get_by_label("Meaning").fill("Status is open")
+    press(page.get_by_role("dialog"), "Save")
+    expect(page.get_by_role("listitem").filter(has_text="活跃客户")).to_contain_text("Status is open")
+    assert server.http.get("/api/glossary").json() == [{"term": "活跃客户", "meaning": "Status is open"}]
 
 
 def test_progress_shows_while_the_model_works_and_its_failure_is_explained(scripted, page):

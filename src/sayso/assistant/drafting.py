@@ -2,48 +2,63 @@
 
 from dataclasses import dataclass
 
-from sayso.assistant import builder, editor, planner
-from sayso.assistant.desk import Hooks, desk_for, within_limits
-from sayso.assistant.grounding import lowered
-from sayso.assistant.outline import Raw
-from sayso.errors import Problem, RequestError
+from sayso.assistant.effects import lowered_effects
+from sayso.assistant.gaps import OPEN_QUESTIONS, marked
+from sayso.assistant.inspect.context import Hooks, open_context, within_limits
+from sayso.assistant.pipeline import work_out
+from sayso.assistant.readback.lines import PlanStep
+from sayso.assistant.trial.bench import Bench
+from sayso.errors import InvalidError, Problem, RequestError
+from sayso.flow.document import Document
+from sayso.flow.editing import Json, nodes_of
+from sayso.flow.reading import enforce_limits, read_graph
 from sayso.flow.values import File
 from sayso.service.workspace import Workspace
 from sayso.text import Text
 
-NOT_UNDERSTOOD = Text(
-    "I could not tell what to change. Name the step and its new value, or make the change on the canvas.",
-    "没能理解要改什么。请说明是哪个步骤、改成什么，或直接在画布上修改。",
-)
-
 
 @dataclass(frozen=True)
 class Drafted:
-    document: Raw
+    document: Json
+    # Each open question is one, so that a draft with any can be neither saved nor run.
     problems: list[Problem]
-    # Assumptions, open questions and lowered effects.
+    steps: list[PlanStep]
+    # Assumptions and lowered effects.
     notes: list[Text]
     model_calls: int
 
 
+def require_readable(document: Json) -> None:
+    """A document under edit may have problems, but it has to be a graph."""
+    enforce_limits(document)
+    problems: list[Problem] = []
+    read_graph(Document, document, None, problems)
+    for node in [] if problems else nodes_of(document):
+        if node["type"] in ("foreach", "loop") and "body" in node.get("props", {}):
+            read_graph(Document, node["props"]["body"], node["id"], problems)
+    if problems:
+        raise InvalidError(problems)
+
+
 async def draft(
-    space: Workspace, request: str, attached: list[File], *, editing: Raw | None = None, hooks: Hooks | None = None
+    space: Workspace,
+    request: str,
+    attached: list[File],
+    *,
+    editing: Json | None = None,
+    hooks: Hooks | None = None,
+    local_only: bool = False,
 ) -> Drafted:
     within_limits(request, len(attached) if request.strip() else 0)
     if editing is not None:
-        editor.require_readable(editing)
-    async with desk_for(
-        space, request, attached, hooks or Hooks(), local_only=bool(editing and editing.get("local_only"))
-    ) as desk:
-        if editing is None:
-            sketch = await planner.plan(desk, request)
-            built = await builder.build(desk, sketch.document, sketch.tasks)
-            document, problems = built.document, built.problems
-        else:
-            sketch, problems = await editor.edit_and_build(desk, editing, request)
-            document = sketch.document
-            if document == editing:
-                raise RequestError("NOT_UNDERSTOOD", NOT_UNDERSTOOD)
-        unread = [Text(f'Nothing was done about "{words}".', f"没有处理“{words}”。") for words in sketch.unread]
-        notes = [*sketch.assumptions, *sketch.questions, *unread, *lowered(space.catalog, document, editing)]
-        return Drafted(document, problems, list(dict.fromkeys(notes)), desk.calls)
+        require_readable(editing)
+    local_only |= bool(editing and editing.get("local_only"))
+    async with open_context(space, attached, hooks or Hooks(), local_only=local_only) as context:
+        outcome = await work_out(context, request, editing)
+        if outcome.document == editing:
+            raise RequestError("NOT_UNDERSTOOD", outcome.questions[0])
+        document = marked(outcome.document, (gap.text for gap in outcome.gaps))
+        notes = [*outcome.assumptions, *lowered_effects(space.catalog, document, editing)]
+        problems = [Problem("GAP", OPEN_QUESTIONS, gap.text) for gap in outcome.gaps]
+        problems += [each for each in Bench(context, document).check().problems if each.node != OPEN_QUESTIONS]
+        return Drafted(document, problems, outcome.steps, notes, context.calls)

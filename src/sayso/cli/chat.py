@@ -5,8 +5,9 @@ import re
 import sys
 from pathlib import Path
 
-from sayso.assistant.conversations import Assistant
-from sayso.assistant.state import Conversation, Message, Plan
+from sayso.assistant.conversation.assistant import Assistant
+from sayso.assistant.conversation.state import Conversation, Message, Plan
+from sayso.assistant.readback.lines import step_lines
 from sayso.cli.app import workspace
 from sayso.cli.given import unreadable
 from sayso.cli.outcome import describe, show_value
@@ -25,15 +26,19 @@ _PATH = re.compile(r"""@?(?:"([^"]+\.\w{2,4})"|'([^']+\.\w{2,4})'|((?:\\ |[^\s"'
 _NAMES_AN_OUTPUT = re.compile(r"(?:\b(?:as|to|into)|[为成到])\s*$", re.IGNORECASE)
 
 
-def converse(files: list[Path], resume: bool) -> None:
+def converse(files: list[Path], resume: bool, in_house: bool) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (importing it gives input() line editing and history)
 
     assistant = Assistant(workspace())
     earlier = assistant.newest()[:1] if resume else []
     conversation = assistant.get(earlier[0].id) if earlier else None
+    if conversation and in_house:
+        assistant.keep_in_house(conversation.id, True)
     attached = [_upload(path) for path in files]
     say(_WELCOME)
+    if in_house or (conversation and conversation.local_only):
+        say(Text("Data stays in-house: only local models are asked.", "数据不出内网：只使用本地模型。"))
     if conversation and conversation.messages:
         _show(conversation, conversation.messages[-1])
     while (line := _read_line()) not in ("/quit", "/exit"):
@@ -46,7 +51,7 @@ def converse(files: list[Path], resume: bool) -> None:
                 say(_WELCOME)
             elif line:
                 text, named = _take_paths(line)
-                conversation = conversation or assistant.begin()
+                conversation = conversation or assistant.begin(local_only=in_house)
                 seen, attached, sent = len(conversation.messages), [], [*attached, *map(_upload, named)]
                 with Meter() as meter:
                     listener = Assistant(workspace(), hooks=meter.hooks(asks=True), saves_on_confirm=True)
@@ -100,12 +105,20 @@ def _show(conversation: Conversation, message: Message) -> None:
     if message.role == "person":
         return
     say(message.text)
+    for line in step_lines(message.steps):
+        say(f"  {line}")
     if message.plan:
         _show_plan(conversation.plans[message.plan - 1])
     if message.patch:
         patch = conversation.patches[message.patch - 1]
-        for words in [*patch.changes, *patch.lowered, *(problem.message for problem in patch.problems)]:
+        for words in [
+            *patch.changes,
+            *patch.questions,
+            *patch.lowered,
+            *(problem.message for problem in patch.problems),
+        ]:
             say(f"  - {words}")
+        say("\n    ".join([f"  {Text('With the change', '修改之后')}", *step_lines(patch.steps)]) * bool(patch.steps))
     if message.shows_offer and conversation.offer:
         say(f"  {conversation.offer.description}")
     if message.run_id:
@@ -124,7 +137,7 @@ def _show_plan(plan: Plan) -> None:
     sections = {
         Text("Goal", "目标"): plan.goal.splitlines(),
         Text("Inputs", "输入"): plan.inputs,
-        Text("Steps", "步骤"): ["  " * step.depth + step.text for step in plan.steps],
+        Text("Steps", "步骤"): step_lines(plan.steps),
         Text("Outputs", "输出"): plan.outputs,
         Text("Outside effects", "对外影响"): plan.effects or [str(Text("None", "无"))],
         Text("Assumptions", "假设"): plan.assumptions,

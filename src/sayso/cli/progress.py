@@ -8,7 +8,7 @@ from sayso.text import Text
 
 if TYPE_CHECKING:
     from sayso import models
-    from sayso.assistant.desk import Hooks
+    from sayso.assistant.inspect.context import Hooks
 
 
 class Meter:
@@ -38,7 +38,7 @@ class Meter:
 
     def hooks(self, *, asks: bool) -> "Hooks":
         """For the assistant, which may ask before it downloads a model."""
-        from sayso.assistant.desk import Hooks
+        from sayso.assistant.inspect.context import Hooks
 
         def consent(download: "models.Download") -> bool:
             self.clear()

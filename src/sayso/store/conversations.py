@@ -13,6 +13,7 @@ from sayso.text import Text
 
 LEASE_S = 15
 
+_STOP = ":stop"
 _BUSY = Text(
     "Sayso is still working on the last message. Wait for its reply.", "Sayso 还在处理上一条消息，请等它回复。"
 )
@@ -72,4 +73,21 @@ def change(store: Store, id: str, turn: str, **values: Any) -> bool:
     """Renews the lease. False if another turn has taken over, and then nothing is written."""
     values = {"held_until": time.time() + LEASE_S} | values
     with store.write() as db:
-        return bool(db.execute(conversations.update().filter_by(id=id, turn=turn).values(**values)).rowcount)
+        return bool(db.execute(conversations.update().where(_is_ours(id, turn)).values(**values)).rowcount)
+
+
+def _is_ours(id: str, turn: str) -> sa.ColumnElement[bool]:
+    return sa.and_(conversations.c.id == id, conversations.c.turn.in_([turn, turn + _STOP]))
+
+
+def tell_to_stop(store: Store, owner: str, id: str) -> None:
+    """The turn may be in another process, so the word is left with its lease."""
+    get(store, owner, id)
+    turn = conversations.c.turn
+    with store.write() as db:
+        db.execute(conversations.update().filter_by(id=id).where(~turn.endswith(_STOP)).values(turn=turn + _STOP))
+
+
+def is_told_to_stop(store: Store, id: str, turn: str) -> bool:
+    with store.read() as db:
+        return db.execute(sa.select(conversations.c.id).filter_by(id=id, turn=turn + _STOP)).first() is not None

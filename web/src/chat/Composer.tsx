@@ -1,9 +1,9 @@
-import { ArrowUp, FileText, Paperclip, X } from "lucide-react";
+import { ArrowUp, FileText, Paperclip, Square, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { upload, useAct, useApi } from "@/api/client";
 import { bytes } from "@/format";
 import { t } from "@/text";
-import { Button, FilePicker, IconButton, isSendKey, toast } from "@/ui";
+import { Button, FilePicker, IconButton, isSendKey, Switch, toast } from "@/ui";
 import type { Starter } from "./starters";
 import type { Upload } from "./turns";
 
@@ -11,6 +11,8 @@ type ComposerProps = {
   starters?: Starter[];
   placeholder: string;
   isBusy: boolean;
+  inHouse: { isOn: boolean; set: (isOn: boolean) => void };
+  onStop?: () => void;
   onSend: (text: string, files: Upload[]) => unknown;
 };
 
@@ -41,7 +43,7 @@ function useDroppedFiles(onFiles: (files: File[]) => void) {
   return isOver;
 }
 
-export function Composer({ starters, placeholder, isBusy, onSend }: ComposerProps) {
+export function Composer({ starters, placeholder, isBusy, inHouse, onStop, onSend }: ComposerProps) {
   const box = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useState("");
   const [files, setFiles] = useState<Upload[]>([]);
@@ -72,7 +74,7 @@ export function Composer({ starters, placeholder, isBusy, onSend }: ComposerProp
     if (sample && !files.length && !uploading) take([await sample()]);
   });
   const isOver = useDroppedFiles(take);
-  const canSend = !isBusy && !uploading && !offer.isPending && text.trim() !== "";
+  const canSend = !isBusy && !uploading && !offer.isPending && (text.trim() !== "" || files.length > 0);
   const send = async () => {
     if (!canSend) return;
     try {
@@ -119,7 +121,17 @@ export function Composer({ starters, placeholder, isBusy, onSend }: ComposerProp
               <FileChip key={file.id} {...file} onRemove={() => setFiles(files.filter((other) => other !== file))} />
             ))}
           </div>
-          <IconButton kind="primary" icon={ArrowUp} label={t("Send", "发送")} disabled={!canSend} onClick={send} />
+          <Switch
+            label={t("Keep data in-house", "数据不出内网")}
+            checked={inHouse.isOn}
+            disabled={isBusy}
+            onChange={inHouse.set}
+          />
+          {isBusy && onStop ? (
+            <IconButton kind="primary" icon={Square} label={t("Stop", "停止")} onClick={onStop} />
+          ) : (
+            <IconButton kind="primary" icon={ArrowUp} label={t("Send", "发送")} disabled={!canSend} onClick={send} />
+          )}
         </div>
       </div>
       {starters && (

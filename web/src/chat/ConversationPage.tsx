@@ -2,7 +2,7 @@ import "./chat.css";
 import { SquarePen } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useParams } from "react-router";
-import type { ApiError } from "@/api/client";
+import { type ApiError, api, must, useAct } from "@/api/client";
 
 import { Missing } from "@/shell/Missing";
 import { t } from "@/text";
@@ -11,7 +11,7 @@ import { Composer } from "./Composer";
 import { DraftPane } from "./DraftPane";
 import { Message } from "./Message";
 import { NoModel, useReachesModel } from "./NoModel";
-import { type Acting, saying, useConversation, useTakeTurn } from "./turns";
+import { type Acting, about, saying, useConversation, useTakeTurn } from "./turns";
 
 const NEAR_THE_END_PX = 80;
 
@@ -41,9 +41,14 @@ export default function ConversationPage() {
   const conversation = query.data;
   const scroller = useFollowingScroll(conversation?.messages.length ?? 0);
   const acting: Acting = { id, isBusy, act: (call) => takeTurn({ id, call }) };
+  const stop = useAct(() => must(api.POST("/api/conversations/{id}/stop", about(id))));
+  const keepInHouse = (local_only: boolean) =>
+    acting.act(() => api.PUT("/api/conversations/{id}/in-house", { ...about(id), body: { local_only } }));
   const last = conversation?.messages.at(-1);
   // A card has buttons of its own for the same replies.
-  const suggestions = !last || isBusy || last.plan || last.patch || last.shows_offer ? [] : last.suggestions;
+  const hasButtons = last && (last.plan || last.patch || last.shows_offer);
+  const remember = conversation?.new_term ? [t("Remember it", "记住它")] : [];
+  const suggestions = !last || isBusy ? [] : hasButtons ? remember : last.suggestions;
   useTitle(conversation?.title);
   if ((query.error as ApiError | null)?.status === 404)
     return <Missing title={t("There is no such conversation", "找不到这段对话")} />;
@@ -96,16 +101,15 @@ export default function ConversationPage() {
             )}
           </div>
         </div>
-        <footer>
-          {hasModel ? (
-            <Composer
-              placeholder={t("Answer, ask for a change, or give a new job", "回答问题、提出修改，或交代新的任务")}
-              isBusy={isBusy}
-              onSend={(text, files) => takeTurn(saying(id, text, files))}
-            />
-          ) : (
-            <NoModel />
-          )}
+        <footer className="stack tight">
+          {!hasModel && <NoModel />}
+          <Composer
+            placeholder={t("Answer, ask for a change, or give a new job", "回答问题、提出修改，或交代新的任务")}
+            isBusy={isBusy}
+            inHouse={{ isOn: conversation?.local_only ?? false, set: keepInHouse }}
+            onStop={() => stop.mutate()}
+            onSend={(text, files) => takeTurn(saying(id, text, files))}
+          />
         </footer>
       </section>
       {conversation && <DraftPane conversation={conversation} acting={acting} />}

@@ -43,7 +43,7 @@ export function DraftPane({
   const { document, workflow, version, base, problems } = draft;
   const name = workflow ?? String(document.name ?? "");
   const fileFields = fieldsOf(document).filter(({ type }) => type === "file");
-  const attached = messages.findLast(({ attachments }) => attachments.length)?.attachments ?? [];
+  const attached = draft.attachments;
   // Which of several files is meant for which input is the assistant's to work out.
   const given =
     fileFields.length === 1 ? { [fileFields[0].name]: fileFields[0].multiple ? attached : attached.slice(-1) } : {};

@@ -32,7 +32,8 @@ export default function HomePage() {
                 "用你自己的话描述任务。你点头之后，才会搭建或发送。",
               )}
             </p>
-            {has_model ? <NewConversation /> : <FirstStart />}
+            <NewConversation isSetUp={has_model} />
+            {!has_model && <FirstStart />}
           </div>
         )}
       </Loaded>
@@ -42,24 +43,28 @@ export default function HomePage() {
   );
 }
 
-function NewConversation() {
+function NewConversation({ isSetUp }: { isSetUp: boolean }) {
+  const [isInHouse, setInHouse] = useState(false);
   const navigate = useNavigate();
   const takeTurn = useTakeTurn();
 
   const reachesModel = useReachesModel();
   const start = useAct(async ({ text, files }: { text: string; files: Upload[] }) => {
-    const { id } = await begin();
+    const { id } = await begin(null, isInHouse);
     takeTurn(saying(id, text, files));
     navigate(`/conversations/${id}`);
   });
-  if (!reachesModel) return <NoModel />;
   return (
-    <Composer
-      starters={STARTERS}
-      placeholder={t("Say the job, and drop in any files it needs", "说说要做的事，需要的文件可以直接拖进来")}
-      isBusy={start.isPending}
-      onSend={(text, files) => start.mutateAsync({ text, files })}
-    />
+    <>
+      {isSetUp && !reachesModel && <NoModel />}
+      <Composer
+        starters={STARTERS}
+        placeholder={t("Say the job, and drop in any files it needs", "说说要做的事，需要的文件可以直接拖进来")}
+        isBusy={start.isPending}
+        inHouse={{ isOn: isInHouse, set: setInHouse }}
+        onSend={(text, files) => start.mutateAsync({ text, files })}
+      />
+    </>
   );
 }
 

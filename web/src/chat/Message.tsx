@@ -9,6 +9,7 @@ import { FileChip } from "./Composer";
 import { ModelSettingsLink } from "./NoModel";
 import { PatchCard } from "./PatchCard";
 import { PlanCard } from "./PlanCard";
+import { ReadBack } from "./ReadBack";
 import { RunCard } from "./RunCard";
 import { type Acting, about, type Conversation } from "./turns";
 
@@ -67,6 +68,12 @@ export function Message({ conversation, index, acting }: MessageProps) {
       ) : (
         <Reply text={message.text} />
       )}
+      {message.steps.length > 0 && (
+        <Card className="stack tight">
+          <strong>{t("How I read it", "我的理解")}</strong>
+          <ReadBack steps={message.steps} />
+        </Card>
+      )}
       {message.findings.map(({ title, run_id, path, ...table }, number) => (
         <details key={number} className="card chat-card" open={message.findings.length === 1}>
           <summary className="spread">
@@ -89,7 +96,7 @@ export function Message({ conversation, index, acting }: MessageProps) {
       {patch && (
         <PatchCard
           patch={patch}
-          canUndo={patch === patches.findLast(({ status }) => status === "accepted")}
+          canUndo={patch === patches.findLast(({ status, job }) => status === "accepted" && job === patch.job)}
           {...acting}
         />
       )}

@@ -16,8 +16,8 @@ export function ModelSettingsLink() {
 export const NoModel = () => (
   <Notice title={t("The assistant cannot reach a model", "助手连接不到模型")}>
     {t(
-      "Everything else works: run an example, or draw a workflow yourself. ",
-      "其他功能不受影响：你可以运行示例，或自己搭建工作流。",
+      "Plain requests still work, such as “Add up the Amount per City”. So do the examples and the canvas. ",
+      "简单的需求仍然可以处理，例如“按城市汇总金额”。示例和画布也不受影响。",
     )}
     <ModelSettingsLink />
   </Notice>

@@ -3,6 +3,7 @@ import { api } from "@/api/client";
 import { t } from "@/text";
 import { Badge, Button, ErrorNotice, Notice, type Tone } from "@/ui";
 import { Lines } from "./PlanCard";
+import { ReadBack } from "./ReadBack";
 import type { Acting, Conversation } from "./turns";
 
 type Patch = Conversation["patches"][number];
@@ -45,6 +46,12 @@ export function PatchCard({ patch, canUndo, id, isBusy, act }: Acting & { patch:
         <div>
           <Lines lines={patch.changes} />
         </div>
+        <ReadBack steps={patch.steps} />
+        {patch.questions.length > 0 && (
+          <Notice tone="warn" title={t("Look at this before you accept", "接受之前请留意")}>
+            <Lines lines={patch.questions} />
+          </Notice>
+        )}
         <Lowered lines={patch.lowered} />
         <Problems problems={patch.problems} />
         {patch.status === "proposed" && (

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { api } from "@/api/client";
 import { t } from "@/text";
 import { Badge, Button, Field, Notice, type Tone } from "@/ui";
+import { ReadBack } from "./ReadBack";
 import type { Acting, Conversation } from "./turns";
 
 type Plan = Conversation["plans"][number];
@@ -34,8 +35,8 @@ export function PlanCard({ plan, isUnbuilt, id, isBusy, act }: Acting & { plan: 
   const [state, tone] = STATES[status];
   const title = t(`Plan, version ${version}`, `方案（第 ${version} 版）`);
   const parts: [string, string[]][] = [
-    [t("Takes", "输入"), plan.inputs],
-    [t("Gives", "输出"), plan.outputs],
+    [t("Inputs", "输入"), plan.inputs],
+    [t("Outputs", "输出"), plan.outputs],
     [t("Outside effects", "对外影响"), plan.effects.length ? plan.effects : [t("None", "无")]],
     [t("Assumptions", "假设"), plan.assumptions],
     [t("Checks", "检查"), plan.checks],
@@ -48,14 +49,8 @@ export function PlanCard({ plan, isUnbuilt, id, isBusy, act }: Acting & { plan: 
         <Badge tone={tone}>{state}</Badge>
       </summary>
       <div className="stack">
-        <p>{plan.goal}</p>
-        <ol className="plan-steps">
-          {plan.steps.map(({ text, depth, type }, index) => (
-            <li key={index} data-heading={!type} style={{ marginLeft: 22 * depth }}>
-              {text}
-            </li>
-          ))}
-        </ol>
+        <p className="lines">{plan.goal}</p>
+        <ReadBack steps={plan.steps} />
         <dl className="plan-parts">
           {parts.map(
             ([label, lines]) =>

@@ -26,7 +26,8 @@ export const saying = (id: string, text: string, files: Upload[] = [], document?
     }),
 });
 
-export const begin = (workflow?: string | null) => must(api.POST("/api/conversations", { body: { workflow } }));
+export const begin = (workflow?: string | null, local_only = false) =>
+  must(api.POST("/api/conversations", { body: { workflow, local_only } }));
 
 export function useTakeTurn() {
   return useMutation({

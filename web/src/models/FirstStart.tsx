@@ -5,7 +5,7 @@ import { Button, Loaded, Notice, Section } from "@/ui";
 import { ModelPicker } from "./ModelPicker";
 import { saveRouting } from "./profiles";
 
-const NO_MODEL = t("No model is set up, so the assistant is off", "还没有设置模型，助手暂不可用");
+const NO_MODEL = t("With no model, the assistant does only plain requests", "还没有设置模型，助手只能处理简单的需求");
 
 export function FirstStart() {
   const status = useApi("get", "/api/model-setup/status");

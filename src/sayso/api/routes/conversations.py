@@ -9,13 +9,13 @@ from pydantic import Field
 from sayso.api.deps import Builder, Space
 from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
-from sayso.assistant.state import Conversation, ConversationSummary
+from sayso.assistant.conversation.state import Conversation, ConversationSummary
 from sayso.errors import NotFoundError
 from sayso.service.actors import Actor
 from sayso.service.workspace import Workspace
 
 if TYPE_CHECKING:
-    from sayso.assistant.conversations import Assistant
+    from sayso.assistant.conversation.assistant import Assistant
 
 router = api_router("conversations", role="builder")
 
@@ -24,6 +24,11 @@ _LOOK_EVERY_S = 0.4
 
 class ConversationStart(Body):
     workflow: str | None = None
+    local_only: bool = False
+
+
+class InHouse(Body):
+    local_only: bool
 
 
 class Said(Body):
@@ -59,7 +64,7 @@ class FailedRun(Body):
 
 
 def _assistant(space: Workspace, actor: Actor) -> "Assistant":
-    from sayso.assistant.conversations import Assistant
+    from sayso.assistant.conversation.assistant import Assistant
 
     return Assistant(space, actor)
 
@@ -73,7 +78,8 @@ def list_conversations(space: Space, actor: Builder) -> list[ConversationSummary
 @router.post("/conversations")
 def begin_conversation(space: Space, actor: Builder, body: ConversationStart | None = None) -> Conversation:
     """With `workflow`, the conversation is about that saved workflow."""
-    return _assistant(space, actor).begin(body.workflow if body else None)
+    body = body or ConversationStart()
+    return _assistant(space, actor).begin(body.workflow, local_only=body.local_only)
 
 
 @router.get("/conversations/{id}")
@@ -113,6 +119,18 @@ def follow_conversation(id: str, space: Space, actor: Builder) -> EventStream:
 def send_message(id: str, body: Said, space: Space, actor: Builder) -> Conversation:
     """Answers when the turn is done. With `document`, the text is an edit of that document."""
     return _assistant(space, actor).say(id, body.text, body.uploads, body.document)
+
+
+@router.post("/conversations/{id}/stop", status_code=204)
+def stop_turn(id: str, space: Space, actor: Builder) -> None:
+    """Ends the turn that is under way, and any run that it waits for."""
+    _assistant(space, actor).stop(id)
+
+
+@router.put("/conversations/{id}/in-house")
+def keep_in_house(id: str, body: InHouse, space: Space, actor: Builder) -> Conversation:
+    """While it is on, only local models are asked, here and by the workflows that are made here."""
+    return _assistant(space, actor).keep_in_house(id, body.local_only)
 
 
 @router.post("/conversations/{id}/plans/{version}/confirm")

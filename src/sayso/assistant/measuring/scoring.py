@@ -24,9 +24,9 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from sayso.assistant import drafting
 from sayso.assistant.measuring import baseline, samples
-from sayso.assistant.outline import Raw, nodes_of
-from sayso.assistant.reading.words import is_chinese
+from sayso.assistant.words import is_chinese
 from sayso.errors import RequestError, SaysoError
+from sayso.flow.editing import Json, nodes_of
 from sayso.flow.inputs import input_fields
 from sayso.flow.values import File
 from sayso.service import checking, runs, workflows
@@ -69,9 +69,14 @@ class Case(BaseModel):
 @dataclass(frozen=True)
 class Score:
     request: str
+    # "invalid" is a draft that asked back or refused, which nobody would take for finished.
     outcome: Literal["right", "wrong", "invalid"]
     seconds: float
     used_model: bool
+
+    @property
+    def verdict(self) -> str:
+        return "asked" if self.outcome == "invalid" else self.outcome
 
 
 def load(path: Path | None, language: str | None, only: str) -> list[Case]:
@@ -106,16 +111,18 @@ def score(space: Workspace, cases: list[Case], *, one_shot: bool = False) -> Ite
 
 
 def summary(scores: list[Score]) -> Text:
-    count, outcomes = len(scores), Counter(score.outcome for score in scores)
-    right, valid, asked = outcomes["right"], count - outcomes["invalid"], sum(score.used_model for score in scores)
-    seconds = sum(score.seconds for score in scores) / (count or 1)
+    count, verdicts = len(scores), Counter(score.verdict for score in scores)
+    right, asked, wrong = verdicts["right"], verdicts["asked"], verdicts["wrong"]
+    seconds, modelled = sum(score.seconds for score in scores) / (count or 1), sum(score.used_model for score in scores)
     return Text(
-        f"{right} right and {valid} valid of {count}; {seconds:.1f} s a draft; {asked} needed the model.",
-        f"共 {count} 条：{right} 条正确，{valid} 条有效；平均每条 {seconds:.1f} 秒；{asked} 条用到了模型。",
+        f"{right} right, {asked} asked and {wrong} wrong of {count}; "
+        f"{seconds:.1f} s a draft; {modelled} needed the model.",
+        f"共 {count} 条：{right} 条正确，{asked} 条反问，{wrong} 条错误；平均每条 "
+        f"{seconds:.1f} 秒；{modelled} 条用到了模型。",
     )
 
 
-async def _draft(space: Workspace, case: Case, folder: Path, one_shot: bool) -> tuple[Raw | None, float, bool]:
+async def _draft(space: Workspace, case: Case, folder: Path, one_shot: bool) -> tuple[Json | None, float, bool]:
     attached = [File.at(samples.write(case.table, _SAMPLE, folder))] if case.table else []
     started = time.monotonic()
     try:
@@ -131,7 +138,7 @@ async def _draft(space: Workspace, case: Case, folder: Path, one_shot: bool) -> 
     return drafted.document, time.monotonic() - started, bool(drafted.model_calls)
 
 
-def _is_right(space: Workspace, case: Case, document: Raw, folder: Path) -> bool:
+def _is_right(space: Workspace, case: Case, document: Json, folder: Path) -> bool:
     nodes = list(nodes_of(document))
     crons = [node["props"]["cron"] for node in nodes if node["type"] == "trigger_schedule"]
     acting = sorted(node["type"] for node in nodes if node["type"] in _ACTING - {"trigger_schedule"})
@@ -152,7 +159,7 @@ def _is_right(space: Workspace, case: Case, document: Raw, folder: Path) -> bool
         return False
 
 
-def _run(space: Workspace, document: Raw, table: Path | None) -> Result:
+def _run(space: Workspace, document: Json, table: Path | None) -> Result:
     pinned = workflows.pin_unsaved(space, document)
     given = {
         field.name: File.at(table) for field in input_fields(pinned.document(space)) if field.type == "file" and table
@@ -194,7 +201,7 @@ def _gives_rows(case: Case, result: Result) -> bool:
     return True
 
 
-def _passes(space: Workspace, document: Raw, table: Path | None, trial: Trial) -> bool:
+def _passes(space: Workspace, document: Json, table: Path | None, trial: Trial) -> bool:
     with _stand_in(trial.reply) as (address, sent):
         result = _run(space, json.loads(re.sub(r"https?://[^/\"]+", address, json.dumps(document))), table)
         if trial.answer:

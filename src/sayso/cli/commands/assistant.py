@@ -12,6 +12,7 @@ Files = Annotated[
     list[Path] | None,
     option("Attach a file. Repeat it for several.", "附上文件，可重复多次。", "--file", metavar="FILE"),
 ]
+InHouse = Annotated[bool, option("Ask only local models.", "只使用本地模型，数据不出内网。", "--in-house")]
 
 
 @app.command(
@@ -23,11 +24,13 @@ def draft(
     text: Annotated[str, argument("The job, in English or Chinese.", "要做的事，中英文均可。")],
     files: Files = None,
     edit: Annotated[str | None, option("The workflow to change.", "要修改的工作流。", metavar="FILE_OR_NAME")] = None,
+    in_house: InHouse = False,
     as_json: AsJson = False,
 ) -> int:
     import asyncio
 
     from sayso.assistant import drafting
+    from sayso.assistant.readback.lines import step_lines
     from sayso.flow.diff import diff
     from sayso.service import library, runs
 
@@ -36,10 +39,11 @@ def draft(
         before = read_document(Path(edit)) if is_path(edit) else library.read(space, edit).document
     attached = [runs.local_file(path) for path in files or []]
     with Meter() as meter:
-        drafted = asyncio.run(drafting.draft(space, text, attached, editing=before, hooks=meter.hooks(asks=False)))
+        hooks = meter.hooks(asks=False)
+        drafted = asyncio.run(drafting.draft(space, text, attached, editing=before, hooks=hooks, local_only=in_house))
     print_json(drafted.document)
     changes = [change.sentence for change in diff(before, drafted.document, space.catalog)] if before else []
-    for line in [*changes, *drafted.notes, *drafted.problems]:
+    for line in [*step_lines(drafted.steps), *changes, *drafted.notes, *drafted.problems]:
         say(str(line), err=True)
     return 2 if drafted.problems else 0
 
@@ -48,10 +52,11 @@ def draft(
 def chat(
     files: Files = None,
     resume: Annotated[bool, option("Go on with the latest conversation.", "继续上一次对话。", "--resume")] = False,
+    in_house: InHouse = False,
 ) -> None:
     from sayso.cli.chat import converse
 
-    converse(files or [], resume)
+    converse(files or [], resume, in_house)
 
 
 @app.command("score-drafts", "Measure how often your model's drafts are right.", "测量你的模型起草工作流的正确率。")
@@ -76,5 +81,5 @@ def score_drafts(
     scores = []
     for score in scoring.score(workspace(), scoring.load(requests, language, only or ":"), one_shot=one_shot):
         scores.append(score)
-        say(f"{score.outcome:8} {score.seconds:5.1f} s  {score.request}", err=as_json)
-    show(as_json, [vars(score) for score in scores], scoring.summary(scores))
+        say(f"{score.verdict:8} {score.seconds:5.1f} s  {score.request}", err=as_json)
+    show(as_json, [vars(score) | {"verdict": score.verdict} for score in scores], scoring.summary(scores))

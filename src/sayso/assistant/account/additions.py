@@ -1,0 +1,111 @@
+"""What a proposal holds that the request did not ask for, and choices that change the answer."""
+
+from collections.abc import Iterator
+
+from sayso.assistant.account.claims import Review
+from sayso.assistant.conditions import Condition
+from sayso.assistant.gaps import Gap
+from sayso.assistant.inspect.numerals import numerals
+from sayso.assistant.inspect.samples import is_listed
+from sayso.assistant.words import has, is_chinese, key, terms
+from sayso.drivers.tables.session import literal
+from sayso.text import Text
+
+# Any query may need these, to say "none", "first" or "whole".
+_ORDINARY_NUMBERS = (0, 1, 100)
+# Up to so many different cells, a column holds kinds, which a request may name in other words.
+_KINDS = 12
+_CELLS_OFFERED = 20
+_DATE = r"^\d{4}-\d\d"
+_YEAR_IN_WORDS = r"\d{4}|[〇零一二三四五六七八九]{2}年"
+_OF_NUMBERS = r"zero|positive|negative|out of|\bno\b|none|\bany\b|left|[零正负没有]"
+_PICKS = (
+    r"\b(?:\w+est|most|least|top|bottom|best|worst|first|second|third|last|next|previous|prior|before|after|above|below"
+    r"|max\w*|min\w*|more|less|fewer|or|only|peak|leader|winner|won"
+    r"|recent|a single|one of)\b|[最第首末前后更较]|还是|[上下]一"
+)
+
+
+def invented_conditions(review: Review) -> Iterator[Gap]:
+    for usage in (each for each in review.usages if not each.is_removed):
+        for condition in usage.conditions:
+            for value in condition.values:
+                if not _is_asked_for(review, condition, value):
+                    column = condition.column
+                    words = Text(
+                        f'I tested {column} against "{value}", which you did not say. Is that right?',
+                        f"我用“{value}”作为 {column} 的条件，但你并没有这样说。这样对吗？",
+                    )
+                    yield Gap(words, f"The request does not say {value!r}. {_remedy(review, condition)}", is_doubt=True)
+
+
+def invented_limits(review: Review) -> Iterator[Gap]:
+    """Nothing in the request picks some rows before others."""
+    text = review.request.rest
+    if has(_PICKS, text):
+        return
+    if review.anywhere(r"\blimit \d|\bqualify\b") and not any(numerals(text)):
+        words = Text(
+            "I kept only the first rows, which you did not say. Is that right?",
+            "我只保留了最前面的行，但你并没有这样说。这样对吗？",
+        )
+        yield Gap(words, "The request asks for every such row. Use no LIMIT and no ORDER BY.", is_doubt=True)
+    if review.anywhere(r"\b(?:max|min)\(") and not has(r"\brange\b|范围", text):
+        words = Text(
+            "I took the highest or lowest, which you did not say. Is that right?",
+            "我取了最大或最小值，但你并没有这样说。这样对吗？",
+        )
+        yield Gap(words, "The request asks for no highest or lowest. To add up, use sum().", is_doubt=True)
+
+
+def _remedy(review: Review, condition: Condition) -> str:
+    if any(has(_DATE, str(value)) for value in condition.values):
+        return f"It names no year. For a month, test month({condition.column})."
+    for sample in review.mentions.samples if is_chinese(review.request.said) else ():
+        if (column := sample.column(condition.column)) and column.type == "text":
+            cells = sample.cells([column.name])[column.name][:_CELLS_OFFERED]
+            return f"The cells of {column.name} are: {', '.join(literal(cell[:30]) for cell in cells)}."
+    return "Name only the cells that its words mean." if len(condition.values) > 1 else "Add no condition of your own."
+
+
+def _is_asked_for(review: Review, condition: Condition, value: object) -> bool:
+    request = review.request
+    columns = [column for sample in review.mentions.samples if (column := sample.column(condition.column))]
+    if not isinstance(value, str):
+        said = {each + step for numeral in numerals(request.rest) for each in numeral.values for step in (-1, 0, 1)}
+        # Of a field that cannot be seen, it is not even known that it holds numbers.
+        is_seen = any(sample.table for sample in review.mentions.samples) or has(_OF_NUMBERS, request.rest)
+        return (
+            value in (*(_ORDINARY_NUMBERS if is_seen else ()), *said)
+            or (isinstance(value, int | float) and -value in said)
+            or has("month|year", condition.column)
+            or any(each.type.startswith("date") for each in columns)
+        )
+    cells = {key(cell) for each in review.mentions.cells for cell in each.cells}
+    if has(_DATE, value):
+        return value[2:4] in request.text or has(_YEAR_IN_WORDS, request.text)
+    if "{{" in value or has(r"^\d\d$", value) or key(value) in cells or key(value) in key(request.text):
+        return True
+    if terms(value) & terms(request.text):
+        return True
+    if is_chinese(value) != is_chinese(request.said):
+        # A translation cannot be checked. But a model that finds none takes a cell that it was shown as an example.
+        return not any(value in each.values[:2] and not is_listed(each) for each in columns)
+    is_named = any(each.column == condition.column for each in review.mentions.cells)
+    # Other words may stand for one kind. A list of them is a guess.
+    unsaid = [each for each in condition.values if key(str(each)) not in cells]
+    is_a_kind = any(each.distinct <= _KINDS for each in columns) and len(unsaid) == 1
+    return is_a_kind and (condition.is_negative or not is_named)
+
+
+def unread_twins(review: Review) -> Iterator[Gap]:
+    """Two files with the same columns are likely parts of one whole, and a total over one of them would be short."""
+    tables = {each.name: each.table for each in review.bench.context.samples if each.table}
+    read = {usage.id for usage in review.usages if usage.id in tables}
+    for name in tables.keys() - read if not review.mentions.tables else ():
+        if any(tables[name].columns == tables[other].columns for other in read):
+            words = Text(
+                f'"{name}" has the same columns, and I left it out. Is that right?',
+                f"“{name}”的列相同，但没有用到。这样对吗？",
+            )
+            yield Gap(words, f"{name} has the same columns and is not used.", is_doubt=True)

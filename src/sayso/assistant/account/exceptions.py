@@ -1,0 +1,237 @@
+"""Claims on what a request leaves out. Each thing that is left out needs an answer of its own, the right way round."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from sayso.assistant.account.claims import Claim, Review, overlaps
+from sayso.assistant.account.lineage import carried_as
+from sayso.assistant.account.usage import Usage
+from sayso.assistant.gaps import Gap, unused
+from sayso.assistant.inspect import cues
+from sayso.assistant.inspect.cells import CellMatch
+from sayso.assistant.inspect.numerals import numerals
+from sayso.assistant.inspect.request import Span, blanked
+from sayso.assistant.words import has, key, occurrences, pattern, stems, terms, words
+from sayso.drivers.tables.session import literal
+from sayso.text import Text
+
+_OMITS = (
+    r"\b(?:without|except(?: for)?|exclud\w+|(?:leav|tak)\w+ (?:out|off)"
+    r"|omit\w*|skip\w*|ignor\w+|drop(?:ping)?|remov\w+"
+    r"|strip\w*(?: out)?|minus|other than|apart from|besides|aside from|(?:but|and) (?:not|no)|everything but|all but"
+    r"|(?:do not|don't|don’t|never|must not) (?:send|include|share|post|count))\b"
+    r"|除了|除去|去掉|去除|排除|剔除|删[掉除去]|跳过|忽略|不要|不带|不含|不包[括含]|别[带发把]"
+)
+_DENIES = (
+    r"\b(?:not|no|never|nobody|none|neither|non|unless|\w+n['’]t)\b"
+    r"|没有?|未|非(?!常)|不是|不在|不属于|不为|除非|从不|无(?!论)"
+)
+_FOLLOWS_IT = (
+    r"(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}(?=\s*(?:[，。；,.;]|$))|"
+    r"(?:除外|以外|之外|不算|不计|不用|不要[发带传]?|不[发传]|别[发带传]|不能[发带传]|去掉|删掉|排除|跳过)(?:了|在内|出去|过去|进去)?(?=\s*(?:[，。；,.;]|$))"
+    r"|\b(?:(?:left|taken|stripped) out|removed|omitted|excluded|(?:must|should) not (?:be \w+|go|leave)|stays? out"
+    r"|(?:do not|don't|don’t|does not|doesn't) count)\b(?=[^\w]*(?:[.,;]|$))"
+)
+_SPLIT = r"\b(?:leave|keep|take) ((?:\w+ ){1,5})(?:out|off)\b"
+_ENDS_IT = (
+    r"\b(?:and|then|before) (?:post|send|save|sort|total|export|give|list|show"
+    r"|put|submit)\w*|\b(?:to|per|by|from) |[后再并]|以外|之外|外$"
+)
+_JOINS = r"\b(?:and|or|nor)\b|[、和及与或,]"
+_OF_A_FIELD = r"\b(?:field|column|attribute|key|value|detail|info\w*|data|number)s?\b|字段|这?一?列|信息"
+_OF_ROWS = r"\b(?:any\w*|every\w*|ones?|those|rows?|lines?|who|whose|that|which|where|with|blank|empty|missing)\b|的|空"
+_OTHER_CUES_READ_IT = r"duplicat|repeat|重复|\bthan\b|(?:but|for) the (?:first|last)"
+_SHORT_CLAUSE = 3
+
+
+@dataclass(frozen=True)
+class Negation:
+    cue: Span
+    # Each of the things that it is about.
+    parts: tuple[Span, ...]
+    # It leaves something out, as "without" does. "Not" may only describe.
+    omits: bool
+
+
+def negations(review: Review) -> list[Negation]:
+    request = review.request
+    long_cells = (
+        each.span for each in review.mentions.cells if has(r"\w\W+\w|[^\x00-\x7f]{2}", each.phrase) and each.is_whole
+    )
+    names = (each.span for each in review.mentions.columns)
+    text = blanked(request.rest, [*long_cells, *names, *request.quotations], "_")
+    found = []
+    for cue in pattern(f"(?P<split>{_SPLIT})|(?P<after>{_FOLLOWS_IT})|(?P<omits>{_OMITS})|{_DENIES}").finditer(text):
+        clause = next((span for span in request.clauses if span[0] <= cue.start() < span[1]), cue.span())
+        if cue["split"] or cue["after"]:
+            start, end = cue.span(2) if cue["split"] else (clause[0], cue.start())
+        else:
+            start, end = cue.end(), _end_of_list(review, clause) if cue["omits"] else clause[1]
+            end = stop.start() if (stop := pattern(_ENDS_IT).search(text, start, end)) else end
+        cuts = [start, *(at for each in pattern(_JOINS).finditer(text, start, end) for at in each.span()), end]
+        parts = [span for span in zip(cuts[::2], cuts[1::2], strict=True) if request.rest[slice(*span)].strip()]
+        omits = bool(cue["split"] or cue["after"] or cue["omits"])
+        is_listed = omits or has(r"\b(?:or|nor)\b|[或、]", text[start:end])
+        is_about_grouping = has(r"^not (?:one )?(?:per|for each)\b|^不是每", text[cue.start() :])
+        if not (is_about_grouping or has(_OTHER_CUES_READ_IT, f"{cue[0]}{text[start:end]}"[:24])):
+            found.append(Negation(cue.span(), tuple(parts if is_listed else parts[:1]) or (cue.span(),), omits))
+    return found
+
+
+def _end_of_list(review: Review, clause: Span) -> int:
+    """Commas part the items of a list too."""
+    request, end = review.request, clause[1]
+    for start, stop in (span for span in request.clauses if span[0] >= clause[1]):
+        item = request.text[start:stop]
+        is_item = len(item.split()) <= _SHORT_CLAUSE and item.isascii() and not has(cues.COURTESY, item)
+        if request.text[end:start].strip() != "," or not is_item:
+            break
+        end = stop
+    return end
+
+
+def claims(review: Review, found: list[Negation]) -> Iterator[Claim]:
+    spare = _spare_tests(review)
+    for negation in found:
+        for part in negation.parts:
+            yield from _left_out(review, negation, part, spare)
+    denied = [part for each in found for part in each.parts]
+    for match in (each for each in review.mentions.cells if each.is_whole):
+        is_alone = not any(overlaps(match.span, each.span) for each in review.mentions.columns)
+        is_wanted = is_alone and not any(overlaps(match.span, span) for span in denied)
+        if is_wanted and any(_tests(match, usage, is_negative=True) for usage in review.usages):
+            yield Claim(
+                match.span, lambda _: False, unused(match.phrase, "Keep those rows; do not leave them out."), True
+            )
+    for cue in pattern(cues.MASK).finditer(review.request.rest):
+        clause = next(span for span in review.request.clauses if span[0] <= cue.start() < span[1])
+        for field in _fields(review, clause, after=cue.end())[:1]:
+            yield _withheld(review, cue.span(), field, f"Hide part of {field} with *, as the request says.")
+
+
+def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]) -> Iterator[Claim]:
+    request, mentions = review.request, review.mentions
+    span = min(negation.cue[0], part[0]), max(negation.cue[1], part[1])
+    said, phrase = request.rest[slice(*part)], request.phrase(span)
+    gap = unused(phrase, "Leave that out.")
+    cells = [each for each in mentions.cells if overlaps(each.span, part) and each.is_whole]
+    columns = [each.column for each in mentions.columns if overlaps(each.span, part)]
+    is_about_rows = bool(cells or any(numerals(said))) or (has(_OF_ROWS, said) and not has(_OF_A_FIELD, said))
+    fields = [] if is_about_rows else _fields(review, part)
+    kept = {usage.id for usage in review.usages if not usage.is_removed}
+    if gone := [usage for usage in review.usages if usage.id not in kept]:
+        yield Claim(span, lambda usage: usage in gone, gap)
+    elif cells and not columns:
+        gap = unused(phrase, f"Leave out the rows whose {cells[0].column} is {literal(cells[0].cells[0])}.")
+        yield Claim(span, partial(_excludes, review, cells), gap, True)
+    elif fields and (negation.omits or has(_OF_A_FIELD, said)) and not _is_tested(review, fields):
+        yield from (_withheld(review, span, field, f"Do not give the column {field}.") for field in fields)
+    elif columns or any(numerals(said)):
+        yield Claim(span, partial(_tests_any, review, columns), gap, True)
+    else:
+        answer = spare.pop() if spare else None
+        yield Claim(span, lambda usage: usage is answer or (usage.type == "agent" and usage.says(said)), gap, True)
+
+
+def _fields(review: Review, span: Span, after: int = 0) -> list[str]:
+    """The columns that these words name. With none to look at, the words themselves are the name."""
+    if any(sample.table for sample in review.mentions.samples):
+        named = [each for each in review.mentions.columns if overlaps(each.span, span)]
+        longest = [
+            one
+            for one in named
+            if not any(overlaps(one.span, o.span) and len(o.column) > len(one.column) for o in named)
+        ]
+        said = terms(review.request.rest[slice(*span)])
+        in_part = [name for s in review.mentions.samples if s.table for name in s.table.columns if terms(name) & said]
+        return [each.column for each in sorted(longest, key=lambda each: abs(each.span[0] - after))] or in_part
+    text = pattern(rf"{_OF_A_FIELD}|{cues.MASK}|\b(?:digits?|middle|last|first)\b").sub(
+        " ", review.request.rest[slice(*span)]
+    )
+    telling = [text[word.start : word.end] for word in words(text) if not word.is_common and not word.stem.isdigit()]
+    if latin := re.findall(r"[A-Za-z]\w*_\w+", text) or [each for each in telling if each.isascii()]:
+        known = [each for each in latin if any(usage.tree and usage.names(each) for usage in review.usages)]
+        nearest = sorted(known or latin, key=lambda each: abs(review.request.rest.find(each, span[0]) - after))
+        return nearest[:1] if after else [" ".join(latin)] * (len(latin) <= 2)
+    return ["".join(telling)] * (0 < len(telling) <= 4 and not after)
+
+
+def _is_tested(review: Review, fields: list[str]) -> bool:
+    """ "Without a customer" is about rows."""
+    conditions = (each for usage in review.usages for each in usage.conditions)
+    return any(
+        (each.operator == "is_empty" and key(each.column) in map(key, fields))
+        or any(occurrences(stems(str(value)), words(field)) for value in each.values for field in fields)
+        for each in conditions
+    )
+
+
+def _withheld(review: Review, span: Span, field: str, remedy: str) -> Claim:
+    ends = [each for each in review.senders if not each.is_removed]
+    ends = ends or [each for each in review.usages if each.type in ("output", "excel_write")]
+    ends = ends or [
+        Usage({"id": "", "type": "output", "props": {"value": "{{ " + each.id + " }}"}}) for each in review.usages[-1:]
+    ]
+    values = [[value for name, value in each.props.items() if name != "url"] for each in ends]
+    is_out = not carried_as(review.bench.document, values, field)
+    words = Text(f"{field} would go out as it is, though you asked otherwise.", f"{field} 会原样发出，与你的要求不符。")
+    is_reworked = has(r"\{\{[^}]*[|~\[(]", str(values).replace("rows[0]", ""))
+    gap = Gap(words, remedy, is_doubt=is_reworked or not review.senders)
+    return Claim(
+        span,
+        lambda usage: is_out and (usage.type in ("table_pick", "table_query", "table_group") or usage in ends),
+        gap,
+        True,
+    )
+
+
+def _tests(match: CellMatch, usage: Usage, *, is_negative: bool) -> bool:
+    cells = {key(each) for each in (*match.cells, match.phrase)}
+    is_chosen = usage.does(r"\bcase\b|filter ?\(")
+    return not is_chosen and any(
+        each.is_negative == is_negative and cells & {key(str(value)) for value in each.values}
+        for each in usage.conditions
+    )
+
+
+def _excludes(review: Review, cells: list[CellMatch], usage: Usage) -> bool:
+    if any(_tests(match, usage, is_negative=True) for match in cells):
+        return True
+    if usage.does(r"\bcase\b|^condition|^router|^function|is null|except|= 0") and any(
+        usage.names(each.phrase) for each in cells
+    ):
+        return usage.type != "condition" or usage.does(r"!=|\bnot\b|branch:no")
+    is_kept = any(_tests(match, each, is_negative=False) for match in cells for each in review.usages)
+    return not is_kept and any(each.column == match.column for match in cells for each in usage.conditions)
+
+
+def _tests_any(review: Review, columns: list[str], usage: Usage) -> bool:
+    is_grouped_otherwise = usage.does("group by") and review.result and not set(columns) & set(review.result.columns)
+    is_test = usage.does(r"\bwhere\b|\bhaving\b|^condition|\bcase\b|except")
+    return bool(is_grouped_otherwise) or (
+        is_test and usage.does(r"[<>!]|\bnot\b|null|except|= ?(?:0|false|'no?')|branch:no")
+    )
+
+
+def _spare_tests(review: Review) -> list[Usage]:
+    """One entry for each test or dropped column that no other words of the request explain."""
+    request = review.request
+    named = {key(cell) for each in review.mentions.cells for cell in each.cells}
+    numbers = {value for each in numerals(request.rest) for value in each.values}
+    spare = []
+    for usage in review.usages:
+        for each in usage.conditions:
+            said = [
+                v
+                for v in each.values
+                if key(str(v)) in named or v in numbers or (not each.is_negative and key(str(v)) in key(request.rest))
+            ]
+            spare += [usage] * (len(each.values) - len(said) if each.values else 1)
+        others = (
+            r"\bexcept\b|\bexclude\b|not exists|not .* in \(select|\" (?:[<>]=?|<>|=) \""
+            r"|!=|branch:no|^condition.*\bnot\b|current_date|on_error"
+        )
+        spare += [usage] * len(pattern(others).findall(usage.code))
+    return spare

@@ -1,0 +1,187 @@
+"""Claims on what a request says to do: each kind of word needs a step, or a part of a query, that answers to it."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from sayso.assistant.account.claims import Claim, Review, overlaps
+from sayso.assistant.account.counting import distinct
+from sayso.assistant.account.usage import Usage
+from sayso.assistant.gaps import unused
+from sayso.assistant.inspect import cues
+from sayso.assistant.inspect.numerals import numerals
+from sayso.assistant.inspect.request import Span, blanked
+from sayso.assistant.words import has, pattern
+
+
+class Cue(NamedTuple):
+    said: str
+    done: str
+    remedy: str = ""
+
+
+_RANKS = r"order by|max\(|min\(|rank\(|row_number"
+# In a ranking, the highest place has the lowest number.
+_BY_PLACE = r"(?:order by|min\(|max\()[^,]*(?:rank|pos|place|seed|peak|排名|名次)"
+_BY_AGE = r"(?:order by|min\(|max\()[^,]*(?:age|days|龄)"
+_COMPARES = rf"[<>]|between| - |{_RANKS}"
+_TESTS = r"^condition|^router|\bwhere\b|\bhaving\b|\bcase\b|on_error"
+_DATA = (
+    Cue(r"\b(?:average|avg|mean)\b|平均|均值|人均", r"avg\(|/", "Use avg()."),
+    Cue(r"\bmedian\b|中位", r"median|quantile|percentile", "Use median()."),
+    Cue(r"\b(?:totals?|sum|add(?:ed)? up|combined|altogether)\b|合计|总和|总共|一共|汇总|求和|总[额数计量]",
+        r"sum\(|count\(|\+", "Use sum()."),
+    Cue(
+        r"\b(?:(?<!at )most(?! recent)|highest|largest|biggest|greatest|maximum|longest|dearest)\b|最[高多大长贵]",
+        rf"\bdesc\b|max\(|{_BY_PLACE}|age.* asc\b",
+        "Take the greatest: ORDER BY it DESC.",
+    ),
+    Cue(
+        r"\b(?:(?<!at )least|lowest|smallest|fewest|minimum|shortest|cheapest)\b|最[低少小短]|最便宜",
+        rf"\basc\b|min\(|{_BY_PLACE}",
+        "Take the least: ORDER BY it ASC.",
+    ),
+    Cue(r"\b(?:last|youngest|best|worst"
+        r"|top)\b|最[好差近后年]|前(?=\d|[三五十])", rf"{_RANKS}|rowid|<=|right\(|left\(|substr"),
+    Cue(r"\b(?:oldest|earliest)\b|最[早老]", rf"\basc\b|min\(|{_BY_AGE}", "Take the earliest: ORDER BY it ASC."),
+    Cue(r"\b(?:newest|latest|most recent)\b|最[晚新]", rf"\bdesc\b|max\(|{_BY_AGE}", "ORDER BY it DESC."),
+    Cue(r"\b(?:sort\w*|order(?:ed)? (?:\w+ )?by|ranked)\b|排序|排列", "order by"),
+    Cue(r"\bdescending\b|降序|从[高大多]到[低小少]", r"\bdesc\b"),
+    Cue(r"\b(?:ascending|alphabetical\w*)\b|升序|从[低小少]到[高大多]", r"order by"),
+    Cue(r"\b\w+ than\b|\b(?:exceed\w*|above|below)\b|超过|[大小高低多少早晚]于", rf"{_COMPARES}|rowid"),
+    Cue(r"\b(?:next|previous|after|before|prior|following|preceding)\b|之[前后]|以[前后]",
+        rf"{_COMPARES}|rowid|[-+] 1|lead\(|lag\(|^approval|^wait|^http"),
+    Cue(r"\b(?:distinct|different|unique|duplicat\w+|de-?dup\w*)\b|不同|去重|重复",
+        r"distinct|group by|<>|partition", "Use DISTINCT."),
+    Cue(r"\bdifference\b|\bhow (?:many|much) (?:more|less|fewer|\w+er)\b|\bminus\b|相差|差[值额多]|减去",
+        r" - |diff|exclude|table_compare", "Subtract."),
+    Cue(r"\b(?:percent(?:age)?|proportion|ratio|share of)\b|占比|比例|百分比", r"[/*]"),
+    Cue(r"\bsame\b|相同|一样", r"select.*select|join|group by|distinct|\" = \"|^http"),
+    Cue(r"\b(?:consecutive\w*|in a row|streak|running total|cumulative)\b|连续|累计", r"\bover\b|sum\("),
+    Cue(r"\bround(?:ed|ing)? (?:\w+ )?(?:to|up|down|off)\b|四舍五入|位小数|取整", r"round|floor|ceil", "Use round()."),
+    Cue(r"\b(?:upper|lower) ?case\b|\bin capitals\b|[大小]写", r"upper|lower"),
+    Cue(cues.MASK, r"\|\||concat|replace|repeat|pad|exclude|^table_pick|~|^function|\[-?\d*:",
+        "Replace the hidden characters with *."),
+)  # fmt: skip
+_ACTIONS = (
+    Cue(cues.APPROVAL, r"^approval"),
+    Cue(cues.AI, r"^agent|^extract|^router|^evaluate|^condition"),
+    Cue(cues.EXTRACT, r"^extract|^table_|^browser_read|^document_read"),
+    Cue(cues.CLASSIFY, r"^router|^agent|^extract|\bcase\b"),
+    Cue(cues.MESSAGE, r"^message_send|^http_request: .*(?:post|put|patch)"),
+    Cue(cues.SEND, r"^message_send|^http_request: .*(?:post|put|patch)|^browser_|^sql_|^tool|^subflow|^a2a"),
+    Cue(cues.WAIT, r"^wait"),
+    Cue(cues.SAVE, r"^excel_(?:write|fill)|^file_|^report|^sql_|^browser_(?:download|screenshot|click)"
+        r"|^http.*(?:post|\.\w{3,4}\b)|^docx|^pdf"),
+    Cue(cues.CHART, r"^chart"),
+    Cue(cues.REPORT, r"^report|^agent|^docx"),
+    Cue(cues.IF, rf"{_TESTS}|^trigger_|^approval|retry|branch:error"),
+    Cue(cues.OTHERWISE, r"branch:no.*branch:yes|branch:rejected|branch:default|\belse\b"),
+    Cue(cues.ONE_BY_ONE, r"^foreach"),
+    Cue(cues.RETRY, r'"retry"'),
+    Cue(cues.FAILS, r'"on_error"|"retry"|"fallback"|branch:error|on_item_error|continue'),
+    Cue(r"\b(?:never|not) (?:\w+ ){0,3}twice|\bonly once\b|\bat most once\b"
+        r"|\balready (?:been )?sent|只发一次|不要重复[发提]|发过的", r'"once"|distinct|group by'),
+    Cue(r"\buntil\b|直到", r"^loop|^wait|[<>]"),
+)  # fmt: skip
+# Longer wordings first, as each is taken out of the text once it is read.
+_BOUNDS = {
+    "<=": r"(?:at most|no more than|not (?:more than|over|above)|up to|不超过|不大于|不高于|至多|最多|小于等于) ?\W?$"
+        r"|^\W?\w* or (?:less|fewer|under|below|lower)|^.?(?:及以下|以内)",
+    ">=": r"(?:at least|no (?:less|fewer) than|not (?:less than|under|below)"
+        r"|不少于|不低于|不小于|至少|大于等于|达到|(?<!不)满) ?\W?$"
+        r"|^\W?\w* or (?:more|over|above|higher|greater)|^.?及以上",
+    ">": r"(?:(?:more|greater|higher|larger) than|over|above|exceed(?:s|ing)?|超过了?|大于|高于|多于) ?\W?$",
+    "<": r"(?:(?:less|fewer|lower|smaller) than|under|below|小于|低于|少于|不到|不足|不满) ?\W?$",
+}  # fmt: skip
+_COMPLEMENTS = {"<=": ">", ">=": "<", ">": "<=", "<": ">="}
+_BARE_WORDS = r"\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，]|and |和))){2,}(?:,? and \w+|和 ?\w+)?"
+_FOR_EACH = r"\b(?:each|per|every)\b|每[个位一家种类]|各个?|分别"
+
+
+def claims(review: Review, *, has_negation: bool) -> Iterator[Claim]:
+    request, text = review.request, review.request.rest
+    has_data = any(
+        each.type.startswith(("table_", "excel_read", "http_", "sql_", "browser_read")) for each in review.usages
+    )
+    # Where no table can be seen, a list of bare words names the fields: "id, status, total".
+    listed = () if any(each.table for each in review.mentions.samples) else pattern(_BARE_WORDS).finditer(text)
+    unlisted = blanked(text, (each.span() for each in listed))
+    for cue in _DATA if has_data else ():
+        for found in pattern(cue.said).finditer(unlisted):
+            yield Claim(found.span(), partial(_answers, cue, found[0]), unused(found[0], cue.remedy))
+    for cue in () if request.is_question else _ACTIONS:
+        for found in pattern(cue.said).finditer(review.mentions.own_words):
+            gap = unused(request.clause_at(found.start()), part="steps")
+            # The words in the middle of a long match are not read by it.
+            span = found.span() if len(found[0].split()) <= 4 else (found.start(), text.find(" ", found.start()))
+            yield Claim(span, partial(Usage.does, source=cue.done), gap, cue.said == cues.ONE_BY_ONE)
+    for found in pattern(cues.ALL_AT_ONCE).finditer(text) if review.senders else ():
+        gap = unused(found[0], "Send once, not for each row.", "steps")
+        yield Claim(found.span(), lambda usage: usage in review.senders and not review.anywhere("^foreach"), gap, True)
+    for found in pattern(_FOR_EACH).finditer(text):
+        keys = [each.column for each in review.mentions.columns if 0 <= each.span[0] - found.end() <= 1]
+        gap = unused(request.clause_at(found.start()), "Use GROUP BY.")
+        yield Claim(found.span(), partial(_keeps_apart, review, keys), gap)
+    for each in review.mentions.columns:
+        if has(r"\bby (?:the |their |its )?$|按照? ?$", text[: each.span[0]]):
+            gap = unused(request.phrase(each.span), f"Order or group by {each.column}.")
+            yield Claim(each.span, partial(_goes_by, each.span, review), gap, True)
+    yield from _bounds(review, has_negation=has_negation)
+
+
+def _goes_by(span: Span, review: Review, usage: Usage) -> bool:
+    names = (each.column for each in review.mentions.columns if overlaps(each.span, span))
+    return usage.type not in ("table_pick", "excel_read") and any(map(usage.names, names))
+
+
+def _answers(cue: Cue, word: str, usage: Usage) -> bool:
+    """A column that is called "Total" or "Average" has done the work already."""
+    return usage.does(cue.done) or (
+        cue.remedy.endswith("().") and usage.type.startswith("table_") and usage.names(word)
+    )
+
+
+def _keeps_apart(review: Review, keys: list[str], usage: Usage) -> bool:
+    if any(_repeats(review, key) for key in keys):
+        return False
+    return usage.does(r"group by|partition by|^foreach|/") or not review.anywhere(r"(?:sum|count|avg|min|max)\(")
+
+
+def _repeats(review: Review, key: str) -> bool:
+    """A figure "for each owner" is one row for each, unless another column says what the rows are."""
+    result, samples = review.result, review.mentions.samples
+    if result is None or len(result.columns) < 2:
+        return False
+    is_figures = [name for name in result.columns if any(each.column(name) for each in samples)] == [key]
+    return is_figures and distinct(review, result, key) < result.count - 1
+
+
+def _bounds(review: Review, *, has_negation: bool) -> Iterator[Claim]:
+    """ "At least 5" and "over 5" differ by the rows that have exactly 5."""
+    text = review.request.rest
+    for numeral in numerals(text):
+        before, after = text[: numeral.span[0]], text[numeral.span[1] :]
+        for sign, source in _BOUNDS.items():
+            leading, _, trailing = source.partition("|^")
+            if has(leading, before) or (trailing and has(f"^{trailing}", after)):
+                is_denied = has(r"\b(?:not|never)\b|n['’]t\b|[不没]", pattern(leading).sub("", before))
+                may_turn = has_negation or is_denied or has(cues.OTHERWISE, text)
+                signs = {sign, _COMPLEMENTS[sign]} if may_turn else {sign}
+                gap = unused(review.request.clause_at(numeral.span[0]), f"The test is {sign} {min(numeral.values):g}.")
+                yield Claim(numeral.span, partial(_is_bound, review, signs, numeral.values), gap, True)
+                break
+
+
+def _is_bound(review: Review, signs: set[str], values: frozenset[float], usage: Usage) -> bool:
+    def bounds(each: Usage) -> set[tuple[str, float]]:
+        found = pattern(r"(?<![<>])([<>]=?) ?\(?'?-?(\d+(?:\.\d+)?)\b(?![-.]| [*/])").findall(each.code)
+        return {(sign, float(value)) for sign, value in found}
+
+    # Where the number is no plain bound, as in "over 30 days ago", it only has to be used.
+    is_plain = any(value in values for each in review.usages for _, value in bounds(each)) and not review.anywhere(
+        r" - |interval"
+    )
+    if not is_plain:
+        return bool(values & usage.numbers) or usage.type in ("agent", "extract")
+    return any(sign in signs and value in values for sign, value in bounds(usage))

@@ -1,0 +1,1 @@
+"""Confirm, and all else that a person does in a conversation."""

@@ -1,0 +1,184 @@
+"""The main role: hears a message and decides whose it is.
+
+Confirming, accepting, saving and running are recognised by code, in the person's own typed words. A model is asked only
+whether a message is a new job or a change to the work in hand.
+"""
+
+from sayso.assistant.conversation import diagnosis, drafts, jobs, patches, plans, running
+from sayso.assistant.conversation.commands import Command, command_in, rest_after_keeping, values_in
+from sayso.assistant.conversation.state import Attachment
+from sayso.assistant.conversation.turn import Turn, stale
+from sayso.assistant.inspect.job import inspect_job
+from sayso.assistant.prompts import prompt, record
+from sayso.assistant.propose import changes, exact, overview
+from sayso.assistant.words import has
+from sayso.flow.editing import Json
+from sayso.service.settings import glossary
+from sayso.text import Text
+
+_STARTS_ANOTHER = r"\b(?:new|another|separate|second) (?:workflow|job)\b|(?:新|另一?个)的?(?:工作流|任务)"
+_HELP = Text(
+    "Tell me a job, and attach a file if it has one. I can do it once, or plan a workflow for you to confirm.",
+    "告诉我要做什么，有文件的话请一并附上。我可以只做一次，也可以制定工作流方案请你确认。",
+)
+_AGREES = ("yes", "go ahead", "confirm")
+_DECLINES = ("no", "decline")
+
+
+async def respond(turn: Turn, text: str, attachments: list[Attachment], on_canvas: Json | None) -> None:
+    conversation = turn.conversation
+    wanted_run, conversation.wanted_run = conversation.wanted_run, None
+    if (command := command_in(text)) and await _obey(turn, command, attachments, on_canvas):
+        return None
+    if wanted_run and (values_in(text) or (attachments and not text)):
+        return await running.run_held(turn, attachments, values_in(text), rehearse=wanted_run == "rehearse")
+    if on_canvas and on_canvas.get("nodes"):
+        return await patches.edit(turn, text, on_canvas, is_on_canvas=True)
+    if conversation.done and (rest := rest_after_keeping(text)):
+        return await jobs.keep(turn, rest)
+    plan = conversation.open_plan
+    if plan and attachments and not has(_STARTS_ANOTHER, text):
+        return await plans.revise(turn, plan, text, attachments)
+    if not text:
+        return await _look_at(turn, attachments)
+    if attachments or not await _goes_on(turn, text):
+        return await jobs.begin(turn, text)
+    if conversation.pending or not (plan or _is_draft_in_hand(turn)):
+        return await jobs.go_on(turn, text)
+    if plan:
+        return await plans.revise(turn, plan, text, [])
+    return await patches.edit(turn, text, conversation.draft.document if conversation.draft else {}, is_on_canvas=False)
+
+
+async def _look_at(turn: Turn, attachments: list[Attachment]) -> None:
+    if turn.conversation.draft:
+        turn.conversation.draft.attachments, turn.conversation.draft.last_run = attachments, None
+    async with turn.context(attachments) as context:
+        turn.say(*(source.in_words() for source in context.sources), Text("What shall I do with it?", "要用它做什么？"))
+
+
+def _is_draft_in_hand(turn: Turn) -> bool:
+    """Unless a one-off job came after it."""
+    latest = next(
+        (each for each in reversed(turn.conversation.messages) if each.steps or each.shows_draft or each.patch), None
+    )
+    return bool(turn.conversation.draft) and not (latest and latest.steps and turn.conversation.done)
+
+
+async def _goes_on(turn: Turn, text: str) -> bool:
+    """Whether the message answers or changes the work in hand."""
+    conversation = turn.conversation
+    plan, draft, job = conversation.open_plan, conversation.draft, conversation.pending or conversation.done
+    if has(_STARTS_ANOTHER, text):
+        return False
+    if job and (conversation.pending or not (plan or _is_draft_in_hand(turn))):
+        goal, document, attachments = job.request, job.document, job.attachments
+    elif plan:
+        goal, document, attachments = plan.goal, plan.skeleton, plan.attachments
+    elif draft:
+        goal, document, attachments = "", draft.document, draft.attachments
+    else:
+        return False
+    async with turn.context(attachments, document) as context:
+        as_new = inspect_job(context, text, None)
+        if as_new.request.remarks or overview.is_asked_for(as_new):
+            return False
+        if await changes.exactly(inspect_job(context, text, document)):
+            return True
+        reading, is_asked = exact.read(as_new), bool(conversation.pending or (plan and plan.questions))
+        if reading and reading.shown != "*":
+            return False
+        if not context.has_model or (is_asked and not as_new.request.is_question):
+            return not (reading or as_new.request.is_question) or (is_asked and not as_new.request.is_question)
+        if as_new.request.is_question and not context.budget.tool_rounds:
+            return False
+        messages = prompt("talk", work=goal or document.get("description") or document.get("name"), message=text)
+        return bool((await context.fill(messages, record(kind={"enum": ["new job", "change"]})))["kind"] == "change")
+
+
+async def _obey(turn: Turn, command: Command, attachments: list[Attachment], on_canvas: Json | None) -> bool:
+    """False if the words turn out to be no command here."""
+    conversation, kind = turn.conversation, command.kind
+    if kind in ("run named", "back to"):
+        return await _take_named(turn, command, attachments)
+    if kind in ("run", "rehearse"):
+        await running.run_held(turn, attachments, _values(turn, command), rehearse=kind == "rehearse")
+    elif kind == "undo":
+        patches.undo_latest(turn, on_canvas)
+    elif kind == "save" and not conversation.open_plan:
+        drafts.save(turn)
+    elif kind == "remember" and (term := conversation.new_term):
+        glossary.save(turn.space, term.term, term.meaning)
+        conversation.new_term = None
+        turn.say(
+            Text(f'"{term.term}" is in the glossary, under Settings.', f"已把“{term.term}”加入术语表，可在设置中查看。")
+        )
+    elif kind == "continue" and conversation.draft and conversation.draft.last_run:
+        await running.continue_failed(turn, conversation.draft)
+    elif kind == "diagnose" and conversation.last_run:
+        await diagnosis.diagnose(turn, conversation.last_run)
+    elif kind == "keep":
+        await jobs.keep(turn, "")
+    elif attachments and kind in _AGREES:
+        return False
+    elif not await _decide(turn, command, on_canvas):
+        unsettled = Text(
+            'That settles nothing. Answer the question, or say "confirm".', "这不能确定任何事。请回答问题，或说“确认”。"
+        )
+        turn.say(unsettled if conversation.open_plan and kind != "help" else _HELP)
+    return True
+
+
+async def _decide(turn: Turn, command: Command, on_canvas: Json | None) -> bool:
+    """A bare yes counts only for what the last reply put before the person."""
+    conversation, kind = turn.conversation, command.kind
+    plan, patch = conversation.open_plan, conversation.open_patch
+    last = next((message for message in reversed(conversation.messages) if message.role == "assistant"), None)
+    if conversation.pending and kind in (*_AGREES, *_DECLINES):
+        await jobs.decide(turn, conversation.pending, agrees=kind in _AGREES, is_dropped=kind == "decline")
+    elif patch and (kind == "accept" or (kind in _AGREES and last and last.patch)):
+        patches.accept(turn, patch.number, on_canvas)
+    elif patch and kind in _DECLINES:
+        patches.reject(turn, patch.number)
+    elif conversation.offer and kind in (*_AGREES, *_DECLINES, "use it", "new one"):
+        await jobs.answer_offer(turn, accepts=kind in (*_AGREES, "use it"))
+    elif conversation.plans and (
+        kind == "confirm" or (plan and kind in _AGREES and not plan.questions and last and last.plan)
+    ):
+        await plans.confirm(turn, int(command.given.get("version", conversation.plans[-1].version)))
+    elif plan and plan.asked and kind in _AGREES:
+        plans.agree(turn, plan)
+    elif plan and (kind == "decline" or (kind == "no" and not plan.questions)):
+        plans.reject(turn, plan.version)
+    else:
+        return False
+    return True
+
+
+def _values(turn: Turn, command: Command) -> Json:
+    if "text" not in command.given or turn.conversation.draft is None:
+        return values_in(command.given.get("values", ""))
+    typed = [field.name for field in running.fields_of(turn.conversation.draft) if field.type != "file"]
+    if len(typed) == 1 and not values_in(command.given["text"]).keys() & set(typed):
+        return {typed[0]: command.given["text"]}
+    if values := values_in(command.given["text"]):
+        return values
+    raise stale(Text("Nothing was run. Give each input as name=value.", "没有运行。请按“名称=值”给出各项输入。"))
+
+
+async def _take_named(turn: Turn, command: Command, attachments: list[Attachment]) -> bool:
+    conversation, name = turn.conversation, command.given["name"]
+    earlier, unsaved = conversation.draft, [each for each in drafts.every(conversation) if each.version is None]
+    if held := next((each for each in unsaved if (each.workflow or each.document.get("name")) == name), None):
+        drafts.take_in_hand(turn, held)
+    elif name not in turn.space.known("workflow"):
+        return False
+    elif not (conversation.open_plan and command.kind == "run named"):
+        drafts.take_up(turn, name)
+    if note := drafts.set_aside_note(conversation, earlier):
+        turn.say(note)
+    if command.kind == "back to":
+        turn.say(Text(f'"{name}" is in hand again.', f"已回到“{name}”。"), shows_draft=True)
+    else:
+        await running.run_held(turn, attachments, _values(turn, command), rehearse=False)
+    return True

@@ -1,0 +1,152 @@
+"""Mends what is certain in a query: other dialects' habits, and SQL's own surprises for an office."""
+
+from collections.abc import Mapping
+
+from sqlglot import exp
+
+from sayso.assistant import sql
+from sayso.assistant.ground.names import ROW_PLACE, name, origin_of
+from sayso.assistant.inspect.samples import Sample, is_identifier
+from sayso.assistant.words import is_chinese, terms, unique
+
+
+def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
+    for division in tree.find_all(exp.Div):
+        division.args.update(typed=False, safe=False)
+    for cut in tree.find_all(exp.Left, exp.Right, exp.Substring, exp.Length):
+        if (origin := origin_of(cut.this)) and origin.column.type != "text":
+            cut.set("this", exp.cast(cut.this, "text"))
+    for ordered in tree.find_all(exp.Ordered):
+        ordered.set("nulls_first", False)
+    for select in list(tree.find_all(exp.Select)):
+        _drop_needless_joins(select, samples, said)
+        _row_of_an_extreme(select)
+        _complete_grouping(select)
+    _keep_empty_cells(tree)
+    if not is_chinese(said):
+        _name_in_english(tree)
+    if isinstance(tree, exp.Select):
+        _name_results(tree)
+
+
+def _drop_needless_joins(select: exp.Select, samples: Mapping[str, Sample], said: str) -> None:
+    """A table that gives no column, and that the request does not speak of, could only lose or repeat rows."""
+    for join in reversed(list(select.args.get("joins") or [])):
+        table = join.this
+        if not isinstance(table, exp.Table) or table.name not in samples or terms(table.name) & terms(said):
+            continue
+        columns = [each for each in select.find_all(exp.Column) if each.find_ancestor(exp.Join) is not join]
+        is_used = any(
+            each.table == table.alias_or_name or ((origin := origin_of(each)) and origin.sample.name == table.name)
+            for each in columns
+        )
+        others = [each.this.name for each in select.args["joins"] if each is not join]
+        may_be_counted = select.args.get("group") and not any(terms(name) & terms(said) for name in others)
+        counts_its_rows = may_be_counted or select.is_star or join.find(exp.Literal)
+        if not is_used and not counts_its_rows and any(terms(each) & terms(said) for each in samples):
+            join.pop()
+
+
+def _row_of_an_extreme(select: exp.Select) -> None:
+    """In SQLite, `SELECT name, max(size)` gives the row with the greatest size."""
+    summed = [each for each in select.expressions if sql.is_aggregated(each)]
+    if select.args.get("group") or len(summed) != 1 or not any(sql.bare_column(e) for e in select.expressions):
+        return
+    if isinstance(extreme := summed[0].unalias(), exp.Max | exp.Min):
+        select.set(
+            "order", exp.Order(expressions=[exp.Ordered(this=extreme.this.copy(), desc=isinstance(extreme, exp.Max))])
+        )
+        extreme.replace(extreme.this)
+        select.limit(1, copy=False)
+
+
+def _complete_grouping(select: exp.Select) -> None:
+    """Columns beside a total are its keys. A key also settles the other columns of its table."""
+    plain = [each.unalias().copy() for each in select.expressions if sql.bare_column(each.unalias())]
+    if plain and not select.args.get("group") and any(map(sql.is_aggregated, select.expressions)):
+        select.set("group", exp.Group(expressions=plain))
+    group = select.args.get("group")
+    keys = [sql.resolved(select, each) for each in group.expressions] if group else []
+    origins = [origin for key in keys if (origin := origin_of(key))]
+    for each in select.expressions:
+        origin = origin_of(column := each.unalias())
+        if origin is None or not group or origin in origins:
+            continue
+        table = origin.sample.table
+        is_settled = any(
+            (key.sample is origin.sample and table and key.column.distinct == table.count)
+            or (
+                key.sample is not origin.sample and is_identifier(key.column) and _is_joined_on(select, key.column.name)
+            )
+            for key in origins
+        )
+        if is_settled:
+            group.append("expressions", column.copy())
+
+
+def _is_joined_on(select: exp.Select, column: str) -> bool:
+    return any(each.name == column for join in select.args.get("joins") or [] for each in join.find_all(exp.Column))
+
+
+def _keep_empty_cells(tree: exp.Expr) -> None:
+    """A row with no country is not from France, though SQL would leave it out."""
+    for test in list(tree.find_all(exp.NEQ, exp.Not)):
+        inner = test.this if isinstance(test, exp.Not) else test
+        values = inner.expressions if isinstance(inner, exp.In) else [inner.args.get("expression")]
+        is_plain = isinstance(inner, exp.NEQ | exp.In | exp.ILike) and isinstance(inner.this, exp.Column)
+        if is_plain and values and all(isinstance(each, exp.Literal) and each.this for each in values):
+            empty = exp.Is(this=inner.this.copy(), expression=exp.Null())
+            test.replace(exp.Paren(this=exp.Or(this=test.copy(), expression=empty)))
+
+
+def _name_in_english(tree: exp.Expr) -> None:
+    """A small model may slip into the language of another example."""
+    columns = {each.name for each in tree.find_all(exp.Column) if origin_of(each)}
+    slips = dict.fromkeys(each.alias for each in tree.find_all(exp.Alias) if is_chinese(each.alias))
+    for number, slip in enumerate(each for each in slips if each not in columns):
+        for each in [each for each in tree.find_all(exp.Identifier) if each.name == slip]:
+            each.replace(name(f"result {number + 1}" if number else "result"))
+
+
+def _name_results(select: exp.Select) -> None:
+    for each in select.expressions:
+        if isinstance(each, exp.Alias | exp.Column | exp.Star):
+            continue
+        columns = [column.name for column in each.find_all(exp.Column) if column.name != ROW_PLACE]
+        wanted = {exp.Count: "count", exp.Avg: "average", exp.Sum: "total"}.get(type(each), each.key)
+        if isinstance(each, exp.AggFunc) and len(columns) == 1 and not isinstance(each, exp.Count):
+            wanted = f"{wanted} {columns[0]}"
+        elif not isinstance(each, exp.AggFunc):
+            wanted = each.meta.get("figure_of", "result")
+        each.replace(exp.Alias(this=each.copy(), alias=name(unique(wanted, select.named_selects))))
+
+
+def show_ranking(select: exp.Select) -> None:
+    """Whoever asks which is the highest also wants to see by how much."""
+    if not (select.args.get("order") and select.args.get("limit")) or select.is_star or select.args.get("distinct"):
+        return
+    key = sql.resolved(select, select.args["order"].expressions[0].this)
+    is_shown = any(each.unalias() == key or each.alias_or_name == key.name != "" for each in select.expressions)
+    if not is_shown and key.name != ROW_PLACE and (sql.is_aggregated(key) == bool(select.args.get("group"))):
+        select.append("expressions", key.copy())
+        _name_results(select)
+
+
+def takes_the_first(select: exp.Expr) -> bool:
+    order, limit = select.args.get("order"), select.args.get("limit")
+    is_ranked = isinstance(select, exp.Select) and order and limit and sql.constant(limit.expression) == 1
+    return bool(is_ranked and not any(select.args.get(part) for part in ("offset", "distinct", "qualify")))
+
+
+def with_ties(select: exp.Expr) -> exp.Expr:
+    """Two rows may share the first place, and neither should be dropped."""
+    if not (isinstance(select, exp.Select) and takes_the_first(select)):
+        return select
+    tied = select.copy()
+    order = tied.args["order"].copy()
+    for each in order.expressions:
+        each.set("this", sql.resolved(tied, each.this).copy())
+    first = exp.EQ(this=exp.Window(this=exp.Rank(), order=order, over="OVER"), expression=exp.Literal.number(1))
+    tied.set("limit", None)
+    tied.set("qualify", exp.Qualify(this=first))
+    return tied

@@ -1,0 +1,1 @@
+"""Inspect: what the request, the attached files and the workspace hold, before anything is proposed."""

@@ -1,0 +1,69 @@
+"""Words that call for a kind of step.
+
+They narrow what a small model may choose, and tell the gate what to look for. No step is made from them alone.
+"""
+
+APPROVAL = (
+    r"\b(?:approv(?:e|es|al|ed by|ing)|(?:has|have|is|once) approved|sign(?:s|ed)?[- ]off|okays?|go-ahead|authori[sz]"
+    r"\w+|confirm\w* (?:first|before)|check with|ask \w+(?: \w+)? (?:first|before))\b|审批|批准|审核|同意后|确认后|签字"
+)
+AI = (
+    r"\b(?:ai|llm|the model|translat\w+|rewrite|draft an?|write an? (?:\w+ )?(?:reply|answer|summary|note|paragraph))\b"
+    r"|大模型|翻译|润色|写一[段篇封]|起草"
+)
+SUMMARY = r"\bsummar\w+|摘要|总结|概括"
+EXTRACT = r"\b(?:extract\w*|(?:pull|pick)s? out)\b|提取|抽取|识别出"
+CLASSIFY = r"\b(?:classif\w+|categori[sz]\w+|triage|route)\b|分类为|分成|归类"
+MESSAGE = (
+    r"\b(?:notify|alert|e-?mail (?:it|them|me|the|to|a)|message (?:me|the)"
+    r"|tell (?!me\b)|let \w+(?: \w+)? know)\b|通知|提醒我|告诉(?!我)|发邮件"
+)
+SEND = r"\b(?:send|post|submit|upload|forward|push)s?\b|发送|发给|发到|推送|提交|上传"
+WAIT = (
+    r"\b(?:wait|pause|sleep|delay)s? (?:for )?(?=\w+ (?:sec|min|hour|day))"
+    r"|(?:等待?|暂停|延迟) ?(?=[\d一二两三四五六七八九十半]+ ?个?[秒分小天])"
+)
+SAVE = r"\b(?:export\w*|excel|spreadsheet|workbook|csv|xlsx|save)\b|导出|保存|存[为成]|[做生]成表格"
+CHART = r"\b(?:chart|graph|plot)s?\b|图表|[柱饼线]状?图|画.{0,3}图"
+REPORT = r"\b(?:(?:an?|into|word) (?:\w+ )?report|docx)\b|[成写出].{0,4}报告"
+IF = (
+    r"\b(?:if|unless|when|whenever|provided|in case|as long as|should the)\b|如果"
+    r"|若是?|要是|除非|一旦|的话|[时就则才][,，]? ?(?=就|才|post|发|向|推|通知)"
+)
+OTHERWISE = r"\b(?:otherwise|else|if not|the (?:rest|others))\b|否则|不然|其余的?|其他的"
+EACH = r"\b(?:each|every|per|any|separately|individually|one (?:by|at a) )|每|逐|各|分别|挨个|一[个条]一[个条]"
+# Where one request for each row is beyond doubt.
+ONE_BY_ONE = (
+    r"\b(?:post|send|submit|push|put|patch|delete|forward)\w* (?:each|every)\b|\b(?:separately|individually)\b"
+    r"|\bone (?:by one|at a time)|\bone (?:\w+ ){1,2}(?:per|for each|for every)\b"
+    r"|\bone each\b|\beach (?:one|of them) to\b"
+    r"|\bfor (?:each|every) [^.;]*?,? (?:post|send|submit|put)\b"
+    r"|逐[个条一行人笔]|挨个|一[个条]一[个条]|分别 ?(?:post|发|推|提交)"
+    r"|每[个人位条笔家].{0,8}(?:一[条次封个]|单独)"
+)
+ALL_AT_ONCE = (
+    r"\b(?:in|as) (?:one|a single) (?:\w+ )?(?:request|call|post|list"
+    r"|batch|go|message)\b|\b(?:all at once|together|in bulk)|一次性|一并|一起|打包|一个请求"
+)
+AS_A_WHOLE = r"\b(?:post|send|submit|forward) the (?:results?|totals|summary|list|table)\b|[把将](?:汇总|统计)?结果"
+EITHER_WAY = r"\b(?:either way|in (?:any|either) case|regardless|whatever the|no matter)\b|无论|不管|不论"
+IF_ANY = r"\b(?:if|when|unless) (?:there (?:are|is) )?(?:any|no)\b|\bif there (?:are|is)\b|如果有|如果没有|只要有|若有"
+TAKES = r"\b(?:takes?|given|asks? me for|i(?:'ll| will) (?:give|paste|type|enter))\b(?! (?:out|off))|输入|接收"
+RETRY = r"\b(?:retr(?:y|ies)|try again)\b|重试"
+FAILS = (
+    r"\b(?:if|when|should)\b[^,.;]*\b(?:fails?|errors?|goes wrong|is down)\b"
+    r"|(?:失败|出错|报错)(?:时|了|的话|就|则)|如果.{0,12}(?:失败|出错)"
+)
+MASK = (
+    r"\b(?:mask|redact|anonymi[sz]|obscur|censor|hid(?:e|ing|den)"
+    r"|star(?:red)? out|blank(?:ed)? out)\w*|打码|脱敏|隐藏|星号|遮"
+)
+FILE_ARRIVES = r"\b(?:arrives?|appears?|lands?|is (?:added|dropped|saved)) in(?:to)?\b|\bwatch\b|有新文件|监控"
+SIGN_IN = r"\b(?:log|sign)(?:s|ging|ing)? ?(?:in|on)(?:to)?\b|登录|登陆"
+PAGE = (
+    rf"{SIGN_IN}|\b(?:click|browser|screenshot|web ?page|website|portal|fill in)\b|^open\b|点击|浏览器|截图|网页|^打开"
+)
+COURTESY = (
+    r"\b(?:please|thanks?(?: you)?|hi|hello|ok|okay|now|also|first|next|finally|cheers|(?:can|could|would) you"
+    r"|i(?: would|'d) like|for me)\b|请问?|谢谢|你好|麻烦|帮我|帮忙|一下|给我|告诉我"
+)

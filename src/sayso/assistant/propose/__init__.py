@@ -1,0 +1,1 @@
+"""Propose: the model, or an exact grammar, says what the steps are."""

@@ -1,0 +1,230 @@
+"""The step for each move that acts on the data in hand."""
+
+import json
+import re
+from collections.abc import Awaitable, Callable
+
+from sayso.assistant.ground.expressions import member
+from sayso.assistant.inspect import cues
+from sayso.assistant.inspect.numerals import numerals
+from sayso.assistant.inspect.request import Address
+from sayso.assistant.outline import Step, as_text, flattened, gap, input_field, ref
+from sayso.assistant.propose.data import Data
+from sayso.assistant.propose.draft import Draft
+from sayso.assistant.propose.moves import NAMED, Move, channel_of
+from sayso.assistant.words import has, identifier, key, pattern
+from sayso.flow.editing import Json, map_text
+from sayso.text import Text
+
+_FIGURES = r"amount|total|price|quantity|count|sum|金额|数量|价|合计"
+_RETRIES = 3
+
+
+async def add(draft: Draft, move: Move) -> None:
+    await _MOVES.get(move.kind, _use)(draft, move)
+
+
+def url_of(draft: Draft, address: Address | None) -> str:
+    """`{id}` in an address stands for that field of the item."""
+    if address is None:
+        return gap(Text("the address to send it to", "要发送到的网址"))
+    data = draft.data
+
+    def field(found: re.Match[str]) -> str:
+        if data is None or data.kind == "text":
+            return ref(_asked_for(draft, identifier(found[1], "value"), "text"))
+        known = (path for name, path in data.fields.items() if key(name) == key(found[1]))
+        return ref(next(known, member(data.sent_as or data.expression, found[1])))
+
+    return re.sub(r"\{+ *(\w+) *\}+", field, address.url)
+
+
+def _asked_for(draft: Draft, name: str, type: str) -> str:
+    if name not in [each["name"] for each in draft.fields]:
+        draft.fields.append(input_field(name, type))
+    return f"input.{name}"
+
+
+def _material(draft: Draft) -> str:
+    """For a step that reads words. With nothing in hand, each run is given a text."""
+    if draft.data is None:
+        draft.data = Data(_asked_for(draft, "text", "textarea"), "text")
+    return ref(draft.data.expression) if draft.data.kind == "text" else str(draft.data.payload)
+
+
+async def _send(draft: Draft, move: Move) -> None:
+    address = draft.address(move)
+    method = (address and address.method) or "POST"
+    props: Json = {"method": method, "url": url_of(draft, address)}
+    if method != "DELETE" and (payload := _payload(draft)) is not None:
+        props["json"] = payload
+    block = _branch_for(draft, address.span[0]) if address else draft.block
+    block.append(Step(draft.ids.new(move.about.removeprefix("url_") or "send"), "http_request", props))
+
+
+def _payload(draft: Draft) -> object:
+    request = draft.job.request
+    for found in re.finditer(r"\{(?=\s*\")", request.text):
+        try:
+            return map_text(json.JSONDecoder().raw_decode(request.text, found.start())[0], as_text)
+        except ValueError:
+            continue
+    if draft.data:
+        return draft.data.payload
+    if typed := [each["name"] for each in draft.fields if each["type"] != "file"]:
+        return {name: ref(f"input.{name}") for name in typed}
+    return next(({"text": as_text(request.phrase(span)[1:-1])} for span in request.quotations), None)
+
+
+def _branch_for(draft: Draft, at: int) -> list[Step]:
+    """After a router, a step belongs to the kind that is named last before it in its clause."""
+    if not (draft.block and (router := draft.block[-1]).type == "router"):
+        return draft.block
+    start = next((start for start, end in draft.clauses() if start <= at < end), 0)
+    text = draft.job.request.text[start:at].casefold()
+    label = max(router.branches, key=lambda each: text.rfind(each.casefold()))
+    return router.branches[label] if label.casefold() in text else draft.block
+
+
+async def _approval(draft: Draft, _: Move) -> None:
+    draft.add("approval", "approval", title=as_text(draft.next_words(cues.APPROVAL)))
+
+
+async def _ai(draft: Draft, _: Move) -> None:
+    said = draft.next_words(f"{cues.AI}|{cues.SUMMARY}")
+    for address in draft.job.request.addresses:
+        said = said.replace(address.url, str(Text("the text below", "以下内容")))
+    draft.data = Data(draft.add("written", "agent", prompt=f"{as_text(said)}\n\n{_material(draft)}").id, "text")
+
+
+async def _fields(draft: Draft, cue: str) -> dict[str, str]:
+    names = await draft.reader.names("fields", draft.words_for(draft.job.request.said))
+    draft.next_words(cue)
+    return {identifier(name, "field"): "number" if has(_FIGURES, name) else "text" for name in names}
+
+
+async def _extract(draft: Draft, _: Move) -> None:
+    types = await _fields(draft, cues.EXTRACT)
+    step = draft.add(
+        "found", "extract", text=_material(draft), fields=[{"name": n, "type": t} for n, t in types.items()]
+    )
+    draft.data = Data(step.id, "record", {name: member(step.id, name) for name in types})
+
+
+async def _input(draft: Draft, _: Move) -> None:
+    if not {"ai", "extract", "classify"} & {move.kind for move in draft.moves}:
+        fields = {name: _asked_for(draft, name, type) for name, type in (await _fields(draft, cues.TAKES)).items()}
+        draft.data = Data("input", "record", fields)
+
+
+async def _classify(draft: Draft, _: Move) -> None:
+    labels = await draft.reader.names("kinds", draft.words_for(draft.job.request.said))
+    step = draft.add("kind", "router", prompt=f"{as_text(draft.next_words(cues.CLASSIFY))}\n\n{_material(draft)}")
+    step.branches = {as_text(label): [] for label in labels}
+
+
+async def _message(draft: Draft, _: Move) -> None:
+    request, said = draft.job.request, draft.next_words(f"{cues.MESSAGE}|{cues.SEND}")
+    quoted = [request.phrase(span)[1:-1] for span in request.quotations if request.phrase(span) in said]
+    text = (
+        as_text(quoted[0]) if quoted else _material(draft) if draft.data and not draft.files else as_text(request.said)
+    )
+    channel = channel_of(draft.job, said) or gap(Text("the channel to send it through", "发送消息的渠道"))
+    props: Json = {"channel": channel, "text": text} | (
+        {"attachments": list(map(ref, draft.files))} if draft.files else {}
+    )
+    if addresses := pattern(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+").findall(request.text):
+        props["to"] = addresses
+    _branch_for(draft, request.text.find(said) + len(said) - 1).append(
+        Step(draft.ids.new("message"), "message_send", props)
+    )
+
+
+async def _wait(draft: Draft, _: Move) -> None:
+    spans = [max(each.values) for each in numerals(draft.next_words(cues.WAIT))]
+    draft.add("pause", "wait", seconds=sum(spans) if spans else gap(Text("how long to wait", "等待多久")))
+
+
+async def _retry(draft: Draft, _: Move) -> None:
+    counts = [min(each.values) for each in numerals(draft.next_words(cues.RETRY))]
+    if step := draft.last("http_request") or next(iter(draft.block[-1:]), None):
+        step.options["retry"] = {"count": int(counts[0]) if counts else _RETRIES}
+
+
+def _file_name(draft: Draft, *suffixes: str) -> str | None:
+    request, attached = draft.job.request, {source.file.name for source in draft.job.context.sources}
+    names = (request.phrase(span) for span in request.file_names)
+    return next((as_text(name) for name in names if name.lower().endswith(suffixes) and name not in attached), None)
+
+
+def _table(draft: Draft) -> str:
+    return ref(draft.data.expression) if draft.data else gap(Text("the rows to use", "要使用的数据"))
+
+
+async def _save(draft: Draft, _: Move) -> None:
+    if draft.data and draft.data.kind == "text":
+        step = draft.add(
+            "saved", "file_write", text=_material(draft), path=_file_name(draft, ".txt", ".md") or "result.txt"
+        )
+    else:
+        usual = "result.csv" if has(r"\bcsv\b", draft.job.request.rest) else "result.xlsx"
+        step = draft.add("saved", "excel_write", table=_table(draft), path=_file_name(draft, ".xlsx", ".csv") or usual)
+    draft.files.append(step.id)
+
+
+async def _chart(draft: Draft, _: Move) -> None:
+    table, text = draft.bench().table(_table(draft)), draft.job.request.rest
+    label, *figures = table.columns if table else [gap(Text("the columns to draw", "要绘制的列"))] * 2
+    kind = "pie" if has(r"\bpie\b|饼", text) else "line" if has(r"\bline (?:chart|graph)|线图", text) else "bar"
+    step = draft.add("chart", "chart", table=_table(draft), kind=kind, label_column=label, value_columns=figures[-1:])
+    draft.files.append(step.id)
+
+
+async def _report(draft: Draft, _: Move) -> None:
+    props = {"text": _material(draft)} if draft.data is None or draft.data.kind == "text" else {"table": _table(draft)}
+    props |= {"chart": ref(chart.id)} if (chart := draft.last("chart")) else {}
+    path = (
+        _file_name(draft, ".docx", ".html", ".pdf")
+        or f"report.{'pdf' if has('pdf', draft.job.request.rest) else 'docx'}"
+    )
+    draft.files = [draft.add("report", "report", title=str(Text("Report", "报告")), path=path, **props).id]
+
+
+async def _use(draft: Draft, move: Move) -> None:
+    """Any node of the catalog. Its own declaration says what to ask for."""
+    type, prop = NAMED.get(move.kind, (move.about, ""))
+    props: Json = {prop: [move.about] if prop == "knowledge" else move.about} if prop else {}
+    if type == "subflow":
+        nodes = draft.job.context.inventory.known("workflow")[move.about]["nodes"]
+        fields = [each for node in nodes if node["type"] == "input" for each in node.get("props", {}).get("fields", [])]
+        props["inputs"] = {
+            each["name"]: ref(_asked_for(draft, each["name"], each.get("type", "text"))) for each in fields
+        }
+    earlier = list(flattened(draft.steps))
+    step = draft.add(identifier(move.about.removeprefix("table_"), "step"), type, **props)
+    if type != "subflow":
+        await draft.reader.settings(step, earlier, draft.job.request.said)
+    draft.tables = {}
+    gives = draft.job.context.space.catalog[type].output
+    if gives.kind == "file":
+        draft.files = [step.id]
+    elif type == "mail_read":
+        draft.data = Data(f"{step.id}.messages", "reply")
+    else:
+        draft.data = Data(step.id, "table" if gives.kind == "table" else "record")
+
+
+_MOVES: dict[str, Callable[[Draft, Move], Awaitable[None]]] = {
+    "send to": _send,
+    "approval": _approval,
+    "ai": _ai,
+    "extract": _extract,
+    "input": _input,
+    "classify": _classify,
+    "message": _message,
+    "wait": _wait,
+    "retry": _retry,
+    "save": _save,
+    "chart": _chart,
+    "report": _report,
+}

@@ -1,0 +1,135 @@
+"""Turns moves into steps. Code does the wiring, and a reader is asked only for what the words alone can say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from sayso.assistant.ground.expressions import as_expression, member
+from sayso.assistant.inspect import cues
+from sayso.assistant.inspect.addresses import visit
+from sayso.assistant.inspect.job import Job
+from sayso.assistant.outline import PARALLEL, Proposal, Step, assemble, gap, input_field, ref
+from sayso.assistant.propose import actions, screens, shaping, sources
+from sayso.assistant.propose.data import Data, Reader
+from sayso.assistant.propose.draft import Draft
+from sayso.assistant.propose.moves import PAGE_CUES, Move
+from sayso.assistant.words import has, identifier, key, name_stems, occurrences, words
+from sayso.text import Text
+
+_FETCHES = ("get", "open", "database", "mailbox", "input", "retry", "wait", *PAGE_CUES)
+
+
+async def compose(job: Job, moves: list[Move], reader: Reader) -> Proposal:
+    draft = Draft(job, reader, moves, sources.ids_for(job))
+    started_by = sources.triggers(job, draft.ids)
+    draft.fields = sources.file_fields(job, started_by)
+    draft.steps += [*started_by, *sources.table_reads(job)]
+    draft.tables = {sample.name: ref(sample.name) for sample in job.context.samples}
+    if documents := [source for source in job.context.sources if not source.sheets]:
+        step = draft.add("document", "document_read", path=ref(f"input.{documents[0].input}"))
+        draft.data = Data(f"{step.id}.text", "text")
+    await lay_out(draft)
+    return Proposal(assemble(draft.fields, draft.steps, draft.ids), draft.assumptions)
+
+
+async def lay_out(draft: Draft) -> None:
+    open_blocks = _Blocks(draft)
+    for at, move in enumerate(draft.moves):
+        if move.kind not in (*_FETCHES, "on failure") and not draft.takes_tables(move):
+            await shaping.shape(draft, draft.moves[at:])
+        if move.kind == "get":
+            await _get(draft, move, is_beside=at > 0 and draft.moves[at - 1].kind == "get")
+        elif move.kind == "open" or move.kind in PAGE_CUES:
+            await screens.add(draft, move)
+        elif not await open_blocks.take(move):
+            await actions.add(draft, move)
+    await shaping.shape(draft, [])
+
+
+async def _get(draft: Draft, move: Move, *, is_beside: bool) -> None:
+    address = draft.address(move)
+    step = Step(draft.ids.new(move.about.removeprefix("url_")), "http_request", {"url": actions.url_of(draft, address)})
+    if is_beside:
+        earlier = draft.block.pop()
+        branches = earlier.branches if earlier.type == PARALLEL else {earlier.id: [earlier]}
+        draft.block.append(Step("", PARALLEL, branches=branches | {step.id: [step]}))
+    else:
+        draft.block.append(step)
+    await visit(draft.job.context, draft.job.request, step.props["url"])
+    body = f"{step.id}.body"
+    draft.tables[step.id] = ref(body)
+    draft.data = Data(body, "reply", dict(_fields_of(draft.job.context.replies.get(step.props["url"]), body)))
+
+
+def _fields_of(value: object, path: str, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, inner in value.items() if isinstance(value, dict) else ():
+        if isinstance(inner, dict):
+            yield from _fields_of(inner, member(path, name), f"{prefix}{name}_")
+        else:
+            yield prefix + name, member(path, name)
+
+
+@dataclass
+class _Blocks:
+    """The moves that put the steps after them inside a branch or a body."""
+
+    draft: Draft
+    # Each open condition, with the block and the data round it.
+    conditions: list[tuple[Step, list[Step], Data | None]] = field(default_factory=list)
+
+    async def take(self, move: Move) -> bool:
+        draft = self.draft
+        if move.kind == "for each":
+            self._for_each()
+        elif move.kind == "if":
+            step = draft.add("check", "condition", expression=await self._test())
+            self.conditions.append((step, draft.block, draft.data))
+            draft.block = step.branches.setdefault("yes", [])
+        elif move.kind == "else" and self.conditions:
+            step, _, draft.data = self.conditions[-1]
+            draft.block = step.branches.setdefault("no", [])
+        elif move.kind == "else" and (approval := draft.last("approval")):
+            draft.block = approval.branches.setdefault("rejected", [])
+        elif move.kind == "end if" and self.conditions:
+            _, draft.block, draft.data = self.conditions[0]
+        elif move.kind == "on failure" and draft.block:
+            draft.block, draft.data = draft.block[-1].branches.setdefault("error", []), None
+        return move.kind in ("for each", "if", "else", "end if", "on failure")
+
+    def _for_each(self) -> None:
+        draft, data = self.draft, self.draft.data
+        items = ref(data.expression) if data else gap(Text("the list to go through", "要逐项处理的列表"))
+        columns = table.columns if data and (table := draft.bench().table(items)) else []
+        draft.block = draft.add("each", "foreach", items=items).body
+        draft.data = Data("item", "record", {name: member("item", name) for name in columns})
+
+    async def _test(self) -> str:
+        draft, data = self.draft, self.draft.data
+        if data and data.kind == "table" and not data.fields:
+            is_none = has(
+                r"\b(?:if|when) (?:there (?:are|is) )?(?:no|none|nobody|nothing)\b|如果没有|若无",
+                draft.job.request.rest,
+            )
+            return f"{data.expression}.count {'==' if is_none else '>'} 0"
+        said = draft.next_words(cues.IF)
+        if data and data.kind == "text":
+            return gap(Text(f"the test for: {said}", f"判断条件：{said}"))
+        try:
+            return as_expression(
+                await draft.reader.test(list(data.fields) if data else [], draft.words_for(said)), self._field
+            )
+        except ValueError:
+            return gap(Text(f"the test for: {said}", f"判断条件：{said}"))
+
+    def _field(self, name: str, is_number: bool) -> str:
+        """Where nothing is fetched, what is tested is an input. A field that was not seen must have been named."""
+        draft, data = self.draft, self.draft.data
+        if data and data.fields:
+            if found := next((path for each, path in data.fields.items() if key(each) == key(name)), None):
+                return found
+        elif occurrences(name_stems(name), words(draft.job.request.rest)):
+            if data:
+                return member(data.expression, name)
+            if (name := identifier(name, "value")) not in [each["name"] for each in draft.fields]:
+                draft.fields.append(input_field(name, "number" if is_number else "text"))
+            return f"input.{name}"
+        raise ValueError(name)

@@ -1,0 +1,163 @@
+"""The outline as a small model writes it: a list of moves, chosen from the few that the request could call for."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sayso.assistant.inspect import cues
+from sayso.assistant.inspect.job import Job
+from sayso.assistant.words import has, name_stems, occurrences, stems, terms, words
+
+# For each kind of thing in a workspace, the node that uses one and the prop that names it.
+NAMED = {
+    "workflow": ("subflow", "workflow"),
+    "tool": ("tool", "tool"),
+    "database": ("sql_query", "database"),
+    "mailbox": ("mail_read", "mailbox"),
+    "knowledge": ("retrieve", "knowledge"),
+}
+PAGE_CUES = {
+    "sign in": cues.SIGN_IN,
+    "click": r"\b(?:click|press|tap)\b|点击|点一下",
+    "type": r"\b(?:type|enter|fill|search for)\b|输入|填",
+    "select": r"\b(?:select|choose)\b|选择",
+    "read table": r"\b(?:read|get|copy|collect|scrape|grab)\b.*\b(?:table|list|rows)\b|(?:读取|抓取|采集).*表",
+    "download": r"\bdownload\b|下载",
+    "screenshot": r"screenshot|截图|截屏",
+}
+# They come last, in any order, so a model has nothing to decide about them.
+ENDINGS = {"chart": cues.CHART, "save": cues.SAVE, "report": cues.REPORT}
+
+_CUED = {
+    "for each": cues.EACH,
+    "if": cues.IF,
+    "else": cues.OTHERWISE,
+    "end if": cues.EITHER_WAY,
+    "approval": cues.APPROVAL,
+    "ai": cues.AI,
+    "message": cues.MESSAGE,
+    "wait": cues.WAIT,
+    "retry": cues.RETRY,
+    "on failure": cues.FAILS,
+}
+_FOR_TEXT = {"ai": cues.SUMMARY, "extract": cues.EXTRACT, "classify": cues.CLASSIFY, "input": cues.TAKES}
+# These have moves of their own, or are written as SQL.
+_NOT_BY_NAME = ("start", "logic", "people", "models", "messages", "web", "browser")
+_AS_SQL = ("filter", "compute", "sort", "dedupe", "pick", "group", "join", "append", "query", "read", "write")
+_ACTS = ("send to", "message", "approval", "ai", "extract", "classify", "open", "use", "workflow", "tool")
+
+
+class Move(NamedTuple):
+    kind: str
+    # An address's name, a thing in the workspace or a node type.
+    about: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.about}".strip()
+
+
+def choices(job: Job) -> list[Move]:
+    if job.request.is_question and job.context.samples:
+        return []
+    text = job.mentions.own_words
+    found = [*_of_addresses(job), *_of_the_workspace(job), *_of_the_catalog(job)]
+    is_fetched = any(move.kind in ("get", "open") for move in found)
+    found += [Move(kind) for kind, cue in PAGE_CUES.items() if has(cue, text) and any(m.kind == "open" for m in found)]
+    found += [Move(kind) for kind, cue in _CUED.items() if has(cue, text)]
+    if not job.context.samples:
+        found += [
+            Move(kind)
+            for kind, cue in _FOR_TEXT.items()
+            if has(cue, text) and not (is_fetched and kind in ("input", "extract"))
+        ]
+    if has(cues.SEND, text) and not any(move.kind in ("send to", "message", "open") for move in found):
+        found.append(Move("message" if _names(job, "channel") else "send to"))
+    found += [Move("message")] * bool(_names(job, "channel"))
+    if not any(move.kind in _ACTS for move in found):
+        found = [move for move in found if move.kind not in ("for each", "if", "else", "end if")]
+    found += [Move(kind) for kind, cue in ENDINGS.items() if has(cue, text) or _names_a_file(job, kind)]
+    return list(dict.fromkeys(found))
+
+
+def _names_a_file(job: Job, kind: str) -> bool:
+    attached = {source.file.name for source in job.context.sources}
+    names = {job.request.phrase(span) for span in job.request.file_names} - attached
+    suffixes = {"save": (".xlsx", ".csv", ".txt", ".json", ".md"), "report": (".docx", ".html", ".pdf")}
+    return any(name.lower().endswith(suffixes.get(kind, ())) for name in names)
+
+
+def _of_addresses(job: Job) -> Iterator[Move]:
+    request = job.request
+    for address in request.addresses:
+        is_a_system = request.phrase(address.span) != address.url
+        if address.method in (None, "GET") and (has(cues.PAGE, request.rest) or (is_a_system and not address.method)):
+            yield Move("open", address.name)
+            continue
+        if address.method in (None, "GET"):
+            yield Move("get", address.name)
+        if address.method != "GET":
+            yield Move("send to", address.name)
+
+
+def _names(job: Job, kind: str) -> list[str]:
+    heard = words(job.request.rest)
+    return [name for name in job.context.inventory.known(kind) if occurrences(name_stems(name), heard)]
+
+
+def channel_of(job: Job, said: str) -> str | None:
+    """The one that these words name, else that the request names, else the only one."""
+    named, known = _names(job, "channel"), list(job.context.inventory.known("channel"))
+    here = [name for name in named if occurrences(name_stems(name), words(said))]
+    return next(iter(here or named or (known if len(known) == 1 else ())), None)
+
+
+def _of_the_workspace(job: Job) -> Iterator[Move]:
+    return (Move(kind, name) for kind in NAMED for name in _names(job, kind))
+
+
+def _of_the_catalog(job: Job) -> Iterator[Move]:
+    """A node type is offered where the request holds its label, or a word that it alone is found by."""
+    catalog, text = job.context.space.catalog, job.mentions.own_words
+    said, heard = terms(text), words(text)
+    keywords = {name: terms(type.keywords) for name, type in catalog.items()}
+    for name, type in catalog.items():
+        is_written = name in ("chart", "report", "document_read") or name.partition("_")[2] in _AS_SQL
+        if type.family in _NOT_BY_NAME or (is_written and not name.startswith("file_")) or name.startswith("sql_"):
+            continue
+        own = keywords[name] - {term for other, found in keywords.items() if other != name for term in found}
+        is_labelled = any(occurrences(stems(label), heard) for label in (type.label.en, type.label.zh))
+        is_a_screen = type.family in ("desktop", "android") and not has(r"desktop|android|phone app|桌面|安卓", text)
+        if not is_a_screen and (
+            is_labelled or len(own & said) > 1 or (name.partition("_")[2] in ("reconcile", "pivot") and own & said)
+        ):
+            yield Move("use", name)
+
+
+def tidied(job: Job, moves: list[Move]) -> list[Move]:
+    """What is certain about an outline is mended by code."""
+    text = job.mentions.own_words
+    moves = [
+        move
+        for at, move in enumerate(moves)
+        if move not in moves[:at] or move.kind in ("if", "else", "wait", "click", "type", "message")
+    ]
+    kinds = [move.kind for move in moves]
+    if "else" in kinds and not {"if", "approval"} & set(kinds) and kinds.count("send to") == 2:
+        # "These to A and the rest to B" is a test, though it has no "if".
+        first, second = (move for move in moves if move.kind == "send to")
+        moves = [*(move for move in moves if move.kind not in ("send to", "else")), first, second]
+        moves[-2:] = [Move("if"), first, Move("else"), second] if "for each" in kinds else [first, second]
+        kinds = [move.kind for move in moves]
+    acts = [at for at, kind in enumerate(kinds) if kind in _ACTS and kind != "open"]
+    is_whole = has(f"{cues.ALL_AT_ONCE}|{cues.AS_A_WHOLE}", text)
+    if "for each" in kinds and (is_whole or not any(at > kinds.index("for each") for at in acts)):
+        moves.remove(Move("for each"))
+    sends = [at for at, move in enumerate(moves) if move.kind in ("send to", "message")]
+    if sends and Move("for each") not in moves and has(cues.ONE_BY_ONE, text):
+        moves.insert(min([sends[0], *(at for at, move in enumerate(moves) if move.kind == "if")]), Move("for each"))
+    if Move("for each") in moves and Move("else") not in moves:
+        # The query keeps the rows, which is tried on the sample and shown with its counts.
+        moves = [move for move in moves if move.kind not in ("if", "end if")]
+    elif Move("for each") in moves and Move("if") in moves[: moves.index(Move("for each"))]:
+        moves.remove(Move("for each"))
+        moves.insert(moves.index(Move("if")), Move("for each"))
+    return moves

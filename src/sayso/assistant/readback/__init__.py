@@ -1,0 +1,1 @@
+"""Read back: a workflow in plain words, made from its nodes and never from what a model claims."""

@@ -1,0 +1,114 @@
+"""The gate, with scripted queries: one that drops or twists a part of the request, and one that does not."""
+
+import pytest
+
+from tests.assistant.conftest import prompt_of, props_of
+
+TOTAL = "SELECT sum(amount) FROM bills"
+LATE = "SELECT * FROM bills WHERE state = 'late'"
+SEND = "Post the bills to https://a.example/in"
+
+
+@pytest.mark.parametrize(
+    ("request_", "wrong", "right"),
+    [
+        ("What do late bills come to?", TOTAL, f"{TOTAL} WHERE state = 'late'"),
+        ("Total the amounts, but not online ones.",
+         f"{TOTAL} WHERE channel = 'online'", f"{TOTAL} WHERE channel <> 'online'"),
+        ("Total the late amounts except online.",
+         f"{TOTAL} WHERE state = 'late'", f"{TOTAL} WHERE state = 'late' AND channel <> 'online'"),
+        ("Total the amounts of at least 100.", f"{TOTAL} WHERE amount > 100", f"{TOTAL} WHERE amount >= 100"),
+        ("Total the amounts that are not more than 100.",
+         f"{TOTAL} WHERE amount > 100", f"{TOTAL} WHERE amount <= 100"),
+        ("What is the total amount?", f"{TOTAL} WHERE amount > 50", TOTAL),
+        ("What is the total amount for each client?", TOTAL, "SELECT client, sum(amount) FROM bills GROUP BY 1"),
+        ("List the late bills.", f"{LATE} ORDER BY amount LIMIT 1", LATE),
+        ("Give double the amount for each channel.", "SELECT channel, 2 * amount FROM bills",
+         "SELECT channel, 2 * sum(amount) FROM bills GROUP BY 1"),
+        ("Total the amounts, leaving out the called-off ones.", f"{TOTAL} WHERE state NOT IN ('cancelled', 'closed')",
+         f"{TOTAL} WHERE state <> 'cancelled'"),
+        ("What is the average amount?", TOTAL, "SELECT avg(amount) FROM bills"),
+        ("Which bill has the lowest amount?", "SELECT bill FROM bills ORDER BY amount DESC LIMIT 1",
+         "SELECT bill FROM bills ORDER BY amount LIMIT 1"),
+        ("List the 2 highest amounts.",
+         "SELECT amount FROM bills ORDER BY 1 DESC", "SELECT amount FROM bills ORDER BY 1 DESC LIMIT 2"),
+        ("How many clients owe anything?", "SELECT client FROM bills WHERE amount > settled",
+         "SELECT count(DISTINCT client) FROM bills WHERE amount > settled"),
+        ("算一下 Amount 合计，cancelled 的不算。", TOTAL, f"{TOTAL} WHERE state <> 'cancelled'"),
+        ("What do Acme's bills come to?", f"{TOTAL} WHERE client = 'Atlantis'", f"{TOTAL} WHERE client = 'ACME'"),
+        (f"{SEND} without the phone.", "SELECT * FROM bills", "SELECT * EXCLUDE (phone) FROM bills"),
+        (f"{SEND} without the phone.", "SELECT bill, phone AS contact FROM bills", "SELECT bill, client FROM bills"),
+        (f"{SEND}, masking the phone.", "SELECT bill, phone, client || '*' FROM bills",
+         "SELECT bill, '***' || right(phone, 1) AS phone FROM bills"),
+    ],
+)  # fmt: skip
+def test_what_is_dropped_goes_back_and_is_asked_about_if_it_stays(small, draft, bills, request_, wrong, right):
+    outline = [{"steps": ["send to url_in"]}] * request_.startswith(SEND)
+    small.say(*outline, wrong)
+    assert {problem.code for problem in draft(request_, bills).problems} == {"GAP"}
+    small.say(*outline, wrong, right)
+    assert draft(request_, bills).problems == []
+
+
+def test_a_field_of_an_unseen_reply_stays_out(small, draft, run, remote):
+    request = f"Get {remote.url}/crew/7 and post it to {remote.url}/board without the wage field."
+    outline = {"steps": ["get url_crew", "send to url_board"]}
+    small.say(outline, "SELECT * FROM crew")
+    assert "wage would go out" in str(draft(request).problems)
+    small.say(outline, "SELECT * EXCLUDE (wage) FROM crew")
+    remote.routes["/crew/7"] = {"name": "A", "wage": 5}
+    assert run(draft(request).document, consent=True).verdict.accepted
+    assert [call.json for call in remote.calls_to("/board")] == [{"name": "A"}]
+
+
+def test_rows_are_not_counted_as_orders_unasked(small, draft, tmp_path):
+    (path := tmp_path / "day.csv").write_text("InvoiceNo,Item\nA1,pen\nA1,ink\nA2,pen\n")
+    small.say("SELECT count(*) FROM day")
+    assert "2 different InvoiceNo" in str(draft("How many orders are there?", path).problems)
+    assert not draft("How many lines are there?", path).problems
+
+
+def test_two_tables_are_joined_only_if_the_question_needs_both(small, draft, run, march, tmp_path):
+    (managers := tmp_path / "managers.csv").write_text("Region,Manager\nNorth,N\nSouth,S\n")
+    small.say("SELECT sum(units) AS n FROM march")
+    drafted = draft("How many units in all?", march, managers)
+    assert run(drafted.document, {"file": march}).output["rows"] == [{"n": 11}]
+    assert "managers.csv is not used" in str(drafted.notes)
+    assert "march.region refers to managers.region" not in prompt_of(small.requests[0]).split("Request")[0]
+
+
+def test_files_with_the_same_columns_are_one_table(small, draft, run, march):
+    small.say("SELECT sum(units) AS n FROM all_rows")
+    document = draft("How many units in all?", march, march).document
+    assert run(document, {"file": march, "file_2": march}).output["rows"] == [{"n": 22}]
+
+
+def test_the_first_place_keeps_its_ties(small, draft, run, bills):
+    small.say("SELECT client, count(*) AS n FROM bills GROUP BY 1 ORDER BY n DESC LIMIT 1")
+    drafted = draft("Which client has the most lines?", bills)
+    assert {row["Client"] for row in run(drafted.document, {"file": bills}).output["rows"]} == {"Acme", "Gale"}
+    assert props_of(drafted, "table_sort")[0]["keep_ties"]
+
+
+def test_a_year_that_was_not_said_goes_back(small, draft, tmp_path):
+    (path := tmp_path / "paid.csv").write_text("Day,Amount\n2031-03-02,5\n2031-04-02,7\n")
+    total = "SELECT sum(amount) FROM paid WHERE"
+    small.say(f"{total} day BETWEEN '2031-03-01' AND '2031-03-31'", f"{total} month(day) = 3")
+    assert draft("What is the total amount in March?", path).problems == []
+    assert "names no year" in small.requests[1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("mask", "sent"),
+    [
+        ("hide_middle", "077****0001"),
+        ("hide_first", "****0900001"),
+        ("hide_last", "0770090****"),
+        ("show_only_last", "*******0001"),
+    ],
+)
+def test_a_cell_is_masked_by_code(small, draft, run, remote, bills, mask, sent):
+    small.say({"steps": ["send to url_in"]}, f"SELECT {mask}(phone, 4) FROM bills")
+    drafted = draft(f"Send the phones to {remote.url}/in, masking four digits of the phone.", bills)
+    run(drafted.document, {"file": bills}, consent=True)
+    assert remote.calls_to("/in")[0].json[0] == {"Phone": sent}
