@@ -1,55 +1,17 @@
 """Against real servers: aiosmtpd, and pymap for IMAP."""
 
-import email
-import email.policy
 import imaplib
 import ssl
 
 import pytest
 import trustme
 from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
 
 from sayso.errors import StepError
 from sayso.service.settings import channels
 from tests.support.flows import gives, line, step
+from tests.support.mail import PostOffice
 from tests.support.processes import unused_port
-
-
-class PostOffice:
-    def __init__(self):
-        self.received = []
-        self.hangs_up = False
-
-    async def handle_RCPT(self, server, session, envelope, address, options):
-        if address.startswith("nobody"):
-            return "550 No such user"
-        envelope.rcpt_tos.append(address)
-        return "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        self.received.append(
-            (envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default))
-        )
-        if self.hangs_up:
-            server.transport.abort()
-        return "250 OK"
-
-
-@pytest.fixture
-def office(space):
-    def sign_in(server, session, envelope, mechanism, given):
-        return AuthResult(success=(given.login, given.password) == (b"bot@example.com", b"app-password"), handled=False)
-
-    office = PostOffice()
-    server = Controller(office, "127.0.0.1", unused_port(), authenticator=sign_in, auth_require_tls=False)
-    server.start()
-    office.settings = {"host": "127.0.0.1", "port": server.port, "security": "none", "sender": "报表 <bot@example.com>"}
-    channels.save(
-        space, "channel", "mail", "email", office.settings | {"password": "app-password", "to": "a@example.com"}
-    )
-    yield office
-    server.stop()
 
 
 def sending(**props):

@@ -1,5 +1,6 @@
-"""An IMAP server on loopback, with three unread letters for demouser, whose password is demopass."""
+"""Mail servers on loopback: SMTP, and IMAP with three unread letters for demouser, whose password is demopass."""
 
+import email.policy
 import imaplib
 import socket
 import subprocess
@@ -7,8 +8,47 @@ import sys
 from email.message import EmailMessage
 
 import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
+from sayso.service.settings import channels
 from tests.support.processes import eventually, unused_port
+
+
+class PostOffice:
+    def __init__(self):
+        self.received = []
+        self.hangs_up = False
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("nobody"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.received.append(
+            (envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default))
+        )
+        if self.hangs_up:
+            server.transport.abort()
+        return "250 OK"
+
+
+@pytest.fixture
+def office(space):
+    def sign_in(server, session, envelope, mechanism, given):
+        return AuthResult(success=(given.login, given.password) == (b"bot@example.com", b"app-password"), handled=False)
+
+    office = PostOffice()
+    server = Controller(office, "127.0.0.1", unused_port(), authenticator=sign_in, auth_require_tls=False)
+    server.start()
+    office.settings = {"host": "127.0.0.1", "port": server.port, "security": "none", "sender": "报表 <bot@example.com>"}
+    channels.save(
+        space, "channel", "mail", "email", office.settings | {"password": "app-password", "to": "a@example.com"}
+    )
+    yield office
+    server.stop()
 
 
 def letter(subject, sender, html=False, attachment=None):

@@ -19,6 +19,10 @@ const NEEDS: Record<string, ReactNode> = {
     "It needs Chrome, Edge or Chromium on the machine that runs Sayso.",
     "运行 Sayso 的机器上需要装有 Chrome、Edge 或 Chromium。",
   ),
+  office: t(
+    "It needs LibreOffice, which is free, or Word on Windows, on the machine that runs Sayso.",
+    "运行 Sayso 的机器上需要装有 LibreOffice（免费），或 Windows 上的 Word。",
+  ),
   demo: (
     <>
       {t(

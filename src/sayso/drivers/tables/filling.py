@@ -28,7 +28,13 @@ _CONTENT_TYPES = {
 
 
 def fill(
-    template: Path, path: Path, sheet_name: str | None, cells: Mapping[str, Any], table: Table | None, at: str | None
+    template: Path,
+    path: Path,
+    sheet_name: str | None,
+    cells: Mapping[str, Any],
+    table: Table | None,
+    at: str | None,
+    sheets: Mapping[str, Table],
 ) -> list[Text]:
     """Gives what could not be kept."""
     try:
@@ -50,7 +56,11 @@ def fill(
             )
             raise StepError("BAD_PROP", message)
         sheet.put(_cell_named(sheet, place, template), value)
-    notes = [*(_put_table(sheet, table, at) if table and table.count else ()), *_forget_results(book)]
+    notes = list(_put_table(sheet, table, at)) if table and table.count else []
+    for name, rows in sheets.items():
+        sheet = book.sheets[sheet_named(name, list(book.sheets), template)]
+        notes += _put_table(sheet, rows, None) if rows.count else ()
+    notes += _forget_results(book)
     book.package.declare(book.package.main, _CONTENT_TYPES[path.suffix.lower()])
     if path.suffix.lower() == ".xlsx" and book.package.drop(book.package.main, "vbaProject"):
         notes.append(

@@ -227,12 +227,20 @@ class FillProps(Props):
         None,
         help=Text("Empty: under the headers of the same names.", "留空则填在同名表头下方的空行中。"),
     )
+    sheets: dict[str, Table] = prop(
+        "Tables for several sheets",
+        "填入多张工作表",
+        {},
+        help=Text(
+            "Each sheet's name, and the table to put under its headers.", "每张工作表的名称，及填在其表头下方的表格。"
+        ),
+    )
     replace: bool = replace_prop()
 
 
 def _effect_of_filling(props: Mapping[str, Any]) -> Effect:
     """Rows that are added to a workbook in place would be added again by a repeat."""
-    adds_rows = props.get("table") is not None and not props.get("at")
+    adds_rows = props.get("sheets") or (props.get("table") is not None and not props.get("at"))
     template = props["template"].path if isinstance(props.get("template"), File) else props.get("template")
     is_in_place = PurePath(str(template)) == PurePath(str(props.get("path")))
     return Effect.IRREVERSIBLE if adds_rows and is_in_place else Effect.WRITE
@@ -262,6 +270,6 @@ def excel_fill(props: FillProps, step: Step) -> File:
     template = step.files.readable(props.template)
     suffix_among(props.path, (".xlsx", ".xlsm"))
     with step.files.writing(props.path, replace=props.replace) as path:
-        if notes := fill(template, path, props.sheet, props.cells, props.table, props.at):
+        if notes := fill(template, path, props.sheet, props.cells, props.table, props.at, props.sheets):
             step.note(notices=notes)
     return step.files.written[-1]

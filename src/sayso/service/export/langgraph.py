@@ -94,8 +94,9 @@ def _beyond_reach(node: Node) -> Iterator[str]:
     yield from (option for option in ("once", "verify", "undo", "worker") if getattr(node, option))
     if node.timeout_s and node.type not in ("http_request", "agent", "extract"):
         yield "timeout_s"
-    if node.type == "extract" and any(isinstance(each, dict) and each.get("verbatim") for each in node.props["fields"]):
-        yield "extract.fields: verbatim"
+    for key in ("verbatim", "columns") if node.type == "extract" else ():
+        if any(isinstance(each, dict) and each.get(key) for each in node.props.get("fields", ())):
+            yield f"extract.fields: {key}"
     if node.type == "input" and any(field.type == "file" for field in input_fields(Graph(nodes=[node]))):
         yield "input.fields: file"
 
