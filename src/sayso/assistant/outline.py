@@ -144,6 +144,8 @@ def result_of(steps: list[Step]) -> Any:
     for step in reversed(steps):
         if step.type in ("excel_write", "chart", "report") and step.props.get("table"):
             return step.props["table"]
+        if step.type == "excel_write" and step.props.get("sheets"):
+            return step.props["sheets"]
         if step.type == PARALLEL:
             return {branch[-1].id: result_of(branch) for branch in step.branches.values() if branch}
         if step.type == "http_request" and "on_error" not in step.options:

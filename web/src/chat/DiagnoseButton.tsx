@@ -17,7 +17,7 @@ export function DiagnoseButton({ result, conversation }: { result: Result; conve
     if (!conversation) navigate(`/conversations/${id}`);
   });
   return (
-    <Button kind="primary" icon={Stethoscope} busy={diagnose.isPending} onClick={() => diagnose.mutate()}>
+    <Button icon={Stethoscope} busy={diagnose.isPending} onClick={() => diagnose.mutate()}>
       {t("Find the cause", "查找原因")}
     </Button>
   );

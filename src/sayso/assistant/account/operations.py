@@ -66,13 +66,17 @@ _DATA = (
 _ACTIONS = (
     Cue(cues.APPROVAL, r"^approval"),
     Cue(cues.AI, r"^agent|^extract|^router|^evaluate|^condition"),
-    Cue(cues.EXTRACT, r"^extract|^table_|^browser_read|^document_read"),
+    Cue(cues.EXTRACT, r"^extract|^table_|^browser_read|^document_read|^pdf_split|^file_unzip"),
     Cue(cues.CLASSIFY, r"^router|^agent|^extract|\bcase\b"),
     Cue(cues.MESSAGE, r"^message_send|^http_request: .*(?:post|put|patch)"),
     Cue(cues.SEND, r"^message_send|^http_request: .*(?:post|put|patch)|^browser_|^sql_|^tool|^subflow|^a2a"),
     Cue(cues.WAIT, r"^wait"),
-    Cue(cues.SAVE, r"^excel_(?:write|fill)|^file_|^report|^sql_|^browser_(?:download|screenshot|click)"
+    Cue(cues.SAVE, r"^excel_(?:write|fill|split)|^file_|^report|^sql_|^browser_(?:download|screenshot|click)"
         r"|^http.*(?:post|\.\w{3,4}\b)|^docx|^pdf"),
+    Cue(r"\b(?:to|into|as|an?|one) pdfs?\b|[成为出] ?pdf", r"\.pdf|^pdf_|^document_read"),
+    Cue(r"\btemplate\b|模板", r"^\w+_fill|^agent"),
+    Cue(r"\breconcile\b|对账(?!单)", r"^table_reconcile|\bjoin\b"),
+    Cue(r"\bunzip|解压", r"^file_unzip"),
     Cue(cues.CHART, r"^chart"),
     Cue(cues.REPORT, r"^report|^agent|^docx"),
     Cue(cues.IF, rf"{_TESTS}|^trigger_|^approval|retry|branch:error"),

@@ -108,8 +108,12 @@ async def _mend(turn: Turn, run_id: str, document: Json, fault: Fault, step: Tra
         from sayso.service.browser.pages import propose_repair
 
         if found := await asyncio.to_thread(propose_repair, turn.space, run_id):
-            update(node, {"selector": found.new})
+            update(node, {name: found.new for name in ("selector", "next") if node["props"].get(name) == found.old})
             return Text.plain(found.message)
+        return Text(
+            "Open the run to see the page as it was. If the element was renamed, choose it there.",
+            "请打开这次运行，查看当时的页面。如果该元素改了名，可以在那里重新选择。",
+        )
     if fault.code in _SETTINGS:
         update(node, _SETTINGS[fault.code][0])
         return _SETTINGS[fault.code][1]

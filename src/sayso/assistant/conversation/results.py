@@ -10,6 +10,7 @@ from sayso.assistant.conversation.state import Finding
 from sayso.assistant.conversation.turn import Turn
 from sayso.assistant.readback.sentences import sentence
 from sayso.flow.editing import Json, find
+from sayso.flow.numbers import is_figure, shown
 from sayso.flow.values import File
 from sayso.service.runs import traces
 from sayso.service.runs.results import Result
@@ -19,7 +20,7 @@ _ROWS_KEPT = 20
 _FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
-def explain(turn: Turn, document: Json, result: Result, given: Json, *notes: Text | str, **shown: Any) -> None:
+def explain(turn: Turn, document: Json, result: Result, given: Json, *notes: Text | str, **cards: Any) -> None:
     findings = _findings(turn, document, result)
     lines: list[Text | str] = [
         result.message,
@@ -41,7 +42,7 @@ def explain(turn: Turn, document: Json, result: Result, given: Json, *notes: Tex
         *dict.fromkeys([*lines, *_unsupported(turn, result), *notes]),
         run_id=result.run_id,
         findings=findings,
-        **shown,
+        **cards,
     )
 
 
@@ -77,14 +78,7 @@ def _findings(turn: Turn, document: Json, result: Result) -> list[Finding]:
 
 
 def _figure(value: Any) -> str:
-    """A whole number may be a year or a code, so it gets no separators."""
-    return (
-        f"{value:,.2f}".removesuffix(".00")
-        if isinstance(value, float) and abs(value) >= 1
-        else f"{value:.4g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    return shown(value) if is_figure(value) else str(value)
 
 
 def _headline(finding: Finding, is_one_of_several: bool) -> Text:

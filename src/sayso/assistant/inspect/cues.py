@@ -15,7 +15,7 @@ SUMMARY = r"\bsummar\w+|摘要|总结|概括"
 EXTRACT = r"\b(?:extract\w*|(?:pull|pick)s? out)\b|提取|抽取|识别出"
 CLASSIFY = r"\b(?:classif\w+|categori[sz]\w+|triage|route)\b|分类为|分成|归类"
 MESSAGE = (
-    r"\b(?:notify|alert|e-?mail (?:it|them|me|the|to|a)|message (?:me|the)"
+    r"\b(?:notify|alert|(?:e-?)?mail (?:it|them|me|the|to|each|a)\b|message (?:me|the)"
     r"|tell (?!me\b)|let \w+(?: \w+)? know)\b|通知|提醒我|告诉(?!我)|发邮件"
 )
 SEND = r"\b(?:send|post|submit|upload|forward|push)s?\b|发送|发给|发到|推送|提交|上传"
@@ -58,6 +58,7 @@ MASK = (
     r"\b(?:mask|redact|anonymi[sz]|obscur|censor|hid(?:e|ing|den)"
     r"|star(?:red)? out|blank(?:ed)? out)\w*|打码|脱敏|隐藏|星号|遮"
 )
+TEMPLATE = r"template|\bform\b|模板|表单"
 FILE_ARRIVES = r"\b(?:arrives?|appears?|lands?|is (?:added|dropped|saved)) in(?:to)?\b|\bwatch\b|有新文件|监控"
 SIGN_IN = r"\b(?:log|sign)(?:s|ging|ing)? ?(?:in|on)(?:to)?\b|登录|登陆"
 PAGE = (

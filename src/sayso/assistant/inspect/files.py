@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sayso.assistant.inspect.blanks import blanks_in
 from sayso.assistant.inspect.samples import Sample, plain_name
 from sayso.assistant.words import unique
 from sayso.drivers.tables.profile import Profile, profile_file
@@ -43,6 +44,8 @@ class Source:
     input: str
     sheets: list[Sheet] = field(default_factory=list)
     assumptions: list[Text] = field(default_factory=list)
+    # The placeholders of a Word template, or the boxes of a PDF form.
+    blanks: list[str] = field(default_factory=list)
 
     def in_words(self) -> Text:
         if len(self.sheets) != 1 or (table := self.sheets[0].sample.table) is None:
@@ -60,6 +63,7 @@ def inspect_files(files: Iterable[File], scratch: Path) -> list[Source]:
         source = Source(file, unique("file", (each.input for each in sources)))
         sources.append(source)
         if file.path.suffix.lower() not in TABLE_SUFFIXES:
+            source.blanks = blanks_in(file.path)
             continue
         first, options = _read(source, scratch / f"{source.input}.parquet", {})
         tables = {Path(file.name).stem: (first, options)}

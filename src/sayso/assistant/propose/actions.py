@@ -8,20 +8,22 @@ from sayso.assistant.ground.expressions import member
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.request import Address
-from sayso.assistant.outline import Step, as_text, flattened, gap, input_field, ref
+from sayso.assistant.outline import Step, as_text, gap, ref
+from sayso.assistant.propose import catalog
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import NAMED, Move, channel_of
+from sayso.assistant.propose.moves import Move, channel_of
 from sayso.assistant.words import has, identifier, key, pattern
 from sayso.flow.editing import Json, map_text
 from sayso.text import Text
 
 _FIGURES = r"amount|total|price|quantity|count|sum|金额|数量|价|合计"
+_TO_EACH_ONE = r"\b(?:to|mail) (?:each|every|them|their|that|its)\b|本人|各自|每个?[人位]|对应|他们"
 _RETRIES = 3
 
 
 async def add(draft: Draft, move: Move) -> None:
-    await _MOVES.get(move.kind, _use)(draft, move)
+    await _MOVES.get(move.kind, catalog.use)(draft, move)
 
 
 def url_of(draft: Draft, address: Address | None) -> str:
@@ -32,23 +34,17 @@ def url_of(draft: Draft, address: Address | None) -> str:
 
     def field(found: re.Match[str]) -> str:
         if data is None or data.kind == "text":
-            return ref(_asked_for(draft, identifier(found[1], "value"), "text"))
+            return ref(draft.asked_for(identifier(found[1], "value"), "text"))
         known = (path for name, path in data.fields.items() if key(name) == key(found[1]))
         return ref(next(known, member(data.sent_as or data.expression, found[1])))
 
     return re.sub(r"\{+ *(\w+) *\}+", field, address.url)
 
 
-def _asked_for(draft: Draft, name: str, type: str) -> str:
-    if name not in [each["name"] for each in draft.fields]:
-        draft.fields.append(input_field(name, type))
-    return f"input.{name}"
-
-
 def _material(draft: Draft) -> str:
     """For a step that reads words. With nothing in hand, each run is given a text."""
     if draft.data is None:
-        draft.data = Data(_asked_for(draft, "text", "textarea"), "text")
+        draft.data = Data(draft.asked_for("text", "textarea"), "text")
     return ref(draft.data.expression) if draft.data.kind == "text" else str(draft.data.payload)
 
 
@@ -113,7 +109,7 @@ async def _extract(draft: Draft, _: Move) -> None:
 
 async def _input(draft: Draft, _: Move) -> None:
     if not {"ai", "extract", "classify"} & {move.kind for move in draft.moves}:
-        fields = {name: _asked_for(draft, name, type) for name, type in (await _fields(draft, cues.TAKES)).items()}
+        fields = {name: draft.asked_for(name, type) for name, type in (await _fields(draft, cues.TAKES)).items()}
         draft.data = Data("input", "record", fields)
 
 
@@ -135,6 +131,9 @@ async def _message(draft: Draft, _: Move) -> None:
     )
     if addresses := pattern(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+").findall(request.text):
         props["to"] = addresses
+    elif draft.data and draft.data.expression == "item" and has(_TO_EACH_ONE, said):
+        found = [path for name, path in draft.data.fields.items() if has(r"mail|邮", name)]
+        props["to"] = [ref(found[0]) if len(found) == 1 else gap(Text("each one's address", "每个人的邮箱"))]
     _branch_for(draft, request.text.find(said) + len(said) - 1).append(
         Step(draft.ids.new("message"), "message_send", props)
     )
@@ -151,67 +150,32 @@ async def _retry(draft: Draft, _: Move) -> None:
         step.options["retry"] = {"count": int(counts[0]) if counts else _RETRIES}
 
 
-def _file_name(draft: Draft, *suffixes: str) -> str | None:
-    request, attached = draft.job.request, {source.file.name for source in draft.job.context.sources}
-    names = (request.phrase(span) for span in request.file_names)
-    return next((as_text(name) for name in names if name.lower().endswith(suffixes) and name not in attached), None)
-
-
-def _table(draft: Draft) -> str:
-    return ref(draft.data.expression) if draft.data else gap(Text("the rows to use", "要使用的数据"))
-
-
 async def _save(draft: Draft, _: Move) -> None:
     if draft.data and draft.data.kind == "text":
         step = draft.add(
-            "saved", "file_write", text=_material(draft), path=_file_name(draft, ".txt", ".md") or "result.txt"
+            "saved", "file_write", text=_material(draft), path=draft.file_name(".txt", ".md") or "result.txt"
         )
     else:
         usual = "result.csv" if has(r"\bcsv\b", draft.job.request.rest) else "result.xlsx"
-        step = draft.add("saved", "excel_write", table=_table(draft), path=_file_name(draft, ".xlsx", ".csv") or usual)
+        step = draft.add("saved", "excel_write", table=draft.table, path=draft.file_name(".xlsx", ".csv") or usual)
     draft.files.append(step.id)
 
 
 async def _chart(draft: Draft, _: Move) -> None:
-    table, text = draft.bench().table(_table(draft)), draft.job.request.rest
+    table, text = draft.bench().table(draft.table), draft.job.request.rest
     label, *figures = table.columns if table else [gap(Text("the columns to draw", "要绘制的列"))] * 2
     kind = "pie" if has(r"\bpie\b|饼", text) else "line" if has(r"\bline (?:chart|graph)|线图", text) else "bar"
-    step = draft.add("chart", "chart", table=_table(draft), kind=kind, label_column=label, value_columns=figures[-1:])
+    step = draft.add("chart", "chart", table=draft.table, kind=kind, label_column=label, value_columns=figures[-1:])
     draft.files.append(step.id)
 
 
 async def _report(draft: Draft, _: Move) -> None:
-    props = {"text": _material(draft)} if draft.data is None or draft.data.kind == "text" else {"table": _table(draft)}
+    props = {"text": _material(draft)} if draft.data is None or draft.data.kind == "text" else {"table": draft.table}
     props |= {"chart": ref(chart.id)} if (chart := draft.last("chart")) else {}
     path = (
-        _file_name(draft, ".docx", ".html", ".pdf")
-        or f"report.{'pdf' if has('pdf', draft.job.request.rest) else 'docx'}"
+        draft.file_name(".docx", ".html", ".pdf") or f"report.{'pdf' if has('pdf', draft.job.request.rest) else 'docx'}"
     )
     draft.files = [draft.add("report", "report", title=str(Text("Report", "报告")), path=path, **props).id]
-
-
-async def _use(draft: Draft, move: Move) -> None:
-    """Any node of the catalog. Its own declaration says what to ask for."""
-    type, prop = NAMED.get(move.kind, (move.about, ""))
-    props: Json = {prop: [move.about] if prop == "knowledge" else move.about} if prop else {}
-    if type == "subflow":
-        nodes = draft.job.context.inventory.known("workflow")[move.about]["nodes"]
-        fields = [each for node in nodes if node["type"] == "input" for each in node.get("props", {}).get("fields", [])]
-        props["inputs"] = {
-            each["name"]: ref(_asked_for(draft, each["name"], each.get("type", "text"))) for each in fields
-        }
-    earlier = list(flattened(draft.steps))
-    step = draft.add(identifier(move.about.removeprefix("table_"), "step"), type, **props)
-    if type != "subflow":
-        await draft.reader.settings(step, earlier, draft.job.request.said)
-    draft.tables = {}
-    gives = draft.job.context.space.catalog[type].output
-    if gives.kind == "file":
-        draft.files = [step.id]
-    elif type == "mail_read":
-        draft.data = Data(f"{step.id}.messages", "reply")
-    else:
-        draft.data = Data(step.id, "table" if gives.kind == "table" else "record")
 
 
 _MOVES: dict[str, Callable[[Draft, Move], Awaitable[None]]] = {

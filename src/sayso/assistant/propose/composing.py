@@ -7,12 +7,13 @@ from sayso.assistant.ground.expressions import as_expression, member
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.addresses import visit
 from sayso.assistant.inspect.job import Job
-from sayso.assistant.outline import PARALLEL, Proposal, Step, assemble, gap, input_field, ref
-from sayso.assistant.propose import actions, screens, shaping, sources
+from sayso.assistant.outline import PARALLEL, Proposal, Step, assemble, gap, ref
+from sayso.assistant.propose import actions, catalog, screens, shaping, sources
 from sayso.assistant.propose.data import Data, Reader
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import PAGE_CUES, Move
+from sayso.assistant.propose.moves import FILE_WORK, PAGE_CUES, Move
 from sayso.assistant.words import has, identifier, key, name_stems, occurrences, words
+from sayso.flow.document import Node
 from sayso.text import Text
 
 _FETCHES = ("get", "open", "database", "mailbox", "input", "retry", "wait", *PAGE_CUES)
@@ -24,7 +25,11 @@ async def compose(job: Job, moves: list[Move], reader: Reader) -> Proposal:
     draft.fields = sources.file_fields(job, started_by)
     draft.steps += [*started_by, *sources.table_reads(job)]
     draft.tables = {sample.name: ref(sample.name) for sample in job.context.samples}
-    if documents := [source for source in job.context.sources if not source.sheets]:
+    if Move("use", "excel_fill") in moves and (template := catalog.template_of(draft, "excel_fill")):
+        for sheet in template.sheets:
+            del draft.tables[sheet.sample.name]
+    documents = [source for source in job.context.sources if not source.sheets]
+    if documents and not any(move.about in FILE_WORK for move in moves):
         step = draft.add("document", "document_read", path=ref(f"input.{documents[0].input}"))
         draft.data = Data(f"{step.id}.text", "text")
     await lay_out(draft)
@@ -60,6 +65,10 @@ async def _get(draft: Draft, move: Move, *, is_beside: bool) -> None:
     draft.data = Data(body, "reply", dict(_fields_of(draft.job.context.replies.get(step.props["url"]), body)))
 
 
+def _error_label(step: Step) -> str:
+    return Node(id=step.id or "step", type=step.type).error_label
+
+
 def _fields_of(value: object, path: str, prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, inner in value.items() if isinstance(value, dict) else ():
         if isinstance(inner, dict):
@@ -92,7 +101,7 @@ class _Blocks:
         elif move.kind == "end if" and self.conditions:
             _, draft.block, draft.data = self.conditions[0]
         elif move.kind == "on failure" and draft.block:
-            draft.block, draft.data = draft.block[-1].branches.setdefault("error", []), None
+            draft.block, draft.data = draft.block[-1].branches.setdefault(_error_label(draft.block[-1]), []), None
         return move.kind in ("for each", "if", "else", "end if", "on failure")
 
     def _for_each(self) -> None:
@@ -129,7 +138,5 @@ class _Blocks:
         elif occurrences(name_stems(name), words(draft.job.request.rest)):
             if data:
                 return member(data.expression, name)
-            if (name := identifier(name, "value")) not in [each["name"] for each in draft.fields]:
-                draft.fields.append(input_field(name, "number" if is_number else "text"))
-            return f"input.{name}"
+            return draft.asked_for(identifier(name, "value"), "number" if is_number else "text")
         raise ValueError(name)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sayso.assistant.inspect.job import Job
 from sayso.assistant.inspect.request import Address, Span
-from sayso.assistant.outline import Ids, Step, assemble, flattened
+from sayso.assistant.outline import Ids, Step, as_text, assemble, flattened, gap, input_field, ref
 from sayso.assistant.propose.data import Data, Reader
 from sayso.assistant.propose.moves import Move
 from sayso.assistant.trial.bench import Bench
@@ -45,6 +45,21 @@ class Draft:
     def add(self, id: str, type: str, /, **props: Any) -> Step:
         self.block.append(Step(self.ids.new(id), type, props))
         return self.block[-1]
+
+    def asked_for(self, name: str, type: str) -> str:
+        if name not in [each["name"] for each in self.fields]:
+            self.fields.append(input_field(name, type))
+        return f"input.{name}"
+
+    @property
+    def table(self) -> str:
+        return ref(self.data.expression) if self.data else gap(Text("the rows to use", "要使用的数据"))
+
+    def file_name(self, *suffixes: str) -> str | None:
+        """That the request gives to a file which is to be made."""
+        request, attached = self.job.request, {source.file.name for source in self.job.context.sources}
+        names = (request.phrase(span) for span in request.file_names if request.phrase(span) not in attached)
+        return next((as_text(name) for name in names if name.lower().endswith(suffixes)), None)
 
     def last(self, type: str) -> Step | None:
         return next((step for step in reversed(list(flattened(self.steps))) if step.type == type), None)

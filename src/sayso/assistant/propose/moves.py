@@ -43,7 +43,28 @@ _FOR_TEXT = {"ai": cues.SUMMARY, "extract": cues.EXTRACT, "classify": cues.CLASS
 # These have moves of their own, or are written as SQL.
 _NOT_BY_NAME = ("start", "logic", "people", "models", "messages", "web", "browser")
 _AS_SQL = ("filter", "compute", "sort", "dedupe", "pick", "group", "join", "append", "query", "read", "write")
+_TOLD_BY_ONE_WORD = ("table_reconcile", "table_pivot")
 _ACTS = ("send to", "message", "approval", "ai", "extract", "classify", "open", "use", "workflow", "tool")
+
+
+class FileWork(NamedTuple):
+    cue: str
+    # The kinds of attached file that it works on.
+    takes: tuple[str, ...] = ()
+
+
+_OFFICE = (".docx", ".doc", ".xlsx", ".xls")
+FILE_WORK = {
+    "docx_fill": FileWork(r"\bword template|mail merge|word ?模板|套打|邮件合并", (".docx",)),
+    "pdf_fill": FileWork(r"\bpdf form|pdf ?表单", (".pdf",)),
+    "excel_fill": FileWork(rf"(?:\bfill|\binto|填|写入|套用).*(?:{cues.TEMPLATE})|模板.*填", (".xlsx", ".xlsm")),
+    "excel_split": FileWork(r"\bsplit\b.*\b(?:by|per)\b|\b(?:file|workbook|sheet) (?:per|for each)\b|按.*拆[分成]"),
+    "pdf_convert": FileWork(r"\b(?:to|into|as) (?:an? )?pdf\b|[转存出].{0,2} ?pdf", _OFFICE),
+    "pdf_merge": FileWork(r"(?:\b(?:merge|combine|join)\b|合[并成]).*pdf|pdf.*合[并成]", (".pdf", *_OFFICE)),
+    "pdf_split": FileWork(r"(?:\b(?:split|cut|take out)\b|拆|取出).*(?:pdf|page|页)|(?:pdf|页).*拆", (".pdf",)),
+    "file_unzip": FileWork(r"\b(?:unzip|unpack)|解压", (".zip",)),
+    "file_delete": FileWork(r"\b(?:delete|remove) (?:the |this )?(?:file\b| )|删[除掉](?:文件| )"),
+}
 
 
 class Move(NamedTuple):
@@ -59,7 +80,7 @@ def choices(job: Job) -> list[Move]:
     if job.request.is_question and job.context.samples:
         return []
     text = job.mentions.own_words
-    found = [*_of_addresses(job), *_of_the_workspace(job), *_of_the_catalog(job)]
+    found = [*_of_addresses(job), *_of_the_workspace(job), *_of_the_catalog(job), *_of_files(job)]
     is_fetched = any(move.kind in ("get", "open") for move in found)
     found += [Move(kind) for kind, cue in PAGE_CUES.items() if has(cue, text) and any(m.kind == "open" for m in found)]
     found += [Move(kind) for kind, cue in _CUED.items() if has(cue, text)]
@@ -70,11 +91,13 @@ def choices(job: Job) -> list[Move]:
             if has(cue, text) and not (is_fetched and kind in ("input", "extract"))
         ]
     if has(cues.SEND, text) and not any(move.kind in ("send to", "message", "open") for move in found):
-        found.append(Move("message" if _names(job, "channel") else "send to"))
+        makes_files = any(move.about in FILE_WORK for move in found)
+        found.append(Move("message" if makes_files or _names(job, "channel") else "send to"))
     found += [Move("message")] * bool(_names(job, "channel"))
     if not any(move.kind in _ACTS for move in found):
         found = [move for move in found if move.kind not in ("for each", "if", "else", "end if")]
-    found += [Move(kind) for kind, cue in ENDINGS.items() if has(cue, text) or _names_a_file(job, kind)]
+    if not any(move.about in (*FILE_WORK, "table_reconcile") for move in found):
+        found += [Move(kind) for kind, cue in ENDINGS.items() if has(cue, text) or _names_a_file(job, kind)]
     return list(dict.fromkeys(found))
 
 
@@ -114,6 +137,25 @@ def _of_the_workspace(job: Job) -> Iterator[Move]:
     return (Move(kind, name) for kind in NAMED for name in _names(job, kind))
 
 
+def _of_files(job: Job) -> list[Move]:
+    """An attached template calls for filling, whatever the words."""
+    sources = job.context.sources
+    suffixes = [each.file.path.suffix.lower() for each in sources]
+    with_blanks = {each.file.path.suffix.lower() for each in sources if each.blanks}
+    text = f"{job.mentions.own_words} {' '.join(map(job.request.phrase, job.request.file_names))}"
+    fillings = [type for type in ("docx_fill", "pdf_fill") if with_blanks & set(FILE_WORK[type].takes)]
+    types = [
+        type
+        for type, (cue, takes) in FILE_WORK.items()
+        if has(cue, text) and (not (takes and sources) or set(takes) & set(suffixes) or fillings)
+    ]
+    if fillings:
+        types = [*fillings, *({"pdf_merge"} & set(types))]
+    elif {"pdf_merge", "pdf_split"} & set(types) or has(cues.REPORT, text):
+        types = [type for type in types if type not in ("pdf_convert", "excel_split")]
+    return [Move("use", type) for type in types if type != "excel_split" or job.context.samples]
+
+
 def _of_the_catalog(job: Job) -> Iterator[Move]:
     """A node type is offered where the request holds its label, or a word that it alone is found by."""
     catalog, text = job.context.space.catalog, job.mentions.own_words
@@ -121,13 +163,15 @@ def _of_the_catalog(job: Job) -> Iterator[Move]:
     keywords = {name: terms(type.keywords) for name, type in catalog.items()}
     for name, type in catalog.items():
         is_written = name in ("chart", "report", "document_read") or name.partition("_")[2] in _AS_SQL
+        if name in FILE_WORK:
+            continue
         if type.family in _NOT_BY_NAME or (is_written and not name.startswith("file_")) or name.startswith("sql_"):
             continue
         own = keywords[name] - {term for other, found in keywords.items() if other != name for term in found}
         is_labelled = any(occurrences(stems(label), heard) for label in (type.label.en, type.label.zh))
         is_a_screen = type.family in ("desktop", "android") and not has(r"desktop|android|phone app|桌面|安卓", text)
         if not is_a_screen and (
-            is_labelled or len(own & said) > 1 or (name.partition("_")[2] in ("reconcile", "pivot") and own & said)
+            is_labelled or len(own & said) > 1 or (name in _TOLD_BY_ONE_WORD and said & (own | terms(name) - {"tabl"}))
         ):
             yield Move("use", name)
 
@@ -154,6 +198,11 @@ def tidied(job: Job, moves: list[Move]) -> list[Move]:
     sends = [at for at, move in enumerate(moves) if move.kind in ("send to", "message")]
     if sends and Move("for each") not in moves and has(cues.ONE_BY_ONE, text):
         moves.insert(min([sends[0], *(at for at, move in enumerate(moves) if move.kind == "if")]), Move("for each"))
+    fills = [at for at, move in enumerate(moves) if move.about in ("docx_fill", "pdf_fill")]
+    if fills and job.context.samples and not any("*" in blank for each in job.context.sources for blank in each.blanks):
+        # A template with no rows of its own takes one row at a time.
+        moves = [*moves[: fills[0]], Move("for each"), *moves[fills[0] :]]
+        moves = [move for at, move in enumerate(moves) if move.kind != "for each" or move not in moves[:at]]
     if Move("for each") in moves and Move("else") not in moves:
         # The query keeps the rows, which is tried on the sample and shown with its counts.
         moves = [move for move in moves if move.kind not in ("if", "end if")]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.workspace import compact
 from sayso.assistant.outline import gap, ref
 from sayso.assistant.prompts import prompt, record
@@ -15,6 +16,8 @@ from sayso.text import Text
 TARGETS = ("url", "method", "channel", "to", "tool", "workflow", "database", "mailbox", "cron")
 
 _NAMES_OFFERED = 50
+# Optional props that a number in the words may be meant for.
+_FIGURES = ("tolerance", "days", "every")
 
 
 async def filled(bench: Bench, id: str, words: str, *, anew: Collection[str] = ()) -> Json:
@@ -28,7 +31,7 @@ async def filled(bench: Bench, id: str, words: str, *, anew: Collection[str] = (
     shapes |= {f"input.{name}": shape for name, shape in ((inputs and inputs.fields) or {}).items()}
     declared = type.props.model_json_schema()
     given, asked = dict(node.get("props", {})), dict[str, Json]()
-    said = terms(words)
+    said, is_new = terms(words), not anew and "other" not in given
     spoken_of = [
         name
         for name, prop in declared["properties"].items()
@@ -38,6 +41,10 @@ async def filled(bench: Bench, id: str, words: str, *, anew: Collection[str] = (
     optional = [name for name in spoken_of if name not in (*type.props.exactly_one, *type.props.at_most_one)]
     wanted = [name for name in dict.fromkeys([*declared.get("required", []), *one_of, *optional]) if name not in given]
     wanted += ["arguments"] * (node["type"] == "tool" and "arguments" not in given)
+    pairs = [name for name in declared["properties"] if f"other_{name}" in declared["properties"]]
+    paired = [each for name in pairs for each in (name, f"other_{name}") if each not in given]
+    figures = [name for name in declared["properties"] if name in _FIGURES and numerals(words) and name not in given]
+    wanted = list(dict.fromkeys([*wanted, *paired, *figures] if is_new else wanted))
     tables = [name for name, shape in shapes.items() if shape.kind == "table"]
     slots = [name for name in wanted if declared["properties"][name].get("x-widget") == "table"]
     given |= dict(zip(slots, map(ref, tables[-len(slots) :]), strict=False))
@@ -47,7 +54,12 @@ async def filled(bench: Bench, id: str, words: str, *, anew: Collection[str] = (
         name for name in [*wanted, *anew] if name in declared["properties"] and (name not in given or name in anew)
     ):
         prop, spec = declared["properties"][name], type.specs[name]
-        if Kind.COLUMN in spec.kinds and columns:
+        none = [] if name in declared.get("required", []) else [None]
+        if name in paired and len(used) == 2:
+            asked[name] = {"enum": [*used[name.startswith("other_")].columns, *none]}
+        elif name in figures:
+            asked[name] = {"enum": [*sorted({min(each.values) for each in numerals(words)}), None]}
+        elif Kind.COLUMN in spec.kinds and columns:
             asked[name] = (
                 {"type": "array", "items": {"enum": columns}, "maxItems": 4}
                 if prop.get("type") == "array"
@@ -71,4 +83,5 @@ async def filled(bench: Bench, id: str, words: str, *, anew: Collection[str] = (
         now=compact({name: value for name, value in given.items() if name != "body"}),
         words=words,
     )
-    return given | dict(await context.fill(messages, record(**asked) | {"$defs": declared.get("$defs", {})}))
+    answer = await context.fill(messages, record(**asked) | {"$defs": declared.get("$defs", {})})
+    return given | {name: value for name, value in answer.items() if value is not None}

@@ -13,7 +13,7 @@ from sayso.assistant.inspect.samples import Sample
 from sayso.assistant.outline import ref
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import Move
+from sayso.assistant.propose.moves import FILE_WORK, Move
 from sayso.assistant.words import has, pattern, terms
 
 _COMPARES_TABLES = (
@@ -56,6 +56,9 @@ async def shape(draft: Draft, coming: Sequence[Move]) -> None:
     is_left_to_the_test = {"for each", "else"} <= set(kinds) and not has(cues.IF, draft.job.request.rest)
     is_needed = not is_left_to_the_test and (not is_reply or len(tables) > 1 or _says_more(draft, text))
     only = f" (Give the data for {coming[0].about} alone.)" if draft.shared else ""
+    if any(move.about in FILE_WORK and move.about != "excel_fill" for move in coming):
+        # The rows go into files as they are, unless the gate finds words about them.
+        is_needed, only = False, " (Only choose the rows: SELECT *.)"
     written = await draft.reader.query(list(samples.values()), _for_a_model(draft, text) + only, is_needed=is_needed)
     if written is None or (is_reply and len(tables) == 1 and _changes_nothing(written)):
         draft.data = draft.data if is_reply else Data(next(iter(tables.values())).strip("{} "), "table")

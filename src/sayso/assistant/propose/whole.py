@@ -104,6 +104,7 @@ def _attached(job: Job) -> str:
     context, lines = job.context, []
     for source in context.sources:
         lines.append(f"input.{source.input} is the file {compact(source.file.name)}.")
+        lines += [f"  It has these blanks to fill (name.* takes rows): {compact(source.blanks)}"] * bool(source.blanks)
         lines += [_table(sheet.sample, context.budget.examples, is_read=job.before is None) for sheet in source.sheets]
     lines += [
         f"{one.name}.{mine} refers to {other.name}.{theirs}" for one, mine, other, theirs in links(context.samples)

@@ -30,6 +30,9 @@ _SENTENCES = {
     "table_compute": Text("Add the column {name} = {formula}", "新增一列 {name} = {formula}"),
     "table_pick": Text("Keep the columns {columns}", "保留这些列：{columns}"),
     "table_join": Text("Match the tables by {column}", "按 {column} 关联两张表"),
+    "docx_fill": Text("Fill in the Word template, and save it as {path}", "填写 Word 模板，保存为 {path}"),
+    "pdf_fill": Text("Fill in the PDF form, and save it as {path}", "填写 PDF 表单，保存为 {path}"),
+    "excel_fill": Text("Put the rows into the template, and save it as {path}", "把数据填入模板，保存为 {path}"),
     "foreach": Text("For each one:", "对其中每一项："),
     "approval": Text("Wait for approval: {title}", "等待审批：{title}"),
     "agent": Text("Ask the AI: {prompt}", "请 AI 处理：{prompt}"),
@@ -132,6 +135,17 @@ def _ranking(node: Json, props: _Shown) -> Text:
     return Text(f"Sort by {props['column']}, {order}{kept}", f"按 {props['column']} {order}排序{kept}")
 
 
+def _reconciling(node: Json, props: _Shown) -> Text:
+    compared = (name for name in ("amount", "date", "name", "reference") if props[name])
+    pairs = ", ".join(f"{props[name]} ↔ {props['other_' + name] or props[name]}" for name in compared)
+    words = Text(f"Reconcile the tables by {pairs}", f"按 {pairs} 对账")
+    if amount := props["tolerance"]:
+        words = Text(f"{words.en}; amounts may differ by {amount}", f"{words.zh}，金额允许相差 {amount}")
+    if days := props["date"] and (props["days"] or "30"):
+        words = Text(f"{words.en}; dates may differ by {days} days", f"{words.zh}，日期允许相差 {days} 天")
+    return words
+
+
 _MADE: dict[str, Callable[[Json, _Shown], Text | str]] = {
     "trigger_schedule": _schedule,
     "http_request": _request,
@@ -140,4 +154,5 @@ _MADE: dict[str, Callable[[Json, _Shown], Text | str]] = {
     "condition": _condition,
     "table_group": _totals,
     "table_sort": _ranking,
+    "table_reconcile": _reconciling,
 }

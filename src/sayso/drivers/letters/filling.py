@@ -29,8 +29,8 @@ _CELL_MARGINS = 220
 _SPECIAL = re.compile("([\n\t]|\ufdd2\\d+\ufdd3)")
 
 
-def fill(template: Path, path: Path, values: Mapping[str, Any], tables: TableReader) -> list[str]:
-    """Gives the placeholders whose values were empty."""
+def _opened(template: Path) -> tuple[Package, dict[str, Element]]:
+    """With each part that may hold placeholders."""
     try:
         package = Package(template)
         names = [package.main, *package.related(package.main, "header", "footer", "footnotes", "endnotes").values()]
@@ -44,6 +44,16 @@ def fill(template: Path, path: Path, values: Mapping[str, Any], tables: TableRea
             f"无法填写“{template.name}”：文件可能已损坏、设有密码或是旧版 .doc。请重新另存为 Word 文档（.docx）。",
         )
         raise StepError("BAD_FILE", message) from None
+    return package, roots
+
+
+def typed_text(template: Path) -> str:
+    return "".join(text.text or "" for root in _opened(template)[1].values() for text in root.iter(W + "t"))
+
+
+def fill(template: Path, path: Path, values: Mapping[str, Any], tables: TableReader) -> list[str]:
+    """Gives the placeholders whose values were empty."""
+    package, roots = _opened(template)
     filler, ids, has_tags = Filler(values, tables), count(1), False
     for name, root in roots.items():
         mark_pictures(root, tags := mark_tags(root))

@@ -71,7 +71,7 @@ def _lineage(entry: Any) -> Iterator[Any]:
         entry = entry["/Parent"]
 
 
-def _fields(writer: PdfWriter) -> dict[str, _Field]:
+def _fields(writer: PdfWriter | PdfReader) -> dict[str, _Field]:
     fields: dict[str, _Field] = {}
     for page in writer.pages:
         for widget in (each.get_object() for each in page.annotations or ()):
@@ -80,6 +80,11 @@ def _fields(writer: PdfWriter) -> dict[str, _Field]:
                 name = ".".join(str(each["/T"]) for each in reversed(named))
                 fields.setdefault(name, _Field(name, named[0])).widgets.append(widget)
     return {name: each for name, each in fields.items() if each.get("/FT") != "/Sig" and not each.has(_PUSH_BUTTON)}
+
+
+def field_names(path: Path) -> list[str]:
+    with opened(path) as reader:
+        return list(_fields(reader))
 
 
 def _named(name: str, fields: dict[str, _Field]) -> _Field:
