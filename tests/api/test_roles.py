@@ -17,7 +17,7 @@ FOR_RUNNERS = (
     r"|GET /api/browsers/\{id\}|POST /api/browsers/\{id\}/gestures"
     r"|POST /api/(uploads|editor/schedule|editor/diff)"
     r"|GET /api/workflows(/\{name\})?|POST /api/workflows/\{name\}/runs|GET /api/runs|GET /api/runs/\{run_id\}"
-    r"|\w+ /api/runs/\{run_id\}/(trace|document|file|table|events|answer|pause|stop|resume|resume/preview|undo)"
+    r"|\w+ /api/runs/\{run_id\}/(trace|document|file|table|events|answer|pause|stop|resume|resume/preview|undo|ask)"
 )
 ONLY_FOR_ADMINS = (
     r"\w+ /api/(users|audit).*"

@@ -1,5 +1,6 @@
 """Short ways to write browser steps."""
 
+from sayso.drivers.screens.browser.views import OPEN, WIDTH
 from tests.support.flows import step
 
 
@@ -21,3 +22,12 @@ def reads(selector, id="read", **settings):
 
 def codes(result):
     return [error.code for error in result.errors]
+
+
+def click_on(space, page, selector):
+    """Click the app's live picture where the remote page has this element."""
+    [browser] = OPEN.values()
+    box = space.runner.submit(browser.page.locator(selector).bounding_box()).result()
+    picture = page.get_by_alt_text("The browser's page")
+    scale = picture.bounding_box()["width"] / WIDTH
+    picture.click(position={"x": (box["x"] + box["width"] / 2) * scale, "y": (box["y"] + box["height"] / 2) * scale})

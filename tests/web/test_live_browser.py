@@ -2,21 +2,12 @@
 
 from playwright.sync_api import expect
 
-from sayso.drivers.screens.browser.views import OPEN, WIDTH
+from sayso.drivers.screens.browser.views import OPEN
 from sayso.examples.back_office import PASSWORD, BackOffice
 from sayso.service import runs, workflows
 from tests.support.flows import gives, line
-from tests.support.pages import clicks, opens, reads, types
+from tests.support.pages import click_on, clicks, opens, reads, types
 from tests.support.processes import eventually
-
-
-def click_on(space, page, selector):
-    """Click the live picture where the remote page has this element."""
-    [browser] = OPEN.values()
-    box = space.runner.submit(browser.page.locator(selector).bounding_box()).result()
-    picture = page.get_by_alt_text("The browser's page")
-    scale = picture.bounding_box()["width"] / WIDTH
-    picture.click(position={"x": (box["x"] + box["width"] / 2) * scale, "y": (box["y"] + box["height"] / 2) * scale})
 
 
 def test_a_person_takes_over_for_a_code_and_hands_back(space, run, page, client, remote):
@@ -102,8 +93,9 @@ def test_a_changed_page_is_mended_by_approval_or_by_picking(space, page, remote)
     workflows.save(space, flow)
     failed = runs.wait(space, runs.start(space, workflows.pin_saved(space, "orders"), {}, consent=True))
     page.goto(f"/runs/{failed.run_id}")
-    page.get_by_role("button", name="Approve and save").click()
-    expect(page.get_by_text("Saved as a new version")).to_be_visible()
+    page.get_by_role("button", name="Save and continue").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("This run has not continued yet")).to_be_visible()
 
     page.goto("/workflows/orders")
     page.locator(".react-flow__node[data-id=click]").click()
@@ -117,27 +109,6 @@ def test_a_changed_page_is_mended_by_approval_or_by_picking(space, page, remote)
     assert not remote.calls_to("/sent")
 
 
-def test_a_renamed_button_is_chosen_on_the_screenshot_or_with_the_picker(space, page, remote):
-    remote.routes["/"] = "<form><button>Save as draft</button> <button>Submit</button></form><b onclick=''>Post</b>"
-    workflows.save(space, line(opens(remote.url + "/"), clicks("text='Save'", timeout_s=0.5), name="orders"))
-    failed = runs.wait(space, runs.start(space, workflows.pin_saved(space, "orders"), {}, consent=True))
-    page.goto(f"/runs/{failed.run_id}")
-    save = page.get_by_role("button", name="Approve and save")
-    expect(save).to_be_disabled()
-    page.get_by_role("button", name="Pick another on the page").click()
-    expect(page.get_by_alt_text("The browser's page")).to_be_visible()
-    click_on(space, page, "b")
-    page.get_by_role("button", name="Use this element").click()
-    expect(page.get_by_role("radio", name="Picked on the page")).to_be_checked()
-    page.get_by_role("button", name="Submit").click()
-    expect(page.get_by_role("radio", name="Submit")).to_be_checked()
-    save.click()
-    expect(page.get_by_text("Saved as a new version")).to_be_visible()
-    assert (
-        workflows.pin_saved(space, "orders").document(space).nodes[1].props["selector"] == 'role=button[name="Submit"]'
-    )
-
-
 def test_a_repair_is_not_saved_over_a_version_made_since_the_run(space, page, remote):
     remote.routes["/"] = "<button>Save order</button>"
     flow = line(opens(remote.url + "/"), clicks("text='Save'", timeout_s=0.5), name="orders")
@@ -146,6 +117,6 @@ def test_a_repair_is_not_saved_over_a_version_made_since_the_run(space, page, re
     workflows.save(space, flow | {"description": "changed since"})
     page.goto(f"/runs/{failed.run_id}")
     with page.expect_response(lambda reply: reply.request.method == "PUT") as saving:
-        page.get_by_role("button", name="Approve and save").click()
+        page.get_by_role("button", name="Save and continue").click()
     assert saving.value.status == 409
     assert workflows.pin_saved(space, "orders").version == 2

@@ -62,9 +62,9 @@ def describe(result: Result) -> None:
     for item in result.items[:_ROWS_SHOWN]:
         say(Text(f"Item {item.index + 1}: {item.message}", f"第 {item.index + 1} 项：{item.message}"))
     for fault in [*result.errors[1:], *result.warnings[:_ROWS_SHOWN]]:
-        say(f"{fault.code} ({fault.node}): {fault.message}" if fault.node else f"{fault.code}: {fault.message}")
+        say(f"{fault.code} ({fault.name}): {fault.message}" if fault.name else f"{fault.code}: {fault.message}")
     for step in result.withheld[:_ROWS_SHOWN]:
-        say(Text(f"Withheld: {step.path}", f"未执行：{step.path}"))
+        say(Text(f"Not sent: {step.name}", f"未实际执行：{step.name}"))
         show_value(step.props)
     for question in result.next_actions:
         if question.message != result.message:
@@ -79,6 +79,10 @@ def _show_ways_on(result: Result) -> None:
     id, went_wrong = result.run_id, result.status in ("failed", "partial")
     if result.status == "paused" or (went_wrong and not result.undo):
         say(Text(f"To go on: sayso resume {id}", f"如需继续：sayso resume {id}"))
+    if not result.undo and any(fault.code == "VERIFY_FAILED" for fault in [*result.errors, *result.items]):
+        say(
+            Text(f"If it did not go through: sayso resume {id} --ask", f"如果确实没有提交成功：sayso resume {id} --ask")
+        )
     if went_wrong and not result.undo and result.sent:
         command = f"sayso resume {id} " + ("--latest" if result.version else "--with FILE")
         say(

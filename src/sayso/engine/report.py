@@ -25,6 +25,8 @@ class Report:
         self._notable: dict[str, Entry] = {}
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._counted: dict[str, tuple[str, str]] = {}
+        # Only of the nodes that the result may speak of, since the report is written at every commit.
+        self._names: dict[str, str] = {}
         for entry in entries:
             self.note(entry)
 
@@ -37,6 +39,10 @@ class Report:
         has_more = entry.batch or entry.files or entry.shown or entry.withheld or not _NOTED.isdisjoint(entry.notes)
         is_notable = (has_more or is_handled or entry.type == "approval") and not entry.is_dropped
         _keep_if(self._notable, entry, is_notable or entry.usage)
+        # A sub-flow may use the same ids.
+        is_its_node = entry.kind == "step" or (entry.kind == "inner" and entry.node not in self.steps)
+        if entry.name and is_its_node and (is_notable or was_sent or entry.error or entry.status == "waiting"):
+            self._names[entry.node] = entry.name
 
     def _count(self, entry: Entry) -> None:
         if earlier := self._counted.pop(entry.path, None):
@@ -76,6 +82,7 @@ class Report:
         return {
             "steps": {id: steps.get(id, "idle") for id in ids},
             "counts": counts,
+            "names": self._names,
             "summary": {
                 "total": sum(batch["total"] for batch in batches),
                 "success_count": sum(batch["done"] for batch in batches),

@@ -13,6 +13,7 @@ from sayso.engine.state.scopes import NodeScope
 from sayso.errors import StepError
 from sayso.flow.document import Effect, Node
 from sayso.flow.templates import render
+from sayso.flow.titles import title_of
 from sayso.store.journal import Entry
 from sayso.text import Text
 
@@ -64,7 +65,8 @@ async def perform(
     ):
         return known
     entry = _begin(known, blank)
-    entry.round, entry.name = context.run.round, node.name
+    title = title_of(node, context.catalog)
+    entry.round, entry.name = context.run.round, title if title != node.id else None
     if not entry.attempts:
         entry.identity = new_identity(path, context)
     context.journal.put(entry)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sayso.flow.declaration import Catalog
+from sayso.flow.titles import title_from
 from sayso.text import Text
 
 Raw = Mapping[str, Any]
@@ -99,12 +100,16 @@ class _Flat:
                 self._read(body, id)
 
     def title(self, id: str) -> str:
-        return str(self.nodes.get(id, {}).get("name") or id)
+        node = self.nodes.get(id, {})
+        return title_from(id, str(node.get("type")), str(node.get("name") or ""), self.catalog)
 
     def described(self, id: str) -> Text:
         name = str(self.nodes[id].get("type"))
         label = self.catalog[name].label if name in self.catalog else Text.plain(name)
-        return Text(f'"{self.title(id)}" ({label.en})', f"“{self.title(id)}”（{label.zh}）")
+        title = self.title(id)
+        if title.startswith((label.en, label.zh)):
+            return Text(f'"{title}"', f"“{title}”")
+        return Text(f'"{title}" ({label.en})', f"“{title}”（{label.zh}）")
 
     def place(self, id: str) -> Text:
         container = self.container[id]

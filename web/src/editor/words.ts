@@ -79,13 +79,21 @@ export const labelOf = (schema: Schema, name: string) =>
 
 export function titleOf(node: FlowNode, catalog: Catalog): string {
   const type = catalog.get(node.type);
-  return String(node.name ?? "") || (type ? pick(type.label) : node.type);
+  if (node.name || !type) return String(node.name ?? "") || node.type;
+  return [pick(type.label), madeUpId(node, catalog)?.number].filter(Boolean).join(" ");
+}
+
+/** An id that the canvas made from the type's label, such as http_request_2. As in sayso/flow/titles.py. */
+function madeUpId(node: FlowNode, catalog: Catalog) {
+  const { en = "", zh = "" } = catalog.get(node.type)?.label ?? {};
+  const [, stem = node.id, number] = /^(.+)_(\d+)$/.exec(node.id) ?? [];
+  return [node.type, idFromLabel(en), idFromLabel(zh)].includes(stem) ? { number } : null;
 }
 
 /** A title that tells two nodes of one type apart. */
 export function titleWithId(node: FlowNode, catalog: Catalog): string {
   const title = titleOf(node, catalog);
-  return idFromLabel(title) === node.id ? title : `${title} (${node.id})`;
+  return node.name || madeUpId(node, catalog) ? title : `${title} (${node.id})`;
 }
 
 /** A problem's message, with props called what the form calls them. */

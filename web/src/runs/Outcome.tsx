@@ -6,6 +6,7 @@ import { t } from "@/text";
 import { Notice } from "@/ui";
 import { NodeProps } from "./NodeProps";
 import { fileUrl, RunFiles } from "./RunFiles";
+import { Unverified } from "./Unverified";
 import { hasEnded, type Result, wasRejected } from "./useRun";
 
 const MOST_LISTED = 20;
@@ -25,19 +26,20 @@ export function Outcome({ result, outputPath }: { result: Result; outputPath?: s
   return (
     <>
       {result.status === "failed" && <Notice tone="bad">{result.message}</Notice>}
+      <Unverified result={result} />
       {!wasRejected(result) && <VerdictMarks verdict={result.verdict} pending={!hasEnded(result)} />}
 
-      {result.warnings.slice(0, MOST_LISTED).map(({ node, message }, index) => (
+      {result.warnings.slice(0, MOST_LISTED).map(({ name, message }, index) => (
         <Notice key={index} tone="warn">
-          {node && <code>{node}</code>} {message}
+          {name && !message.includes(name) && <strong>{name}</strong>} {message}
         </Notice>
       ))}
       {items.length > 0 && (
         <Part title={t(`${failed} of ${total} items failed`, `${total} 项中有 ${failed} 项失败`)}>
           <ValueView
-            value={items.map(({ index, node, message }) => ({
+            value={items.map(({ index, name, message }) => ({
               [t("Item", "序号")]: index + 1,
-              [t("Step", "步骤")]: node,
+              [t("Step", "步骤")]: name,
               [t("Cause", "原因")]: message,
             }))}
           />

@@ -3,20 +3,22 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
 import { type FlowDocument, indexOf } from "@/editor/core/document";
-import { workflowPath } from "@/library/paths";
+import { ContinueDialog, type Revision } from "@/runs/ContinueDialog";
 import { fileUrl } from "@/runs/RunFiles";
+import { editorOf, useRunDocument } from "@/runs/useRun";
 import { t } from "@/text";
-import { Button, Card } from "@/ui";
+import { Button, Card, Notice } from "@/ui";
 import { Candidates } from "./Candidates";
 import { Picker, purposeOf } from "./Picker";
 
 /** What a step that met a changed page could use instead. Nothing changes until a person chooses. */
 export function RepairOffer({ result }: { result: Schemas["Result"] }) {
   const params = { path: { run_id: result.run_id } };
-  const choices = useApi("get", "/api/runs/{run_id}/repair-choices", { params }).data;
-  const document = useApi("get", "/api/runs/{run_id}/document", { params }).data as FlowDocument | undefined;
+  const choices = useApi("get", "/api/runs/{run_id}/repair-choices", { params }, { gcTime: 0 }).data;
+  const document = useRunDocument(result) as FlowDocument | undefined;
   if (!choices || !document) return null;
-  return <Choosing key={`${choices.node} ${choices.old}`} result={result} choices={choices} document={document} />;
+  const key = [result.earlier_versions.length, choices.node, choices.old].join();
+  return <Choosing key={key} result={result} choices={choices} document={document} />;
 }
 
 type Props = { result: Schemas["Result"]; choices: Schemas["RepairChoices"]; document: FlowDocument };
@@ -32,15 +34,19 @@ function Choosing({ result, choices, document }: Props) {
     const params = { path: { run_id }, query: { selector: chosen } };
     return (await must(api.GET("/api/runs/{run_id}/repair", { params })))?.document ?? {};
   };
-  const save = useAct(
-    async () => {
+  const [revision, setRevision] = useState<Revision>();
+  const repair = useAct(
+    async (): Promise<Revision> => {
+      const document = await repaired();
+      if (!version) return { document };
       const params = { path: { name: workflow }, query: { base: version, note: chosen ?? undefined } };
-      return must(api.PUT("/api/workflows/{name}", { params, body: await repaired() }));
+      await api.PUT("/api/workflows/{name}", { params, body: document });
+      return { latest: true };
     },
-    { done: t("Saved as a new version", "已保存为新版本") },
+    { onSuccess: setRevision },
   );
   const edit = useAct(repaired, {
-    onSuccess: (document) => navigate(workflowPath(version ? workflow : null), { state: { document, base: version } }),
+    onSuccess: (repaired) => navigate(editorOf(result, document).to, { state: { document: repaired, base: version } }),
   });
   const take = (selector: string) => {
     if (!candidates.some((each) => each.selector === selector)) {
@@ -49,7 +55,20 @@ function Choosing({ result, choices, document }: Props) {
     setChosen(selector);
     setPicking(false);
   };
-  if (save.isSuccess) return null;
+  const dialog = revision && (
+    <ContinueDialog result={result} revision={revision} onClose={() => setRevision(undefined)} />
+  );
+  if (version && repair.isSuccess) {
+    return (
+      <Notice>
+        {t(
+          "The repair is saved as a new version. This run has not continued yet.",
+          "修复已保存为新版本，这次运行还没有继续。",
+        )}
+        {dialog}
+      </Notice>
+    );
+  }
   return (
     <Card className="stack">
       <h2>{t("The page has changed", "页面已变化")}</h2>
@@ -65,11 +84,9 @@ function Choosing({ result, choices, document }: Props) {
         onChoose={setChosen}
       />
       <div className="row">
-        {version && (
-          <Button kind="primary" disabled={!chosen} busy={save.isPending} onClick={() => save.mutate()}>
-            {t("Approve and save", "同意并保存")}
-          </Button>
-        )}
+        <Button kind="primary" disabled={!chosen} busy={repair.isPending} onClick={() => repair.mutate()}>
+          {version ? t("Save and continue", "保存并继续") : t("Continue with this element", "用此元素继续")}
+        </Button>
         <Button icon={Crosshair} onClick={() => setPicking(true)}>
           {t("Pick another on the page", "在页面上另选")}
         </Button>
@@ -77,6 +94,7 @@ function Choosing({ result, choices, document }: Props) {
           {t("Open this change in the editor", "在编辑器中查看此修改")}
         </Button>
       </div>
+      {dialog}
       {isPicking && node && (
         <Picker
           document={document}

@@ -35,6 +35,8 @@ export const ACTIONS: Record<string, string> = {
   run_example: t("Ran an example", "运行示例"),
   answer_run: t("Answered a question", "处理审批或问题"),
   pause_run: t("Paused a run", "暂停运行"),
+  ask_about_run: t("Reopened an unverified step", "重新处理核实失败的步骤"),
+  undo_run: t("Undid a run", "撤销运行"),
   resume_run: t("Resumed a run", "继续运行"),
   stop_run: t("Stopped a run", "停止运行"),
   turn_schedule_on: t("Turned a schedule on", "开启定时任务"),

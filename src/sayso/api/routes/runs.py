@@ -14,7 +14,7 @@ from sayso.api.routing import Body, Count, api_router
 from sayso.api.streams import Event, EventStream, event_stream
 from sayso.service import runs, workflows
 from sayso.service.actors import Actor
-from sayso.service.runs import access, continuing, history, inbox, questions, traces, undoing, uploads
+from sayso.service.runs import access, continuing, history, inbox, questions, traces, undoing, unverified, uploads
 from sayso.service.runs.continuing import Continuation
 from sayso.service.runs.history import RunLine
 from sayso.service.runs.inbox import Inbox
@@ -183,6 +183,13 @@ def _changed(space: Workspace, actor: Actor, run_id: str, body: ResumeRequest) -
     elif body.version not in (None, pinned.version):
         raise continuing.saved_meanwhile(pinned)
     return pinned, uploads.resolve(space, pinned.document(space), body.input)
+
+
+@router.post("/runs/{run_id}/ask")
+def ask_about_run(id: SteerableRun, space: Space) -> Result:
+    """After VERIFY_FAILED: go on, and ask whether each such step is done or is to be sent again."""
+    unverified.ask_about(space, id)
+    return runs.result(space, id)
 
 
 @router.post("/runs/{run_id}/undo")

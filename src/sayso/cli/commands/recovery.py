@@ -8,7 +8,7 @@ from sayso.cli.app import AsJson, app, option, workspace
 from sayso.cli.commands.runs import RunId
 from sayso.cli.given import agrees, read_document, read_inputs
 from sayso.cli.output import say, show
-from sayso.errors import ConflictError, SaysoError
+from sayso.errors import ConflictError, RequestError, SaysoError
 from sayso.text import Text
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ def resume(
     preview: Annotated[
         bool, option("Only show what would be kept, redone and sent.", "只查看将保留、重做和发送的内容。", "--preview")
     ] = False,
+    ask: Annotated[
+        bool,
+        option("After VERIFY_FAILED, ask whether to send the step again.", "核实失败后，询问是否重新发送。", "--ask"),
+    ] = False,
     yes: Annotated[
         bool,
         option("Consent to the irreversible steps, changed ones too.", "同意不可撤销的步骤，包括改动过的。", "--yes"),
@@ -42,9 +46,14 @@ def resume(
 ) -> int:
     from sayso.cli.outcome import follow
     from sayso.service import runs, workflows
-    from sayso.service.runs import continuing
+    from sayso.service.runs import continuing, unverified
 
     space = workspace()
+    if ask:
+        if latest or file or inputs or preview or yes:
+            raise RequestError("BAD_INPUT", Text("Give --ask without other options.", "--ask 不能与其他选项同时使用。"))
+        unverified.ask_about(space, run_id)
+        return follow(run_id, as_json)
     if not (latest or file or inputs or preview or yes):
         runs.resume(space, run_id)
         return follow(run_id, as_json)

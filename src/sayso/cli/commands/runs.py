@@ -1,5 +1,6 @@
 """Commands that start, list and steer runs."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -167,11 +168,15 @@ def trace(run_id: RunId, as_json: AsJson = False) -> None:
         traces.trace(workspace(), run_id),
         lambda step: [
             _state_of(step),
-            step.path,
+            _with_items(step.name, step.path) if step.name else step.path,
             step.error.message if step.error else "" if step.output is None else brief(step.output),
         ],
         Text("No step has started.", "还没有开始任何步骤。"),
     )
+
+
+def _with_items(name: str, path: str) -> str:
+    return " · ".join([name, *(str(int(index) + 1) for index in re.findall(r"\[(\d+)\]", path))])
 
 
 def _state_of(step: "TracedStep") -> Text:

@@ -21,7 +21,7 @@ async def get_consent(step: RunningStep, shown: dict[str, Any]) -> None:
     if has_consent(step):
         return
     context, entry, batch = step.context, step.entry, step.scope.enclosing.batch
-    name = step.node.name or step.node.id
+    name = step.entry.title
     request: dict[str, Any] = {"type": step.node.type, "props": shown}
     if step.node.undo:
         request["undo"] = context.secrets.pasted.value(step.node.undo.model_dump())

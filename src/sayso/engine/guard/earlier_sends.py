@@ -40,7 +40,7 @@ async def take_over_earlier_send(step: RunningStep, shown: dict[str, Any], may_a
 
 def warn_of_kept(step: RunningStep, sent: Entry, inputs: Any) -> None:
     if sent.inputs != inputs:
-        name = step.node.name or step.node.id
+        name = step.entry.title
         message = Text(
             f'"{name}" was done before the change, with other values, and was not done again.',
             f"“{name}”在修改前已按原来的内容执行，本次没有重新执行。",
@@ -101,7 +101,7 @@ def _is_other_item(step: RunningStep, other: Entry) -> bool:
 
 async def _is_one_of(step: RunningStep, shown: dict[str, Any], possible: list[Entry]) -> bool:
     context, path, first = step.context, step.entry.path, possible[0]
-    name, place = step.node.name or step.node.id, ("/".join(paths.node_ids(path)), context.revisions.round)
+    name, place = step.entry.title, ("/".join(paths.node_ids(path)), context.revisions.round)
     all_are_new = f"!new:{place}"
     if context.journal.get(all_are_new):
         return False

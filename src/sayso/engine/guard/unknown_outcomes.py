@@ -19,7 +19,7 @@ _VERIFY_EVERY_S = 0.4
 async def happened(step: RunningStep, shown: dict[str, Any], attempt: str, holder: Holder | None) -> bool:
     """Find out about an attempt without an outcome: this step's, or that of the holder of its key."""
     path = step.entry.path
-    name = step.node.name or step.node.id
+    name = step.entry.title
     if holder:
         cause = Text(
             f"Run {holder.run_id} began the same thing and its outcome is not settled.",
@@ -64,9 +64,9 @@ async def verify_success(step: RunningStep) -> None:
         assert step.node.verify
         expect = step.node.verify.expect
         message = Text(
-            f'The step was sent, but the target does not show it: "{expect}" did not hold. '
-            "Resuming looks again and sends nothing.",
-            f"该步骤已发送，但目标系统没有显示结果：“{expect}”不成立。继续运行只会重新核对，不会再次发送。",
+            f"The step was sent, but the other system does not show it ({expect} is false). "
+            "Resuming checks again and sends nothing.",
+            f"该步骤已发送，但对方系统中查不到结果（{expect} 不成立）。继续运行只会重新核实，不会再次发送。",
         )
         raise StepError("VERIFY_FAILED", message)
 

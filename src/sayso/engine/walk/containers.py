@@ -21,6 +21,7 @@ from sayso.flow.declaration import SCREEN_FAMILIES
 from sayso.flow.document import Graph
 from sayso.flow.inputs import bind_inputs, input_fields
 from sayso.flow.templates import Names, evaluate
+from sayso.flow.titles import title_of
 from sayso.flow.values import digest
 from sayso.store.journal import Entry
 from sayso.text import Text
@@ -207,7 +208,8 @@ async def run_workflow(walk: Walk, step: RunningStep, name: str, inputs: dict[st
         await walk(body)
     except NodeError as error:
         # The inner node is not in the caller's document, so the error is laid at the step that is.
-        where = Text(f'In "{name}", at "{error.node}":', f"子流程“{name}”的“{error.node}”处：")
+        at = next((title_of(node, context.catalog) for node in document.walk() if node.id == error.node), error.node)
+        where = Text(f'In "{name}", at "{at}":', f"子流程“{name}”的“{at}”处：")
         raise StepError(error.code, where + error.message, transient=error.transient, halts=error.halts) from None
     _take_note(step, body)
     if not step.is_rehearsal and (fault := next(filter(None, check_faults(document, body)), None)):

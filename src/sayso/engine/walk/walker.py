@@ -82,7 +82,8 @@ async def _outcome(scope: GraphScope, node: Node) -> Outcome:
         return Outcome(upstream, ran=False)
     if node.type == "output":
         if scope.output_node not in (None, node.id):
-            raise NodeError(node.id, StepError("MULTIPLE_OUTPUTS", two_outputs(str(scope.output_node), node.id)))
+            first = scope.graph.topology.nodes[str(scope.output_node)]
+            raise NodeError(node.id, StepError("MULTIPLE_OUTPUTS", two_outputs(first, node, scope.context.catalog)))
         scope.output_node = node.id
     entry = await perform(NestingStep, NodeScope(scope, node, upstream), path)
     scope.incomplete |= entry.incomplete

@@ -7,12 +7,13 @@ from sayso.errors import Problem
 from sayso.flow.checker.nodes import check_node, note_if_unconfigured
 from sayso.flow.checker.references import check_template
 from sayso.flow.checker.sites import Findings, Level, NodeSite
-from sayso.flow.declaration import SCREEN_FAMILIES
+from sayso.flow.declaration import SCREEN_FAMILIES, Catalog
 from sayso.flow.document import MAX_NESTING, Document, Edge, Graph, Node
 from sayso.flow.inputs import input_fields
 from sayso.flow.reading import read_graph
 from sayso.flow.shapes import SCALAR, UNKNOWN, object_shape
 from sayso.flow.templates import as_template
+from sayso.flow.titles import title_of
 from sayso.flow.topology import Guards, exclusive
 from sayso.flow.when import RUN_NAMES
 from sayso.text import Text, suggest
@@ -42,12 +43,12 @@ def check_document(document: Document, findings: Findings) -> None:
 def _read_bodies(graph: Graph, depth: int, bodies: Bodies, findings: Findings) -> None:
     """Ids are unique across the whole document, so every body is read before any is checked."""
     for node in graph.nodes:
-        if node.id in findings.ids:
+        if node.id in findings.nodes:
             message = Text(
                 f'Two nodes have the id "{node.id}". Rename one.', f"有两个节点的 id 都是“{node.id}”，请改掉一个。"
             )
             findings.problems.append(Problem("DUPLICATE_ID", node.id, message))
-        findings.ids.add(node.id)
+        findings.nodes[node.id] = node
         type = findings.catalog.get(node.type)
         if not (type and type.is_container and isinstance(node.props.get("body"), dict)):
             continue
@@ -96,7 +97,7 @@ def _check_body(site: NodeSite, bodies: Bodies) -> None:
         alias = str(node.props.get("as", "item"))
         columns = site.shape(node.props.get("items")).columns
         names[alias] = UNKNOWN if columns is None else object_shape(dict.fromkeys(columns, UNKNOWN))
-        if alias in findings.ids:
+        if alias in findings.nodes:
             message = Text(f'"{alias}" is also a node\'s id. Choose another.', f"“{alias}”与节点 id 重名，请换一个。")
             findings.problems.append(site.problem("BAD_PROP", message, "as"))
     level = Level(bodies[id(node)], site, names)
@@ -120,10 +121,10 @@ def _check_edges(level: Level, findings: Findings) -> Iterator[Problem]:
         if edge.source in topology.nodes and (fault := _label_fault(edge, topology.nodes[edge.source], findings)):
             yield Problem("BAD_BRANCH", edge.source, fault)
     if cycle := topology.cycle():
-        ring = " → ".join([*cycle, cycle[0]])
+        ring = " → ".join(map(findings.title, [*cycle, cycle[0]]))
         message = Text(
-            f"These nodes wait for each other: {ring}. Remove an edge; to repeat steps, use a loop node.",
-            f"这些节点互相等待：{ring}。请删除一条连线；如需重复执行，请使用 loop 节点。",
+            f"These nodes wait for each other: {ring}. Remove a connection. To repeat steps, use a Repeat node.",
+            f"这些节点互相等待：{ring}。请删除一条连线；如需重复执行，请使用“重复”节点。",
         )
         yield Problem("CYCLE", cycle[0], message)
 
@@ -132,19 +133,18 @@ def _label_fault(edge: Edge, source: Node, findings: Findings) -> Text | None:
     type = findings.catalog.get(source.type)
     if type is None or not (type.branches or edge.label) or edge.label == source.error_label:
         return None
+    start, end = findings.title(source.id), findings.title(edge.target)
     if type.branches is None:
         return Text(
-            f'"{source.id}" does not branch, so its edge to "{edge.target}" takes no label. Remove "{edge.label}".',
-            f"“{source.id}”不是分支节点，连到“{edge.target}”的连线不需要标签。请去掉“{edge.label}”。",
+            f'"{start}" does not branch, so its connection to "{end}" takes no label. Remove "{edge.label}".',
+            f"“{start}”不是分支节点，连到“{end}”的连线不需要标签。请去掉“{edge.label}”。",
         )
     label, allowed = edge.label or type.branches.unlabelled, type.branches.labels
     if not label:
-        cause = Text(f'The edge to "{edge.target}" needs a label.', f"连到“{edge.target}”的连线需要标签。")
+        cause = Text(f'The connection to "{end}" needs a label.', f"连到“{end}”的连线需要标签。")
         return cause + suggest("", allowed)
     if allowed and label not in allowed:
-        return Text(f'"{source.id}" has no branch "{label}".', f"“{source.id}”没有分支“{label}”。") + suggest(
-            label, allowed
-        )
+        return Text(f'"{start}" has no branch "{label}".', f"“{start}”没有分支“{label}”。") + suggest(label, allowed)
     return None
 
 
@@ -173,25 +173,29 @@ def _check_rivals(level: Level, findings: Findings) -> Iterator[Problem]:
 
     for name, mask in level.writers.items():
         for rival, id_ in unordered_pairs(mask):
+            first, second = findings.title(rival), findings.title(id_)
             message = Text(
-                f'"{rival}" and "{id_}" both write "vars.{name}", in no set order. Connect them, or use two names.',
-                f"“{rival}”和“{id_}”都写入“vars.{name}”，但先后不定。请把它们连起来，或使用不同的名称。",
+                f'"{first}" and "{second}" both write "vars.{name}", in no set order. Connect them, or use two names.',
+                f"“{first}”和“{second}”都写入“vars.{name}”，但先后不定。请把它们连起来，或使用不同的名称。",
             )
             yield Problem("VAR_CONFLICT", id_, message)
     for family in SCREEN_FAMILIES:
         types = {name for name, type in findings.catalog.items() if type.family == family}
         mask = sum(1 << position for id_, position in topology.position.items() if topology.nodes[id_].type in types)
         for rival, id_ in unordered_pairs(mask):
+            first, second = findings.title(rival), findings.title(id_)
             message = Text(
-                f'"{rival}" and "{id_}" share one screen, in no set order. Connect them one after the other.',
-                f"“{rival}”和“{id_}”共用同一个界面，但先后不定。请把它们依次连接。",
+                f'"{first}" and "{second}" share one screen, in no set order. Connect them one after the other.',
+                f"“{first}”和“{second}”共用同一个界面，但先后不定。请把它们依次连接。",
             )
             findings.warnings.append(Problem("SHARED_SCREEN", id_, message))
     outputs = [id_ for id_ in topology.order if topology.nodes[id_].type == "output"]
     for position, id_ in enumerate(outputs):
         # Outputs behind unrelated conditions may never meet; if they do, the run says so.
         if twin := next((other for other in outputs[:position] if _must_meet(guards()[id_], guards()[other])), None):
-            yield Problem("MULTIPLE_OUTPUTS", id_, two_outputs(twin, id_))
+            yield Problem(
+                "MULTIPLE_OUTPUTS", id_, two_outputs(topology.nodes[twin], topology.nodes[id_], findings.catalog)
+            )
 
 
 def _members(mask: int, order: list[str]) -> Iterator[str]:
@@ -205,7 +209,8 @@ def _must_meet(first: Guards, second: Guards) -> bool:
     return not exclusive(first, second) and (first.keys() <= second.keys() or second.keys() <= first.keys())
 
 
-def two_outputs(first: str, second: str) -> Text:
+def two_outputs(one: Node, other: Node, catalog: Catalog) -> Text:
+    first, second = title_of(one, catalog), title_of(other, catalog)
     return Text(
         f'The outputs "{first}" and "{second}" would both run. Merge them into one, or put them on different branches.',
         f"输出节点“{first}”和“{second}”都会运行。请合并为一个，或放在不同的分支上。",

@@ -153,10 +153,10 @@ def _check_options(site: NodeSite, type: NodeType) -> Iterator[Problem]:
         )
         yield site.problem("BAD_PROP", message, "publish")
     for reader in node.readers or []:
-        if reader not in site.findings.ids:
+        if reader not in site.findings.nodes:
             cause = Text(f'The reader "{reader}" is not a node.', f"readers 中的“{reader}”不是节点。")
             yield site.problem(
-                "UNKNOWN_NODE", cause + site.findings.suggest(reader, lambda: site.findings.ids), "readers"
+                "UNKNOWN_NODE", cause + site.findings.suggest(reader, lambda: site.findings.nodes), "readers"
             )
     if node.type == "merge":
         for edge in site.level.graph.topology.incoming[node.id]:

@@ -43,9 +43,10 @@ def check_template(
 def check_reader(site: NodeSite, id: str, prop: str | None) -> Iterator[Problem]:
     source = site.source(id)
     if source and source.readers is not None and (site.is_last or site.node.id not in source.readers):
+        title = site.findings.title(id)
         message = Text(
-            f'The output of "{id}" may be named only by its readers. Add this node to its "readers".',
-            f"“{id}”的输出只允许其 readers 中的节点引用。请把本节点加入它的“readers”。",
+            f'The output of "{title}" is visible only to some nodes. Add this one to "Visible only to" (readers).',
+            f"“{title}”的输出只对部分节点可见。请把本节点加入它的“仅对这些节点可见”（readers）。",
         )
         yield site.problem("NOT_VISIBLE", message, prop)
 
@@ -84,10 +85,11 @@ def _check_fields(site: NodeSite, source: str, reference: Reference, shape: Shap
 
 
 def _unknown(site: NodeSite, name: str) -> Text:
-    if name in site.findings.ids:
+    if name in site.findings.nodes:
+        title = site.findings.title(name)
         return Text(
-            f'"{name}" is not upstream of here. Connect it to this node; if it is in a body, name its container.',
-            f"“{name}”不在此处的上游。请把它连到本节点；如果它在循环体内，请引用其容器节点。",
+            f'"{title}" does not run before this node. Connect it here. If it is in a loop, refer to the loop.',
+            f"“{title}”不在本节点之前运行。请把它连到本节点；如果它在循环里面，请引用该循环的输出。",
         )
     if name in ("item", "index", "previous"):
         return Text(

@@ -10,6 +10,7 @@ from sayso.flow.declaration import Catalog, Known, NodeType
 from sayso.flow.document import Document, Graph, Node
 from sayso.flow.shapes import SCALAR, UNKNOWN, Shape, object_shape, shape_of_literal, table_shape
 from sayso.flow.templates import is_placeholder, is_template
+from sayso.flow.titles import title_of
 from sayso.text import Text, suggest
 
 _MOST_HINTS = 50
@@ -27,11 +28,14 @@ class Findings:
     warnings: list[Problem] = field(default_factory=list)
     shapes: dict[str, Shape] = field(default_factory=dict)
     sites: dict[str, "NodeSite"] = field(default_factory=dict)
-    ids: set[str] = field(default_factory=set)
+    nodes: dict[str, Node] = field(default_factory=dict)
 
     @property
     def valid(self) -> bool:
         return not self.problems
+
+    def title(self, id: str) -> str:
+        return title_of(self.nodes[id], self.catalog) if id in self.nodes else id
 
     def suggest(self, name: str, known: Callable[[], Iterable[str]]) -> Text:
         """Finding the nearest of thousands of ids is slow, so a document that is all faults gets only some hints."""

@@ -203,7 +203,7 @@ def repair_choices(space: Workspace, run_id: str) -> RepairChoices | None:
     likeliest = entry.notes.get("proposal", {}).get("new")
     return RepairChoices(
         node=entry.node,
-        name=node.get("name") or str(space.catalog[node["type"]].label),
+        name=entry.title,
         prop=prop,
         old=node["props"][prop],
         picture=str(entry.shown[-1].path) if entry.shown else None,
@@ -221,7 +221,7 @@ def propose_repair(space: Workspace, run_id: str, selector: str | None = None) -
     if not (new := selector or entry.notes.get("proposal", {}).get("new")):
         return None
     old, node["props"][prop] = node["props"][prop], new
-    name = node.get("name") or str(space.catalog[node["type"]].label)
+    name = entry.title
     message = Text(
         f'The page no longer has {old}. For "{name}", use {new} instead?',
         f"页面上已没有 {old}。是否把“{name}”改为使用 {new}？",

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from sayso.errors import ConflictError, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import input_fields
+from sayso.flow.titles import title_of
 from sayso.flow.values import digest
 from sayso.service.accounts import audit
 from sayso.service.actors import OWNER, Actor
@@ -69,7 +70,7 @@ def _proposal(space: Workspace, pinned: Pinned) -> PublishProposal:
     steps = [
         IrreversibleStep(
             node=node.id,
-            name=node.name or node.id,
+            name=title_of(node, space.catalog),
             type=type_label(space, node),
             target=" ".join(str(node.props[key]) for key in targets if node.props.get(key)),
         )

@@ -14,12 +14,13 @@ from sayso.engine.revisions.versions import Changes, Revisions, Version
 from sayso.errors import ConflictError, NotFoundError
 from sayso.flow.document import Effect, Graph, Node
 from sayso.flow.inputs import bind_inputs, input_fields
+from sayso.flow.titles import title_of
 from sayso.flow.values import normalise
 from sayso.flow.when import local_zone
 from sayso.service.actors import OWNER, Actor
 from sayso.service.runs.input_files import take_in
 from sayso.service.runs.steering import at_rest, changed_meanwhile, go_on, refuse_if_undone
-from sayso.service.workflows import Pinned, pin_saved, type_label
+from sayso.service.workflows import Pinned, pin_saved
 from sayso.service.workspace import Workspace
 from sayso.store import journal, mirror, questions, runs
 from sayso.store.files import RunFiles, decode, encode
@@ -218,7 +219,7 @@ class _Planner:
                     inside = _passes(node, entries, passes, is_changed)
                     yield from self.plan(self._new.inside(node), ids, inside)
                 continue
-            step = PlannedStep(node=node.id, name=node.name or f"{type_label(self._space, node)} ({node.id})")
+            step = PlannedStep(node=node.id, name=title_of(node, self._space.catalog))
             if sent := sum(entry.was_sent for entry in entries):
                 note = Text("The change does not apply to these.", "这些不受本次修改影响。") if is_changed else None
                 yield "kept", step.model_copy(update={"count": sent, "note": note and str(note)})

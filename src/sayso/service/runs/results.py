@@ -37,6 +37,7 @@ class Summary(BaseModel):
 class Fault(BaseModel):
     code: str
     node: str | None
+    name: str | None = Field(default=None, description="What to call the node in front of a person.")
     message: str
 
 
@@ -67,6 +68,7 @@ class OpenQuestion(BaseModel):
 
 class Withheld(BaseModel):
     node: str
+    name: str
     path: str
     type: str
     props: Any
@@ -143,8 +145,13 @@ def open_question(asked: Asked) -> OpenQuestion:
     return OpenQuestion.model_validate(vars(asked) | dict(asked.question) | {"message": str(asked.question.message)})
 
 
-def _worded(faults: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [fault | {"message": str(Text(**fault["message"]))} for fault in faults]
+def _named(run: Run, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    names = run.report.get("names", {})
+    return [{"name": names.get(part["node"], part["node"])} | part for part in parts]
+
+
+def _worded(run: Run, faults: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [fault | {"message": str(Text(**fault["message"]))} for fault in _named(run, faults)]
 
 
 def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
@@ -178,10 +185,10 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             **{name: report.get(name, 0) for name in ("left_out", "sent", "undoable")},
             "undo": None
             if undo is None
-            else {"undone": undo.get("undone", []), "not_undone": _worded(undo.get("not_undone", []))},
-            "items": _worded(report.get("items", [])),
-            "errors": _worded(report.get("errors", [])) if has_ended else obstacles,
-            "warnings": _worded(report.get("warnings", [])),
+            else {"undone": undo.get("undone", []), "not_undone": _worded(run, undo.get("not_undone", []))},
+            "items": _worded(run, report.get("items", [])),
+            "errors": _worded(run, report.get("errors", [])) if has_ended else _named(run, obstacles),
+            "warnings": _worded(run, report.get("warnings", [])),
             "artifacts": {
                 "files": [str(root / path) for path in report.get("files", [])],
                 "screenshots": [path for path in shown if not path.endswith(".mp4")],
@@ -189,7 +196,7 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             },
             "next_actions": [open_question(each) for each in asked],
             "rehearsal": run.terms.rehearsal,
-            "withheld": report.get("withheld", []),
+            "withheld": _named(run, report.get("withheld", [])),
             "usage": report.get("usage", {}),
         }
     )
@@ -219,7 +226,7 @@ def _sentence(result: Result) -> Text | str:
         error = result.errors[0]
         if error.node is None or result.status == "stopped":
             return error.message
-        return Text(f'Failed at "{error.node}": {error.message}', f"在“{error.node}”处失败：{error.message}")
+        return Text(f'Failed at "{error.name}": {error.message}', f"在“{error.name}”处失败：{error.message}")
     if result.undo and result.status == "running":
         return Text("Undoing.", "正在撤销。")
     if result.status == "partial":

@@ -14,12 +14,13 @@ from sayso.errors import RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import bind_inputs, input_fields
 from sayso.flow.timetable import Timetable
+from sayso.flow.titles import title_of
 from sayso.flow.when import local_zone
 from sayso.service.actors import OWNER, Actor
 from sayso.service.checking import checked
 from sayso.service.schedules.folders import files_to_leave_alone
 from sayso.service.schedules.triggered import pinned_by
-from sayso.service.workflows import irreversible_nodes, pin_saved, type_label
+from sayso.service.workflows import irreversible_nodes, pin_saved
 from sayso.service.workspace import Workspace
 from sayso.store import executors, schedules, workflows
 from sayso.store.schedules import Schedule
@@ -91,7 +92,7 @@ def propose(space: Workspace, name: str) -> ScheduleProposal:
     return ScheduleProposal(
         version=pinned.version or 0,
         fields=[field.model_dump(mode="json") for field in fields],
-        irreversible=[node.name or type_label(space, node) for node in irreversible_nodes(space, pinned)],
+        irreversible=[title_of(node, space.catalog) for node in irreversible_nodes(space, pinned)],
     )
 
 
