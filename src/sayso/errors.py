@@ -15,12 +15,15 @@ class Problem:
     node: str | None
     message: Text
     prop: str | None = None
+    # What to call the node in front of a person, if not by its id.
+    name: str | None = None
 
     def to_json(self) -> dict[str, str | None]:
         return {"code": self.code, "node": self.node, "message": str(self.message), "prop": self.prop}
 
     def __str__(self) -> str:
-        return f'{self.code} at "{self.node}": {self.message}' if self.node else f"{self.code}: {self.message}"
+        where = f' at "{self.name or self.node}"' if self.node else ""
+        return f"{self.code}{where}: {self.message}"
 
 
 class SaysoError(Exception):

@@ -117,7 +117,7 @@ def knowledge(reader):
     assert "30 天" in reader.results[0]["output"]
 
 
-@scene("messages.md")
+@scene("messages.md", "messages.zh-CN.md")
 def messages(reader):
     reader.remote.routes["/robot/send"] = {"errcode": 0}
     reader.setenv("SAYSO_PUBLIC_URL", reader.remote.url)
@@ -179,7 +179,7 @@ def reliability(reader):
     assert (len(reader.results), len(reader.remote.calls_to("/refunds"))) == (2, 1)
 
 
-@scene("screens.md")
+@scene("screens.md", "screens.zh-CN.md")
 def screens(reader):
     def verify_a_click(verify):
         reader.remote.routes |= {"/": "<button>Save</button>", "/records": "<p id=found>1</p>"}

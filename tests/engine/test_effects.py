@@ -122,6 +122,14 @@ def test_a_failed_verify_is_repeated_alone(run, resume, remote, pay, verify):
     assert (resume(failed).output, len(remote.calls_to("/pay"))) == (200, 1)
 
 
+def test_a_failed_verify_is_sent_again_only_on_a_persons_word(cli, remote, pay, verify):
+    id = cli("run", line(pay(verify=verify, once=ONCE)), "--yes", status=1)["run_id"]
+    assert cli("resume", id, "--ask", status=3)["errors"][0]["code"] == "OUTCOME_UNKNOWN"
+    assert len(remote.calls_to("/pay")) == 1
+    remote.routes["/paid"] = lambda _: {"paid": len(remote.calls_to("/pay")) == 2}
+    assert (cli("answer", id, "retry")["status"], len(remote.calls_to("/pay"))) == ("success", 2)
+
+
 def test_runs_that_race_on_a_key_act_once(space, start, remote, pay):
     may_reply = threading.Event()
     remote.routes["/pay"] = lambda _: may_reply.wait() and {"receipt": 7}

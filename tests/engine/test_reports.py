@@ -1,6 +1,8 @@
 """A result says what was sent, and what was not."""
 
+from sayso.service import checking
 from tests.support.flows import asks_for, gives, line, step, wired
+from tests.support.remote import Reply
 
 
 def pay(remote, **settings):
@@ -53,3 +55,18 @@ def test_a_loop_that_ends_at_its_limit_says_so(run):
     assert (
         run(line(loop)).message == 'Finished. "poll" stopped at its limit of 3 rounds, and its condition was not met.'
     )
+
+
+def test_messages_call_a_step_what_the_canvas_calls_it(run, remote):
+    remote.routes["/"] = Reply(status=400)
+    unnamed = pay(remote) | {"id": "http_request_2"}
+    assert run(line(unnamed)).message.startswith('"HTTP request 2" cannot be undone')
+    failed = run(line(unnamed | {"name": "Pay the supplier"}), consent=True)
+    assert failed.message.startswith('Failed at "Pay the supplier"')
+    assert (failed.errors[0].node, failed.errors[0].name) == ("http_request_2", "Pay the supplier")
+
+
+def test_problems_call_a_node_by_its_name_too(space):
+    faulty = step("http_request_2", "http_request", url="{{ nothing }}") | {"name": "Fetch the orders"}
+    (problem,) = checking.check(space, line(faulty)).problems
+    assert (problem.node, str(problem).partition(":")[0]) == ("http_request_2", 'BAD_REFERENCE at "Fetch the orders"')

@@ -55,7 +55,7 @@ FAULTS = {
     "beside a default": (line(gives("{{ run.nte | default('') }} {{ run.tody }}")), "BAD_REFERENCE", "end", '"today"?'),
     "sliced name": (line(gives("{{ nothing[1:] }}")), "BAD_REFERENCE", "end", "nothing"),
     "item outside": (line(gives("{{ item }}")), "BAD_REFERENCE", "end", "only inside"),
-    "into a body": (line(each(put("a")), gives("{{ a }}")), "BAD_REFERENCE", "end", "container"),
+    "into a body": (line(each(put("a")), gives("{{ a }}")), "BAD_REFERENCE", "end", "refer to the loop"),
     "item's variable": (line(each(put("a")), gives("{{ vars.a }}")), "BAD_REFERENCE", "end", "No upstream"),
     "parallel variable": (wired(put("a"), gives("{{ vars.a }}")), "BAD_REFERENCE", "end", "No upstream"),
     "syntax": (line(gives("{{ 1 + }}")), "BAD_PROP", "end", "Cannot work out"),

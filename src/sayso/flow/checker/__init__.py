@@ -1,6 +1,7 @@
 """Finds everything that is wrong with a document before anything runs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from sayso.errors import InvalidError
@@ -27,4 +28,6 @@ def check(
     findings.document = read_graph(Document, raw, None, findings.problems)
     check_document(findings.document, findings)
     findings.problems[:] = dict.fromkeys(findings.problems)
+    for found in (findings.problems, findings.warnings):
+        found[:] = [replace(each, name=each.node and findings.title(each.node)) for each in found]
     return findings

@@ -76,9 +76,10 @@ def _runtime() -> list[str]:
 
 
 def _refusal(workflow: str, node: Node, what: str) -> Text:
+    name = node.name or node.id
     return Text(
-        f'A LangGraph script cannot express {what} ("{node.id}" in "{workflow}"). Remove it, or export a bundle.',
-        f"LangGraph 脚本无法表达 {what}（“{workflow}”中的“{node.id}”）。请去掉它，或改为导出包。",
+        f'A LangGraph script cannot express {what} ("{name}" in "{workflow}"). Remove it, or export a bundle.',
+        f"LangGraph 脚本无法表达 {what}（“{workflow}”中的“{name}”）。请去掉它，或改为导出包。",
     )
 
 
