@@ -10,6 +10,7 @@ import time
 import pytest
 
 from sayso.drivers.channels.dingtalk import DingTalkRobot
+from sayso.drivers.channels.feishu import FEISHU
 from sayso.errors import InvalidError
 from sayso.service.runs import traces
 from sayso.service.settings import channels
@@ -126,6 +127,8 @@ def test_a_text_beyond_the_limit_is_refused_before_any_of_it_goes(robot, send):
     [
         ("dingtalk", {"errcode": 310000, "errmsg": "sign not match"}, "CHANNEL_REFUSED"),
         ("dingtalk", {"errcode": 410100, "errmsg": "too fast"}, "RATE_LIMITED"),
+        ("dingtalk", {"errcode": 660026, "errmsg": "too many"}, "RATE_LIMITED"),
+        ("slack", "<html>Sign in</html>", "OUTCOME_UNKNOWN"),
         ("wecom", {"errcode": 93000, "errmsg": f"invalid webhook {KEY}"}, "CHANNEL_REFUSED"),
         ("wecom", {"errcode": 45009, "errmsg": "freq"}, "RATE_LIMITED"),
         ("feishu", {"code": 19021, "msg": "sign match fail"}, "CHANNEL_REFUSED"),
@@ -138,11 +141,17 @@ def test_a_text_beyond_the_limit_is_refused_before_any_of_it_goes(robot, send):
 )
 def test_an_error_inside_a_200_is_a_failure_that_keeps_the_key_hidden(space, robot, send, type, reply, code):
     robot(type, reply)
-    result = send()
+    result = send(retry={"count": 0})
     assert result.errors[0].code == code
     assert KEY not in repr(
         [result, traces.trace(space, result.run_id), channels.views(space, "channel"), space.known("channel")]
     )
+
+
+def test_a_message_that_was_refused_as_too_fast_is_sent_again_by_default(robot, send, monkeypatch):
+    monkeypatch.setitem(FEISHU.rate_codes, 11232, 0)
+    sent = robot("feishu", [{"code": 11232, "msg": "frequency limited"}, OK])
+    assert (send().success, len(sent())) == (True, 2)
 
 
 def numbers(calls):

@@ -286,3 +286,63 @@ def test_the_items_of_a_batch_share_one_server(ledger, run):
     assert run(line(step("each", "foreach", items=[1, 2, 3, 4], concurrency=4, body=body)), consent=True).success
     assert sorted(ledger.read_text().split()) == ["1", "2", "3", "4"]
     assert ledger.with_suffix(".starts").read_text() == "started\n" * 2
+
+
+@pytest.mark.parametrize(
+    ("declared", "value", "query"),
+    [
+        ({"content": {"application/json": {"schema": {"type": "object"}}}}, {"a": [1]}, {"p": ['{"a":[1]}']}),
+        ({"content": {"application/json": {"schema": {"type": "array"}}}}, ["a", "b"], {"p": ['["a","b"]']}),
+        ({"explode": False}, {"a": 1, "b": "x"}, {"p": ["a,1,b,x"]}),
+        ({"explode": False}, [1, 2], {"p": ["1,2"]}),
+        ({"style": "pipeDelimited"}, [1, 2], {"p": ["1|2"]}),
+        ({"style": "pipeDelimited", "explode": True}, [1, 2], {"p": ["1", "2"]}),
+        ({"style": "spaceDelimited"}, [1, 2], {"p": ["1 2"]}),
+        ({}, {"a": 1}, {"a": ["1"]}),
+    ],
+)
+def test_a_parameter_is_written_in_its_declared_style(space, remote, run, declared, value, query):
+    operation = {"operationId": "find", "parameters": [{"name": "p", "in": "query", **declared}]}
+    remote.routes["/api.json"] = {"openapi": "3.1.0", "paths": {"/find": {"get": operation}}}
+    tools.save_source(space, "shop", "openapi", {"document_url": f"{remote.url}/api.json"})
+    assert run(using("shop__find", p=value)).success
+    assert remote.calls[-1].query == query
+
+
+class Till:
+    """An MCP server with sessions, which turns the next calls away as `refusals` says."""
+
+    def __init__(self, remote):
+        self.sessions, self.paid, self.refusals = 0, 0, []
+        remote.routes["/mcp"] = self.serve
+
+    def serve(self, call):
+        if call.method != "POST":
+            return Reply(b"", 405)
+        answer = {"jsonrpc": "2.0", "id": call.json.get("id")}
+        match call.json["method"]:
+            case "initialize":
+                self.sessions += 1
+                about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "till", "version": "1"}}
+                result = {"protocolVersion": "2025-06-18", **about}
+                return Reply(answer | {"result": result}, headers={"Mcp-Session-Id": str(self.sessions)})
+            case "tools/list":
+                return answer | {"result": {"tools": [{"name": "pay", "inputSchema": {"type": "object"}}]}}
+            case "tools/call" if self.refusals:
+                return Reply(b"", self.refusals.pop(0))
+            case "tools/call":
+                self.paid += 1
+                return answer | {"result": {"content": [{"type": "text", "text": "paid"}]}}
+        return Reply(b"", 400 if answer["id"] is not None else 202)
+
+
+@pytest.mark.parametrize(
+    ("status", "codes", "paid", "sessions"),
+    [(404, [], 1, 2), (401, ["TOOL_FAILED"], 0, 1), (429, ["RATE_LIMITED"], 0, 1), (500, ["OUTCOME_UNKNOWN"], 0, 1)],
+)
+def test_a_call_that_is_turned_away_is_no_unknown_outcome(space, remote, run, status, codes, paid, sessions):
+    till = Till(remote)
+    tools.save_source(space, "till", "mcp_http", {"url": f"{remote.url}/mcp"})
+    till.sessions, till.refusals = 0, [status]
+    result = run(using("till__pay"), consent=True)
+    assert ([error.code for error in result.errors], till.paid, till.sessions) == (codes, paid, sessions)

@@ -1,3 +1,5 @@
+from email import message_from_bytes
+
 import pytest
 
 from sayso.drivers import http
@@ -147,3 +149,24 @@ def test_the_allow_list(monkeypatch, allowed, host, address, refused):
             check_address(host, [address])
     else:
         assert check_address(host, [address]) is None
+
+
+def test_a_cookie_set_on_a_redirect_is_sent_on_and_to_its_own_site_only(run, remote):
+    with Remote() as other:
+        elsewhere = other.url.replace("127.0.0.1", "localhost")
+        remote.routes["/login"] = Reply(status=302, headers={"Location": "/home", "Set-Cookie": "session=new"})
+        remote.routes["/home"] = Reply(status=302, headers={"Location": elsewhere})
+        get = step("get", "http_request", url=f"{remote.url}/login", headers={"Cookie": "session=old; lang=zh"})
+        assert run(line(get)).success
+    assert (remote.calls[1].headers["Cookie"], other.calls[0].headers["Cookie"]) == ("session=new; lang=zh", None)
+
+
+@pytest.mark.parametrize("form", [{"note": "三月"}, {"note": "三月", "file": "{{ input.file }}"}])
+def test_a_typed_multipart_header_gets_its_boundary(run, remote, tmp_path, form):
+    (tmp_path / "a.txt").write_text("A")
+    put = step("put", "http_request", method="PUT", url=remote.url, form=form)
+    put["props"]["headers"] = {"Content-Type": "multipart/form-data"}
+    assert run(line(asks_for(file="file"), put), {"file": tmp_path / "a.txt"}).success
+    (call,) = remote.calls
+    parts = message_from_bytes(f"Content-Type: {call.headers['Content-Type']}\n\n".encode() + call.content)
+    assert [part.get_payload(decode=True).decode() for part in parts.get_payload()] == ["三月", "A"][: len(form)]

@@ -76,6 +76,11 @@ def _sendable(headers: Mapping[str, str]) -> dict[bytes, bytes]:
     return {name.encode(): value.strip().encode() for name, value in headers.items()}
 
 
+def _hides_boundary(header: str, content: Mapping[str, Any]) -> bool:
+    """The type of a form in parts names the boundary between them, which only httpx knows."""
+    return header.lower() == "content-type" and bool(content.get("files"))
+
+
 async def send(
     method: str,
     url: str,
@@ -98,7 +103,8 @@ async def send(
             # Appended, since httpx would replace or re-encode the query that the address has.
             added = str(httpx2.QueryParams(params)).encode()
             address = address.copy_with(query=address.query + b"&" + added if address.query else added)
-        request = client.build_request(method, address, headers=_sendable(headers or {}), **content)
+        headers = {name: value for name, value in (headers or {}).items() if not _hides_boundary(name, content)}
+        request = client.build_request(method, address, headers=_sendable(headers), **content)
     except (httpx2.InvalidURL, TypeError, ValueError) as error:
         raise StepError("BAD_PROP", Text(f"The request cannot be made: {error}.", f"无法构造请求：{error}。")) from None
     exchange = _Exchange(client, request)
@@ -128,6 +134,8 @@ class _Exchange:
         self._client = client
         self._request = request
         self._was_sent = False
+        self._typed_cookies = request.headers.get("cookie", "")
+        self._set_cookies = httpx2.Cookies()
         # A 302 or 303 may come after the work is done, so no later refusal undoes it.
         self.was_accepted = False
 
@@ -158,11 +166,21 @@ class _Exchange:
                 # Any header may hold a secret that was meant for the first host alone.
                 for name in set(following.headers) - _KEPT_ON_ANOTHER_HOST:
                     del following.headers[name]
+                self._typed_cookies = ""
+            self._pass_cookies(response, following)
             self._request = following
         message = Text(
             f"The address redirects more than {MAX_REDIRECTS} times.", f"该网址重定向超过 {MAX_REDIRECTS} 次。"
         )
         raise StepError("TOO_MANY_REDIRECTS", message)
+
+    def _pass_cookies(self, response: httpx2.Response, following: httpx2.Request) -> None:
+        """Cookies last for one chain of redirects, as a sign-in needs."""
+        self._set_cookies.extract_cookies(response)
+        self._set_cookies.set_cookie_header(following)
+        pairs = f"{self._typed_cookies};{following.headers.get('cookie', '')}".split(";")
+        if by_name := {pair.strip().partition("=")[0]: pair.strip() for pair in pairs if pair.strip()}:
+            following.headers["cookie"] = "; ".join(by_name.values())
 
 
 def _shown(address: httpx2.URL) -> str:

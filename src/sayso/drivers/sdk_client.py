@@ -1,13 +1,15 @@
 """An HTTP client to hand to a protocol's SDK, under the same guard as every other request."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import httpx2
 
 from sayso.drivers.outbound import check_host
 
 
-def guarded_client(url: str, headers: Mapping[str, str]) -> httpx2.AsyncClient:
+def guarded_client(
+    url: str, headers: Mapping[str, str], make: Callable[..., httpx2.AsyncClient] = httpx2.AsyncClient
+) -> httpx2.AsyncClient:
     """The headers may hold keys, so they go only to the origin of `url`, wherever its replies point."""
     origin = httpx2.URL(url)
 
@@ -16,7 +18,7 @@ def guarded_client(url: str, headers: Mapping[str, str]) -> httpx2.AsyncClient:
         if (request.url.scheme, request.url.netloc) == (origin.scheme, origin.netloc):
             request.headers.update(headers)
 
-    return httpx2.AsyncClient(
+    return make(
         timeout=httpx2.Timeout(None, connect=20), headers={"User-Agent": "Sayso"}, event_hooks={"request": [prepare]}
     )
 

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Any, Literal, Protocol
 
 from sayso.errors import Problem
-from sayso.flow.document import Effect, Node
+from sayso.flow.document import Effect, Node, Retry
 from sayso.flow.props import Kind, Props, PropSpec, specs_of
 from sayso.flow.shapes import Shape
 from sayso.flow.templates import Reference, as_template, references, templates_in
@@ -78,6 +78,8 @@ class NodeType:
     times_itself: bool = False
     # The node calls `step.claim()` just before it acts, so a crash while it prepares leaves no unknown outcome.
     claims_late: bool = False
+    # For a node with no `retry` of its own, when the target refuses it as too fast.
+    retry_if_rate_limited: Retry | None = None
     # For a pure node: whether, with these props, it reads more than they name. Unless given, it does.
     reads_scope: Callable[[Mapping[str, Any]], bool] = field(default=lambda props: True)
     # Only a worker with this label can run it.

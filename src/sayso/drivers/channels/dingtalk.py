@@ -37,7 +37,7 @@ DINGTALK = Vendor(
     Text("DingTalk", "钉钉"),
     "errcode",
     "errmsg",
-    rate_codes={410100: 600, 130101: 600, 90018: 1, 143103: 60, 143104: 60},
+    rate_codes={410100: 600, 130101: 600, 660026: 60, 90018: 1, 143103: 60, 143104: 60},
     remedies={
         310000: Text(
             "Check the robot's security settings: its secret, keyword and allowed addresses, and this machine's clock.",

@@ -8,6 +8,7 @@ from sayso.drivers import http
 from sayso.drivers.channels.channel import NOT_TRIED, REQUEST_TIMEOUT_S, Channel, Message, Part, numbered
 from sayso.drivers.connections import secret_prop
 from sayso.drivers.prose import for_chat
+from sayso.errors import UnsettledError
 from sayso.flow.props import Url
 from sayso.text import Text
 
@@ -41,5 +42,15 @@ class SlackWebhook(Channel):
         texts = numbered(
             for_chat(message.titled_text), TEXT_CHARACTERS - len(named), lambda text: len(html.escape(text))
         )
-        post = partial(http.send, "POST", self.webhook, timeout_s=REQUEST_TIMEOUT_S, at_most_once=True)
-        return [partial(post, json={"text": ("" if at else named) + _mrkdwn(text)}) for at, text in enumerate(texts)]
+        return [partial(self._post, ("" if at else named) + _mrkdwn(text)) for at, text in enumerate(texts)]
+
+    async def _post(self, text: str) -> None:
+        reply = await http.send(
+            "POST", self.webhook, timeout_s=REQUEST_TIMEOUT_S, at_most_once=True, json={"text": text}
+        )
+        if reply.text.strip() != "ok":
+            message = Text(
+                "The reply is not one that Slack gives. Check the channel's address.",
+                "收到的不是 Slack 的正常响应。请检查渠道的网址。",
+            )
+            raise UnsettledError("BAD_REPLY", message)

@@ -14,6 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from sayso.drivers.sdk_client import guarded_client, reason_of
 from sayso.drivers.tools.catalog import MAX_TOOLS_PER_SOURCE, Tool, qualified
+from sayso.drivers.tools.mcp_http import McpHttp, refusal_in
 from sayso.drivers.tools.sources import McpAddress, McpProgram
 from sayso.errors import StepError, UnsettledError
 from sayso.flow.document import Effect
@@ -76,7 +77,7 @@ class Link:
         source = self._source
         if isinstance(source, McpAddress):
             async with (
-                guarded_client(source.url, source.headers) as http,
+                guarded_client(source.url, source.headers, McpHttp) as http,
                 Client(streamable_http_client(source.url, http_client=http)) as client,
             ):
                 yield client
@@ -115,19 +116,26 @@ class Link:
             for tool in found
         ]
 
-    async def call(self, tool: Tool, arguments: dict[str, Any], save: SaveFile) -> Any:
+    async def _result(self, tool: Tool, arguments: dict[str, Any], may_reconnect: bool = True) -> types.CallToolResult:
         client, used = await self.connect(), self._client
         try:
-            result = await client.call_tool(tool.target["name"], arguments)
+            return await client.call_tool(tool.target["name"], arguments)
         except Exception as error:
-            code = error.code if isinstance(error, MCPError) else None
-            if code in _REFUSALS:
-                raise self._failed(reason_of(error), StepError) from None
+            code, refusal = error.code if isinstance(error, MCPError) else None, refusal_in(error)
             is_lost = code == types.CONNECTION_CLOSED
+            has_expired = refusal is not None and refusal.has_expired
             # Another call may have connected anew by now.
-            if is_lost and self._client is used:
+            if (is_lost or has_expired) and self._client is used:
                 await self.__aexit__()
-            raise self._failed(reason_of(error), UnsettledError, transient=is_lost) from None
+            if has_expired and may_reconnect:
+                return await self._result(tool, arguments, may_reconnect=False)
+            if refusal:
+                raise refusal.error(self._name) from None
+            kind = StepError if code in _REFUSALS else UnsettledError
+            raise self._failed(reason_of(error), kind, transient=is_lost) from None
+
+    async def call(self, tool: Tool, arguments: dict[str, Any], save: SaveFile) -> Any:
+        result = await self._result(tool, arguments)
         values = [_value(block, save) for block in result.content]
         text = "\n".join(value for value in values if isinstance(value, str))
         if result.is_error:

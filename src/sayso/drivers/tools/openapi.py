@@ -18,6 +18,7 @@ _METHODS = ("get", "head", "post", "put", "patch", "delete")
 # A model has to read the schema, so what lies deeper or beyond this is left open.
 _MAX_SCHEMA_DEPTH = 6
 _MAX_SCHEMA_PARTS = 1000
+_SEPARATORS = {"pipeDelimited": "|", "pipes": "|", "spaceDelimited": " ", "ssv": " ", "tsv": "\t"}
 _KEPT = (
     *("type", "description", "enum", "const", "default", "format", "minimum", "maximum"),
     *("minLength", "maxLength", "minItems", "maxItems"),
@@ -144,6 +145,20 @@ class _Reader:
             raise _bad(Text('it does not give the address of the API. Set "url".', "其中没有接口地址，请填写“url”。"))
         return None
 
+    def spelling(self, parameter: dict[str, Any]) -> dict[str, Any]:
+        """How a list or an object is written out."""
+        style = parameter.get("style") or parameter.get("collectionFormat")
+        if "openapi" in self.document:
+            repeats = parameter.get("explode", style in (None, "form") and parameter["in"] in ("query", "cookie"))
+        else:
+            repeats = style == "multi"
+        return {
+            "repeats": repeats,
+            "nests": style == "deepObject",
+            "separator": _SEPARATORS.get(style or "", ","),
+            "is_json": any("json" in each for each in parameter.get("content") or ()),
+        }
+
     def tool(self, name: str, method: str, path: str, item: dict[str, Any]) -> Tool:
         operation, self.parts_left = item[method], _MAX_SCHEMA_PARTS
         listed = map(self.resolved, [*item.get("parameters", []), *operation.get("parameters", [])])
@@ -157,13 +172,10 @@ class _Reader:
                 continue
             argument = "body" if place == "body" else f"{place}_{key}" if key in (*properties, "body") else key
             described = {"description": parameter["description"]} if parameter.get("description") else {}
-            properties[argument] = self.schema(parameter.get("schema", parameter)) | described
+            as_media = next(iter((parameter.get("content") or {}).values()), None) or parameter
+            properties[argument] = self.schema(as_media.get("schema", as_media)) | described
             required += [argument] if parameter.get("required") or place == "path" else []
-            repeats = parameter.get(
-                "explode", "openapi" in self.document or parameter.get("collectionFormat") == "multi"
-            )
-            nests = parameter.get("style") == "deepObject"
-            places[argument] = {"in": place, "name": key, "repeats": repeats, "nests": nests}
+            places[argument] = {"in": place, "name": key} | self.spelling(parameter)
         media_type = "application/json"
         if content := (body := self.resolved(operation.get("requestBody", {}))).get("content"):
             media_type = next((each for each in content if "json" in each), next(iter(content)))

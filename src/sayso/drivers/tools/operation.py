@@ -23,6 +23,21 @@ def _fields(values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _spelt(value: Any, place: dict[str, Any]) -> dict[str, Any]:
+    """The fields that carry an argument."""
+    name, repeats, separator = place["name"], place.get("repeats", True), place.get("separator", ",")
+    if place.get("is_json"):
+        return {name: json.dumps(value, ensure_ascii=False, separators=(",", ":"))}
+    if isinstance(value, dict):
+        if place.get("nests"):
+            return {f"{name}[{key}]": inner for key, inner in value.items()}
+        if repeats and place["in"] in ("query", "cookie"):
+            return value
+        joint = "=" if repeats else separator
+        return {name: separator.join(f"{key}{joint}{_text(inner)}" for key, inner in value.items())}
+    return {name: separator.join(map(_text, value)) if isinstance(value, list) and not repeats else value}
+
+
 def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[str, Any]:
     """The arguments for `http.send`. No value can reach outside the place that the file gives it."""
     target, path = tool.target, tool.target["path"]
@@ -31,10 +46,8 @@ def request_for(tool: Tool, source: OpenApi, arguments: dict[str, Any]) -> dict[
     }
     for argument, value in arguments.items():
         place = target["places"][argument]
-        if place["in"] == "query" and isinstance(value, dict):
-            given["query"] |= {f"{place['name']}[{k}]" if place.get("nests") else k: v for k, v in value.items()}
-        elif value is not None:
-            given[place["in"]][place["name"]] = value if place.get("repeats", True) else _text(value)
+        if value is not None:
+            given[place["in"]] |= _spelt(value, place)
     for name, value in given["path"].items():
         if not _text(value).strip("."):
             raise StepError(

@@ -151,7 +151,8 @@ class Guard:
         if step.key and not self.holds_steps:
             self.context.journal.put(entry)
             await self.context.journal.commit(step.key.free)
-        retry = step.node.retry or _NO_RETRY
+        by_default = step.type.retry_if_rate_limited if error.code == "RATE_LIMITED" else None
+        retry = step.node.retry or by_default or _NO_RETRY
         asked_s = error.retry_after_s or 0
         if not error.transient or entry.failures >= retry.count or asked_s > LONGEST_RETRY_AFTER_S:
             raise error

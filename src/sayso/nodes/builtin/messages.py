@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypedDict
 
 from pydantic import BeforeValidator, Field
 
+from sayso.flow.document import Retry
 from sayso.flow.props import Prose
 from sayso.nodes import Effect, File, InPath, Props, Step, StepError, Text, node, prop
 
@@ -71,6 +72,7 @@ class Receipt(TypedDict):
     keywords="notify tell post email mail chat group robot 通知 发给 群 机器人 邮件 提醒",
     effect=Effect.IRREVERSIBLE,
     claims_late=True,
+    retry_if_rate_limited=Retry(count=3, delay_s=2),
     # It may have to wait its turn under a robot's rate limit.
     timeout_s=900,
     caveat=Text(

@@ -86,7 +86,7 @@ async def _send(props: RequestProps, step: Step) -> "Reply":
         at_most_once=step.effect is Effect.IRREVERSIBLE,
         params=_fields(props.query, step),
         headers=headers,
-        **_content(props, step),
+        **_content(props, step, headers.get("content-type", "")),
     )
 
 
@@ -98,14 +98,17 @@ def _fields(values: dict[str, Any], step: Step) -> dict[str, list[str]]:
     return {name: [to_text(each, step.tables) for each in _several(value)] for name, value in values.items()}
 
 
-def _content(props: RequestProps, step: Step) -> dict[str, Any]:
+def _content(props: RequestProps, step: Step, content_type: str) -> dict[str, Any]:
     if props.json_ is not None:
         return {"json": to_json(props.json_, step.tables)}
     if props.form is not None:
         parts = [(name, each) for name, value in props.form.items() for each in _several(value)]
         files = [(name, (each.name, each.path.read_bytes())) for name, each in parts if isinstance(each, File)]
         rest = {name: [e for e in _several(value) if not isinstance(e, File)] for name, value in props.form.items()}
-        return {"data": _fields(rest, step), "files": files}
+        fields = _fields(rest, step)
+        if content_type.lower().startswith("multipart/form-data"):
+            return {"files": [*((name, (None, each)) for name, texts in fields.items() for each in texts), *files]}
+        return {"data": fields, "files": files}
     if isinstance(props.body, File):
         return {"content": props.body.path.read_bytes()}
     if isinstance(props.body, dict | list | Table):

@@ -120,12 +120,17 @@ def do_http_request(turn: Turn) -> Values:
         )
     sent = props.get("body")
     is_structured = isinstance(sent, dict | list)
+    form, parts = fields(props.get("form")), []
+    if form and headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        parts = [(name, (None, each)) for name, v in form.items() for each in (v if isinstance(v, list) else [v])]
+        del headers["content-type"]
     reply = turn.send(
         props.get("method", "GET").upper(),
         url.copy_with(query=b"&".join(filter(None, (url.query, added))) or None),
         headers={name: value.encode() for name, value in ({"user-agent": "Sayso"} | headers).items()},
         json=sent if is_structured else props.get("json"),
-        data=fields(props.get("form")),
+        data=None if parts else form,
+        files=parts,
         content=None if sent is None or is_structured else as_text(sent),
     )
     try:
