@@ -60,6 +60,8 @@ class Generator:
         node = step(id, "http_request", url=f"{self.url}/read", query={"name": name})
         if pays:
             node = step(id, "http_request", method="POST", url=f"{self.url}/pay", json=name, fallback={"body": name})
+            refund = {"method": "POST", "url": f"{self.url}/refund", "json": "{{ result.body }}"}
+            node["undo"] = {"type": "http_request", "props": refund}
             if self.random.random() < 0.3:
                 look = {"url": f"{self.url}/paid", "query": {"name": name}}
                 node["verify"] = {"type": "http_request", "props": look, "expect": "result.body", "within_s": 0}
