@@ -103,14 +103,14 @@ def one_workflow(seed, tally, database_url=None):
         for life in count():
             assert life < 2000, "the run does not end"
             # A tenth of the kills land while the process is still opening its database.
-            length = -chance.uniform(0, 0.2) if chance.random() < 0.1 else chance.uniform(0, seconds / 5 + life / 100)
+            length = -chance.uniform(0, 0.2) if chance.random() < 0.1 else chance.uniform(0, seconds / 2 + life / 20)
             if finished := _one_life(Settings(Path(home), database_url), orders, length, tally):
                 break
             tally["kills"] += 1
             # What the dead process sent is counted before anyone asks the target about it.
             ask_target(target.url, "nothing")
             eventually(lambda: not target.connections)
-            if len(versions) <= MOST_EDITS and chance.random() < 0.3:
+            if len(versions) <= MOST_EDITS and chance.random() < 0.9:
                 versions.append(edited(versions[-1], chance, len(versions)))
                 orders = replace(orders, documents=versions[-1])
             if ending == "is stopped and undone" and target.seen["/pay"] and chance.random() < 0.3:
