@@ -103,7 +103,7 @@ def one_workflow(seed, tally, database_url=None):
         for life in count():
             assert life < 2000, "the run does not end"
             # A tenth of the kills land while the process is still opening its database.
-            length = -chance.uniform(0, 0.2) if chance.random() < 0.1 else chance.uniform(0, seconds / 2 + life / 20)
+            length = -chance.uniform(0, 0.2) if chance.random() < 0.1 else chance.uniform(0, seconds / 4 + life / 30)
             if finished := _one_life(Settings(Path(home), database_url), orders, length, tally):
                 break
             tally["kills"] += 1
