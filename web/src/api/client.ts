@@ -2,6 +2,7 @@ import { QueryClient, useMutation } from "@tanstack/react-query";
 import createFetchClient from "openapi-fetch";
 import createQueryClient from "openapi-react-query";
 import { t } from "@/text";
+import { spendClick } from "@/ui/doubleClick";
 import { toast } from "@/ui/toast";
 import { parseJson, stringifyJson } from "./json";
 import type { components, paths } from "./schema";
@@ -85,6 +86,7 @@ export function useAct<T, A = void>(
 ) {
   return useMutation<T, ApiError, A>({
     mutationFn: act,
+    onMutate: spendClick,
     onSuccess: (data, argument) => {
       if (done) toast(done);
       onSuccess?.(data, argument);

@@ -30,7 +30,8 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
     if (await confirm({ title, body, action: t("Delete", "删除"), danger: true })) remove.mutate();
   };
   const start = async (input: Record<string, unknown>, rehearse: boolean) => {
-    const body = { input, rehearse, version: toRun.data?.version, wait: false };
+    // Only a builder may name a version.
+    const body = { input, rehearse, version: builds ? toRun.data?.version : undefined, wait: false };
     navigate(`/runs/${(await must(api.POST("/api/workflows/{name}/runs", { params, body }))).run_id}`);
   };
   const runsPath = `/runs?${new URLSearchParams({ workflow: name })}`;

@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useId, useRef } from "react";
 import { createRoot } from "react-dom/client";
 import { t } from "@/text";
 import { Button, IconButton } from "./buttons";
+import { spendClick } from "./doubleClick";
 
 type DialogProps = {
   title: ReactNode;
@@ -22,6 +23,7 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
+    spendClick();
     return () => opener?.focus();
   }, []);
   return (
@@ -35,6 +37,7 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
+          spendClick();
           onSubmit?.(new FormData(event.currentTarget));
         }}
       >
