@@ -11,9 +11,13 @@ from tests.support.team import GREETER, browser_of, key_for, publish
 REACHED = 418
 
 # Reached without signing in. Most of them check a credential of their own.
-OPEN = r"GET /api/health|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp|\w+ /(answer|files)/.*"
+OPEN = (
+    r"GET /api/health|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp"
+    r"|\w+ /(answer|files|receipts)/.*"
+)
 FOR_RUNNERS = (
     r"\w+ /api/session.*|GET /api/(about|openapi.json|inbox|node-types|model-setup/(status|reachable|providers))"
+    r"|GET /api/(forms|submissions)"
     r"|GET /api/browsers/\{id\}|POST /api/browsers/\{id\}/gestures"
     r"|POST /api/(uploads|editor/schedule|editor/diff)"
     r"|GET /api/workflows(/\{name\})?|POST /api/workflows/\{name\}/runs|GET /api/runs|GET /api/runs/\{run_id\}"

@@ -36,11 +36,10 @@ class Body(BaseModel):
 
 
 class _BoundedRequest(Request):
-    takes_files = False
+    stated = MAX_DOCUMENT_BYTES
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
-        stated = MAX_UPLOAD_BYTES if self.takes_files else MAX_DOCUMENT_BYTES
-        limit, megabytes = stated + _FORM_OVERHEAD_BYTES, stated // 1_000_000
+        limit, megabytes = self.stated + _FORM_OVERHEAD_BYTES, self.stated // 1_000_000
         announced, received = int(self.headers.get("content-length") or 0), 0
         async for chunk in super().stream():
             received += len(chunk)
@@ -68,7 +67,9 @@ class _BoundedRequest(Request):
             raise HttpError(422, "BAD_DOCUMENT", message) from None
 
 
-def api_router(tag: str, role: Role | None = "runner", prefix: str = "/api") -> APIRouter:
+def api_router(
+    tag: str, role: Role | None = "runner", prefix: str = "/api", max_bytes: int = MAX_DOCUMENT_BYTES
+) -> APIRouter:
     """Every route on it needs `role` or a higher one. With None they are open to anyone."""
 
     class Route(APIRoute):
@@ -89,7 +90,7 @@ def api_router(tag: str, role: Role | None = "runner", prefix: str = "/api") -> 
                     # `curl -d` calls everything a form.
                     MutableHeaders(scope=request.scope)["content-type"] = "application/json"
                 bounded = _BoundedRequest(request.scope, request.receive)
-                bounded.takes_files = isinstance(declared, params.File) and role is not None
+                bounded.stated = MAX_UPLOAD_BYTES if isinstance(declared, params.File) and role else max_bytes
                 return await handle(bounded)
 
             return guarded

@@ -10,7 +10,9 @@ def local_zone() -> str:
     return tzlocal.get_localzone_name() or "UTC"
 
 
-def run_names(id: str, workflow: str, started_at: float, due_at: float | None, zone: str) -> dict[str, str]:
+def run_names(
+    id: str, workflow: str, started_at: float, due_at: float | None, zone: str, requester: str = ""
+) -> dict[str, str]:
     """Days count from the due time, so a run that catches up after midnight still means the day that it was for."""
     started = dt.datetime.fromtimestamp(started_at, ZoneInfo(zone))
     due = dt.datetime.fromtimestamp(due_at, ZoneInfo(zone)) if due_at else started
@@ -20,6 +22,7 @@ def run_names(id: str, workflow: str, started_at: float, due_at: float | None, z
     return {
         "id": id,
         "workflow": workflow,
+        "requester": requester,
         "timezone": zone,
         "started_at": started.isoformat(timespec="seconds"),
         "due_at": due.isoformat(timespec="seconds"),

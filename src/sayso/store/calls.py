@@ -68,3 +68,10 @@ def forget_thread(store: Store, caller: str, thread: str) -> None:
 def sweep(db: sa.Connection) -> None:
     """Calls whose runs were never started, or have since been pruned."""
     db.execute(calls.delete().where(calls.c.called_at < time.time() - 86_400, ~sa.exists().where(ITS_RUN)))
+
+
+def in_thread(store: Store, thread: str, limit: int) -> list[Run]:
+    """The newest runs of a thread that is not one caller's."""
+    query = sa.select(runs).join(calls, ITS_RUN).where(calls.c.thread == thread)
+    with store.read() as db:
+        return [from_row(row) for row in db.execute(query.order_by(runs.c.id.desc()).limit(limit))]

@@ -38,6 +38,8 @@ class Terms:
     approvals: Literal["ask", "approve", "reject"] = "ask"
     due_at: float | None = None
     request_digest: str | None = None
+    # For a published run, whose starter is its publisher: the person who sent it, or "" if that is not known.
+    sender: str | None = None
     # For a run that went on with another version or other inputs: the round in which it did,
     # and for each earlier stretch its `version` and the terms that it had.
     since_round: int = 0
@@ -64,6 +66,10 @@ class Run:
     busy_s: float = 0
     started_at: float = field(default_factory=time.time)
     ended_at: float | None = None
+
+    @property
+    def requester(self) -> str:
+        return self.started_by if self.terms.sender is None else self.terms.sender
 
 
 def new_id() -> str:

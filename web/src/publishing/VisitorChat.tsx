@@ -1,20 +1,17 @@
-import { ArrowUp, Download, Paperclip, SquarePen, Unlink, X } from "lucide-react";
+import { ArrowUp, Download, Paperclip, SquarePen, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useParams } from "react-router";
 import { type ApiError, api, must, queries, type Schemas, useAct, useApi } from "@/api/client";
 import { follow } from "@/api/events";
 import { t } from "@/text";
-import { Button, Empty, ErrorNotice, FilePicker, IconButton, isSendKey, Loaded, Markdown, Spinner } from "@/ui";
-import { publishedPath } from "./parts";
+import { Button, ErrorNotice, FilePicker, IconButton, isSendKey, Loaded, Markdown, randomId, Spinner } from "@/ui";
+import { DeadLink, publishedPath } from "./parts";
 import "./visitor.css";
 
 type Turn = Schemas["VisitorTurn"];
 
 const CHAT = "/published/{name}/chat/{token}/{visitor}";
 const LOOK_FOR_STAFF_EVERY_MS = 4000;
-
-// `randomUUID` needs HTTPS, which an intranet may lack.
-const randomId = () => crypto.getRandomValues(new Uint32Array(6)).join("-");
 
 function visitorId() {
   try {
@@ -62,15 +59,7 @@ export default function VisitorChat() {
   useEffect(() => {
     if (query.data) document.title = query.data.title;
   }, [query.data]);
-  if ((query.error as ApiError | null)?.status === 404) {
-    return (
-      <main className="page">
-        <Empty icon={Unlink} title={t("This link is no longer in use", "此链接已失效")}>
-          {t("Ask whoever sent it for a new one.", "请向发给你链接的人索取新的链接。")}
-        </Empty>
-      </main>
-    );
-  }
+  if ((query.error as ApiError | null)?.status === 404) return <DeadLink />;
   return (
     <main className="visitor-chat">
       <Loaded query={query}>

@@ -6,24 +6,47 @@ import { useWorkflowName } from "@/library/WorkflowTabs";
 import { t } from "@/text";
 import { Badge, Button, Card, Copyable, confirm, Field, FormDialog, listOf, Section, textOf } from "@/ui";
 import { Deliveries } from "./Deliveries";
+import { FormFields, formOf } from "./FormFields";
 import { GateFields } from "./GateFields";
 import type { Publication } from "./PublishPage";
-import { LimitFields, limitsOf, publishedPath, ShownOnce, usePublicUrl } from "./parts";
+import { LimitFields, limitsOf, PageLink, publishedPath, ShownOnce, usePublicUrl } from "./parts";
 
 type Options = Publication["options"];
 
-const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/;
-
 export function Ways({ publication }: { publication: Publication }) {
-  const { chat, webhook, callback, gate } = publication.options;
+  const { form, chat, webhook, callback, gate } = publication.options;
   const base = usePublicUrl() + publishedPath(publication.workflow);
   const inputs = Object.keys(publication.inputs);
+  const formLink = `${base}/form/${publication.form_token}`;
   const link = `${base}/chat/${publication.chat_token}`;
   return (
     <Section
       title={t("Access", "接入方式")}
       description={!publication.version && t("These work once a version is published.", "发布一个版本之后才会生效。")}
     >
+      <Way
+        id="form"
+        isOn={Boolean(form)}
+        title={t("Form", "表单")}
+        about={t(
+          "People fill in the workflow’s inputs, also on a phone, and follow the outcome.",
+          "把工作流的输入做成表单，手机上也能填写，提交后可查看进展。",
+        )}
+        read={formOf}
+        fields={<FormFields form={form} workflow={publication.workflow} />}
+      >
+        <PageLink link={formLink} />
+        <div className="row">
+          <a href={formLink} target="_blank" rel="noreferrer">
+            {t("Open the form", "打开表单")}
+          </a>
+          <span className="muted">
+            {form?.needs_sign_in
+              ? form.groups?.join(", ") || t("Everyone who can sign in", "所有能登录的人")
+              : t("Anyone with the link", "任何持有链接的人")}
+          </span>
+        </div>
+      </Way>
       <Way
         id="chat"
         isOn={Boolean(chat)}
@@ -58,15 +81,7 @@ export function Ways({ publication }: { publication: Publication }) {
           </>
         }
       >
-        <Copyable text={link} />
-        {LOOPBACK.test(link) && (
-          <p className="small muted">
-            {t(
-              "This link opens only on the machine that runs Sayso, until Sayso is opened to the team.",
-              "在 Sayso 向团队开放之前，此链接只能在运行 Sayso 的这台机器上打开。",
-            )}
-          </p>
-        )}
+        <PageLink link={link} />
         {Boolean(chat?.origins?.length) && (
           <Copyable text={`<iframe src="${link}" width="400" height="600" style="border:0"></iframe>`} />
         )}
@@ -175,7 +190,7 @@ function Way<Id extends keyof Options>({ id, isOn, title, about, fields, read, c
   const [isEditing, setEditing] = useState(false);
   const [secret, setSecret] = useState<string | undefined>();
   // The server changes only the options that are named, though their type lists them all.
-  const change = async (body: Partial<Options>, renew?: "webhook" | "callback" | "chat") => {
+  const change = async (body: Partial<Options>, renew?: "webhook" | "callback" | "chat" | "form") => {
     const changed = await must(
       api.PATCH("/api/workflows/{name}/publication", {
         params: { ...params, query: { renew } },
@@ -184,7 +199,7 @@ function Way<Id extends keyof Options>({ id, isOn, title, about, fields, read, c
     );
     setSecret(changed.new_secrets?.[id]);
   };
-  const replacing = id === "chat" ? t("New link", "更换链接") : t("New secret", "更换密钥");
+  const replacing = id === "chat" || id === "form" ? t("New link", "更换链接") : t("New secret", "更换密钥");
   const retire = useAct(async (renews: boolean) => {
     const action = renews ? replacing : t("Turn off", "关闭");
     const body = t("The current link or secret stops working permanently.", "当前的链接或密钥将永久失效。");

@@ -1,6 +1,7 @@
+import { Unlink } from "lucide-react";
 import { useApi } from "@/api/client";
 import { t } from "@/text";
-import { Button, Copyable, Dialog, Field, Notice, textOf } from "@/ui";
+import { Button, Copyable, Dialog, Empty, Field, Notice, textOf } from "@/ui";
 
 /** The address that others reach Sayso by, which need not be the one in this browser. */
 export const usePublicUrl = () => useApi("get", "/api/about").data?.public_url ?? location.origin;
@@ -20,6 +21,28 @@ export const ShownOnce = ({ title, secret, onClose }: { title: string; secret: s
     <Notice tone="warn">{t("Copy it now. It is not shown again.", "请立即复制，它不会再次显示。")}</Notice>
     <Copyable text={secret} />
   </Dialog>
+);
+
+export const DeadLink = () => (
+  <main className="page">
+    <Empty icon={Unlink} title={t("This link is no longer in use", "此链接已失效")}>
+      {t("Ask whoever sent it for a new one.", "请向发给你链接的人索取新的链接。")}
+    </Empty>
+  </main>
+);
+
+export const PageLink = ({ link }: { link: string }) => (
+  <>
+    <Copyable text={link} />
+    {/^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/.test(link) && (
+      <p className="small muted">
+        {t(
+          "This link opens only on the machine that runs Sayso, until Sayso is opened to the team.",
+          "在 Sayso 向团队开放之前，此链接只能在运行 Sayso 的这台机器上打开。",
+        )}
+      </p>
+    )}
+  </>
 );
 
 type Limits = { per_minute?: number; at_once?: number };

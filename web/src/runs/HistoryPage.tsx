@@ -7,7 +7,7 @@ import { ago, duration, secondsBetween, when } from "@/format";
 import { t } from "@/text";
 import { Badge, Button, Card, Empty, Loaded, Page } from "@/ui";
 import { RunBadges, STATUSES } from "./StatusBadge";
-import { personName, TRIGGERS, triggerName } from "./words";
+import { originWords, TRIGGERS } from "./words";
 
 const PAGE_SIZE = 50;
 
@@ -113,7 +113,7 @@ const RunTable = ({ lines }: { lines: Schemas["RunLine"][] }) => (
             </td>
             <td title={when(run.started_at)}>{ago(run.started_at)}</td>
             <td>{run.ended_at && duration(secondsBetween(run.started_at, run.ended_at))}</td>
-            <td>{run.trigger === "manual" ? personName(run.started_by) : triggerName(run.trigger)}</td>
+            <td>{originWords(run)}</td>
           </tr>
         ))}
       </tbody>

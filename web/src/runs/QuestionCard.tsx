@@ -63,12 +63,20 @@ const Requests = ({ title, requests }: { title: string; requests: Request[] }) =
   </section>
 );
 
-/** `children` say where the question comes from. */
-export function QuestionCard({ question, children }: { question: Question; children?: ReactNode }) {
+type QuestionCardProps = {
+  question: Question;
+  /** For someone who answers from outside the app. */
+  send?: (choice: string) => Promise<unknown>;
+  /** Where the question comes from. */
+  children?: ReactNode;
+};
+
+export function QuestionCard({ question, send, children }: QuestionCardProps) {
   const { id, run_id, kind, value_type, expires_at } = question;
   const [typed, setTyped] = useState("");
   const answer = useAct(
     (choice: string) => {
+      if (send) return send(choice);
       const body = { choice, question: id, note: (kind === "approval" && typed) || null };
       return must(api.POST("/api/runs/{run_id}/answer", { params: { path: { run_id } }, body }));
     },

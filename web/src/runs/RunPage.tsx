@@ -18,7 +18,7 @@ import { RunBadges } from "./StatusBadge";
 import { countsOf, statesOf } from "./states";
 import { Trace } from "./Trace";
 import { editorOf, outputPathOf, type Result, type Step, useRun, useRunDocument } from "./useRun";
-import { personName, triggerName, usageWords, versionWords } from "./words";
+import { originWords, usageWords, versionWords } from "./words";
 
 export default function RunPage() {
   const { id } = useParams();
@@ -45,7 +45,7 @@ function Run({ result, steps }: { result: Result; steps: Step[] }) {
     when(started_at),
     ended_at && duration(secondsBetween(started_at, ended_at)),
     versionWords(result),
-    result.trigger === "manual" ? personName(result.started_by) : triggerName(result.trigger),
+    originWords(result),
     usageWords(result.usage),
   ];
   const title = (

@@ -9,6 +9,7 @@ export const TRIGGERS: Record<string, string> = {
   api: "API",
   assistant: t("Assistant", "助手"),
   chat: t("Chat page", "对话页"),
+  form: t("Form", "表单"),
   webhook: "Webhook",
   mcp: "MCP",
   a2a: "A2A",
@@ -19,6 +20,16 @@ export const TRIGGERS: Record<string, string> = {
 export const triggerName = (trigger: string) => TRIGGERS[trigger] ?? trigger;
 
 export const personName = (name: string) => (name === "owner" ? t("Owner", "所有者") : name);
+
+/** The person who set a run off, or else the way in which it came. */
+export const originWords = ({
+  trigger,
+  started_by,
+  sender,
+}: Pick<Schemas["Result"], "trigger" | "started_by" | "sender">) =>
+  trigger === "manual"
+    ? personName(started_by)
+    : [triggerName(trigger), sender && personName(sender)].filter(Boolean).join(" · ");
 
 /** "Version 1 → Version 2", for a run that was continued with another. */
 export const versionWords = ({ earlier_versions, version }: Schemas["Result"]) =>

@@ -90,6 +90,7 @@ const DETAILS: Record<string, string> = {
   id: t("ID", "编号"),
   label: t("For", "用途"),
   chat: t("Chat page", "对话页"),
+  form: t("Form", "表单"),
   webhook: t("Webhook", "Webhook"),
   callback: t("Callback", "回调"),
   gate: t("Required evaluation", "发布门槛"),

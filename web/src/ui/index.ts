@@ -9,6 +9,7 @@ export { Field, NewNameField, NumberField, Switch } from "./fields";
 export { Card, Page, Section, Tabs, useTitle } from "./layout";
 export { Markdown } from "./Markdown";
 export { Menu, MenuItem } from "./Menu";
+export { randomId } from "./randomId";
 export { DeleteButton, EditButton } from "./rowButtons";
 export { Badge, Empty, ErrorNotice, Loaded, Notice, Spinner, type Tone } from "./states";
 export { toast } from "./toast";

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from sayso.service.publishing.releases import PublicationView
 
 publication = app.group(
-    "publication", "Set a workflow's webhook, callback, chat page and gate.", "设置 Webhook、回调、对话页和发布门槛。"
+    "publication",
+    "Set a workflow's form, webhook, callback, chat page and gate.",
+    "设置表单、Webhook、回调、对话页和发布门槛。",
 )
 
 Off = Annotated[bool, option("Turn it off.", "关闭此项。", "--off")]
@@ -75,6 +77,7 @@ def _show(view: "PublicationView", as_json: bool, **more: Any) -> None:
         ("Webhook", options.webhook and f"{base}/webhook"),
         (Text("Callback", "回调"), options.callback and options.callback.url),
         (Text("Chat page", "对话页"), options.chat and f"{base}/chat/{view.chat_token}"),
+        (Text("Form", "表单"), options.form and f"{base}/form/{view.form_token}"),
         (Text("Gate", "发布门槛"), options.gate and f"{options.gate.data_set} ≥ {options.gate.min_pass_rate * 100:g}%"),
         *((Text("Secret, shown only now", "签名密钥（仅显示这一次）"), each) for each in view.new_secrets.values()),
     ]
@@ -133,6 +136,25 @@ def callback(
     as_json: AsJson = False,
 ) -> None:
     _set(workflow, "callback", {"url": url}, off, renew, as_json)
+
+
+@publication.command("form", "Offer the workflow's inputs as a form.", "把工作流的输入做成表单。")
+def form(
+    workflow: str,
+    title: Annotated[str | None, option("The form's heading.", "表单标题。")] = None,
+    needs_sign_in: Annotated[
+        bool | None, option("Whether senders have to sign in.", "填写人是否需要登录。", "--sign-in/--by-link")
+    ] = None,
+    groups: Annotated[
+        list[str] | None,
+        option('Only for this group; "" for all.', '仅限该分组；"" 表示不限。', "--group", metavar="GROUP"),
+    ] = None,
+    off: Off = False,
+    renew: Renew = False,
+    as_json: AsJson = False,
+) -> None:
+    named = [group for group in groups if group] if groups else None
+    _set(workflow, "form", {"title": title, "needs_sign_in": needs_sign_in, "groups": named}, off, renew, as_json)
 
 
 @publication.command("chat", "Open a chat page to anyone who has its link.", "开放对话页，有链接的人都能使用。")

@@ -109,7 +109,7 @@ class Leg:
 
     def _run_names(self) -> dict[str, str]:
         run = self.run
-        return run_names(run.id, run.workflow, run.started_at, run.terms.due_at, run.terms.zone)
+        return run_names(run.id, run.workflow, run.started_at, run.terms.due_at, run.terms.zone, run.requester)
 
     async def _take_resources(self) -> None:
         self.control.is_winding_down = False

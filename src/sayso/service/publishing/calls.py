@@ -37,13 +37,15 @@ WAITING_FOR_STAFF = Text("Waiting for a member of staff.", "正在等待工作�
 
 @dataclass(frozen=True)
 class Caller:
-    """A key, the webhook or the chat page of one workflow. It sees its own runs and no others."""
+    """A key, the webhook, the chat page or the form of one workflow. It sees its own runs and no others."""
 
     live: Live
     id: str
     way: str
     per_minute: int
     at_once: int
+    # The person behind it, if they are signed in.
+    person: str = ""
 
     def fields(self, space: Workspace) -> list[InputField]:
         return input_fields(self.live.pinned.document(space))
@@ -79,6 +81,7 @@ def start(
                 consent=earlier.terms.consent if earlier else live.release.consent,
                 trigger=caller.way,
                 request_key=request_key,
+                sender=caller.person,
             )
     except RequestError:
         if is_new:
@@ -111,6 +114,8 @@ def _admit(space: Workspace, caller: Caller, call: Call) -> bool:
 
 
 def _file(folder: str, given: Any, input: str) -> File:
+    if isinstance(given, File):
+        return given
     try:
         # Windows' rules take both kinds of slash off the name.
         path = Path(tempfile.mkdtemp(dir=folder), PureWindowsPath(given["name"]).name)
@@ -175,6 +180,7 @@ def outward(result: Result) -> Result:
             "next_actions": asked,
             "artifacts": Artifacts(files=files, screenshots=[], video_path=None),
             "started_by": result.trigger,
+            "sender": None,
         }
     )
 

@@ -1,7 +1,6 @@
 """The chat page of a published workflow: each message is a run, and a visitor's runs are the history."""
 
 import asyncio
-import hmac
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -17,11 +16,11 @@ from sayso.flow.values import digest, to_prose
 from sayso.service import runs
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
-from sayso.service.publishing.options import ChatPage, live
+from sayso.service.publishing.options import ChatPage, link_not_in_use, live
 from sayso.service.runs.results import Result, results_of
 from sayso.service.workspace import Workspace
 from sayso.store import calls as stored_calls
-from sayso.store import journal, questions, secrets
+from sayso.store import journal, questions
 from sayso.store.files import decode
 from sayso.store.runs import Run
 from sayso.text import Text
@@ -86,10 +85,8 @@ class ChatRoom:
     @classmethod
     def behind(cls, space: Workspace, name: str, token: str) -> "ChatRoom":
         published = live(space, name)
-        page, sealed = published.options.chat, published.sealed.get("chat")
-        if not (page and sealed and hmac.compare_digest(digest(token), digest(secrets.unseal(space.store, sealed)))):
-            message = Text("This link is no longer in use. Ask for a new one.", "此链接已失效，请索取新的链接。")
-            raise NotFoundError("NOT_PUBLISHED", message)
+        if not ((page := published.options.chat) and published.has_token(space, "chat", token)):
+            raise link_not_in_use()
         return cls(space, Caller(published, f"chat {name}", "chat", page.per_minute, page.at_once), page)
 
     @property

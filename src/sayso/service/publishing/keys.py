@@ -106,7 +106,7 @@ def callers_for(space: Workspace, actor: Actor, way: str) -> list[Caller]:
     limits = KeyRequest(label=way)
     published = (name for name, publication in PUBLICATIONS.all(space.store).items() if publication.release)
     return [
-        Caller(live(space, name), f"user {actor.name} {name}", way, limits.per_minute, limits.at_once)
+        Caller(live(space, name), f"user {actor.name} {name}", way, limits.per_minute, limits.at_once, actor.name)
         for name in published
     ]
 

@@ -1,15 +1,18 @@
 """What is stored about a publication: the pinned version, and the settings of each way in."""
 
+import hmac
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from sayso.errors import NotFoundError, StepError
 from sayso.flow.props import Url
 from sayso.flow.templates import as_template, references
+from sayso.flow.values import digest
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
+from sayso.store import secrets
 from sayso.store.records import Records
 from sayso.text import Text
 
@@ -71,6 +74,23 @@ class ChatPage(Strict):
     at_once: AtOnce = 10
 
 
+class Form(Strict):
+    title: str = Field(default="", max_length=120)
+    introduction: str = Field(default="", max_length=2000)
+    needs_sign_in: bool = True
+    # Of those who are signed in. Empty: all of them.
+    groups: list[Annotated[str, Field(min_length=1, max_length=80)]] = Field(default=[], max_length=100)
+    shows_output: bool = True
+    per_minute: PerMinute = 60
+    at_once: AtOnce = 50
+
+    @model_validator(mode="after")
+    def _knows_its_senders(self) -> "Form":
+        if self.groups and not self.needs_sign_in:
+            raise ValueError(Text("a form for certain groups needs signing in", "只对指定分组开放的表单必须登录后填写"))
+        return self
+
+
 class Gate(Strict):
     data_set: str = Field(min_length=1, max_length=120)
     min_pass_rate: float = Field(ge=0, le=1)
@@ -82,6 +102,7 @@ class Options(Strict):
     webhook: Webhook | None = None
     callback: Callback | None = None
     chat: ChatPage | None = None
+    form: Form | None = None
     gate: Gate | None = None
 
 
@@ -97,13 +118,13 @@ class Release(BaseModel):
         return Pinned(workflow, self.version, self.digest, self.subflows)
 
 
-Credential = Literal["webhook", "callback", "chat"]
+Credential = Literal["webhook", "callback", "chat", "form"]
 
 
 class Publication(BaseModel):
     release: Release | None = None
     options: Options = Options()
-    # The two signing secrets and the chat page's token, encrypted.
+    # The two signing secrets and the tokens of the chat page and the form, encrypted.
     sealed: dict[Credential, str] = {}
 
 
@@ -119,6 +140,15 @@ class Live(Publication):
     @property
     def pinned(self) -> Pinned:
         return self.release.pinned(self.workflow)
+
+    def has_token(self, space: Workspace, way: Credential, token: str) -> bool:
+        sealed = self.sealed.get(way)
+        return sealed is not None and hmac.compare_digest(digest(token), digest(secrets.unseal(space.store, sealed)))
+
+
+def link_not_in_use() -> NotFoundError:
+    message = Text("This link is no longer in use. Ask for a new one.", "此链接已失效，请索取新的链接。")
+    return NotFoundError("NOT_PUBLISHED", message)
 
 
 def live(space: Workspace, name: str) -> Live:

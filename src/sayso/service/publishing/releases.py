@@ -22,7 +22,8 @@ from sayso.service.workspace import Workspace
 from sayso.store import secrets, workflows
 from sayso.text import Text, suggest
 
-CREDENTIALS: tuple[Credential, ...] = ("webhook", "callback", "chat")
+CREDENTIALS: tuple[Credential, ...] = ("webhook", "callback", "chat", "form")
+_SIGNING: tuple[Credential, ...] = ("webhook", "callback")
 
 
 class IrreversibleStep(BaseModel):
@@ -54,6 +55,7 @@ class PublicationView(BaseModel):
     inputs: dict[str, str]
     options: Options
     chat_token: str | None
+    form_token: str | None
     # Signing secrets that were made by this very request. They are not shown again.
     new_secrets: dict[str, str] = {}
 
@@ -169,7 +171,7 @@ def set_options(
         {renew: "renewed"} if renew else {}
     )
     audit.record(space, actor.name, "change_publication", name, **states)
-    new = {way: fresh[way] for way in CREDENTIALS if way != "chat" and now.sealed.get(way) == sealed[way]}
+    new = {way: fresh[way] for way in _SIGNING if now.sealed.get(way) == sealed[way]}
     return view(space, name).model_copy(update={"new_secrets": new})
 
 
@@ -192,7 +194,7 @@ def _stored(space: Workspace, name: str) -> Publication:
 
 def view(space: Workspace, name: str) -> PublicationView:
     latest, publication = pin_saved(space, name), _stored(space, name)
-    release, token = publication.release, publication.sealed.get("chat")
+    release, tokens = publication.release, {f"{way}_token": publication.sealed.get(way) for way in ("chat", "form")}
     shown = release.pinned(name) if release else latest
     return PublicationView.model_validate(
         {
@@ -206,6 +208,6 @@ def view(space: Workspace, name: str) -> PublicationView:
             "is_current": release is not None and shown == latest,
             "inputs": {field.name: field.type for field in input_fields(shown.document(space))},
             "options": publication.options,
-            "chat_token": token and secrets.unseal(space.store, token),
+            **{key: token and secrets.unseal(space.store, token) for key, token in tokens.items()},
         }
     )

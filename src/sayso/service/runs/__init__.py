@@ -56,6 +56,7 @@ def start(
     trigger: str = "manual",
     request_key: str | None = None,
     due_at: float | None = None,
+    sender: str | None = None,
 ) -> str:
     """Start a run and give its id. A repeated `request_key` gives the run that it started before."""
     store, document = space.store, pinned.document(space)
@@ -79,6 +80,7 @@ def start(
         approvals=approvals or ("approve" if rehearse else "ask"),
         due_at=due_at,
         request_digest=request_digest,
+        sender=sender,
     )
     run = Run(
         id=id,

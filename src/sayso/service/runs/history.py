@@ -33,6 +33,7 @@ class RunLine(BaseModel):
     usage: Usage
     trigger: str
     started_by: str
+    sender: str | None
     started_at: dt.datetime
     ended_at: dt.datetime | None
 

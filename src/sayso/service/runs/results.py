@@ -127,6 +127,7 @@ class Result(BaseModel):
     usage: Usage
     trigger: str
     started_by: str
+    sender: str | None = Field(description="Who sent a published run, if they were signed in.")
     started_at: dt.datetime
     ended_at: dt.datetime | None
 
@@ -197,6 +198,7 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             "next_actions": [open_question(each) for each in asked],
             "rehearsal": run.terms.rehearsal,
             "withheld": _named(run, report.get("withheld", [])),
+            "sender": run.terms.sender or None,
             "usage": report.get("usage", {}),
         }
     )

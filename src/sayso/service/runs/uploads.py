@@ -35,14 +35,14 @@ class Upload(BaseModel):
     size: int
 
 
-def _safe_name(given: str) -> str:
+def safe_name(given: str) -> str:
     name = PurePath(_UNFIT_FOR_A_NAME.sub("_", PureWindowsPath(given).name).strip(". ") or "file")
     return name.stem.encode(errors="replace")[:_MAX_STEM_BYTES].decode(errors="ignore") + name.suffix[:12]
 
 
 def keep(space: Workspace, name: str, content: BinaryIO) -> Upload:
     id = secrets.token_hex(16)
-    path = files_root(space.settings) / "uploads" / id / _safe_name(name)
+    path = files_root(space.settings) / "uploads" / id / safe_name(name)
     try:
         path.parent.mkdir(parents=True)
         with path.open("wb") as target:

@@ -15,10 +15,12 @@ interface Props {
   onChange: (change: (values: Given) => Given) => void;
   /** A refused start. What it says of an input is shown beside that input. */
   error?: ApiError | null;
+  /** What becomes of a file that is chosen. */
+  keep?: Keep;
 }
 
 /** A workflow's inputs, each with the control that its type calls for. */
-export function InputsForm({ document, values, onChange, error }: Props) {
+export function InputsForm({ document, values, onChange, error, keep = upload }: Props) {
   const faults = (name: string) =>
     (error?.problems ?? [])
       .filter(({ code, prop }) => code === "BAD_INPUT" && prop === name)
@@ -43,7 +45,7 @@ export function InputsForm({ document, values, onChange, error }: Props) {
       <Labelled key={name} label={label} isRequired={field.required !== false && !usual} notes={faults(name)}>
         {(id) =>
           type === "file" ? (
-            <Files id={id} field={field} files={Array.isArray(value) ? value : []} onChange={set} />
+            <Files id={id} field={field} files={Array.isArray(value) ? value : []} keep={keep} onChange={set} />
           ) : type === "select" ? (
             <select id={id} {...typed}>
               {!usual && <option value="">{t("Choose…", "请选择…")}</option>}
@@ -70,10 +72,17 @@ export function InputsForm({ document, values, onChange, error }: Props) {
 }
 
 type Uploads = Schemas["Upload"][];
+type Keep = (file: File) => Promise<Schemas["Upload"]>;
 
-function Files(props: { id: string; field: InputField; files: Uploads; onChange: (files: Uploads) => void }) {
-  const { id, field, files, onChange } = props;
-  const sending = useAct((chosen: File[]) => Promise.all(chosen.map(upload)), {
+function Files(props: {
+  id: string;
+  field: InputField;
+  files: Uploads;
+  keep: Keep;
+  onChange: (files: Uploads) => void;
+}) {
+  const { id, field, files, keep, onChange } = props;
+  const sending = useAct((chosen: File[]) => Promise.all(chosen.map(keep)), {
     onSuccess: (sent) => onChange(field.multiple ? [...files, ...sent] : sent),
   });
   return (
