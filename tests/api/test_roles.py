@@ -12,7 +12,7 @@ REACHED = 418
 
 # Reached without signing in. Most of them check a credential of their own.
 OPEN = (
-    r"GET /api/health|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp"
+    r"GET /(api/health|connected)|(POST|DELETE) /api/session|GET /sign-in.*|\w+ /published/.*|POST /mcp"
     r"|\w+ /(answer|files|receipts)/.*"
 )
 FOR_RUNNERS = (
@@ -25,7 +25,7 @@ FOR_RUNNERS = (
 )
 ONLY_FOR_ADMINS = (
     r"\w+ /api/(users|audit).*"
-    r"|(PUT|POST|PATCH|DELETE) /api/(secrets|models|channels|mailboxes|databases|tool-sources).*"
+    r"|(PUT|POST|PATCH|DELETE) /api/(secrets|models|connections|channels|mailboxes|databases|tool-sources).*"
 )
 
 

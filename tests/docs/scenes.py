@@ -66,6 +66,17 @@ def api(reader):
     yield
 
 
+@scene("connections.md", "connections.zh-CN.md")
+def connections(reader):
+    reader.typed["connection add"] = "a-bearer-token\n"
+    reader.remote.routes["/api/orders"] = lambda call: {
+        "data": [{"id": 1}],
+        "meta": {"next": None if "cursor" in call.query else "b"},
+    }
+    yield
+    assert reader.results[0]["output"] == 2
+
+
 @scene("databases.md")
 def databases(reader):
     with closing(sqlite3.connect("erp.db")) as erp:

@@ -1,7 +1,10 @@
 """Against real servers: aiosmtpd, and pymap for IMAP."""
 
+import base64
 import imaplib
+import socketserver
 import ssl
+import threading
 
 import pytest
 import trustme
@@ -139,3 +142,37 @@ def test_an_encoded_word_in_a_title_or_a_name_adds_no_header(office, run):
     word = "=?utf-8?q?Hi=0D=0AReply-To:_x@example.com?="
     assert run(sending(title=word, to=[f"{word} <a@example.com>"]), consent=True).success
     assert office.received[0][1]["Reply-To"] is None
+
+
+def test_mail_is_sent_with_a_token(space, office, run, authority):
+    authority.connect(space, "https://mail.example.com")
+    channels.save(space, "channel", "mail", "email", office.settings | {"password": "", "connection": "erp"})
+    assert run(sending(to="a@example.com"), consent=True).success
+    assert office.proofs == [f"user=bot@example.com\1auth=Bearer {authority.issued[0]}\1\1"]
+
+
+def test_a_mailbox_is_opened_with_a_token(space, authority):
+    class Greeter(socketserver.StreamRequestHandler):
+        """As much of IMAP as listing folders takes. pymap has no XOAUTH2."""
+
+        def handle(self):
+            self.wfile.write(b"* OK\r\n")
+            for words in map(bytes.split, self.rfile):
+                said = {b"CAPABILITY": b"* CAPABILITY IMAP4rev1\r\n", b"LIST": b'* LIST () "/" INBOX\r\n'}
+                verdict = b"OK"
+                if words[1:] == [b"AUTHENTICATE", b"XOAUTH2"]:
+                    self.wfile.write(b"+ \r\n")
+                    user, proof, *_ = base64.b64decode(self.rfile.readline()).decode().split("\1")
+                    verdict = b"OK" if user == "user=li" and proof.split()[1] in authority.live else b"NO"
+                self.wfile.write(b"%s%s %s done\r\n" % (said.get(words[1], b""), words[0], verdict))
+
+    authority.connect(space, "https://mail.example.com")
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Greeter) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {"host": "127.0.0.1", "port": server.server_address[1], "security": "none", "user": "li"}
+        channels.save(space, "mailbox", "box", "imap", settings | {"connection": "erp"})
+        assert channels.folders_of(space, "box") == ["INBOX"]
+        authority.live.clear()
+        with pytest.raises(StepError, match="LOGIN_FAILED"):
+            channels.folders_of(space, "box")
+        server.shutdown()

@@ -346,3 +346,17 @@ def test_a_call_that_is_turned_away_is_no_unknown_outcome(space, remote, run, st
     till.sessions, till.refusals = 0, [status]
     result = run(using("till__pay"), consent=True)
     assert ([error.code for error in result.errors], till.paid, till.sessions) == (codes, paid, sessions)
+
+
+def test_an_mcp_server_gets_a_fresh_token(space, remote, run, authority):
+    till = Till(remote)
+
+    def guarded(call):
+        if call.method == "POST" and call.json["method"] == "tools/call" and len(authority.grants) == 1:
+            authority.live.clear()
+        return till.serve(call) if authority.accepts(call) else Reply(b"", 401)
+
+    remote.routes["/mcp"] = guarded
+    authority.connect(space, remote.url)
+    tools.save_source(space, "till", "mcp_http", {"url": f"{remote.url}/mcp", "connection": "erp"})
+    assert (run(using("till__pay"), consent=True).output, till.paid, len(authority.grants)) == ("paid", 1, 2)

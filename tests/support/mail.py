@@ -1,5 +1,6 @@
 """Mail servers on loopback: SMTP, and IMAP with three unread letters for demouser, whose password is demopass."""
 
+import base64
 import email.policy
 import imaplib
 import socket
@@ -18,7 +19,12 @@ from tests.support.processes import eventually, unused_port
 class PostOffice:
     def __init__(self):
         self.received = []
+        self.proofs = []
         self.hangs_up = False
+
+    async def auth_XOAUTH2(self, server, words):
+        self.proofs.append(base64.b64decode(words[1]).decode())
+        return AuthResult(success=True)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody"):

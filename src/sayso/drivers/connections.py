@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError
 from pydantic_core import PydanticUndefined
 
 from sayso.errors import InvalidError, Problem, RequestError, SaysoError
@@ -34,6 +34,11 @@ def check_name(name: str) -> None:
 
 def secret_prop(en: str, zh: str, default: Any = PydanticUndefined, help: Text | None = None) -> Any:
     return prop(en, zh, default, help=help, widget="password")
+
+
+def connection_prop() -> Any:
+    help = Text("To sign in through one of Settings → Connections", "通过“设置 → 连接”中的某个连接登录")
+    return prop("Connection", "连接", None, help=help, names="connection")
 
 
 def _pairs(value: Any) -> Any:
@@ -102,6 +107,18 @@ class Connection(Props):
             error.message = Masker(self.credentials()).message(error.message)
             error.args = (error.code, error.message)
             raise
+
+
+class MailServer(Connection):
+    """Signs in with a password, or with the token of the connection that it names."""
+
+    _token: str | None = PrivateAttr(None)
+
+    def use_token(self, token: str) -> None:
+        self._token = token
+
+    def credentials(self) -> list[str]:
+        return [*super().credentials(), self._token or ""]
 
 
 class SavedConnection(BaseModel):

@@ -50,6 +50,12 @@ class Reply:
         return text
 
 
+class RefusedError(StepError):
+    """A 4xx, so the target did not act."""
+
+    reply: Reply
+
+
 def _client(reuses_connections: bool) -> httpx2.AsyncClient:
     clients = _clients.setdefault(asyncio.get_running_loop(), {})
     if reuses_connections not in clients:
@@ -183,6 +189,14 @@ class _Exchange:
             following.headers["cookie"] = "; ".join(by_name.values())
 
 
+def origin_of(url: str) -> str:
+    try:
+        address = httpx2.URL(url)
+    except httpx2.InvalidURL:
+        return ""
+    return f"{address.scheme}://{address.netloc.decode()}"
+
+
 def _shown(address: httpx2.URL) -> str:
     """Without the query or a password, either of which may be a secret."""
     return f"{address.scheme}://{address.netloc.decode()}{address.path}"
@@ -224,10 +238,13 @@ def _refusal(where: str, reply: Reply, was_accepted: bool) -> StepError:
     status = reply.status
     # Whole or not at all: a cut could leave half of an echoed secret, which masking would miss.
     said = f": {reply.text.strip()}" if 0 < len(reply.content) <= 2000 else "."
-    return (UnsettledError if status >= 500 or was_accepted else StepError)(
+    error = (UnsettledError if status >= 500 or was_accepted else RefusedError)(
         "RATE_LIMITED" if status == 429 else "HTTP_ERROR",
         Text(f"{where} was answered with {status}{said}", f"{where} 返回了 {status}{said}"),
         transient=status in (408, 429) or status >= 500,
         retry_after_s=retry_after_s(reply.headers.get("retry-after")),
         halts="batch" if status == 429 else None,
     )
+    if isinstance(error, RefusedError):
+        error.reply = reply
+    return error

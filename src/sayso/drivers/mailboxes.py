@@ -5,19 +5,22 @@ import contextlib
 import datetime as dt
 import imaplib
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from imap_tools import AND, BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted, MailMessage, errors
+from pydantic import model_validator
 
 from sayso.drivers import mime
-from sayso.drivers.connections import SECURITIES, Connection, Connections, Security, secret_prop
+from sayso.drivers.connections import SECURITIES, Connections, MailServer, Security, connection_prop, secret_prop
 from sayso.drivers.documents.reading import html_as_markdown
 from sayso.drivers.outbound import check_host
 from sayso.drivers.received import keep_received
+from sayso.drivers.signin.access import sign_in_for_mail
 from sayso.errors import StepError
 from sayso.flow.props import prop
+from sayso.store.database import Store
 from sayso.store.files import RunFiles
 from sayso.text import Text, suggest
 
@@ -40,7 +43,7 @@ class Wanted:
         return self.sender.casefold() in sender.casefold() and self.subject.casefold() in _subject(mail).casefold()
 
 
-class Imap(Connection):
+class Imap(MailServer):
     type = "imap"
     label = Text("Mailbox (IMAP)", "邮箱（IMAP）")
 
@@ -50,7 +53,14 @@ class Imap(Connection):
         "Port", "端口", None, ge=1, le=65535, help=Text("993 or 143 unless given", "默认按加密方式取 993 或 143")
     )
     user: str = prop("User name", "用户名")
-    password: str = secret_prop("Password", "密码或授权码")
+    password: str = secret_prop("Password", "密码或授权码", "")
+    connection: str | None = connection_prop()
+
+    @model_validator(mode="after")
+    def _can_sign_in(self) -> Self:
+        if not (self.password or self.connection):
+            raise ValueError(Text("give a password or a connection", "请填写密码或连接"))
+        return self
 
     async def fetch(self, wanted: Wanted, files: RunFiles) -> tuple[list[dict[str, Any]], bool]:
         """The newest messages, and whether there are more. Nothing is marked as read."""
@@ -92,12 +102,21 @@ class Imap(Connection):
         opening, port = (MailBox, 993) if self.security == "tls" else (MailBoxStartTls, 143)
         return opening(self.host, self.port or port, _TIMEOUT_S, ssl_context=ssl.create_default_context())
 
+    def _sign_in(self, method: Callable[[str, str, None], object]) -> None:
+        try:
+            method(self.user, self._token or self.password, None)
+        except imaplib.IMAP4.abort:
+            raise
+        except imaplib.IMAP4.error as error:
+            raise errors.MailboxLoginError(("NO", [str(error)]), "OK") from None
+
     @contextlib.contextmanager
     def _opened(self, folder: str, readonly: bool) -> Iterator[BaseMailBox]:
         with self.masking_errors(), self._explained():
             box = self._connect()
             try:
-                (box.login if (self.user + self.password).isascii() else box.login_utf8)(self.user, self.password, None)
+                with_password = box.login if (self.user + self.password).isascii() else box.login_utf8
+                self._sign_in(box.xoauth2 if self._token else with_password)
                 if "ID" in box.client.capabilities:
                     # NetEase's servers open no folder for a client that has not named itself.
                     box.client.xatom("ID", '("name" "Sayso")')
@@ -164,3 +183,9 @@ def _as_value(mail: MailMessage, files: RunFiles) -> dict[str, Any]:
 
 
 MAILBOXES: Connections[Imap] = Connections("mailbox", Text("mailbox", "邮箱"), Imap)
+
+
+async def open_mailbox(store: Store, name: str) -> Imap:
+    mailbox = await asyncio.to_thread(MAILBOXES.open, store, name)
+    await sign_in_for_mail(store, mailbox)
+    return mailbox

@@ -87,6 +87,10 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _address_or_path(url: str) -> str:
+    return url if url.startswith("/") else _web_address(url)
+
+
 def _widget(name: str, type: str = "string") -> WithJsonSchema:
     return WithJsonSchema({"type": type, "x-widget": name})
 
@@ -94,6 +98,8 @@ def _widget(name: str, type: str = "string") -> WithJsonSchema:
 Fixed = Kind.FIXED
 Sent = Kind.SENT
 Url = Annotated[str, Kind.URL, Kind.SENT, AfterValidator(_web_address), _widget("url")]
+# A path follows the address of the node's `connection`.
+UrlOrPath = Annotated[str, Kind.URL, Kind.SENT, AfterValidator(_address_or_path), _widget("url")]
 Expression = Annotated[str, Kind.EXPRESSION, Field(min_length=1), _widget("expression")]
 Prose = Annotated[str, Kind.PROSE]
 Code = Annotated[str, Kind.FIXED, _widget("code")]

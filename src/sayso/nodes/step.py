@@ -82,6 +82,12 @@ class Step(Protocol):
     def mask(self, text: str) -> str:
         """The text without the secrets that this run has sent. The engine does this to replies, notes and errors."""
 
+    def hide(self, *credentials: str) -> None:
+        """Mask these too, as secrets that the run has sent."""
+
+    def restart_timeout(self) -> None:
+        """For a node whose time limit is for each of several requests."""
+
     def choose(self, label: str) -> None:
         """Keep only the edges with this label live."""
 

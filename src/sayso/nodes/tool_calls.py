@@ -3,7 +3,7 @@
 import asyncio
 import mimetypes
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sayso.drivers.received import keep_received
 from sayso.drivers.tools import calculator, catalog, skills
@@ -15,6 +15,9 @@ from sayso.flow.values import to_json
 from sayso.nodes.step import Step
 from sayso.text import Text
 
+if TYPE_CHECKING:
+    from sayso.drivers.signin.access import Access
+
 _CODE_SECONDS = 30
 
 
@@ -25,28 +28,35 @@ async def call_tool(step: Step, name: str, given: dict[str, Any]) -> Any:
         raise StepError("BAD_ARGUMENTS", sum(found, Text(f"{name}:", f"{name}：")))
     if tool.source is None:
         return await _built_in(step, name, arguments)
+    from sayso.drivers.signin.access import access_of
+
     source = await asyncio.to_thread(SOURCES.open, step.store, tool.source)
+    access = await access_of(step.store, source, step.hide)
     with source.masking_errors():
         if isinstance(source, OpenApi):
-            return source.masker().value(await _operation(step, tool, source, arguments))
+            return source.masker().value(await _operation(step, tool, source, arguments, access))
         from sayso.drivers.tools.mcp import Link
 
         assert isinstance(source, McpProgram | McpAddress)
-        link = await step.session(f"mcp:{tool.source}", partial(Link, tool.source, source))
+        link = await step.session(f"mcp:{tool.source}", partial(Link, tool.source, source, access))
         await link.connect()
         await step.claim()
         return source.masker().value(await link.call(tool, arguments, partial(keep_received, step.files)))
 
 
-async def _operation(step: Step, tool: catalog.Tool, source: OpenApi, arguments: dict[str, Any]) -> Any:
+async def _operation(
+    step: Step, tool: catalog.Tool, source: OpenApi, arguments: dict[str, Any], access: "Access | None"
+) -> Any:
     from sayso.drivers import http
     from sayso.drivers.tools.operation import request_for
 
     request = request_for(tool, source, arguments)
     if at_most_once := step.effect is Effect.IRREVERSIBLE:
         request["headers"].setdefault("Idempotency-Key", step.idempotency_key)
+    if access:
+        await access.token()
     await step.claim()
-    reply = await http.send(**request, timeout_s=step.timeout_s, at_most_once=at_most_once)
+    reply = await (access.send if access else http.send)(**request, timeout_s=step.timeout_s, at_most_once=at_most_once)
     media_type = reply.headers.get("content-type", "text/plain").partition(";")[0]
     if not reply.content or media_type.startswith("text/") or media_type.endswith(("json", "xml")):
         return reply.parsed()

@@ -21,7 +21,10 @@ type Props = {
   extra?: (type: string) => ReactNode;
 };
 
-const asTyped = (value: unknown) => (Array.isArray(value) ? value.join("\n") : String(value ?? ""));
+function asTyped(value: unknown) {
+  if (!value || typeof value !== "object") return String(value ?? "");
+  return (Array.isArray(value) ? value : Object.entries(value).map((pair) => pair.join("="))).join("\n");
+}
 
 /** The form comes from the schema of the type's settings. The server converts what is typed. */
 export function ConnectionDialog({ title, nameHint, types, saved, taken, save, onClose, extra }: Props) {

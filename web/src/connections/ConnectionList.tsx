@@ -1,5 +1,5 @@
 import { type LucideIcon, Plus } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useAct } from "@/api/client";
 import { hasRole, useSession } from "@/shell/session";
 import { pick, t } from "@/text";
@@ -16,6 +16,8 @@ type Kind = {
   test: (name: string) => Promise<string>;
   /** The line under a name, where its type and host would not tell enough. */
   describe?: (saved: Connection) => string;
+  /** More to show in its row. */
+  beside?: (name: string, mayChange: boolean) => ReactNode;
 };
 
 export function ConnectionList({ connections, ...kind }: Kind & { connections: Connection[] }) {
@@ -72,6 +74,7 @@ function Row({ kind, saved, onEdit }: { kind: Kind; saved: Connection; onEdit?: 
           <strong>{name}</strong>
           <div className="small muted clip">{kind.describe?.(saved) ?? facts.filter(Boolean).join(" · ")}</div>
         </div>
+        {kind.beside?.(name, Boolean(onEdit))}
         {onEdit && (
           <>
             <Button small busy={testing.isPending} onClick={() => testing.mutate()}>

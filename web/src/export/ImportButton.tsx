@@ -10,6 +10,7 @@ const KINDS: Record<string, string> = {
   secret: t("Secrets", "密钥"),
   model: t("Models", "模型"),
   channel: t("Channels", "消息渠道"),
+  connection: t("Connections", "连接"),
   database: t("Databases", "数据库"),
   knowledge: t("Knowledge", "知识库"),
   tool: t("Tools", "工具"),

@@ -7,6 +7,7 @@ import { ROLES } from "./roles";
 const KEPT = {
   agent: t("an agent", "智能体"),
   channel: t("a channel", "渠道"),
+  connection: t("a connection", "连接"),
   data_set: t("a data set", "数据集"),
   database: t("a database", "数据库"),
   knowledge: t("a knowledge base", "知识库"),
@@ -52,6 +53,8 @@ export const ACTIONS: Record<string, string> = {
   resume_evaluation: t("Resumed an evaluation", "继续评测"),
   delete_evaluation: t("Deleted an evaluation", "删除评测"),
   put_model_routing: t("Changed which model does what", "修改模型分工"),
+  try_connection: t("Tested a connection", "测试连接"),
+  connect_connection: t("Began a connection’s sign-in", "开始登录连接"),
   try_database: t("Tested a database", "测试数据库连接"),
   try_model: t("Tested a model", "测试模型"),
   try_saved_model: t("Tested a model", "测试模型"),

@@ -8,6 +8,7 @@ from sayso.cli.output import REMOVED, SAVED, in_columns, see, show, show_each, t
 from sayso.text import Text
 
 if TYPE_CHECKING:
+    from sayso.drivers.connections import ConnectionType
     from sayso.service.settings.channels import Kind
 
 channel = app.group("channel", "Set up where messages go.", "设置消息发往哪里。")
@@ -17,6 +18,14 @@ Settings = Annotated[
     list[str] | None,
     argument("NAME=VALUE. With NAME=- the value is asked for.", "名称=值。写成“名称=-”会提示输入。"),
 ]
+
+
+def show_types(types: "list[ConnectionType]", as_json: bool) -> None:
+    rows = []
+    for each in types:
+        names = (name if name in each.settings["required"] else f"[{name}]" for name in each.settings["properties"])
+        rows.append([each.type, " ".join(names)])
+    show(as_json, types, in_columns(rows))
 
 
 def _save(kind: "Kind", name: str, type: str, settings: list[str] | None, as_json: bool) -> None:
@@ -48,11 +57,7 @@ def _remove(kind: "Kind", name: str, as_json: bool) -> None:
 def list_types(as_json: AsJson = False) -> None:
     from sayso.service.settings import channels
 
-    types, rows = channels.types("channel"), []
-    for each in types:
-        names = (name if name in each.settings["required"] else f"[{name}]" for name in each.settings["properties"])
-        rows.append([each.type, " ".join(names)])
-    show(as_json, types, in_columns(rows))
+    show_types(channels.types("channel"), as_json)
 
 
 @channel.command("add", "Add or replace a channel. Nothing is sent.", "添加或替换渠道。不会发送消息。")

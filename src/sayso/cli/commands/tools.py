@@ -20,6 +20,8 @@ Pairs = Annotated[
     ),
 ]
 
+Through = Annotated[str | None, option("The connection to sign in with.", "用来登录的连接。", metavar="NAME")]
+
 
 def _is_address(text: str) -> bool:
     return text.startswith(("http://", "https://"))
@@ -53,10 +55,11 @@ def add_mcp(
     ],
     header: Pairs = None,
     env: Pairs = None,
+    connection: Through = None,
     as_json: AsJson = False,
 ) -> None:
     type, key = ("mcp_http", "url") if _is_address(server[0]) else ("mcp_stdio", "command")
-    secrets = {"headers": read_settings(header), "environment": read_settings(env)}
+    secrets = {"headers": read_settings(header), "environment": read_settings(env), "connection": connection}
     _save(name, type, {key: server[0], "arguments": server[1:], **secrets}, as_json)
 
 
@@ -69,12 +72,13 @@ def add_openapi(
     url: Annotated[str | None, option("The API's address, if not the file's.", "接口地址，默认用文件中写的。")] = None,
     header: Pairs = None,
     query: Pairs = None,
+    connection: Through = None,
     as_json: AsJson = False,
 ) -> None:
     from sayso.service.runs import local_file
 
     file = None if _is_address(document) else local_file(document).path
-    secrets = {"headers": read_settings(header), "query": read_settings(query)}
+    secrets = {"headers": read_settings(header), "query": read_settings(query), "connection": connection}
     _save(name, "openapi", {"document_url": not file and document, "url": url, **secrets}, as_json, file)
 
 

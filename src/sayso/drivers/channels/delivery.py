@@ -18,6 +18,7 @@ from sayso.drivers.channels.smtp import Email
 from sayso.drivers.channels.wecom import WeComRobot
 from sayso.drivers.connections import Connections
 from sayso.drivers.prose import tables_apart
+from sayso.drivers.signin.access import sign_in_for_mail
 from sayso.errors import StepError, UnsettledError
 from sayso.flow.values import digest
 from sayso.store.database import Store
@@ -72,6 +73,7 @@ async def deliver(
     """
     channel = await asyncio.to_thread(CHANNELS.open, store, name)
     message = _suited(message, channel)
+    await sign_in_for_mail(store, channel)
     carried = await asyncio.to_thread(channel.carried, message.files)
     linked = [file for file in message.files if file not in carried]
     assert files or not linked

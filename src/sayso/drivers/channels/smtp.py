@@ -17,7 +17,7 @@ from functools import partial
 from pydantic import field_validator
 
 from sayso.drivers.channels.channel import REQUEST_TIMEOUT_S, Channel, Message, Part, no_recipients
-from sayso.drivers.connections import SECURITIES, Names, Security, secret_prop
+from sayso.drivers.connections import SECURITIES, MailServer, Names, Security, connection_prop, secret_prop
 from sayso.drivers.outbound import check_host
 from sayso.drivers.prose import MARKDOWN, tables_as_lists, with_literal_stars
 from sayso.errors import StepError, UnsettledError
@@ -59,7 +59,7 @@ def _page(markdown: str) -> str:
     return re.sub(r'<(t[hd])(?: style="([^"]*)")?>', rf'<\1 style="{_CELL};\2">', page)
 
 
-class Email(Channel):
+class Email(Channel, MailServer):
     type = "email"
     label = Text("Email (SMTP)", "邮件（SMTP）")
     has_recipients = True
@@ -79,6 +79,7 @@ class Email(Channel):
         "User name", "用户名", None, help=Text("The sender's address unless given", "默认为发件人地址")
     )
     password: str | None = secret_prop("Password", "密码或授权码", None)
+    connection: str | None = connection_prop()
     to: Names = prop("To", "默认收件人", [])
     attachments_mb: float = prop(
         "Attachments up to (MB)",
@@ -136,7 +137,11 @@ class Email(Channel):
             if self.security == "starttls":
                 server.starttls(context=context)
             server.ehlo_or_helo_if_needed()
-            if self.password:
+            if self._token:
+                # A refusal comes as a challenge, which wants an empty answer.
+                proof = f"user={self.user or sender}\1auth=Bearer {self._token}\1\1"
+                server.auth("XOAUTH2", lambda challenge=None: proof if challenge is None else "")
+            elif self.password:
                 server.login(self.user or sender, self.password)
             on_failure.pop_all()
         return server

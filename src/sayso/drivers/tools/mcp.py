@@ -6,6 +6,7 @@ import contextlib
 import mimetypes
 import tempfile
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 from typing import Any, Self
 
 from mcp import Client, MCPError, StdioServerParameters, types
@@ -13,6 +14,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from sayso.drivers.sdk_client import guarded_client, reason_of
+from sayso.drivers.signin.access import Access
 from sayso.drivers.tools.catalog import MAX_TOOLS_PER_SOURCE, Tool, qualified
 from sayso.drivers.tools.mcp_http import McpHttp, refusal_in
 from sayso.drivers.tools.sources import McpAddress, McpProgram
@@ -31,7 +33,8 @@ SaveFile = Callable[[str, bytes], File]
 class Link:
     """Connects when first needed, and again if the connection was lost. Any task may use it or close it."""
 
-    def __init__(self, name: str, source: McpProgram | McpAddress) -> None:
+    def __init__(self, name: str, source: McpProgram | McpAddress, access: Access | None = None) -> None:
+        self._access = access
         self._name = name
         self._source = source
         self._holder: asyncio.Task[None] | None = None
@@ -51,6 +54,9 @@ class Link:
             await asyncio.wait([holder])
 
     async def connect(self) -> Client:
+        if self._access:
+            # Here a sign-in that has ended is a plain refusal, which inside the SDK it would not be.
+            await self._access.token()
         if self._holder is None or self._client is None or self._holder.done():
             self._client, self._closing = asyncio.get_running_loop().create_future(), asyncio.Event()
             self._holder = asyncio.create_task(self._hold(self._client, self._closing))
@@ -77,7 +83,7 @@ class Link:
         source = self._source
         if isinstance(source, McpAddress):
             async with (
-                guarded_client(source.url, source.headers, McpHttp) as http,
+                guarded_client(source.url, source.headers, partial(McpHttp, self._access)) as http,
                 Client(streamable_http_client(source.url, http_client=http)) as client,
             ):
                 yield client

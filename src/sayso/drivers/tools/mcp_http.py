@@ -8,6 +8,7 @@ import httpx2
 from mcp import MCPError, types
 
 from sayso.drivers.http import retry_after_s
+from sayso.drivers.signin.access import Access
 from sayso.errors import StepError
 from sayso.text import Text
 
@@ -30,8 +31,29 @@ class Refusal:
 
 
 class McpHttp(httpx2.AsyncClient):
-    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+    def __init__(self, access: Access | None, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._access = access
+
+    async def _send_signed(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        if (access := self._access) is None:
+            return await super().send(request, **options)
+        access.address(str(request.url))
+        if query := access.site.query():
+            request.url = request.url.copy_merge_params(query)
+        request.headers.update(access.site.headers(token := await access.token()))
         response = await super().send(request, **options)
+        if response.status_code != 401 or not token:
+            return response
+        try:
+            request.headers.update(access.site.headers(await access.token(refused=token)))
+        except StepError:
+            return response
+        await response.aclose()
+        return await super().send(request, **options)
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        response = await self._send_signed(request, **options)
         if request.method != "POST" or response.status_code not in _TURNED_AWAY:
             return response
         sent = json.loads(request.content)

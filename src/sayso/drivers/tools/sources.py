@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from sayso.drivers.connections import Connection, Connections, Headers, Pairs, secret_prop
+from sayso.drivers.connections import Connection, Connections, Headers, Pairs, connection_prop, secret_prop
 from sayso.flow.props import Url, prop
 from sayso.text import Text
 
@@ -45,6 +45,7 @@ class McpAddress(Connection):
     # Hosted servers often have their key in the address.
     url: Url = secret_prop("Address", "网址", help=Text("Its streamable HTTP endpoint", "其 Streamable HTTP 端点"))
     headers: Headers = secret_prop("Headers", "请求头", {}, _HEADERS_HELP)
+    connection: str | None = connection_prop()
 
 
 class OpenApi(Connection):
@@ -67,6 +68,7 @@ class OpenApi(Connection):
     query: Pairs = secret_prop(
         "Keys in the query", "查询参数中的密钥", {}, Text("Such as api_key=abc", "例如 api_key=abc")
     )
+    connection: str | None = connection_prop()
 
 
 SOURCES: Connections[Connection] = Connections(

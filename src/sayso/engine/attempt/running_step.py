@@ -127,6 +127,13 @@ class RunningStep:
     def mask(self, text: str) -> str:
         return self.context.secrets.used.text(text)
 
+    def hide(self, *credentials: str) -> None:
+        self._has_used_secret = True
+        self.context.secrets.add(credentials)
+
+    def restart_timeout(self) -> None:
+        self.cancellation.restart()
+
     def clean(self, value: Any) -> Any:
         """A value as it may be stored and passed on."""
         return self.context.secrets.used.value(normalise(value)) if self.gives_replies else normalise(value)

@@ -25,6 +25,8 @@ class Cancellation:
         self._acting = 0
         self._cut: asyncio.Timeout | None = None
         self._task: asyncio.Task[Any] | None = None
+        self._limit_s: float | None = None
+        self._alarm: asyncio.TimerHandle | None = None
         self._is_interrupted = False
         self._is_overdue = False
 
@@ -34,7 +36,8 @@ class Cancellation:
         if self._is_due:
             # The pause or stop came while this step was being made ready.
             raise Parked
-        alarm = asyncio.get_running_loop().call_later(limit_s, self._expire) if limit_s else None
+        self._limit_s = limit_s
+        self.restart()
         cut = asyncio.timeout(None)
         try:
             async with cut as self._cut:
@@ -47,8 +50,14 @@ class Cancellation:
             raise (OverdueError if self._is_overdue else Parked) from None
         finally:
             self._cut = None
-            if alarm:
-                alarm.cancel()
+            if self._alarm:
+                self._alarm.cancel()
+
+    def restart(self) -> None:
+        """Count the limit from now."""
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm = asyncio.get_running_loop().call_later(self._limit_s, self._expire) if self._limit_s else None
 
     def interrupt(self) -> None:
         self._is_interrupted = True

@@ -1,5 +1,7 @@
 """The secrets that a run has used. Only those are masked in what it computes with."""
 
+from collections.abc import Collection
+
 from sayso.engine.journal import Journal
 from sayso.flow.masking import Masker
 from sayso.store import secrets
@@ -17,12 +19,19 @@ class RunSecrets:
         self._journal = journal
         memo = journal.get(_USED)
         self._names = named | set(memo.output if memo else ())
+        # Of connections. They are not journalled, and are added again whenever they are sent.
+        self._credentials: set[str] = set()
         self.used = self._masker()
         # For what is only shown to people.
         self.pasted = secrets.masker(store)
 
     def _masker(self) -> Masker:
-        return Masker(self._stored[name] for name in self._names if name in self._stored)
+        return Masker([*self._credentials, *(self._stored[name] for name in self._names if name in self._stored)])
+
+    def add(self, credentials: Collection[str]) -> None:
+        if not self._credentials.issuperset(credentials):
+            self._credentials.update(credentials)
+            self.used = self._masker()
 
     def use(self, name: str) -> str:
         if name not in self._stored:

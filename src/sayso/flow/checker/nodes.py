@@ -80,7 +80,8 @@ def _check_values(site: NodeSite, type: NodeType) -> Iterator[Problem]:
     props = site.node.props
     for key, value in props.items():
         is_url = key in type.specs and Kind.URL in type.specs[key].kinds and is_template(value)
-        if is_url and not value.lstrip().lower().startswith(("{", "http://", "https://")):
+        starts = ("{", "http://", "https://", *(["/"] if props.get("connection") else []))
+        if is_url and not value.lstrip().lower().startswith(starts):
             message = Text(
                 f'"{key}" has to start with http:// or https://.', f"“{key}”必须以 http:// 或 https:// 开头。"
             )

@@ -1,6 +1,5 @@
 """Sending a message, and reading mail."""
 
-import asyncio
 import datetime as dt
 import re
 from typing import Annotated, Any, TypedDict
@@ -122,9 +121,9 @@ class Mail(TypedDict):
     example={"mailbox": "invoices", "subject": "Invoice"},
 )
 async def mail_read(props: MailProps, step: Step) -> Mail:
-    from sayso.drivers.mailboxes import MAILBOXES, Wanted
+    from sayso.drivers.mailboxes import Wanted, open_mailbox
 
-    mailbox = await asyncio.to_thread(MAILBOXES.open, step.store, props.mailbox)
+    mailbox = await open_mailbox(step.store, props.mailbox)
     wanted = Wanted(props.folder, props.unread, props.sender or "", props.subject or "", props.since, props.limit)
     if props.mark_read:
         # Recorded before anything is marked, or a crash in between would lose the mail for good.

@@ -51,9 +51,9 @@ def send_test(space: Workspace, name: str) -> None:
 
 def folders_of(space: Workspace, mailbox: str) -> list[str]:
     """Signs in, which tests the settings."""
-    from sayso.drivers.mailboxes import MAILBOXES
+    from sayso.drivers.mailboxes import open_mailbox
 
-    return asyncio.run(MAILBOXES.open(space.store, mailbox).folders())
+    return asyncio.run(asyncio.run(open_mailbox(space.store, mailbox)).folders())
 
 
 def linked_file(space: Workspace, token: str) -> Path:

@@ -60,14 +60,14 @@ def save_source(
             raise _needs_file()
         found = catalog.lists().get(space.store, name).tools
     else:
-        found = _discovered(name, source, document)
+        found = _discovered(space, name, source, document)
     catalog.lists().put(space.store, name, ToolList(tools=found))
     SOURCES.put(space.store, name, source)
     return [_view(tool) for tool in found]
 
 
 def refresh_source(space: Workspace, name: str) -> list[ToolView]:
-    found = _discovered(name, SOURCES.open(space.store, name), None)
+    found = _discovered(space, name, SOURCES.open(space.store, name), None)
     catalog.lists().put(space.store, name, ToolList(tools=found))
     return [_view(tool) for tool in found]
 
@@ -81,13 +81,13 @@ def _needs_file() -> RequestError:
     return RequestError("BAD_INPUT", Text("Give the OpenAPI file, or its address.", "请提供 OpenAPI 文件或它的网址。"))
 
 
-def _discovered(name: str, source: Connection, document: Path | None) -> list[Tool]:
+def _discovered(space: Workspace, name: str, source: Connection, document: Path | None) -> list[Tool]:
     with source.masking_errors():
         if isinstance(source, OpenApi):
             found = _operations(name, source, document)
         else:
             assert isinstance(source, McpProgram | McpAddress)
-            found = asyncio.run(_offered(name, source))
+            found = asyncio.run(_offered(space, name, source))
     if len(found) > MAX_TOOLS_PER_SOURCE:
         message = Text(
             f"A source may have up to {MAX_TOOLS_PER_SOURCE:,} tools. Split it.",
@@ -109,8 +109,9 @@ def _operations(name: str, source: OpenApi, document: Path | None) -> list[Tool]
     return operations(name, source, asyncio.run(fetch_document(source)))
 
 
-async def _offered(name: str, source: McpProgram | McpAddress) -> list[Tool]:
+async def _offered(space: Workspace, name: str, source: McpProgram | McpAddress) -> list[Tool]:
+    from sayso.drivers.signin.access import access_of
     from sayso.drivers.tools.mcp import Link
 
-    async with Link(name, source) as link:
+    async with Link(name, source, await access_of(space.store, source)) as link:
         return await link.tools()

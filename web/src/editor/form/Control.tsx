@@ -13,6 +13,7 @@ import { TemplateInput } from "./TemplateInput";
 const SET_UP_AT: Record<string, string> = {
   agent: "/agents",
   channel: "/channels",
+  connection: "/settings/connections",
   database: "/settings/databases",
   mailbox: "/channels",
   knowledge: "/knowledge",

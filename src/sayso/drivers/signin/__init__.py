@@ -1,0 +1,1 @@
+"""Connections: named addresses, each with its way of signing in."""
