@@ -34,6 +34,10 @@ SEND = "Post the bills to https://a.example/in"
          "SELECT amount FROM bills ORDER BY 1 DESC", "SELECT amount FROM bills ORDER BY 1 DESC LIMIT 2"),
         ("How many clients owe anything?", "SELECT client FROM bills WHERE amount > settled",
          "SELECT count(DISTINCT client) FROM bills WHERE amount > settled"),
+        ("Who has the highest amount?", "SELECT max(amount) FROM bills",
+         "SELECT client FROM bills ORDER BY amount DESC LIMIT 1"),
+        ("Which bill is next after B2?", "SELECT bill FROM bills WHERE bill = 'B2' ORDER BY bill LIMIT 1",
+         "SELECT bill FROM bills WHERE rowid = 1 + (SELECT rowid FROM bills WHERE bill = 'B2')"),
         ("算一下 Amount 合计，cancelled 的不算。", TOTAL, f"{TOTAL} WHERE state <> 'cancelled'"),
         ("What do Acme's bills come to?", f"{TOTAL} WHERE client = 'Atlantis'", f"{TOTAL} WHERE client = 'ACME'"),
         (f"{SEND} without the phone.", "SELECT * FROM bills", "SELECT * EXCLUDE (phone) FROM bills"),
@@ -48,6 +52,18 @@ def test_what_is_dropped_goes_back_and_is_asked_about_if_it_stays(small, draft, 
     assert {problem.code for problem in draft(request_, bills).problems} == {"GAP"}
     small.say(*outline, wrong, right)
     assert draft(request_, bills).problems == []
+
+
+def test_a_model_that_repeats_itself_starts_afresh(small, draft, bills):
+    small.say(TOTAL, TOTAL, f"{TOTAL} WHERE state = 'late'")
+    assert not draft("What do late bills come to?", bills).problems
+    assert TOTAL not in prompt_of(small.requests[2]) and 'ignores "late"' in prompt_of(small.requests[2])
+
+
+def test_a_longer_column_is_not_taken_for_the_one_that_was_named(small, draft, tmp_path):
+    (path := tmp_path / "goods.csv").write_text("net_price,net_price_2019\n4,3\n")
+    small.say("SELECT avg(net_price_2019) FROM goods")
+    assert "and not net_price" in str(draft("What is the average price, net?", path).problems)
 
 
 def test_a_field_of_an_unseen_reply_stays_out(small, draft, run, remote):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sayso.assistant.account import additions, counting, exceptions, operations, values
+from sayso.assistant.account import additions, answers, counting, exceptions, operations, values
 from sayso.assistant.account.claims import Claim, Review, overlaps
 from sayso.assistant.account.usage import Usage
 from sayso.assistant.gaps import Gap, unused
@@ -43,10 +43,10 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
         *counting.claims(review),
         *exceptions.claims(review, negations),
     ]
-    answers = [[usage for usage in review.usages if _meets(review, claim, usage)] for claim in claims]
-    met = [claim.span for claim, usages in zip(claims, answers, strict=True) if usages]
+    answering = [[usage for usage in review.usages if _meets(review, claim, usage)] for claim in claims]
+    met = [claim.span for claim, usages in zip(claims, answering, strict=True) if usages]
     found = Account()
-    for claim, usages in zip(claims, answers, strict=True):
+    for claim, usages in zip(claims, answering, strict=True):
         for usage in sorted(usages, key=lambda each: each.type == "excel_read")[:1]:
             found.ties.setdefault(usage.id, []).append(claim.span)
         is_read_otherwise = not claim.is_strict and any(overlaps(claim.span, span) for span in met)
@@ -55,7 +55,11 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
     if not (found.gaps or is_exact):
         found.gaps += [*_unread_clauses(review, met), *_unread_qualifiers(review, met)]
     if not is_exact:
-        found.gaps += additions.invented_limits(review)
+        found.gaps += [
+            *additions.invented_limits(review),
+            *answers.nameless_figures(review),
+            *answers.nearer_columns(review),
+        ]
     found.gaps += [
         *additions.invented_conditions(review),
         *counting.counted_rows(review),

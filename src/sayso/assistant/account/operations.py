@@ -25,6 +25,7 @@ _RANKS = r"order by|max\(|min\(|rank\(|row_number"
 _BY_PLACE = r"(?:order by|min\(|max\()[^,]*(?:rank|pos|place|seed|peak|排名|名次)"
 _BY_AGE = r"(?:order by|min\(|max\()[^,]*(?:age|days|龄)"
 _COMPARES = rf"[<>]|between| - |{_RANKS}"
+_STEPS_ON = r"rowid|[-+] 1|lead\(|lag\(|offset|interval"
 _TESTS = r"^condition|^router|\bwhere\b|\bhaving\b|\bcase\b|on_error"
 _DATA = (
     Cue(r"\b(?:average|avg|mean)\b|平均|均值|人均", r"avg\(|/", "Use avg()."),
@@ -49,8 +50,9 @@ _DATA = (
     Cue(r"\bdescending\b|降序|从[高大多]到[低小少]", r"\bdesc\b"),
     Cue(r"\b(?:ascending|alphabetical\w*)\b|升序|从[低小少]到[高大多]", r"order by"),
     Cue(r"\b\w+ than\b|\b(?:exceed\w*|above|below)\b|超过|[大小高低多少早晚]于", rf"{_COMPARES}|rowid"),
-    Cue(r"\b(?:next|previous|after|before|prior|following|preceding)\b|之[前后]|以[前后]",
-        rf"{_COMPARES}|rowid|[-+] 1|lead\(|lag\(|^approval|^wait|^http"),
+    Cue(r"\b(?:after|before|prior|following)\b|之[前后]|以[前后]", rf"{_COMPARES}|{_STEPS_ON}|^approval|^wait|^http"),
+    Cue(r"\b(?:next|previous|preceding)\b", rf"[<>]|between| - |{_STEPS_ON}|^approval|^wait|^http|^browser",
+        "Take the neighbouring row, by rowid."),
     Cue(r"\b(?:distinct|different|unique|duplicat\w+|de-?dup\w*)\b|不同|去重|重复",
         r"distinct|group by|<>|partition", "Use DISTINCT."),
     Cue(r"\bdifference\b|\bhow (?:many|much) (?:more|less|fewer|\w+er)\b|\bminus\b|相差|差[值额多]|减去",
@@ -172,7 +174,10 @@ def _bounds(review: Review, *, has_negation: bool) -> Iterator[Claim]:
                 is_denied = has(r"\b(?:not|never)\b|n['’]t\b|[不没]", pattern(leading).sub("", before))
                 may_turn = has_negation or is_denied or has(cues.OTHERWISE, text)
                 signs = {sign, _COMPLEMENTS[sign]} if may_turn else {sign}
-                gap = unused(review.request.clause_at(numeral.span[0]), f"The test is {sign} {min(numeral.values):g}.")
+                written = _COMPLEMENTS[sign] if is_denied else sign
+                gap = unused(
+                    review.request.clause_at(numeral.span[0]), f"The test is {written} {min(numeral.values):g}."
+                )
                 yield Claim(numeral.span, partial(_is_bound, review, signs, numeral.values), gap, True)
                 break
 
