@@ -22,9 +22,7 @@ from tests.support.remote import Remote, Reply
 
 # Forking from a process that has done the imports makes a life cost a tenth of a second, not two.
 PROCESSES = multiprocessing.get_context("forkserver" if hasattr(os, "fork") else "spawn")
-PROCESSES.set_forkserver_preload(
-    [__name__, "sayso.engine.run.runner", "sayso.drivers.http", "httpcore2", "anyio", "psycopg"]
-)
+PROCESSES.set_forkserver_preload([__name__, "tests.chaos.preload"])
 ENDINGS = ("finishes", "finishes", "fails and undoes itself", "is undone at its end", "is stopped and undone")
 MOST_EDITS = 8
 PATIENCE_S = 120

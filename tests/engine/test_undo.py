@@ -74,6 +74,15 @@ def test_the_message_says_what_could_not_be_undone_and_a_mended_undo_is_tried(sp
     assert "too late" not in repr(result)
 
 
+def test_a_stopped_run_says_what_may_have_gone_through(space, run, undo, remote):
+    remote.routes["/"] = Reply(status=502)
+    waiting = run(line(step("pay", "http_request", method="POST", url=remote.url)), consent=True)
+    runs.stop(space, waiting.run_id)
+    stopped = runs.wait(space, waiting.run_id)
+    assert 'not known whether "pay" went through' in stopped.message
+    assert [each.node for each in undo(stopped).undo.not_undone] == ["pay"]
+
+
 def test_an_undo_with_an_unknown_outcome_waits_for_a_person(run, answer, book, cancelled, remote):
     remote.routes["/flaky"] = Reply(status=502)
     waiting = run(line(book("room"), book("train", cancel="/flaky"), STOP, on_failure="undo"), consent=True)

@@ -101,6 +101,7 @@ class Report:
             ],
             "approvals": {"approved": decisions["approved"], "rejected": decisions["rejected"] + decisions["timeout"]},
             "sent": sum(entry.was_sent for entry in self.effects.values()),
+            "unsettled": Counter(entry.title for entry in self.effects.values() if entry.claim == "claimed"),
             "undoable": sum(bool(entry.undo) and not entry.is_undone for entry in self.effects.values()),
             "files": [stored_path(file.path, settings) for file in self.files()],
             "shown": [stored_path(file.path, settings) for entry in entries for file in entry.shown],

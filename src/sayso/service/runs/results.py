@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from sayso.engine.report import times
 from sayso.service.workspace import Workspace
 from sayso.store import questions
 from sayso.store.files import files_root
@@ -213,6 +214,12 @@ def _remarks(result: Result, report: dict[str, Any]) -> Iterator[Text]:
     """What the first sentence alone would hide."""
     if result.undo and result.ended_at and "sentence" in report["undo"]:
         yield Text(**report["undo"]["sentence"])
+    for title, count in report.get("unsettled", {}).items() if result.status == "stopped" and not result.undo else ():
+        what = times(title, count)
+        yield Text(
+            f"It is not known whether {what.en} went through. Check in the other system.",
+            f"无法确定{what.zh}是否已生效，请到对方系统中核实。",
+        )
     if result.status in ("success", "partial") and not result.rehearsal:
         yield from (Text(**remark) for remark in report.get("remarks", ()))
         if result.left_out:

@@ -2,9 +2,11 @@
 
 import time
 
+from sayso.engine.documents import load_document
+from sayso.engine.report import Report
 from sayso.errors import ConflictError
 from sayso.service.workspace import Workspace
-from sayso.store import executors, runs
+from sayso.store import executors, journal, runs
 from sayso.store.questions import withdraw
 from sayso.store.runs import Run
 from sayso.text import Text
@@ -69,9 +71,15 @@ def pause(space: Workspace, run_id: str) -> None:
 
 def stop(space: Workspace, run_id: str) -> None:
     """End a run. An irreversible step in flight is still given time to record its outcome."""
-    runs.get(space.store, run_id)
+    run = runs.get(space.store, run_id)
+    if run.status in runs.ENDED:
+        return
+    # A process that was killed has left its last steps in the journal alone.
+    ids = (node.id for node in load_document(space.store, run.terms.document).walk())
+    report = run.report | Report(journal.entries(space.store, run_id)).to_json(ids, space.settings)
+    ending = {"status": "stopped", "wake_at": None, "ended_at": time.time(), "report": report}
     with space.store.write() as db:
-        if runs.nudge(db, run_id, (*runs.ACTIVE, "paused"), status="stopped", wake_at=None, ended_at=time.time()):
+        if runs.nudge(db, run_id, (*runs.ACTIVE, "paused"), **ending):
             withdraw(db, run_id)
             if runs.owner_of(space.store, run_id) is None:
                 executors.end_leases(db, run_id)

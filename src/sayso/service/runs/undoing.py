@@ -36,7 +36,9 @@ def undo(space: Workspace, run_id: str, pinned: Pinned | None = None, *, actor: 
     if pinned:
         version = Version(store, replace(run.terms, document=pinned.digest, subflows=pinned.subflows))
         mended = [entry for entry in entries if not run.terms.rehearsal and _mend(entry, version, run.terms.inputs)]
-    if not any(entry.undo and not entry.is_undone for entry in entries):
+    # A step whose outcome is unknown cannot be undone, and the result has to say so.
+    is_unsettled = "undo" not in run.report and any(entry.claim == "claimed" for entry in entries)
+    if not (is_unsettled or any(entry.undo and not entry.is_undone for entry in entries)):
         if "undo" not in run.report and (sent := dict.fromkeys(entry.title for entry in entries if entry.was_sent)):
             names = ", ".join(list(sent)[:10])
             message = Text(
