@@ -129,6 +129,15 @@ def test_steps_that_move_into_a_loop_and_out_of_it_are_recognised(begin, go_on, 
     assert (result.output, ordered(), result.warnings, result.sent) == (1, [1, 2, 3, 4], [], 4)
 
 
+def test_a_step_does_not_wait_for_the_loop_that_took_its_place(begin, go_on, answer, post, remote):
+    remote.routes["/flaky"], key = Reply(status=502), {"scope": "pay", "key": "1"}
+    unknown = begin(line(post("pay", 1, "/flaky", once=key)))
+    remote.routes["/flaky"] = {}
+    around = step("pay", "loop", max_iterations=1, body=line(post("inner", 2, "/flaky", once=key)))
+    result = answer(answer(go_on(unknown, line(around)), "retry"), "retry")
+    assert (result.success, len(remote.calls_to("/flaky"))) == (True, 2)
+
+
 def test_a_step_that_moves_into_a_sub_flow_is_recognised(space, begin, go_on, post, ordered):
     failed = begin(line(each([1, 2], post("order", "{{ item }}")), STOP))
     workflows.save(space, line(asks_for(n="number"), post("send", "{{ input.n }}")), name="send")

@@ -35,6 +35,7 @@ async def find_key(step: RunningStep) -> Holder | None:
         )
         raise StepError("BAD_PROP", message)
     step.key = BusinessKey(step.store, scope, name, step.run_id, step.entry.path, _request(step.entry))
+    step.context.waits.business_keys[step.entry.path] = scope, name
     holder = await asyncio.to_thread(step.key.holder)
     return holder if holder and holder.is_done else None
 
@@ -74,23 +75,26 @@ async def take_key(step: RunningStep, shown: dict[str, Any], key: BusinessKey) -
                 await step.context.waits.poll(lambda: not _is_under_way(step, key.holder()), step.entry.path)
         elif await asyncio.to_thread(key.wake_me) and holder == await asyncio.to_thread(key.holder):
             theirs = await asyncio.to_thread(journal.entry, step.context.store, holder.run_id, holder.path)
-            if await happened(step, shown, f"{holder.run_id}:{holder.path}:{theirs and theirs.attempts}", holder):
+            attempt = f"round {step.context.run.round}" if _is_displaced(step, holder) else theirs and theirs.attempts
+            if await happened(step, shown, f"{holder.run_id}:{holder.path}:{attempt}", holder):
                 await warn_if_it_differs(step, holder)
                 return False
             await asyncio.to_thread(key.take, holder)
 
 
+def _is_displaced(step: RunningStep, holder: Holder) -> bool:
+    """Whether this run took the key in a step that was since renamed, moved or removed. Another may have its path."""
+    wanted_by = step.context.waits.business_keys
+    is_revised = holder.run_id == step.run_id and step.context.revisions.round > 0
+    return is_revised and wanted_by.get(holder.path) != wanted_by[step.entry.path]
+
+
 def _is_under_way(step: RunningStep, holder: Holder | None) -> bool:
     """Whether the holder will settle the key by itself, without a person."""
-    if holder is None or holder.is_done:
+    if holder is None or holder.is_done or _is_displaced(step, holder):
         return False
     store = step.context.store
     theirs = journal.entry(store, holder.run_id, holder.path)
-    if holder.run_id == step.run_id and step.context.revisions.round:
-        mine = step.context.journal.get(holder.path)
-        if mine is None or mine.kind == "memo" or mine.is_dropped:
-            # The step that took the key was renamed or removed since.
-            return False
     if theirs and theirs.status != "running" and (theirs.claim or theirs.status == "error"):
         return False
     return executors.is_alive(store, runs.owner_of(store, holder.run_id))

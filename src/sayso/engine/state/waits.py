@@ -38,6 +38,8 @@ class Waits:
         # By node, when a target that answered 429 may be called again.
         self.cool_downs: dict[str, float] = {}
         self.resources: set[str] = set()
+        # By step path, the business key that the step has asked for in this leg.
+        self.business_keys: dict[str, tuple[str, str]] = {}
 
     async def refresh(self) -> None:
         """Take in answers and commands."""
