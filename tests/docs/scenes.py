@@ -128,6 +128,13 @@ def knowledge(reader):
     assert "30 天" in reader.results[0]["output"]
 
 
+@scene("memory.md", "memory.zh-CN.md")
+def memory(reader):
+    reader.remote.routes["/orders"] = [{"id": 1}]
+    yield
+    assert reader.remote.calls[0].query == {"changed_since": ["1970-01-01T00:00:00Z"]}
+
+
 @scene("messages.md", "messages.zh-CN.md")
 def messages(reader):
     reader.remote.routes["/robot/send"] = {"errcode": 0}

@@ -16,7 +16,7 @@ _SECTIONS = {
     Text("Workflows", "工作流"): "check save workflows nodes schedule export import",
     Text("Runs", "运行"): "run runs trace answer pause resume stop undo",
     Text("What workflows use", "工作流用到的资源"): "model secret connection channel mailbox database knowledge tool "
-    "skill agent system browser",
+    "memory skill agent system browser",
     Text("Publishing and evaluation", "发布与评测"): "publish unpublish publication key eval evaluation data-set",
     Text("Looking after Sayso", "运维"): "user audit worker autostart backup restore prune move-to-postgres",
 }

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import islice
@@ -20,6 +20,7 @@ from sayso.flow.values import File, Table
 from sayso.store import secrets
 from sayso.store.database import Store
 from sayso.store.files import RunFiles
+from sayso.store.memory.keys import key_of
 from sayso.store.records import Records
 from sayso.text import Text, suggest
 
@@ -185,9 +186,11 @@ class Link:
             result = self._run(db, sql)
             return len(result.all()) if result.returns_rows else max(result.rowcount, 0)
 
-    def insert(self, table: Table, into: str) -> int:
+    def insert(self, table: Table, into: str, key: Sequence[str] = ()) -> int:
         from sayso.drivers.tables import stored
 
+        if not table.columns:
+            return 0
         schema, _, name = into.rpartition(".")
         with self._transaction(is_writing=True) as db:
             inspector = sa.inspect(db)
@@ -200,10 +203,53 @@ class Link:
             target = ".".join(map(quote, filter(None, (schema, name))))
             markers = ", ".join(["?" if self.backend == "sqlite" else "%s"] * len(names))
             statement = f"INSERT INTO {target} ({', '.join(map(quote, names))}) VALUES ({markers})"
+            if key:
+                matched = [_column_in(names, column, into) for column in key]
+                _require_unique(inspector, name, schema or None, matched)
+                _refuse_unfit_keys(table, [names.index(column) for column in matched])
+                statement += self._on_conflict([*map(quote, matched)], [*map(quote, names)])
             rows = (tuple(map(self._bindable, row)) for row in stored.records(table))
             while not self._is_cancelled and (batch := list(islice(rows, _BATCH_ROWS))):
                 db.exec_driver_sql(statement, batch)
         return table.count
+
+    def _on_conflict(self, key: list[str], columns: list[str]) -> str:
+        others = [column for column in columns if column not in key] or key
+        if self.backend == "mysql":
+            return " ON DUPLICATE KEY UPDATE " + ", ".join(f"{each} = VALUES({each})" for each in others)
+        return f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET " + ", ".join(f"{c} = excluded.{c}" for c in others)
+
+
+def _require_unique(inspector: sa.Inspector, name: str, schema: str | None, key: list[str]) -> None:
+    """Without this, MySQL would add every row again."""
+    unique: list[Any] = [
+        inspector.get_pk_constraint(name, schema)["constrained_columns"],
+        *(each["column_names"] for each in inspector.get_unique_constraints(name, schema)),
+        *(each["column_names"] for each in inspector.get_indexes(name, schema) if each["unique"]),
+    ]
+    if set(key) not in map(set, unique):
+        columns = ", ".join(key)
+        message = Text(
+            f'"{name}" has no primary or unique key on {columns}. Use its key, or add a unique index.',
+            f"表“{name}”在 {columns} 上没有主键或唯一键。请改用它的主键，或添加唯一索引。",
+        )
+        raise StepError("BAD_PROP", message)
+
+
+def _refuse_unfit_keys(table: Table, positions: list[int]) -> None:
+    """An empty key never conflicts, and of two rows with one key the first would be lost."""
+    from sayso.drivers.tables import stored
+
+    earlier: dict[str, int] = {}
+    for number, row in enumerate(stored.records(table), 1):
+        cells = dict(zip(table.columns, row, strict=True))
+        key = key_of(cells, [table.columns[position] for position in positions], number)
+        if earlier.setdefault(key, content := hash(repr(row))) != content:
+            message = Text(
+                f"Row {number:,} has the key of a different row above it. Keep one of them.",
+                f"第 {number:,} 行的关键列与前面另一行相同，请只保留一行。",
+            )
+            raise StepError("DUPLICATE_KEY", message)
 
 
 def _sqlite_number(value: Decimal) -> int | float | str:

@@ -52,18 +52,25 @@ class Records(Generic[M]):
 
     def change(self, store: Store, name: str, change: Callable[[M | None], M]) -> M:
         """Read and replace a record in one transaction. `change` must not write to the store itself."""
+        with store.write() as db:
+            return self.change_in(store, db, name, change)
+
+    def change_in(self, store: Store, db: sa.Connection, name: str, change: Callable[[M | None], M]) -> M:
+        """As `change`, in the caller's transaction, for the rest of which the record stays locked."""
         # FOR UPDATE would lock nothing while there is no record yet, so a blank one is put first.
         blank = store.insert(records).values(kind=self.kind, name=name, body=sa.JSON.NULL, updated_at=0)
         lock = blank.on_conflict_do_update(index_elements=["kind", "name"], set_={"updated_at": 0})
-        with store.write() as db:
-            body = db.scalar(lock.returning(records.c.body))
-            record = change(None if body is None else self.model.model_validate(body))
-            self._put(store, db, name, record)
+        body = db.scalar(lock.returning(records.c.body))
+        record = change(None if body is None else self.model.model_validate(body))
+        self._put(store, db, name, record)
         return record
+
+    def delete_in(self, db: sa.Connection, name: str) -> bool:
+        return bool(db.execute(records.delete().where(self._is(name))).rowcount)
 
     def delete(self, store: Store, name: str) -> bool:
         with store.write() as db:
-            return bool(db.execute(records.delete().where(self._is(name))).rowcount)
+            return self.delete_in(db, name)
 
     def remove(self, store: Store, name: str) -> None:
         """As `delete`, but an unknown name is an error."""

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from sayso.store.database import Store
 from sayso.store.runs import ENDED
+from sayso.store.schema.memory import seen_rows
 from sayso.store.schema.messages import notices
 from sayso.store.schema.runs import business_keys, questions, runs, steps
 
@@ -23,6 +24,8 @@ def delete_ended_before(store: Store, moment: float) -> Iterator[str]:
             for key in db.execute(sa.select(business_keys).where(business_keys.c.run_id.in_(old)))
             if not key.is_done or '"$' in json.dumps(key.output)
         }
+        # So do rows that it holds, or the next run would send them again.
+        needed.update(db.scalars(sa.select(seen_rows.c.run_id).where(seen_rows.c.run_id.in_(old)).distinct()))
         ids = [id for id in db.scalars(old) if id not in needed]
     for start in range(0, len(ids), _RUNS_AT_ONCE):
         with store.write() as db:

@@ -120,3 +120,13 @@ def test_the_commands(cli, folder):
     assert cli("database", "test", "erp")["tables"] == ["订单"]
     cli("database", "remove", "erp")
     assert cli("database", "list") == []
+
+
+def test_rows_with_the_same_key_are_updated(sql, run):
+    def upsert(rows, key):
+        return run(line(step("add", "sql_insert", database="erp", table=rows, into="orders", key=key)), consent=True)
+
+    assert upsert(ROWS, ["id"]).success and upsert([{"id": 2, "name": "Wu"}, {"id": 3, "name": "Ng"}], ["id"]).success
+    assert upsert(ROWS, ["name"]).errors[0].code == "BAD_PROP"
+    assert upsert([{"id": 1, "name": "a"}, {"id": 1, "name": "b"}], ["id"]).errors[0].code == "DUPLICATE_KEY"
+    assert sql("SELECT name, amount > 1000 FROM orders WHERE id > 1 ORDER BY id") == [("Wu", True), ("Ng", None)]

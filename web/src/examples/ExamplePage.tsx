@@ -15,6 +15,10 @@ const NEEDS: Record<string, ReactNode> = {
       <ModelSettingsLink />
     </>
   ),
+  connection: t(
+    "It needs a connection called erp, under Settings → Connections, and your system's path and field names.",
+    "需要在“设置 → 连接”中添加名为 erp 的连接，并改成你的系统的路径和字段名。",
+  ),
   browser: t(
     "It needs Chrome, Edge or Chromium on the machine that runs Sayso.",
     "运行 Sayso 的机器上需要装有 Chrome、Edge 或 Chromium。",

@@ -12,6 +12,7 @@ const KINDS: Record<string, string> = {
   channel: t("Channels", "消息渠道"),
   connection: t("Connections", "连接"),
   database: t("Databases", "数据库"),
+  memory_table: t("Saved data", "数据表"),
   knowledge: t("Knowledge", "知识库"),
   tool: t("Tools", "工具"),
 };

@@ -10,6 +10,7 @@ from sayso.engine.journal import Journal
 from sayso.engine.paths import UNDOING
 from sayso.engine.repeats import Repeats
 from sayso.engine.revisions.versions import Revisions
+from sayso.engine.run.memory import refuse_if_taken_over, remember
 from sayso.engine.signals import NodeError, Parked, error_json
 from sayso.engine.state.context import RunContext
 from sayso.engine.state.control import Control
@@ -126,6 +127,7 @@ class Leg:
         names = {"input": decode(self.run.terms.inputs, self.store.settings), "run": self._run_names()}
         scope = GraphScope(self._context, self.document, "", names, Upstream(), local_only=self.document.local_only)
         try:
+            await refuse_if_taken_over(self.store, self.run, self.journal)
             await self._take_resources()
             await walk(scope)
         except Parked:
@@ -169,6 +171,8 @@ class Leg:
                 questions.withdraw(db, run.id, () if has_ended else [asked.id for asked in waits.open.values()])
             if frees:
                 executors.end_leases(db, run.id)
+            if status == "success":
+                remember(self.store, db, run, self.journal, values["report"])
 
         if not await self.journal.commit(tidy, unless_signalled=True, **values):
             return False

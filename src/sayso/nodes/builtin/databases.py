@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from sayso.flow.statement import Statement
-from sayso.nodes import Effect, Props, Step, Table, Text, node, prop
+from sayso.nodes import Column, Effect, Props, Step, Table, Text, node, prop
 
 if TYPE_CHECKING:
     from sayso.drivers.databases import Link
@@ -33,6 +33,12 @@ class SqlProps(DatabaseProps):
 class InsertProps(DatabaseProps):
     table: Table = prop("Rows", "要写入的表格")
     into: str = prop("Into the table", "写入数据库表", min_length=1)
+    key: list[Column] = prop(
+        "Update rows with the same",
+        "这些列相同时改为更新",
+        [],
+        help=Text("The table's primary key, or another unique one", "必须是该表的主键或唯一键"),
+    )
 
 
 class Changed(TypedDict):
@@ -85,10 +91,10 @@ async def sql_execute(props: SqlProps, step: Step) -> Changed:
         "把表格的各行写入数据库表，要么全部成功，要么都不写入。",
     ),
     family="tables",
-    keywords="sql insert load import database 数据库 入库 导入",
+    keywords="sql insert load import database upsert 数据库 入库 导入",
     effect=Effect.IRREVERSIBLE,
     timeout_s=1800,
     example={"database": "erp", "table": "{{ orders }}", "into": "orders"},
 )
 async def sql_insert(props: InsertProps, step: Step) -> Changed:
-    return {"count": await _using(step, props.database, lambda link: link.insert(props.table, props.into))}
+    return {"count": await _using(step, props.database, lambda link: link.insert(props.table, props.into, props.key))}

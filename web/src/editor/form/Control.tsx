@@ -16,6 +16,7 @@ const SET_UP_AT: Record<string, string> = {
   connection: "/settings/connections",
   database: "/settings/databases",
   mailbox: "/channels",
+  memory_table: "/memory",
   knowledge: "/knowledge",
   model: "/settings/models",
   skill: "/tools",
