@@ -9,7 +9,7 @@ import pytest
 
 from sayso.service import runs, workflows
 from sayso.store import api_keys
-from tests.support.flows import asks_for, gives, line, step
+from tests.support.flows import asks_for, gives, line, step, wired
 from tests.support.team import GREETER, browser_of, key_for, publish
 
 RUNS = "/published/job/runs"
@@ -208,6 +208,36 @@ def test_a_webhook_picks_its_inputs_and_the_events_id_from_the_body(hook, space)
     assert first == retried
     assert runs.wait(space, first["run_id"]).output == 'Hello, {"name": "李"}'
     assert "order" in hook(**signed(secret, {"id": 8})).json()["message"]
+
+
+def test_a_webhook_takes_a_plain_token_and_a_form(hook, space):
+    token = publish(space, GREETER, webhook={"scheme": "token"}).new_secrets["webhook"]
+    bearer = {"Authorization": f"Bearer {token}"}
+    sent = [
+        hook(data={"who": "李 &"}, headers=bearer),
+        hook(data={"who": "李 &"}, params={"token": token}),
+        hook(files={"who": (None, "李 &")}, headers=bearer),
+        hook(params={"token": token, "who": "李 &"}),
+    ]
+    ids = {reply.json()["run_id"] for reply in sent}
+    assert [runs.wait(space, id).output for id in ids] == ["Hello, 李 &"] * 4
+    once = [hook(json={"who": "Bo"}, headers=bearer | {"Idempotency-Key": "1"}).json() for _ in range(2)]
+    assert once[0] == once[1]
+    assert [hook(data={"who": "x"}, params=query).status_code for query in ({}, {"token": "令牌"})] == [401, 401]
+    assert hook(content=b"x", headers=bearer | {"Content-Type": "multipart/form-data"}).status_code == 422
+
+
+def test_a_webhook_takes_a_file_and_replies_as_its_workflow_says(hook, space):
+    fits = step("fits", "condition", expression="input.scan.size == 256")
+    reply = step("reply", "webhook_reply", status=201, body={"got": "{{ input.scan.name }}"})
+    later = step("later", "wait", seconds=3600)
+    nodes = asks_for(scan="file"), fits, reply, later, step("no", "fail", message="Our own words.")
+    document = wired(*nodes, edges="start->fits fits-yes->reply reply->later fits-no->no")
+    token = {"token": publish(space, document, webhook={"scheme": "token"}).new_secrets["webhook"]}
+    taken = hook(files={"scan": ("发票.pdf", bytes(range(256)))}, params=token)
+    assert (taken.status_code, taken.json()) == (201, {"got": "发票.pdf"})
+    failed = hook(files={"scan": ("a.pdf", b"1")}, params=token)
+    assert (failed.status_code, "own words" in failed.text) == (500, False)
 
 
 def test_a_webhook_can_take_githubs_signature(hook, space):

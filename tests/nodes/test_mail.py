@@ -11,9 +11,12 @@ import trustme
 from aiosmtpd.controller import Controller
 
 from sayso.errors import StepError
+from sayso.service import runs, schedules, workflows
+from sayso.service.schedules.mail import watch_mail
 from sayso.service.settings import channels
+from sayso.store import schedules as stored_schedules
 from tests.support.flows import gives, line, step
-from tests.support.mail import PostOffice
+from tests.support.mail import PostOffice, letter
 from tests.support.processes import unused_port
 
 
@@ -176,3 +179,43 @@ def test_a_mailbox_is_opened_with_a_token(space, authority):
         with pytest.raises(StepError, match="LOGIN_FAILED"):
             channels.folders_of(space, "box")
         server.shutdown()
+
+
+def test_copies_go_out_and_a_blind_one_is_not_named(office, run):
+    assert run(sending(cc="b@example.com", bcc=["c@example.com"], reply_to="d@example.com"), consent=True).success
+    [(people, mail)] = office.received
+    assert people == ["a@example.com", "b@example.com", "c@example.com"]
+    assert (mail["Cc"], mail["Reply-To"], "c@example" in str(mail)) == ("b@example.com", "d@example.com", False)
+
+
+def test_each_mail_that_arrives_starts_one_run(space, imap_port):
+    def deliver(*letters):
+        with imaplib.IMAP4("127.0.0.1", imap_port) as client:
+            client.login("demouser", "demopass")
+            client.create("Watched")
+            for each in letters:
+                client.append("Watched", None, None, each)
+
+    def use(password):
+        login = {"host": "127.0.0.1", "port": imap_port, "security": "none", "user": "demouser", "password": password}
+        channels.save(space, "mailbox", "box", "imap", login)
+
+    deliver(letter("旧发票", "a@example.com"))
+    use("demopass")
+    arrived = step("mail", "trigger_mail", mailbox="box", folder="Watched", subject="发票")
+    workflows.save(space, line(arrived, gives("{{ mail.subject }} {{ mail.attachments[0].name }}")), name="bills")
+    schedules.turn_on(space, "bills")
+    before = stored_schedules.seen(space.store, "bills")
+    away = b"Auto-Submitted: auto-replied\n" + letter("Re: 发票", "a@example.com")
+    deliver(letter("Lunch", "b@example.com"), letter("新发票", "a@example.com", attachment="a.csv"), away)
+    schedules.turn_on(space, "bills")
+    use("wrong")
+    watch_mail(space)
+    assert "refused" in schedules.views(space)[0].warning
+    use("demopass")
+    for _ in range(2):
+        watch_mail(space)
+        # As if the server had died before it recorded how far it had come.
+        stored_schedules.mark_seen(space.store, "bills", *next(iter(before.items())))
+    assert [runs.wait(space, each.run_id).output for each in runs.newest(space)] == ["新发票 a.csv"]
+    assert "refused" not in (schedules.views(space)[0].warning or "")

@@ -7,7 +7,7 @@ import imaplib
 import ssl
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from imap_tools import AND, BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted, MailMessage, errors
 from pydantic import model_validator
@@ -43,6 +43,12 @@ class Wanted:
         return self.sender.casefold() in sender.casefold() and self.subject.casefold() in _subject(mail).casefold()
 
 
+class Place(NamedTuple):
+    # IMAP's UIDVALIDITY and UID.
+    numbering: int
+    id: int
+
+
 class Imap(MailServer):
     type = "imap"
     label = Text("Mailbox (IMAP)", "邮箱（IMAP）")
@@ -76,6 +82,32 @@ class Imap(MailServer):
 
         await check_host(self.host)
         return await asyncio.to_thread(work)
+
+    async def end_of(self, folder: str) -> Place:
+        def work() -> Place:
+            with self._opened(folder, readonly=True) as box:
+                return Place(_numbering(box, folder), max(map(int, box.uids(charset=None)), default=0))
+
+        await check_host(self.host)
+        return await asyncio.to_thread(work)
+
+    def arrivals(self, wanted: Wanted, after: Place, files: RunFiles) -> Iterator[tuple[Place, dict[str, Any] | None]]:
+        """Oldest first: each mail's place, and the mail if it is wanted. Nothing is marked as read."""
+        with self._opened(wanted.folder, readonly=True) as box:
+            if _numbering(box, wanted.folder) != after.numbering:
+                message = Text(
+                    f'The server has renumbered "{wanted.folder}", so new mail cannot be told from old. '
+                    "See what has arrived lately, then turn this on again.",
+                    f"服务器重新编号了“{wanted.folder}”，无法区分新旧邮件。请查看最近的来信，然后重新开启。",
+                )
+                raise StepError("MAILBOX_RENUMBERED", message)
+            # The range holds the newest mail even if that is below it.
+            ids = [id for id in map(int, box.uids(f"UID {after.id + 1}:*", charset=None)) if id > after.id]
+            for id in sorted(ids)[: wanted.limit]:
+                heads = box.fetch(uid_list=[str(id)], mark_seen=False, headers_only=True)
+                is_wanted = any(wanted.fits(head) and not _may_loop(head) for head in heads)
+                mail = next(box.fetch(uid_list=[str(id)], mark_seen=False), None) if is_wanted else None
+                yield Place(after.numbering, id), None if mail is None else _as_value(mail, files)
 
     async def mark_read(self, folder: str, ids: list[str]) -> None:
         def work() -> None:
@@ -147,6 +179,16 @@ class Imap(MailServer):
                 f"从 {self.host} 收取邮件失败：{error}。请检查服务器、端口和加密方式。",
             )
             raise StepError("CONNECTION_FAILED", message, transient=True) from None
+
+
+def _numbering(box: BaseMailBox, folder: str) -> int:
+    return box.folder.status(folder, ["UIDVALIDITY"])["UIDVALIDITY"]
+
+
+def _may_loop(mail: MailMessage) -> bool:
+    """A workflow that answers its own mail, or an out-of-office reply, would never stop."""
+    is_reply = mime.header(mail.obj, "auto-submitted").lower().startswith("auto-replied")
+    return is_reply or mime.header(mail.obj, "x-mailer") == "Sayso"
 
 
 def _fitting(box: BaseMailBox, ids: list[str], wanted: Wanted) -> list[str]:

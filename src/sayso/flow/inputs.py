@@ -27,6 +27,15 @@ TYPE_LABELS = {
     "file": Text("File", "文件"),
 }
 
+MAIL_INPUTS: dict[str, dict[str, Any]] = {
+    "sender": {},
+    "sender_name": {},
+    "subject": {},
+    "text": {"type": "textarea"},
+    "date": {},
+    "attachments": {"type": "file", "multiple": True},
+}
+
 _NUMBER = re.compile(r"[+-]?((\d+|\d{1,3}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 _LONGEST_NUMBER = 100
 _DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?")
@@ -58,11 +67,13 @@ class InputField(Props):
 
 
 def input_fields(graph: Graph) -> list[InputField]:
-    """The declared inputs. A watched folder gives its file as the input `file`."""
+    """The declared inputs. A watched folder gives its file as the input `file`, and a mail its parts."""
     fields = {}
     for node in graph.nodes:
         if node.type == "trigger_file":
             fields["file"] = InputField(name="file", type="file")
+        if node.type == "trigger_mail":
+            fields |= {name: InputField(name=name, required=False, **its) for name, its in MAIL_INPUTS.items()}
         declared = node.props.get("fields") if node.type == "input" else None
         for raw in declared if isinstance(declared, list) else []:
             try:

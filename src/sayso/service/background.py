@@ -18,6 +18,7 @@ from sayso.service.runs.notices import send_notices
 from sayso.service.runs.uploads import drop_old_uploads
 from sayso.service.schedules.firing import fire_schedules
 from sayso.service.schedules.folders import watch_folders
+from sayso.service.schedules.mail import watch_mail
 from sayso.service.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ SECONDS_BETWEEN: dict[Task, float] = {
     advance_evaluations: 1,
     deliver_callbacks: 1,
     send_notices: 2,
+    watch_mail: 30,
     close_idle_windows: 30,
     apply_retention: 3600,
     drop_old_uploads: 3600,

@@ -22,7 +22,7 @@ _ASKED = (
 )
 _FAILED = sa.select(runs.c.id.label("subject"), *_RUN).where(
     runs.c.status.in_(("failed", "partial")),
-    runs.c.trigger.in_(("schedule", "file", "api", "webhook", "mcp", "a2a", "chat", "form", "python")),
+    runs.c.trigger.in_(("schedule", "file", "mail", "api", "webhook", "mcp", "a2a", "chat", "form", "python")),
     runs.c.ended_at > sa.bindparam("since"),
     ~sa.exists().where(notices.c.subject == runs.c.id),
 )

@@ -5,14 +5,18 @@ import { Field, FormDialog, listOf, NewNameField, textOf, toast } from "@/ui";
 export function ImportDialog({ into, taken, onClose }: { into?: string; taken: string[]; onClose: () => void }) {
   async function submit(fields: FormData) {
     const body = { upload: (await upload(fields.get("file") as File)).id, key: listOf(fields, "key") };
-    return must(api.POST("/api/memory/table/{name}/import", { ...byName(into ?? textOf(fields, "name").trim()), body }));
+    return must(
+      api.POST("/api/memory/table/{name}/import", { ...byName(into ?? textOf(fields, "name").trim()), body }),
+    );
   }
   return (
     <FormDialog
       title={t("Import a sheet", "导入表格")}
       action={t("Import", "导入")}
       submit={submit}
-      onDone={({ added, changed }) => toast(t(`Added: ${added}. Changed: ${changed}.`, `新增 ${added} 行，更新 ${changed} 行。`))}
+      onDone={({ added, changed }) =>
+        toast(t(`Added: ${added}. Changed: ${changed}.`, `新增 ${added} 行，更新 ${changed} 行。`))
+      }
       onClose={onClose}
     >
       {!into && <NewNameField taken={taken} />}

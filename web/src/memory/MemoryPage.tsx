@@ -78,7 +78,10 @@ function Overview({ tables, cursors, seen }: Schemas["Memory"]) {
                 <Forget
                   kind="seen"
                   name={name}
-                  then={t("These rows count as new again, and may be sent again.", "这些行会重新算作新的，可能再次发送。")}
+                  then={t(
+                    "These rows count as new again, and may be sent again.",
+                    "这些行会重新算作新的，可能再次发送。",
+                  )}
                 />
               </li>
             ))}
@@ -106,7 +109,11 @@ export default function MemoryPage() {
     >
       {name ? <SavedTable key={name} name={name} /> : <Loaded query={memory}>{(all) => <Overview {...all} />}</Loaded>}
       {imports && (
-        <ImportDialog into={name} taken={memory.data?.tables.map((each) => each.name) ?? []} onClose={() => setImports(false)} />
+        <ImportDialog
+          into={name}
+          taken={memory.data?.tables.map((each) => each.name) ?? []}
+          onClose={() => setImports(false)}
+        />
       )}
     </Page>
   );

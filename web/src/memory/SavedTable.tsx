@@ -100,7 +100,12 @@ export function SavedTable({ name }: { name: string }) {
             </div>
             <div className="ed-grid-foot">
               <span className="grow">{t(`Rows: ${count(table.count)}`, `共 ${count(table.count)} 行`)}</span>
-              <IconButton icon={ChevronLeft} label={t("Previous page", "上一页")} disabled={!query.offset} onClick={() => turn(-1)} />
+              <IconButton
+                icon={ChevronLeft}
+                label={t("Previous page", "上一页")}
+                disabled={!query.offset}
+                onClick={() => turn(-1)}
+              />
               <IconButton
                 icon={ChevronRight}
                 label={t("Next page", "下一页")}

@@ -97,7 +97,7 @@ export function Ways({ publication }: { publication: Publication }) {
         title="Webhook"
         about={t("A signed event from another system starts a run.", "其他系统发来带签名的事件时自动运行。")}
         read={(fields) => ({
-          scheme: textOf(fields, "scheme") as "sayso" | "github",
+          scheme: textOf(fields, "scheme") as "sayso" | "github" | "token",
           event_id: textOf(fields, "event_id") || null,
           inputs: Object.fromEntries(
             inputs.map((name) => [name, textOf(fields, `input.${name}`)]).filter(([, path]) => path),
@@ -110,6 +110,9 @@ export function Ways({ publication }: { publication: Publication }) {
               <select name="scheme" defaultValue={webhook?.scheme}>
                 <option value="sayso">Sayso-Timestamp + Sayso-Signature</option>
                 <option value="github">X-Hub-Signature-256 (GitHub, Gitea)</option>
+                <option value="token">
+                  {t("None: the secret as a bearer token, or ?token=", "不签名：密钥作为 Bearer 令牌或 ?token=")}
+                </option>
               </select>
             </Field>
             {inputs.map((name) => (

@@ -6,6 +6,7 @@ export const TRIGGERS: Record<string, string> = {
   manual: t("Manual", "手动"),
   schedule: t("Schedule", "定时"),
   file: t("New file", "新文件"),
+  mail: t("New mail", "新邮件"),
   api: "API",
   assistant: t("Assistant", "助手"),
   chat: t("Chat page", "对话页"),

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from sayso.api.deps import Space
 from sayso.api.routes.runs import Limit
 from sayso.api.routing import Body, Count, api_router
@@ -14,7 +16,7 @@ router = api_router("memory", role="builder")
 
 class MemoryImport(Body):
     upload: str
-    key: list[str] = []
+    key: list[str] = Field(default=[], description="For a new table. Its first column unless given.")
 
 
 class MemoryRow(Body):

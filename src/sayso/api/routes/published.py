@@ -102,10 +102,16 @@ def get_published_file(run_id: str, index: Count, file_name: str, caller: KeyHol
     return download(calls.file(space, caller, run_id, index))
 
 
-@router.post("/webhook", status_code=202)
-async def receive_webhook(name: str, request: Request, space: Space) -> Started:
-    """Start a run from a signed JSON event. An event that comes again gives the same run."""
-    return Started(run_id=await asyncio.to_thread(webhooks.receive, space, name, request.headers, await request.body()))
+@router.post("/webhook", status_code=202, response_model=Started)
+async def receive_webhook(name: str, request: Request, space: Space) -> Started | Response:
+    """Start a run from an event in JSON or a form. A `webhook_reply` node in the workflow gives another reply."""
+    event = webhooks.Event(request.headers, request.query_params, await request.body())
+    run_id, replies = await asyncio.to_thread(webhooks.receive, space, name, event)
+    if replies and (reply := await webhooks.reply_of(space, run_id)):
+        # What a workflow wrote is never a page of this site.
+        headers = {"Content-Security-Policy": "sandbox", "Sayso-Run": run_id}
+        return Response(reply.content, reply.status, headers, reply.content_type)
+    return Started(run_id=run_id)
 
 
 async def _protocol(name: str) -> Any:

@@ -111,7 +111,9 @@ def show_publication(workflow: str, as_json: AsJson = False) -> None:
 @publication.command("webhook", "Let signed events start runs.", "允许带签名的事件启动运行。")
 def webhook(
     workflow: str,
-    scheme: Annotated[Literal["sayso", "github"] | None, option("How events are signed.", "事件的签名方式。")] = None,
+    scheme: Annotated[
+        Literal["sayso", "github", "token"] | None, option("How events are signed.", "事件的签名方式。")
+    ] = None,
     inputs: Annotated[
         list[str] | None,
         option("Where an input is in the event.", "某项输入在事件中的位置。", "--input", metavar="NAME=body.PATH"),

@@ -33,6 +33,9 @@ class Message:
     files: Sequence[File] = ()
     to: Sequence[str] = ()
     mentions: Sequence[str] = ()
+    cc: Sequence[str] = ()
+    bcc: Sequence[str] = ()
+    reply_to: Sequence[str] = ()
 
     @property
     def headline(self) -> str:
@@ -49,6 +52,7 @@ class Channel(Connection):
     # At most so many messages in so many seconds.
     rates: ClassVar[tuple[tuple[int, float], ...]] = ()
     has_recipients: ClassVar[bool] = False
+    has_copies: ClassVar[bool] = False
     has_mentions: ClassVar[bool] = False
 
     def carried(self, files: Sequence[File]) -> list[File]:

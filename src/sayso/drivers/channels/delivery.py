@@ -84,7 +84,9 @@ async def deliver(
         except UnsettledError as error:
             # An upload that may have happened has still shown nobody anything.
             raise StepError(error.code, error.message, transient=error.transient) from None
-        identity = digest(key, name, vars(message), len(parts))
+        # Without these when empty, a message that an earlier release sent in part is still known.
+        content = {part: its for part, its in vars(message).items() if its or part not in ("cc", "bcc", "reply_to")}
+        identity = digest(key, name, content, len(parts))
         await _send(store, identity, parts, lambda: _wait_for_turn(store, name, channel), claim)
     return Sent(len(parts), [file.name for file in carried], [file.name for file in linked])
 
@@ -101,6 +103,8 @@ def _suited(message: Message, channel: Channel) -> Message:
             'This channel writes to everyone in it, so it takes no "to". Use "mentions" to call on someone.',
             "该渠道的消息所有成员都能看到，不能填写“to”。如需提醒某人请使用“mentions”。",
         )
+    elif (message.cc or message.bcc or message.reply_to) and not channel.has_copies:
+        fault = Text('Only email takes "cc", "bcc" and "reply_to".', "只有邮件可以填写“cc”“bcc”和“reply_to”。")
     elif len(message.files) > MAX_ATTACHMENTS or len(mentions) > MAX_MENTIONS:
         fault = Text(
             f"A message has up to {MAX_ATTACHMENTS} attachments and {MAX_MENTIONS} mentions.",

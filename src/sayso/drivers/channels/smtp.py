@@ -63,6 +63,7 @@ class Email(Channel, MailServer):
     type = "email"
     label = Text("Email (SMTP)", "邮件（SMTP）")
     has_recipients = True
+    has_copies = True
 
     host: str = prop("Server", "服务器", help=Text("Such as smtp.example.com", "例如 smtp.example.com"))
     security: Security = prop("Encryption", "加密方式", "tls", choices=SECURITIES)
@@ -107,6 +108,7 @@ class Email(Channel, MailServer):
     async def parts(self, message: Message) -> list[Part]:
         try:
             sender, people = _address(self.sender), [_address(each) for each in message.to or self.to]
+            cc, bcc, reply_to = ([*map(_address, each)] for each in (message.cc, message.bcc, message.reply_to))
         except ValueError as error:
             raise StepError("BAD_PROP", Text(f"{error.args[0].en}.", f"{error.args[0].zh}。")) from None
         if not people:
@@ -115,6 +117,10 @@ class Email(Channel, MailServer):
         mail = EmailMessage(email.policy.SMTP.clone(cte_type="7bit", refold_source="none"))
         mail["From"], mail["To"], mail["Subject"] = sender, people, _for_header(message.headline)
         mail["Date"], mail["Message-ID"] = email.utils.localtime(), email.utils.make_msgid(domain=sender.domain)
+        mail["X-Mailer"] = "Sayso"
+        for header, addresses in (("Cc", cc), ("Reply-To", reply_to)):
+            if addresses:
+                mail[header] = addresses
         mail.set_content(tables_as_lists(message.text))
         mail.add_alternative(_page(message.text), subtype="html")
         for file in message.files:
@@ -126,7 +132,8 @@ class Email(Channel, MailServer):
                 file.path.read_bytes(), maintype=maintype, subtype=subtype, filename=_for_header(file.name)
             )
             _name_in_type([*mail.iter_attachments()][-1], kind, _for_header(file.name))
-        return [partial(asyncio.to_thread, self._send, sender.addr_spec, [each.addr_spec for each in people], mail)]
+        everyone = [each.addr_spec for each in (*people, *cc, *bcc)]
+        return [partial(asyncio.to_thread, self._send, sender.addr_spec, everyone, mail)]
 
     def _connect(self, sender: str) -> smtplib.SMTP:
         port, context = self.port or _PORTS[self.security], ssl.create_default_context()

@@ -122,7 +122,7 @@ class Changes:
             names.add(f"{named.root}.{(*named.fields, _ANY)[0]}" if is_group else named.root)
         if node.type == "function" and type.reads_scope(node.props):
             names.add(f"vars.{_ANY}")
-        if node.type in ("input", "trigger_file"):
+        if node.type in ("input", "trigger_file", "trigger_mail"):
             names.add(f"input.{_ANY}")
         return names | set(sources) if node.type == "merge" else names
 

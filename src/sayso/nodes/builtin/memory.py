@@ -125,7 +125,7 @@ def only_new(props: OnlyNewProps, step: Step) -> Table:
         taken = seen.take(step.store, props.name, distinct, step.run_id, step.idempotency_key)
     for run_id, count in taken.stuck.items():
         message = Text(
-            f"Rows left out, since run {run_id} began on them and did not finish: {count:,}. Continue or undo that run.",
+            f"Rows left out, since run {run_id} did not finish them: {count:,}. Continue or undo that run.",
             f"有 {count:,} 行已由运行 {run_id} 开始处理但没有完成，本次没有包含。请继续或撤销那次运行。",
         )
         step.warn("ROWS_HELD", message)

@@ -45,6 +45,9 @@ class MessageProps(Props):
             "用于邮件和工作通知，代替渠道默认的收件人。",
         ),
     )
+    cc: People = prop("Cc", "抄送", [])
+    bcc: People = prop("Bcc", "密送", [])
+    reply_to: People = prop("Reply to", "回复地址", [])
     mentions: People = prop(
         "Mention",
         "@ 提醒",
@@ -87,7 +90,8 @@ async def message_send(props: MessageProps, step: Step) -> Receipt:
         # The channel's own recipients must not get what was meant for someone else.
         raise StepError("BAD_PROP", Text('"to" names nobody, so nothing was sent.', "“to”中没有收件人，因此没有发送。"))
     files = [File.at(step.files.readable(each)) for each in props.attachments]
-    message = Message(props.text, " ".join((props.title or "").split()), files, props.to, props.mentions)
+    title = " ".join((props.title or "").split())
+    message = Message(props.text, title, files, props.to, props.mentions, props.cc, props.bcc, props.reply_to)
     sent = await deliver(step.store, props.channel, message, step.idempotency_key, step.claim, step.files)
     return {"channel": props.channel, "parts": sent.parts, "attached": sent.attached, "linked": sent.linked}
 

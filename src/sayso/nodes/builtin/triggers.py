@@ -1,11 +1,12 @@
 """What starts a workflow without a person. Nothing fires until `sayso schedule on`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict, cast
 
 from pydantic import AfterValidator
 
 from sayso.flow.cron import Cron
 from sayso.flow.document import Filled, TimeZone
+from sayso.flow.inputs import MAIL_INPUTS
 from sayso.flow.props import Fixed
 from sayso.nodes import File, Props, Step, Text, node, prop
 
@@ -92,3 +93,32 @@ class WatchProps(Props):
 def trigger_file(props: WatchProps, step: Step) -> File:
     file: File = step.lookup("input")["file"]
     return file
+
+
+class MailWatchProps(Props):
+    mailbox: Annotated[Filled, Fixed] = prop("Mailbox", "邮箱", names="mailbox")
+    folder: Annotated[str, Fixed] = prop("Folder", "文件夹", "INBOX", pattern=r"^[^\r\n\x00]+$")
+    sender: Annotated[str, Fixed] = prop("Sender contains", "发件人包含", "")
+    subject: Annotated[str, Fixed] = prop("Subject contains", "主题包含", "")
+
+
+class Arrived(TypedDict):
+    sender: str
+    sender_name: str
+    subject: str
+    text: str
+    date: str
+    attachments: list[File]
+
+
+@node(
+    "trigger_mail",
+    label=Text("When mail arrives", "收到邮件时"),
+    summary=Text("Start for each mail that arrives in a mailbox.", "邮箱每收到一封邮件就自动开始。"),
+    family="start",
+    keywords="imap inbox email incoming 新邮件 收件箱 来信",
+    pure=True,
+    example={"mailbox": "invoices", "subject": "Invoice"},
+)
+def trigger_mail(props: MailWatchProps, step: Step) -> Arrived:
+    return cast(Arrived, {name: step.lookup("input")[name] for name in MAIL_INPUTS})

@@ -170,7 +170,9 @@ def configured(space: Workspace, kind: str) -> list[Configured]:
 
 
 def _workflow(name: str, raw: Mapping[str, Any]) -> Configured:
-    fields = input_fields(Graph(nodes=[node for node in raw["nodes"] if node["type"] in ("input", "trigger_file")]))
+    fields = input_fields(
+        Graph(nodes=[node for node in raw["nodes"] if node["type"] in ("input", "trigger_file", "trigger_mail")])
+    )
     properties = {
         field.name: {"title": field.label or field.name, "default": field.default}
         | ({"enum": field.options} if field.type == "select" else _FIELD_SCHEMAS.get(field.type, {"type": "string"}))

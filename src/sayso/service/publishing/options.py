@@ -37,7 +37,7 @@ def _about_body(expression: str) -> str:
         roots = {reference.root for reference in references(as_template(expression))}
     except StepError as error:
         raise ValueError(error.message) from None
-    if roots - {"body"}:
+    if roots - {"body", "query", "headers"}:
         raise ValueError(
             Text("name a part of the body, such as body.order.id", "请指明 body 的某一部分，例如 body.order.id")
         )
@@ -54,7 +54,7 @@ class Strict(BaseModel):
 
 
 class Webhook(Strict):
-    scheme: Literal["sayso", "github"] = "sayso"
+    scheme: Literal["sayso", "github", "token"] = "sayso"
     # Inputs that are not listed take the body's field of the same name.
     inputs: dict[str, FromBody] = {}
     event_id: FromBody | None = None

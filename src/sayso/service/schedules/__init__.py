@@ -12,13 +12,14 @@ from pydantic import BaseModel, Field
 from sayso.engine.documents import load_document
 from sayso.errors import RequestError
 from sayso.flow.document import Document
-from sayso.flow.inputs import bind_inputs, input_fields
+from sayso.flow.inputs import MAIL_INPUTS, bind_inputs, input_fields
 from sayso.flow.timetable import Timetable
 from sayso.flow.titles import title_of
 from sayso.flow.when import local_zone
 from sayso.service.actors import OWNER, Actor
 from sayso.service.checking import checked
 from sayso.service.schedules.folders import files_to_leave_alone
+from sayso.service.schedules.mail import mail_to_leave_alone
 from sayso.service.schedules.triggered import pinned_by
 from sayso.service.workflows import irreversible_nodes, pin_saved
 from sayso.service.workspace import Workspace
@@ -60,7 +61,7 @@ def next_times(tables: list[Timetable], after: float, count: int) -> list[int]:
 
 
 def _has_trigger(document: Document) -> bool:
-    return any(node.type in ("trigger_schedule", "trigger_file") for node in document.nodes)
+    return any(node.type in ("trigger_schedule", "trigger_file", "trigger_mail") for node in document.nodes)
 
 
 def preview(props: Mapping[str, Any], default_zone: str | None = None) -> Preview:
@@ -76,6 +77,8 @@ def _preview(document: Document) -> Preview:
     for props in (node.props for node in document.nodes if node.type == "trigger_file"):
         files, folder = props.get("pattern", "*"), props["folder"]
         words.append(Text(f"When a file like {files} arrives in {folder}", f"当 {folder} 中出现 {files} 文件时"))
+    for mailbox in (node.props["mailbox"] for node in document.nodes if node.type == "trigger_mail"):
+        words.append(Text(f"When mail arrives in {mailbox}", f"当邮箱 {mailbox} 收到邮件时"))
     warnings = (each for table in tables for each in (table.skip_warning(time.time()), table.calendar_warning(times)))
     warning = " ".join(dict.fromkeys(str(each) for each in warnings if each))
     return Preview(
@@ -88,7 +91,9 @@ def _preview(document: Document) -> Preview:
 
 def propose(space: Workspace, name: str) -> ScheduleProposal:
     pinned = pin_saved(space, name)
-    fields = [field for field in input_fields(pinned.document(space)) if field.type != "file"]
+    document = pinned.document(space)
+    of_mail = MAIL_INPUTS if any(node.type == "trigger_mail" for node in document.nodes) else {}
+    fields = [field for field in input_fields(document) if field.type != "file" and field.name not in of_mail]
     return ScheduleProposal(
         version=pinned.version or 0,
         fields=[field.model_dump(mode="json") for field in fields],
@@ -110,8 +115,8 @@ def turn_on(
     document = pinned.document(space)
     if not _has_trigger(document):
         message = Text(
-            f'"{name}" has no trigger. Add a trigger_schedule or trigger_file node, and save it.',
-            f"“{name}”没有触发器。请添加 trigger_schedule 或 trigger_file 节点并保存。",
+            f'"{name}" has no trigger. Add a trigger_schedule, trigger_file or trigger_mail node, and save it.',
+            f"“{name}”没有触发器。请添加 trigger_schedule、trigger_file 或 trigger_mail 节点并保存。",
         )
         raise RequestError("NO_TRIGGER", message)
     watches = any(node.type == "trigger_file" for node in document.nodes)
@@ -131,10 +136,10 @@ def turn_on(
         inputs=bind_inputs(fields, inputs or {}),
         consent=consent,
         set_by=actor.name,
-        watches=watches,
+        watches=watches or any(node.type == "trigger_mail" for node in document.nodes),
         next_at=next(iter(next_times(timetables(document), time.time(), 1)), None),
     )
-    schedules.put(space.store, schedule, files_to_leave_alone(space, schedule))
+    schedules.put(space.store, schedule, files_to_leave_alone(space, schedule) | mail_to_leave_alone(space, schedule))
     return _view(space, workflows.version(space.store, name), schedule)
 
 

@@ -77,6 +77,8 @@ def watch_folders(space: Workspace, now: float | None = None) -> None:
     now = now or time.time()
     waiting = {}
     for schedule in schedules.watching(space.store):
+        if not any(node.type == "trigger_file" for node in pinned_by(schedule).document(space).nodes):
+            continue
         notice = None
         try:
             arrivals = _arrivals(space, schedule)
@@ -101,5 +103,5 @@ def _take(space: Workspace, schedule: Schedule, path: str, found: _Found) -> Non
     recent = runs.newest(space.store, 200, workflow=schedule.workflow)
     # A workflow that writes into the folder that it watches would otherwise feed itself for ever.
     if not any(path in run.report.get("files", ()) for run in recent):
-        start_triggered(space, schedule, "file", f"{path}\n{found.stamp}", file=found.file)
+        start_triggered(space, schedule, "file", f"{path}\n{found.stamp}", given={"file": found.file})
     schedules.mark_seen(space.store, schedule.workflow, path, found.stamp)

@@ -1,6 +1,7 @@
 """Runs that nobody starts: on the version, inputs and consent that were fixed when the trigger was turned on."""
 
-from sayso.flow.values import File
+from typing import Any
+
 from sayso.service import runs
 from sayso.service.actors import Actor
 from sayso.service.workflows import Pinned
@@ -19,13 +20,13 @@ def start_triggered(
     event: str,
     *,
     due_at: float | None = None,
-    file: File | None = None,
+    given: dict[str, Any] | None = None,
 ) -> str:
     """One run per `event`, however many servers see it."""
     return runs.start(
         space,
         pinned_by(schedule),
-        schedule.inputs | ({"file": file} if file else {}),
+        schedule.inputs | (given or {}),
         actor=Actor(schedule.set_by, "runner"),
         consent=schedule.consent,
         trigger=trigger,

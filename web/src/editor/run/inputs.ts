@@ -15,9 +15,17 @@ export interface InputField {
 /** What the person filled in: typed text, a switch, or uploaded files. */
 export type Given = Record<string, string | boolean | Schemas["Upload"][] | undefined>;
 
+const OF_A_MAIL = [
+  { name: "sender" },
+  { name: "subject" },
+  { name: "text", type: "textarea" },
+  { name: "attachments", type: "file", multiple: true },
+].map((field) => ({ ...field, required: false }));
+
 export function fieldsOf(document: object): InputField[] {
   const declared = (document as Graph).nodes.flatMap(({ type, props }): unknown => {
     if (type === "trigger_file") return { name: "file", type: "file" };
+    if (type === "trigger_mail") return OF_A_MAIL;
     return type === "input" && Array.isArray(props?.fields) ? props.fields : [];
   });
   const named = declared.filter((field) => isObject(field) && typeof field.name === "string") as InputField[];
