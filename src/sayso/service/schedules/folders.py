@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import time
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -52,7 +53,8 @@ def _files(space: Workspace, schedule: Schedule) -> dict[str, _Found]:
             if is_wanted and not any(fnmatch(name.lower(), each) for each in _UNFINISHED):
                 # It may vanish meanwhile, or be a link that leads out of the allowed folders.
                 with contextlib.suppress(OSError, StepError):
-                    status = reach.readable(str(path)).stat()
+                    if not stat.S_ISREG((status := reach.locate(str(path)).stat()).st_mode):
+                        continue
                     found[key] = _Found(File(path, name, status.st_size), f"{status.st_size}:{status.st_mtime_ns}")
     return found
 
