@@ -23,7 +23,8 @@ def test_one_person_needs_no_account(client, anonymous):
 
 def test_passwords_are_kept_as_argon2_and_never_returned(client, anonymous, space):
     added = client.post("/api/users", json={"name": "Li.Wei", "password": PASSWORD, "groups": ["财务", "Sales "]})
-    assert added.json() == {"name": "li.wei", "role": "runner", "groups": ["sales", "财务"], "is_disabled": False}
+    account = {"name": "li.wei", "role": "runner", "groups": ["sales", "财务"], "is_disabled": False}
+    assert added.json() == account | {"id": "li.wei", "email": "", "chat_id": "", "absence": None}
     assert users.find(space.store, "li.wei").password_hash.startswith("$argon2id$")
     assert sign_in(anonymous, " ＬＩ.wei").json() == {"name": "li.wei", "role": "runner"}
 

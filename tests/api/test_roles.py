@@ -17,14 +17,14 @@ OPEN = (
 )
 FOR_RUNNERS = (
     r"\w+ /api/session.*|GET /api/(about|openapi.json|inbox|node-types|model-setup/(status|reachable|providers))"
-    r"|GET /api/(forms|submissions)"
+    r"|GET /api/(forms|submissions|colleagues)|POST /api/inbox/answers|GET /api/runs/\{run_id\}/questions/.*"
     r"|GET /api/browsers/\{id\}|POST /api/browsers/\{id\}/gestures"
     r"|POST /api/(uploads|editor/schedule|editor/diff)"
     r"|GET /api/workflows(/\{name\})?|POST /api/workflows/\{name\}/runs|GET /api/runs|GET /api/runs/\{run_id\}"
     r"|\w+ /api/runs/\{run_id\}/(trace|document|file|table|events|answer|pause|stop|resume|resume/preview|undo|ask)"
 )
 ONLY_FOR_ADMINS = (
-    r"\w+ /api/(users|audit).*"
+    r"\w+ /api/(users|audit|team).*"
     r"|(PUT|POST|PATCH|DELETE) /api/(secrets|models|connections|channels|mailboxes|databases|tool-sources).*"
 )
 

@@ -76,3 +76,83 @@ def test_a_form_by_link_survives_a_mistake_a_reload_and_a_lost_reply(open_page, 
     button(page, "Reject").click()
     expect(phone.get_by_role("status")).to_contain_text("Rejected")
     expect(phone.get_by_text("Take the bus")).to_be_visible()
+
+
+EXPENSE = line(
+    CLAIM,
+    step(
+        "check",
+        "review",
+        values={"amount": "{{ input.amount }}"},
+        document="{{ input.receipt }}",
+        doubtful=["amount"],
+        fields=[{"name": "amount", "label": "Amount"}],
+        groups=["finance"],
+    ),
+    step(
+        "ok",
+        "approval",
+        title="{{ input.what }} for {{ run.requester }}",
+        amount="{{ check.amount }}",
+        attachments=["{{ input.receipt }}"],
+        groups=["managers"],
+        levels=[{"groups": ["managers"], "above": 1000}],
+        not_requester=True,
+        not_twice=True,
+    ),
+    gives("{{ check.amount | number(2) }} will be paid"),
+)
+
+
+def test_an_expense_from_a_phone_is_corrected_approved_twice_and_followed(colleague, space):
+    publish(space, EXPENSE, form={"title": "Expenses"})
+    ann = colleague("ann", "/forms", groups=["managers"], **PHONE)
+    ann.get_by_role("link", name="Expenses").click()
+    fill_in(ann, "128.05")
+    button(ann, "Send").click()
+    expect(ann.get_by_text("It is with finance.")).to_be_visible()
+
+    clerk = colleague("clerk", "/inbox", groups=["finance"])
+    expect(clerk.get_by_role("region", name="taxi.txt")).to_contain_text("Total 1,280.50")
+    clerk.get_by_label("Amount Doubtful").fill("1280,5")
+    button(clerk, "These values are right").click()
+    expect(clerk.get_by_role("alert")).to_contain_text("is not a number")
+    clerk.get_by_label("Amount Doubtful").fill("1,280.50")
+    clerk.reload()
+    expect(clerk.get_by_text("Was: 128.05")).to_be_visible()
+    button(clerk, "These values are right").dblclick()
+
+    for level, name in enumerate(("bob", "cy"), 1):
+        manager = colleague(name, "/inbox", groups=["managers"], **PHONE)
+        expect(manager.get_by_role("article", name="Taxi for ann")).to_contain_text(f"Level {level} of 2")
+        button(manager, "taxi.txt").click()
+        expect(manager.get_by_role("dialog")).to_contain_text("City Cabs")
+        button(manager, "Close").click()
+        button(manager, "Approve").dblclick()
+        expect(manager.get_by_text("Nothing is waiting for you")).to_be_visible()
+    expect(ann.get_by_text("1,280.50 will be paid")).to_be_visible()
+    expect(ann.get_by_role("list", name="Decisions").get_by_role("listitem")).to_contain_text(["bob", "cy"])
+
+
+def test_a_stand_in_decides_many_at_once_and_an_admin_hands_over(colleague, space, run):
+    waiting = [run(line(step("ok", "approval", title=f"Order {n}", approvers=["bob"]))) for n in range(3)]
+    cy = colleague("cy", "/inbox")
+    bob = colleague("bob", "/inbox")
+    button(bob, "Your account").click()
+    button(bob, "Notices and stand-in").click()
+    bob.get_by_label("Stand-in", exact=True).select_option("cy")
+    button(bob, "Save").click()
+    cy.get_by_label("Select all").check()
+    cy.get_by_label("Select: Order 2").uncheck()
+    button(cy, "Approve selected").click()
+    button(cy, "Approve 2").click()
+    expect(cy.get_by_role("article")).to_have_count(1)
+    assert [runs.wait(space, each.run_id).status for each in waiting] == ["success", "success", "waiting_human"]
+
+    admin = colleague("root", "/settings/people", "admin")
+    button(admin, "Remove bob").click()
+    expect(admin.get_by_role("dialog")).to_contain_text("Open questions · 1")
+    button(admin, "Hand over and remove").click()
+    expect(admin.get_by_role("dialog")).to_have_count(0)
+    admin.goto("/inbox")
+    expect(admin.get_by_role("article")).to_contain_text("You act for bob")

@@ -193,6 +193,8 @@ def decision_of(approval: Entry) -> Text:
         return Text("Nobody approved in time.", "审批超时，无人批准。")
     who = Text("the owner", "所有者") if by == "owner" else Text.plain(by)
     if approval.label == "approved":
+        if len(names := [each["by"] for each in approval.output.get("approvals", ())]) > 1:
+            who = Text(", ".join(names), "、".join(names))
         return Text(f"Approved by {who.en}.", f"已由{who.zh}批准。")
     reason = Text(f' ("{note[:200]}")', f"（“{note[:200]}”）") if note else Text("", "")
     return Text(f"Rejected by {who.en}{reason.en}.", f"已被{who.zh}拒绝{reason.zh}。")

@@ -11,7 +11,7 @@ from sayso.text import Text
 class Question(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    kind: Literal["approval", "confirmation", "unknown_outcome", "handover", "ask"]
+    kind: Literal["approval", "confirmation", "unknown_outcome", "handover", "ask", "review"]
     message: Text
     # With no choices, the answer is a value of `value_type`.
     choices: tuple[str, ...] = ()
@@ -23,6 +23,31 @@ class Question(BaseModel):
     approvers: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     timeout_s: float | None = None
+    # Each approver has to approve, and one member of each group.
+    needs_all: bool = False
+    level: int = 1
+    levels: int = 1
+    bars_requester: bool = False
+    bars_earlier_approvers: bool = False
+    remind_after_s: float | None = None
+    escalate_after_s: float | None = None
+    # People or groups.
+    escalate_to: tuple[str, ...] = ()
+    # The files in `details`, each as its stored path and its name.
+    files: tuple[tuple[str, str], ...] = ()
+
+
+class Vote(BaseModel):
+    """One person's part in an answer."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    by: str
+    at: float
+    note: str | None = None
+    # Which of the question's approvers and groups they could speak for.
+    seats: tuple[str, ...] = ()
+    in_place_of: str | None = None
 
 
 class Answer(BaseModel):
@@ -33,3 +58,6 @@ class Answer(BaseModel):
     by: str | None
     at: float
     note: str | None = None
+    votes: tuple[Vote, ...] = ()
+    # For a review, as `flow.reviews.read_edits` gives them.
+    edits: dict[str, Any] = {}

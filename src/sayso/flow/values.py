@@ -4,7 +4,7 @@ import datetime as dt
 import hashlib
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -144,6 +144,14 @@ def to_json(value: Any, tables: TableReader, max_rows: int | None = None) -> Any
             return {"rows": tables.rows(value, limit=max_rows), **shape, "truncated": True}
         return {"rows": all_rows(value, tables), **shape}
     return value
+
+
+def files_in(value: Any) -> Iterator[File]:
+    if isinstance(value, File):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from files_in(inner)
 
 
 def to_text(value: Any, tables: TableReader) -> str:

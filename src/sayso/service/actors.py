@@ -9,9 +9,14 @@ Role = Literal["admin", "builder", "runner"]
 
 @dataclass(frozen=True)
 class Actor:
+    # A person's id, which is never given to another: the second account called "li" is "li#2".
     name: str
     role: Role
     groups: frozenset[str] = frozenset()
+
+    @property
+    def login(self) -> str:
+        return self.name.partition("#")[0]
 
 
 # Whoever has the owner's token, or a shell on the machine.

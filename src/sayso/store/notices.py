@@ -36,12 +36,9 @@ def unseen(store: Store) -> list[sa.Row[Any]]:
         return list(db.execute(_UNSEEN, {"since": time.time() - LOOKS_BACK_S}))
 
 
-def add(store: Store, seen: list[tuple[str, str, bool]]) -> None:
-    """Each is a subject, its run's id, and whether there is a channel to tell."""
-    rows = [
-        {"subject": subject, "run_id": run_id, "attempts": 0, "due_at": time.time() if is_wanted else None}
-        for subject, run_id, is_wanted in seen
-    ]
+def add(store: Store, seen: list[tuple[str, str, float | None]]) -> None:
+    """Each is a subject, its run's id, and when to tell a channel, if there is one."""
+    rows = [{"subject": subject, "run_id": run_id, "attempts": 0, "due_at": due_at} for subject, run_id, due_at in seen]
     with store.write() as db:
         db.execute(store.insert(notices).on_conflict_do_nothing(), sorted(rows, key=lambda row: str(row["subject"])))
 

@@ -1,13 +1,13 @@
 """Questions that runs have put to people, and their answers."""
 
 import time
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
-from sayso.flow.questions import Answer, Question
+from sayso.flow.questions import Answer, Question, Vote
 from sayso.store.database import Store
 from sayso.store.runs import nudge
 from sayso.store.schema.runs import questions, runs
@@ -25,18 +25,28 @@ class Asked:
     asked_at: float
     expires_at: float | None
     closed_at: float | None = None
+    votes: list[Vote] = field(default_factory=list)
 
 
 def _select(store: Store, query: sa.Select[Any]) -> list[Asked]:
     with store.read() as db:
-        rows = [row._asdict() for row in db.execute(query)]
+        return _read(db, query)
+
+
+def _read(db: sa.Connection, query: sa.Select[Any]) -> list[Asked]:
+    rows = [row._asdict() for row in db.execute(query)]
     for row in rows:
         row.update(question=Question.model_validate(row["question"]), answer=row["answer"] and Answer(**row["answer"]))
+        row.update(votes=[Vote(**each) for each in row["votes"]])
     return [Asked(**row) for row in rows]
 
 
 def of_run(store: Store, run_id: str) -> list[Asked]:
     return _select(store, sa.select(questions).filter_by(run_id=run_id).order_by(questions.c.asked_at))
+
+
+def with_ids(store: Store, ids: Collection[str]) -> list[Asked]:
+    return _select(store, sa.select(questions).where(questions.c.id.in_(ids)))
 
 
 def open_in(store: Store, run_ids: Collection[str]) -> list[Asked]:
@@ -55,22 +65,34 @@ def inbox(store: Store, limit: int, after: float = 0) -> list[Asked]:
 def put(store: Store, db: sa.Connection, asked: Asked) -> None:
     """Ask, or ask again what was withdrawn."""
     row = vars(asked) | {"question": asked.question.model_dump(mode="json")}
-    again = {name: row[name] for name in ("is_open", "asked_at", "expires_at", "closed_at")}
+    again = {name: row[name] for name in ("is_open", "asked_at", "expires_at", "closed_at", "votes")}
     insert = store.insert(questions).values(row)
     db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=again, where=questions.c.answer.is_(None)))
 
 
 def settle(store: Store, asked: Asked, answer: Answer) -> bool:
     """Record the answer and wake the run. Of many answers at once, one counts."""
-    is_open = (questions.c.id == asked.id) & questions.c.is_open
+    return decide(store, asked, lambda now, _: answer.model_copy(update={"votes": tuple(now.votes)}))
+
+
+def decide(store: Store, asked: Asked, judge: Callable[[Asked, Callable[[], list[Asked]]], Answer | Vote]) -> bool:
+    """`judge` gets the question and a way to read the run's others, while nobody else can answer any of them.
+
+    A vote leaves the question open. False if it was no longer open.
+    """
     with store.write() as db:
         # A leg locks its run's row and then its questions; the same order here avoids a deadlock.
         db.execute(sa.select(runs.c.id).filter_by(id=asked.run_id).with_for_update())
-        change = questions.update().where(is_open).values(is_open=False, closed_at=answer.at)
-        settled = bool(db.execute(change.values(answer=answer.model_dump(mode="json"))).rowcount)
-        if settled:
+        if not (found := _read(db, sa.select(questions).filter_by(id=asked.id, is_open=True))):
+            return False
+        given = judge(found[0], lambda: _read(db, sa.select(questions).filter_by(run_id=asked.run_id)))
+        change = questions.update().filter_by(id=asked.id)
+        if isinstance(given, Vote):
+            db.execute(change.values(votes=[each.model_dump(mode="json") for each in (*found[0].votes, given)]))
+        else:
+            db.execute(change.values(is_open=False, closed_at=given.at, answer=given.model_dump(mode="json")))
             nudge(db, asked.run_id)
-    return settled
+    return True
 
 
 def forget(db: sa.Connection, ids: Collection[str]) -> None:

@@ -3,13 +3,15 @@
 import hashlib
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from sayso.store.database import Store
-from sayso.store.schema.team import sign_ins, users
+from sayso.store.schema.publishing import api_keys
+from sayso.store.schema.schedules import schedules
+from sayso.store.schema.team import former_users, sign_ins, users
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,16 @@ class Account:
     groups: list[str]
     is_disabled: bool
     password_hash: str
+    id: str = ""
+    profile: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Former:
+    id: str
+    name: str
+    removed_at: float
+    successor: str
 
 
 def token_hash(token: str) -> str:
@@ -37,10 +49,25 @@ def find(store: Store, name: str) -> Account | None:
     return Account(*row) if row else None
 
 
-def add(store: Store, account: Account) -> bool:
-    insert = store.insert(users).values(vars(account)).on_conflict_do_nothing()
+def former(store: Store) -> list[Former]:
+    """In the order in which they were removed."""
+    with store.read() as db:
+        return [Former(*row) for row in db.execute(sa.select(former_users).order_by(former_users.c.removed_at))]
+
+
+def add(store: Store, account: Account) -> Account | None:
+    """The account with its id, or None if the name is taken."""
     with store.write() as db:
-        return db.scalar(insert.returning(users.c.name)) is not None
+        before = db.scalar(sa.select(sa.func.count()).select_from(former_users).filter_by(name=account.name))
+        account = replace(account, id=f"{account.name}#{before + 1}" if before else account.name)
+        insert = store.insert(users).values(vars(account)).on_conflict_do_nothing()
+        return account if db.scalar(insert.returning(users.c.name)) else None
+
+
+def change_profile(store: Store, name: str, **changes: Any) -> None:
+    with store.write() as db:
+        profile = db.scalar(sa.select(users.c.profile).filter_by(name=name).with_for_update()) or {}
+        db.execute(users.update().filter_by(name=name).values(profile=profile | changes))
 
 
 def change(store: Store, name: str, **changes: Any) -> None:
@@ -51,10 +78,17 @@ def change(store: Store, name: str, **changes: Any) -> None:
             db.execute(sign_ins.delete().filter_by(user_name=name))
 
 
-def remove(store: Store, name: str) -> None:
+def remove(store: Store, account: Account, successor: str) -> None:
+    """Their keys are revoked, and their schedules and questions pass to the successor."""
+    now = time.time()
     with store.write() as db:
-        db.execute(users.delete().filter_by(name=name))
-        db.execute(sign_ins.delete().filter_by(user_name=name))
+        if not db.execute(users.delete().filter_by(id=account.id)).rowcount:
+            return
+        db.execute(sign_ins.delete().filter_by(user_name=account.name))
+        db.execute(former_users.insert(), vars(Former(account.id, account.name, now, successor)))
+        db.execute(former_users.update().filter_by(successor=account.id).values(successor=successor))
+        db.execute(schedules.update().filter_by(set_by=account.id).values(set_by=successor))
+        db.execute(api_keys.update().filter_by(created_by=account.id, revoked_at=None).values(revoked_at=now))
 
 
 def begin_sign_in(db: sa.Connection, name: str, lasts_s: float) -> str:

@@ -1,18 +1,24 @@
 import "./runs.css";
 import { type ReactNode, useState } from "react";
 import { api, must, type Schemas, useAct } from "@/api/client";
+import { shownText } from "@/editor/run/cells";
 import { ValueView } from "@/editor/run/ValueView";
 import { ago, when } from "@/format";
 import { t } from "@/text";
 import { Badge, Button, Field, type Tone } from "@/ui";
+import { ApprovalsSoFar, type Given } from "./ApprovalsSoFar";
+import { Attachments } from "./Attachments";
 import { NodeProps } from "./NodeProps";
 import { type Repeats, RepeatWarning } from "./RepeatWarning";
+import { Review } from "./Review";
 
 type Question = Schemas["OpenQuestion"];
 type Request = { type: string; props: unknown };
 type Details = Partial<Request> & {
   details?: unknown;
   risk?: string;
+  amount?: number;
+  earlier_approvals?: Given[];
   undo?: Request;
   earlier?: Request[];
   repeats?: Repeats;
@@ -23,6 +29,7 @@ const KINDS: Record<string, [string, Tone]> = {
   confirmation: [t("Cannot be undone", "不可撤销"), "warn"],
   unknown_outcome: [t("Outcome unknown", "结果未知"), "bad"],
   handover: [t("Action needed", "需要人工操作"), "warn"],
+  review: [t("Review", "核对"), "info"],
   ask: [t("Question", "提问"), "info"],
 };
 
@@ -69,9 +76,11 @@ type QuestionCardProps = {
   send?: (choice: string) => Promise<unknown>;
   /** Where the question comes from. */
   children?: ReactNode;
+  /** Ticks it, to be decided along with others. */
+  chooser?: ReactNode;
 };
 
-export function QuestionCard({ question, send, children }: QuestionCardProps) {
+export function QuestionCard({ question, send, children, chooser }: QuestionCardProps) {
   const { id, run_id, kind, value_type, expires_at } = question;
   const [typed, setTyped] = useState("");
   const answer = useAct(
@@ -89,15 +98,36 @@ export function QuestionCard({ question, send, children }: QuestionCardProps) {
   const message = details.repeats || details.earlier ? question.message.replace(/\n.*$/, "") : question.message;
   const isSent = answer.isPending || answer.isSuccess;
   const typing = { value: typed, onChange: (event: { target: { value: string } }) => setTyped(event.target.value) };
-  return (
-    <article className="card stack question" aria-label={message}>
+  const { level, levels } = question;
+  const heading = (
+    <>
       <div className="row small muted">
+        {chooser}
         <Badge tone={tone}>{kindName}</Badge>
+        {levels > 1 && <Badge>{t(`Level ${level} of ${levels}`, `第 ${level} 级，共 ${levels} 级`)}</Badge>}
         {RISKS[details.risk ?? ""] && <Badge tone="bad">{RISKS[details.risk ?? ""]}</Badge>}
         <span className="grow clip">{children}</span>
         <time title={when(question.asked_at)}>{ago(question.asked_at)}</time>
       </div>
       <h2 className="lines">{message}</h2>
+    </>
+  );
+  if (kind === "review") {
+    return (
+      <article className="card stack question" aria-label={message}>
+        {heading}
+        <Review question={question} />
+      </article>
+    );
+  }
+  return (
+    <article className="card stack question" aria-label={message}>
+      {heading}
+      {details.amount !== undefined && (
+        <p>
+          <span className="muted">{t("Amount", "金额")}</span> <strong>{shownText(details.amount)}</strong>
+        </p>
+      )}
       {details.repeats && <RepeatWarning runId={run_id} repeats={details.repeats} />}
       {(details.type || details.details != null) && (
         <div className="question-details">
@@ -110,6 +140,8 @@ export function QuestionCard({ question, send, children }: QuestionCardProps) {
       )}
       {details.earlier && <Requests title={t("Sent earlier", "之前已发送")} requests={details.earlier} />}
       {details.undo && <Requests title={t("If the run is undone", "撤销运行时会执行")} requests={[details.undo]} />}
+      <Attachments question={question} />
+      <ApprovalsSoFar question={question} earlier={details.earlier_approvals} />
       {expires_at && (
         <p className="small muted">{t(`Answer by ${when(expires_at)}.`, `请在 ${when(expires_at)} 前答复。`)}</p>
       )}

@@ -27,6 +27,9 @@ const NOTES: Record<string, string> = {
   notices: t("Notices", "提示"),
   attempts: t("Earlier attempts", "之前的尝试"),
   confirmed_by: t("Confirmed by", "确认人"),
+  reviewed_by: t("Reviewed by", "核对人"),
+  changes: t("Corrections", "修改记录"),
+  note: t("Note", "意见"),
   answered_by: t("Answered by", "回答人"),
   settled_by: t("Outcome confirmed by", "结果确认方"),
   verify: t("Verification", "核实结果"),
@@ -141,6 +144,13 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
   const notes = Object.entries({
     ...step.notes,
     attempts: earlier.length ? earlier : "",
+    changes:
+      (step.notes.changes as Record<string, unknown>[] | undefined)?.map(({ field, row, before, after }) => ({
+        [t("Value", "项目")]: field,
+        [t("Row", "行")]: row,
+        [t("Before", "原值")]: before,
+        [t("After", "新值")]: after,
+      })) ?? "",
     warnings: warnings.length ? warnings : "",
   }).filter(([name, value]) => value !== "" && !SHOWN_ELSEWHERE.includes(name));
   return (

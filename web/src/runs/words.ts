@@ -20,7 +20,8 @@ export const TRIGGERS: Record<string, string> = {
 
 export const triggerName = (trigger: string) => TRIGGERS[trigger] ?? trigger;
 
-export const personName = (name: string) => (name === "owner" ? t("Owner", "所有者") : name);
+export const personName = (name: string) =>
+  name === "owner" ? t("Owner", "所有者") : name.replace(/#(\d+)$/, " ($1)");
 
 /** The person who set a run off, or else the way in which it came. */
 export const originWords = ({

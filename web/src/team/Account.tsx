@@ -1,20 +1,26 @@
-import { CircleUser, KeyRound, LogOut } from "lucide-react";
+import { CalendarOff, CircleUser, KeyRound, LogOut } from "lucide-react";
 import { useState } from "react";
-import { api, useAct } from "@/api/client";
+import { api, must, useAct } from "@/api/client";
+import { personName } from "@/runs/words";
 import { useSession } from "@/shell/session";
 import { t } from "@/text";
 import { Field, FormDialog, Menu, MenuItem, textOf, toast } from "@/ui";
+import { ProfileFields, profileOf } from "./ProfileFields";
 import { ROLES } from "./roles";
 
 export function Account() {
   const { name, role } = useSession();
   const [isChanging, setChanging] = useState(false);
+  const profile = useAct(() => must(api.GET("/api/session/profile")));
   const signOut = useAct(() => api.DELETE("/api/session"), { onSuccess: () => location.assign("/") });
   // One person on a laptop has no account to look after.
   if (name === "owner") return null;
   return (
     <div className="account">
       <Menu label={t("Your account", "我的账号")} icon={CircleUser}>
+        <MenuItem icon={CalendarOff} onClick={() => profile.mutate()}>
+          {t("Notices and stand-in", "通知与代理人")}
+        </MenuItem>
         <MenuItem icon={KeyRound} onClick={() => setChanging(true)}>
           {t("Change password", "修改密码")}
         </MenuItem>
@@ -23,8 +29,17 @@ export function Account() {
         </MenuItem>
       </Menu>
       <span className="clip">
-        {name} <span className="muted small">{ROLES[role].label}</span>
+        {personName(name)} <span className="muted small">{ROLES[role].label}</span>
       </span>
+      {profile.data && (
+        <FormDialog
+          title={t("Notices and stand-in", "通知与代理人")}
+          submit={(fields) => api.PATCH("/api/session/profile", { body: profileOf(fields) })}
+          onClose={profile.reset}
+        >
+          <ProfileFields user={profile.data} />
+        </FormDialog>
+      )}
       {isChanging && (
         <FormDialog
           title={t("Change password", "修改密码")}

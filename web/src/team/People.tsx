@@ -1,5 +1,5 @@
-import { Plus, Users } from "lucide-react";
-import { useState } from "react";
+import { Plus, Trash2, Users } from "lucide-react";
+import { useRef, useState } from "react";
 import { api, must, type Schemas, useApi } from "@/api/client";
 import type { Role } from "@/shell/session";
 import { t } from "@/text";
@@ -7,17 +7,20 @@ import {
   Badge,
   Button,
   Card,
-  DeleteButton,
   EditButton,
   Empty,
   Field,
   FormDialog,
+  IconButton,
   Loaded,
   listOf,
   Section,
   Switch,
   textOf,
 } from "@/ui";
+import { Notices } from "./Notices";
+import { ProfileFields, profileOf } from "./ProfileFields";
+import { RemoveDialog } from "./RemoveDialog";
 import { ROLES } from "./roles";
 
 type User = Schemas["User"];
@@ -25,6 +28,7 @@ type User = Schemas["User"];
 export default function People() {
   const query = useApi("get", "/api/users");
   const [edited, setEdited] = useState<User | "new" | null>(null);
+  const [leaving, setLeaving] = useState<User | null>(null);
   const groups = [...new Set(query.data?.flatMap((user) => user.groups))].sort();
   return (
     <>
@@ -54,16 +58,15 @@ export default function People() {
                       <strong>{user.name}</strong>
                       <Badge tone={user.role === "runner" ? undefined : "info"}>{ROLES[user.role].label}</Badge>
                       {user.is_disabled && <Badge tone="warn">{t("Disabled", "已停用")}</Badge>}
+                      {user.absence && <Badge>{t("Has a stand-in", "已设代理")}</Badge>}
                       <span className="muted small">{user.groups.join(", ")}</span>
                     </div>
                     <EditButton name={user.name} onClick={() => setEdited(user)} />
-                    <DeleteButton
-                      name={user.name}
-                      consequence={t(
-                        "They can no longer sign in. Their runs stay.",
-                        "对方将无法再登录，其运行记录会保留。",
-                      )}
-                      remove={() => api.DELETE("/api/users/{user}", { params: { path: { user: user.name } } })}
+                    <IconButton
+                      small
+                      icon={Trash2}
+                      label={t(`Remove ${user.name}`, `删除 ${user.name}`)}
+                      onClick={() => setLeaving(user)}
                     />
                   </div>
                 ))}
@@ -95,6 +98,8 @@ export default function People() {
           </Card>
         </Section>
       )}
+      {Boolean(query.data?.length) && <Notices />}
+      {leaving && <RemoveDialog user={leaving} onClose={() => setLeaving(null)} />}
       {edited && <UserDialog user={edited === "new" ? undefined : edited} onClose={() => setEdited(null)} />}
     </>
   );
@@ -103,11 +108,19 @@ export default function People() {
 function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
   const [role, setRole] = useState<Role>(user?.role ?? "runner");
   const [isDisabled, setDisabled] = useState(user?.is_disabled ?? false);
-  const submit = (fields: FormData) => {
+  // If the account is made and its profile is refused, the next try must not make it again.
+  const made = useRef<string>(undefined);
+  const submit = async (fields: FormData) => {
     const [groups, password] = [listOf(fields, "groups"), textOf(fields, "password")];
-    if (!user) return must(api.POST("/api/users", { body: { name: textOf(fields, "name"), password, role, groups } }));
-    const body = { role, groups, is_disabled: isDisabled, password: password || null };
-    return must(api.PATCH("/api/users/{user}", { params: { path: { user: user.name } }, body }));
+    const params = { path: { user: user?.name ?? made.current ?? "" } };
+    if (params.path.user) {
+      const body = { role, groups, is_disabled: isDisabled, password: password || null };
+      await api.PATCH("/api/users/{user}", { params, body });
+    } else {
+      const body = { name: textOf(fields, "name"), password, role, groups };
+      made.current = params.path.user = (await must(api.POST("/api/users", { body }))).name;
+    }
+    await api.PATCH("/api/users/{user}/profile", { params, body: profileOf(fields) });
   };
   return (
     <FormDialog title={user?.name ?? t("Add a person", "添加成员")} submit={submit} onClose={onClose}>
@@ -141,6 +154,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
       >
         <input name="groups" defaultValue={user?.groups.join(", ")} />
       </Field>
+      <ProfileFields user={user} />
       {user && <Switch label={t("Disabled", "停用")} checked={isDisabled} onChange={setDisabled} />}
     </FormDialog>
   );

@@ -9,7 +9,10 @@ from sayso.api.routing import Body, api_router
 from sayso.service import accounts
 from sayso.service.accounts import User, audit
 from sayso.service.accounts.audit import AuditEntry
+from sayso.service.accounts.profiles import TeamSettings, UserProfile
 from sayso.service.actors import Role
+from sayso.service.admin import leaving
+from sayso.service.admin.leaving import Belongings
 
 router = api_router("accounts", role="admin")
 
@@ -46,10 +49,39 @@ def change_user(user: str, body: UserChanges, space: Space, actor: Admin) -> Use
     return accounts.change(space, user, **dict(body), actor=actor)
 
 
+@router.patch("/users/{user}/profile")
+def change_profile(user: str, body: UserProfile, space: Space, actor: Admin) -> User:
+    """Change how a user is reached, or who stands in for them."""
+    return accounts.set_profile(space, user, body, actor=actor)
+
+
+@router.get("/users/{user}/belongings")
+def get_belongings(user: str, space: Space) -> Belongings:
+    """What depends on a user."""
+    return leaving.belongings(space, user)
+
+
 @router.delete("/users/{user}", status_code=204)
-def remove_user(user: str, space: Space, actor: Admin) -> None:
-    """Remove a user. Their runs and their entries in the audit log stay."""
-    accounts.remove(space, user, actor=actor)
+def remove_user(
+    user: str,
+    space: Space,
+    actor: Admin,
+    successor: Annotated[str | None, Query(description="Who takes over. The caller, if not given.")] = None,
+) -> None:
+    """Remove a user and revoke their keys. Their runs and their entries in the audit log stay."""
+    leaving.remove(space, user, successor, actor=actor)
+
+
+@router.get("/team")
+def get_team_settings(space: Space) -> TeamSettings:
+    """How people are told of their questions."""
+    return accounts.team_settings(space)
+
+
+@router.put("/team")
+def put_team_settings(body: TeamSettings, space: Space) -> TeamSettings:
+    """Set how people are told of their questions."""
+    return accounts.set_team_settings(space, body)
 
 
 @router.get("/audit")

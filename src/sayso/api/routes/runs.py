@@ -17,7 +17,6 @@ from sayso.service.actors import Actor
 from sayso.service.runs import access, continuing, history, inbox, questions, traces, undoing, unverified, uploads
 from sayso.service.runs.continuing import Continuation
 from sayso.service.runs.history import RunLine
-from sayso.service.runs.inbox import Inbox
 from sayso.service.runs.results import Result
 from sayso.service.runs.traces import TracedStep
 from sayso.service.workflows import Pinned
@@ -49,6 +48,10 @@ class GivenAnswer(Body):
     choice: Any = Field(description="One of the question's choices, or the value that it asks for.")
     question: str | None = Field(None, description="The question's id. Needed if several are open.")
     note: str | None = Field(None, max_length=10_000)
+    values: dict[str, Any] | None = Field(
+        None,
+        description="A review's corrections by name. A table is all its rows, each as `row` (or null) and `cells`.",
+    )
 
 
 class ResumeRequest(Body):
@@ -138,7 +141,8 @@ async def _events(space: Workspace, run_id: str, after: int) -> AsyncIterator[Ev
 @router.post("/runs/{run_id}/answer")
 def answer_run(id: ReadableRun, body: GivenAnswer, space: Space, actor: User) -> Result:
     """Answer a question. 409 if it is already settled, which changes nothing."""
-    if not questions.answer(space, id, body.choice, question_id=body.question, actor=actor, note=body.note):
+    given: dict[str, Any] = {"question_id": body.question, "note": body.note, "values": body.values}
+    if not questions.answer(space, id, body.choice, actor=actor, **given):
         raise inbox.already_settled()
     return runs.result(space, id)
 
@@ -197,14 +201,3 @@ def undo_run(id: SteerableRun, space: Space, actor: User, body: UndoRequest = Un
     """Run the undo of each finished step, last first. The run then counts as failed."""
     undoing.undo(space, id, continuing.latest(space, id) if body.latest else None, actor=actor)
     return runs.result(space, id)
-
-
-@router.get("/inbox")
-def get_inbox(
-    space: Space,
-    actor: User,
-    after: Annotated[float, Query(ge=0, le=1e12, description="The `next` of the previous page.")] = 0,
-    limit: Limit = 50,
-) -> Inbox:
-    """The open questions that the caller may answer, oldest first."""
-    return inbox.of(space, actor, limit, after)

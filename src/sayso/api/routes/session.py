@@ -12,6 +12,7 @@ from sayso.api.errors import HttpError
 from sayso.api.routing import Body, api_router
 from sayso.service import accounts
 from sayso.service.accounts import audit
+from sayso.service.accounts.profiles import UserProfile
 from sayso.service.actors import OWNER, Role
 from sayso.text import Text
 
@@ -66,6 +67,24 @@ def sign_in(body: Credentials, request: Request, response: Response, space: Spac
 def change_own_password(body: NewPassword, request: Request, response: Response, space: Space, actor: User) -> None:
     """Change one's own password. Every other browser is signed out."""
     auth.sign_in(request, response, accounts.change_own_password(space, actor, body.current, body.new))
+
+
+@signed_in.get("/session/profile")
+def get_own_profile(space: Space, actor: User) -> accounts.User:
+    """One's own account. The owner has none."""
+    return accounts.find(space, actor.login)
+
+
+@signed_in.patch("/session/profile")
+def change_own_profile(body: UserProfile, space: Space, actor: User) -> accounts.User:
+    """Change how one is reached, or name a stand-in."""
+    return accounts.set_profile(space, actor.login, body, actor=actor)
+
+
+@signed_in.get("/colleagues")
+def list_colleagues(space: Space) -> list[accounts.Colleague]:
+    """Everyone who can sign in."""
+    return accounts.colleagues(space)
 
 
 @anyone.get("/sign-in/options")

@@ -72,11 +72,20 @@ def list_users(as_json: AsJson = False) -> None:
     show_each(as_json, accounts.everyone(workspace()), _cells, nobody)
 
 
-@user.command("remove", "Remove a user.", "删除用户。")
-def remove_user(name: str, as_json: AsJson = False) -> None:
-    from sayso.service import accounts
+@user.command("remove", "Remove a user, and revoke the keys that they made.", "删除用户，并吊销其创建的 API 密钥。")
+def remove_user(
+    name: str,
+    successor: Annotated[
+        str | None,
+        option(
+            "Who takes over their questions, schedules and publications.", "由谁接手其待办、定时任务和发布。", "--to"
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    from sayso.service.admin import leaving
 
-    accounts.remove(workspace(), name)
+    leaving.remove(workspace(), name, successor)
     show(as_json, {"name": name}, REMOVED)
 
 

@@ -1,7 +1,9 @@
 """PDF pages and pictures, with OCR for those that hold no text."""
 
+import io
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,17 +24,19 @@ _STAMP_CHARACTERS = 30
 _one_at_a_time = threading.Lock()
 
 
-def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, int]]:
+    """The document, and how many pages it has."""
     try:
         with _one_at_a_time:
             document = pdfium.PdfDocument(path)
             document.init_forms()
-            count = len(document)
+            pages = len(document)
         try:
-            if count > MAX_PAGES:
+            if pages > MAX_PAGES:
                 reason = Text(f"it has over {MAX_PAGES:,} pages. Split it.", f"超过 {MAX_PAGES:,} 页，请拆分。")
                 raise unreadable(path, reason, "TOO_LARGE")
-            sections = [_page(document, number, ocr) for number in range(1, count + 1)]
+            yield document, pages
         finally:
             with _one_at_a_time:
                 document.close()
@@ -42,6 +46,28 @@ def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
         else:
             reason = Text("it is damaged, or is not a PDF.", "文件已损坏，或不是 PDF。")
         raise unreadable(path, reason) from None
+
+
+def count(path: Path) -> int:
+    with _opened(path) as (_, pages):
+        return pages
+
+
+def picture(path: Path, number: int) -> bytes:
+    """One page, as a JPEG."""
+    with (
+        _opened(path) as (document, _),
+        _one_at_a_time,
+        closing(document[number - 1]) as page,
+        closing(page.render(scale=_LONG_SIDE_PIXELS / max(page.get_size()))) as bitmap,
+    ):
+        bitmap.to_pil().convert("RGB").save(encoded := io.BytesIO(), "JPEG", quality=85)
+    return encoded.getvalue()
+
+
+def read_pdf(path: Path, ocr: Ocr) -> list[Section]:
+    with _opened(path) as (document, pages):
+        sections = [_page(document, number, ocr) for number in range(1, pages + 1)]
     is_all_scanned = any(each.is_unread for each in sections) and all(
         each.is_unread or not each.text for each in sections
     )

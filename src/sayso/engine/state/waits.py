@@ -10,9 +10,10 @@ from sayso.engine.journal import Journal
 from sayso.engine.signals import Parked
 from sayso.engine.state.control import Control
 from sayso.flow.questions import Answer, Question
-from sayso.flow.values import digest, to_json
+from sayso.flow.values import digest, files_in, to_json
 from sayso.store import executors, questions, runs
 from sayso.store.executors import Executor
+from sayso.store.files import stored_path
 from sayso.store.questions import Asked
 from sayso.store.runs import Run
 
@@ -126,7 +127,9 @@ class Waits:
         if asked and asked.answer:
             return asked.answer
         if asked is None or not asked.is_open:
-            shown = question.model_copy(update={"details": to_json(question.details, StoredTables(), ROWS_IN_QUESTION)})
+            details = to_json(question.details, StoredTables(), ROWS_IN_QUESTION)
+            files = {stored_path(file.path, self._store.settings): file.name for file in files_in(question.details)}
+            shown = question.model_copy(update={"details": details, "files": tuple(files.items())})
             expires_at = now + question.timeout_s if question.timeout_s else None
             new = asked = self.asked[id] = Asked(id, self._run.id, path, node, shown, True, None, now, expires_at)
             await self._journal.commit(lambda db: questions.put(self._store, db, new))

@@ -13,6 +13,8 @@ from pydantic import BaseModel
 
 from sayso.errors import ConflictError, ForbiddenError, NotFoundError, RequestError
 from sayso.service.accounts import audit
+from sayso.service.accounts.directory import actor_of
+from sayso.service.accounts.profiles import TEAM, TeamSettings, UserProfile
 from sayso.service.actors import OWNER, Actor, Role, spelled
 from sayso.service.errors import LimitError, UnidentifiedError
 from sayso.service.workspace import Workspace
@@ -35,15 +37,33 @@ _hasher = PasswordHasher()
 _hashing = threading.Semaphore(2)
 
 
-class User(BaseModel):
+class User(UserProfile):
+    id: str
     name: str
     role: Role
     groups: list[str]
     is_disabled: bool
 
 
+class Colleague(BaseModel):
+    id: str
+    name: str
+
+
+def _user(account: Account) -> User:
+    return User.model_validate(account.profile | vars(account))
+
+
 def everyone(space: Workspace) -> list[User]:
-    return [User(**vars(account)) for account in users.everyone(space.store)]
+    return [_user(account) for account in users.everyone(space.store)]
+
+
+def colleagues(space: Workspace) -> list[Colleague]:
+    return [Colleague(id=each.id, name=each.name) for each in users.everyone(space.store) if not each.is_disabled]
+
+
+def find(space: Workspace, name: str) -> User:
+    return _user(account_of(space, name))
 
 
 def add(
@@ -57,12 +77,12 @@ def add(
         )
         raise RequestError("BAD_INPUT", message)
     account = Account(name, role, _groups(groups), False, _hash(password))
-    if name in _RESERVED or not users.add(space.store, account):
+    if name in _RESERVED or not (added := users.add(space.store, account)):
         raise ConflictError(
             "NAME_TAKEN", Text(f'"{name}" is taken. Choose another name.', f"“{name}”已被占用，请换一个。")
         )
     audit.record(space, actor.name, "add_user", name, role=role, groups=account.groups)
-    return User(**vars(account))
+    return _user(added)
 
 
 def change(
@@ -76,9 +96,9 @@ def change(
     actor: Actor = OWNER,
 ) -> User:
     """Only what is given changes. A new password also lifts the limit on attempts."""
-    name = _get(space, name).name
+    name = account_of(space, name).name
     if is_disabled or role not in (None, actor.role):
-        _refuse_own(actor, name)
+        refuse_own(actor, name)
     given = {"role": role, "groups": None if groups is None else _groups(groups), "is_disabled": is_disabled}
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     hashed = {} if password is None else {"password_hash": _hash(password)}
@@ -90,14 +110,40 @@ def change(
         with space.store.write() as db:
             rate_limits.clear(db, f"sign-in {name} ")
         audit.record(space, actor.name, "set_password", name)
-    return User(**vars(_get(space, name)))
+    return find(space, name)
 
 
-def remove(space: Workspace, name: str, *, actor: Actor = OWNER) -> None:
-    name = _get(space, name).name
-    _refuse_own(actor, name)
-    users.remove(space.store, name)
-    audit.record(space, actor.name, "remove_user", name)
+def set_profile(space: Workspace, name: str, profile: UserProfile, *, actor: Actor = OWNER) -> User:
+    """Only the parts that `profile` was given change."""
+    account, changes = account_of(space, name), profile.model_dump(mode="json", include=profile.model_fields_set)
+    if absence := profile.absence:
+        changes["absence"]["stand_in"] = successor_of(space, account, absence.stand_in)
+        if absence.first_day and absence.last_day and absence.last_day < absence.first_day:
+            raise RequestError("BAD_INPUT", Text("The last day is before the first.", "结束日期早于开始日期。"))
+    users.change_profile(space.store, account.name, **changes)
+    stand_in = changes.get("absence") and changes["absence"]["stand_in"]
+    audit.record(space, actor.name, "change_profile", account.name, stand_in=stand_in or "")
+    return find(space, name)
+
+
+def successor_of(space: Workspace, account: Account, name: str) -> str:
+    """The id of someone who can act in the account's place."""
+    other = account_of(space, name)
+    if other.id == account.id or other.is_disabled:
+        raise RequestError("BAD_INPUT", Text("Choose another person who can sign in.", "请选择另一位可以登录的成员。"))
+    return other.id
+
+
+def team_settings(space: Workspace) -> TeamSettings:
+    return TEAM.find(space.store, "settings") or TeamSettings()
+
+
+def set_team_settings(space: Workspace, settings: TeamSettings) -> TeamSettings:
+    if (channel := settings.notice_channel) and channel not in (known := space.known("channel")):
+        cause = Text(f'There is no channel "{channel}".', f"没有名为“{channel}”的渠道。")
+        raise RequestError("BAD_INPUT", cause + suggest(channel, known))
+    TEAM.put(space.store, "settings", settings)
+    return settings
 
 
 def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
@@ -119,14 +165,14 @@ def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
     is_right = _matches(account.password_hash if account else _hash_of_nobody(), password)
     if not (account and is_right) or account.is_disabled:
         # A name that nobody has may be a password typed into the wrong box.
-        audit.record(space, name if account else "?", "sign_in", succeeded=False)
+        audit.record(space, account.id if account else "?", "sign_in", succeeded=False)
         raise UnidentifiedError("WRONG_PASSWORD", Text("The name or the password is wrong.", "用户名或密码不正确。"))
     with space.store.write() as db:
         for subject in limits:
             rate_limits.take_back(db, subject)
         token = users.begin_sign_in(db, name, SIGN_IN_LASTS_S)
-    audit.record(space, name, "sign_in")
-    return _actor(account), token
+    audit.record(space, account.id, "sign_in")
+    return actor_of(account), token
 
 
 def change_own_password(space: Workspace, actor: Actor, current: str, new: str) -> str:
@@ -134,36 +180,32 @@ def change_own_password(space: Workspace, actor: Actor, current: str, new: str) 
     if actor == OWNER:
         raise RequestError("BAD_INPUT", Text("The owner has a token, not a password.", "所有者使用令牌，没有密码。"))
     try:
-        sign_out(space, sign_in(space, actor.name, current)[1])
+        sign_out(space, sign_in(space, actor.login, current)[1])
     except UnidentifiedError:
         raise RequestError("WRONG_PASSWORD", Text("The current password is wrong.", "当前密码不正确。")) from None
-    change(space, actor.name, password=new, actor=actor)
+    change(space, actor.login, password=new, actor=actor)
     with space.store.write() as db:
-        return users.begin_sign_in(db, actor.name, SIGN_IN_LASTS_S)
+        return users.begin_sign_in(db, actor.login, SIGN_IN_LASTS_S)
 
 
 def signed_in(space: Workspace, token: str) -> Actor | None:
     account = users.signed_in(space.store, token)
-    return _actor(account) if account else None
-
-
-def _actor(account: Account) -> Actor:
-    return Actor(account.name, account.role, frozenset(account.groups))
+    return actor_of(account) if account else None
 
 
 def sign_out(space: Workspace, token: str) -> None:
     users.end_sign_in(space.store, token)
 
 
-def _get(space: Workspace, name: str) -> Account:
-    if (account := users.find(space.store, spelled(name))) is None:
+def account_of(space: Workspace, name: str) -> Account:
+    if (account := users.find(space.store, spelled(name).partition("#")[0])) is None:
         cause = Text(f'There is no user "{name}".', f"没有名为“{name}”的用户。")
         raise NotFoundError("NOT_FOUND", cause + suggest(name, (each.name for each in users.everyone(space.store))))
     return account
 
 
-def _refuse_own(actor: Actor, name: str) -> None:
-    if actor.name == name:
+def refuse_own(actor: Actor, name: str) -> None:
+    if actor.login == name:
         message = Text(
             "You cannot lock yourself out. Ask another admin to do this.", "不能取消自己的权限，请让另一位管理员操作。"
         )

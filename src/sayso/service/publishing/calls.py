@@ -169,7 +169,8 @@ def outward(result: Result) -> Result:
     base = f"/published/{quote(result.workflow, safe='')}/runs/{result.run_id}/files"
     files = [f"{base}/{index}/{quote(name)}" for index, name in enumerate(file_names(result))]
     waiting = str(WAITING_FOR_STAFF)
-    hidden: dict[str, Any] = {"message": waiting, "details": None, "choices": [], "approvers": [], "groups": []}
+    lists = ("choices", "approvers", "groups", "approved", "waiting_for", "attachments")
+    hidden: dict[str, Any] = {"message": waiting, "details": None} | {name: [] for name in lists}
     asked = [each if is_for_caller(each) else each.model_copy(update=hidden) for each in result.next_actions]
     return result.model_copy(
         update={

@@ -14,6 +14,7 @@ from sayso.engine.documents import load_document
 from sayso.errors import ConflictError, NotFoundError
 from sayso.flow.cells import unique
 from sayso.flow.inputs import input_fields
+from sayso.flow.questions import Answer
 from sayso.flow.values import digest, to_json
 from sayso.service import runs
 from sayso.service.actors import Actor
@@ -125,6 +126,10 @@ def sent_by(space: Workspace, actor: Actor, limit: int) -> list[Submission]:
     return [_submission(space, run, result, _decided(space, run)) for run, result in pairs]
 
 
+def _who(answer: Answer) -> str | None:
+    return ", ".join(vote.by for vote in answer.votes) if answer.choice == "approve" and answer.votes else answer.by
+
+
 def view(space: Workspace, run: Run) -> Receipt:
     result, decided = runs.result(space, run.id), _decided(space, run)
     submission, is_colleague = _submission(space, run, result, decided), bool(run.terms.sender)
@@ -135,7 +140,7 @@ def view(space: Workspace, run: Run) -> Receipt:
     decisions = [
         {
             "decision": _DECISIONS[answer.choice],
-            "by": answer.by if is_colleague else None,
+            "by": _who(answer) if is_colleague else None,
             # What one approver notes for the next is not for the sender.
             "note": answer.note if answer.choice == "reject" else None,
             "at": answer.at,
@@ -143,7 +148,7 @@ def view(space: Workspace, run: Run) -> Receipt:
         for answer in (each.answer for each in decided)
         if answer and answer.choice in _DECISIONS
     ]
-    named = (name for each in result.next_actions for name in (*each.approvers, *each.groups))
+    named = (name for each in result.next_actions for name in each.waiting_for)
     return Receipt(
         **dict(submission),
         values=dict(zip(unique([field.label or field.name for field in fields]), given, strict=True)),

@@ -1,8 +1,9 @@
 """Who may see and steer a run."""
 
 from sayso.errors import ForbiddenError
+from sayso.service.accounts.directory import Directory
 from sayso.service.actors import Actor
-from sayso.service.runs.questions import may_answer
+from sayso.service.runs.deciders import Deciders
 from sayso.service.workspace import Workspace
 from sayso.store import questions, runs
 from sayso.store.runs import Run
@@ -21,12 +22,22 @@ def steerable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
 
 
 def readable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
-    """Whoever a run has asked may also read it."""
+    """Whoever a run has asked may also read it. A stand-in may while it waits, and afterwards if they answered."""
     run = runs.get(space.store, run_id)
     if sees_every_run(actor) or run.started_by == actor.name:
         return run
-    if any(may_answer(actor, asked.question, run.started_by) for asked in questions.of_run(space.store, run_id)):
-        return run
+    people, all_asked = Directory(space.store), questions.of_run(space.store, run_id)
+    for asked in all_asked:
+        deciders, votes = (
+            Deciders(people, run, asked, lambda: all_asked),
+            asked.answer.votes if asked.answer else asked.votes,
+        )
+        if (
+            deciders.held_by(actor)
+            or any(vote.by == actor.name for vote in votes)
+            or (asked.is_open and deciders.admits(actor))
+        ):
+            return run
     raise _someone_elses()
 
 

@@ -1,26 +1,21 @@
 """Answering what runs ask."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from sayso.errors import ForbiddenError, NotFoundError, RequestError
 from sayso.flow.inputs import convert
-from sayso.flow.questions import Answer, Question
-from sayso.service.actors import OWNER, Actor, spelled
+from sayso.flow.questions import Answer, Question, Vote
+from sayso.flow.reviews import read_edits
+from sayso.service.accounts.directory import Directory
+from sayso.service.actors import OWNER, Actor
+from sayso.service.runs.deciders import Deciders
 from sayso.service.runs.steering import go_on
 from sayso.service.workspace import Workspace
 from sayso.store import questions, runs
 from sayso.store.questions import Asked
 from sayso.text import Text, suggest
-
-
-def may_answer(actor: Actor, question: Question, started_by: str) -> bool:
-    if actor == OWNER:
-        return True
-    if question.approvers or question.groups:
-        is_named = actor.name in map(spelled, question.approvers)
-        return is_named or not actor.groups.isdisjoint(map(spelled, question.groups))
-    return actor.name == started_by
 
 
 def answer(
@@ -33,23 +28,36 @@ def answer(
     by: str | None = None,
     note: str | None = None,
     as_of: float | None = None,
+    values: dict[str, Any] | None = None,
 ) -> bool:
     """False if the question was already settled, which changes nothing.
 
     With no id it is the one question that was open at `as_of`, so a slow second answer cannot land on the next one.
+    `values` are a review's corrections.
     """
     now = time.time()
     run = runs.get(space.store, run_id)
     asked = _meant(questions.of_run(space.store, run_id), question_id, as_of or now)
     if asked is None or not asked.is_open or (asked.expires_at and asked.expires_at <= now):
         return False
-    if not may_answer(actor, asked.question, run.started_by):
-        named = ", ".join([*asked.question.approvers, *asked.question.groups]) or run.started_by
-        raise ForbiddenError("FORBIDDEN", Text(f"This question is for: {named}.", f"此问题应由以下人员处理：{named}。"))
-    given = Answer(choice=_value(asked.question, choice), by=by or actor.name, at=now, note=note)
-    settled = questions.settle(space.store, asked, given)
+    people = Directory(space.store).loaded()
+
+    def judge(current: Asked, others: Callable[[], list[Asked]]) -> Answer | Vote:
+        deciders = Deciders(people, run, current, others)
+        if isinstance(say := deciders.say_of(actor), Text):
+            raise ForbiddenError("FORBIDDEN", say)
+        value = _value(current.question, choice)
+        vote = Vote(by=by or actor.name, at=now, note=note, seats=say.seats, in_place_of=say.in_place_of)
+        votes = (*current.votes, vote)
+        if value == "approve" and not (say.is_final or deciders.is_complete(votes)):
+            return vote
+        is_reviewed = current.question.kind == "review" and value == "confirm"
+        edits = read_edits(current.question.details, values or {}) if is_reviewed else {}
+        return Answer(choice=value, by=vote.by, at=now, note=note, votes=votes, edits=edits)
+
+    counted = questions.decide(space.store, asked, judge)
     go_on(space, run_id)
-    return settled
+    return counted
 
 
 def _meant(asked: list[Asked], question_id: str | None, as_of: float) -> Asked | None:

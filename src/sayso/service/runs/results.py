@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from sayso.engine.report import times
+from sayso.service.runs.deciders import waiting_for
 from sayso.service.workspace import Workspace
 from sayso.store import questions
 from sayso.store.files import files_root
@@ -52,6 +53,13 @@ class Artifacts(BaseModel):
     video_path: str | None
 
 
+class GivenApproval(BaseModel):
+    by: str
+    at: dt.datetime
+    note: str | None
+    in_place_of: str | None
+
+
 class OpenQuestion(BaseModel):
     id: str
     run_id: str
@@ -65,6 +73,12 @@ class OpenQuestion(BaseModel):
     groups: list[str]
     asked_at: dt.datetime
     expires_at: dt.datetime | None
+    needs_all: bool
+    level: int
+    levels: int
+    approved: list[GivenApproval] = Field(description="Those so far, where several are needed.")
+    waiting_for: list[str]
+    attachments: list[str]
 
 
 class Withheld(BaseModel):
@@ -144,7 +158,13 @@ def result_of(space: Workspace, run: Run) -> Result:
 
 
 def open_question(asked: Asked) -> OpenQuestion:
-    return OpenQuestion.model_validate(vars(asked) | dict(asked.question) | {"message": str(asked.question.message)})
+    derived = {
+        "message": str(asked.question.message),
+        "approved": [dict(vote) for vote in asked.votes],
+        "waiting_for": waiting_for(asked),
+        "attachments": [name for _, name in asked.question.files],
+    }
+    return OpenQuestion.model_validate(vars(asked) | dict(asked.question) | derived)
 
 
 def _named(run: Run, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:

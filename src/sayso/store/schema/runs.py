@@ -57,6 +57,8 @@ questions = Table(
     Column("asked_at", Double, nullable=False),
     Column("expires_at", Double),
     Column("closed_at", Double),
+    # The approvals so far, of a question that needs several.
+    Column("votes", JSON, nullable=False, server_default="[]"),
     Index(None, "is_open", "asked_at"),
 )
 

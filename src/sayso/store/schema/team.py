@@ -10,6 +10,19 @@ users = Table(
     Column("groups", JSON, nullable=False),
     Column("is_disabled", Boolean, nullable=False),
     Column("password_hash", Text, nullable=False),
+    # What runs and records name. It is the name, unless someone else had that before.
+    Column("id", Text, nullable=False, server_default=""),
+    Column("profile", JSON, nullable=False, server_default="{}"),
+)
+
+former_users = Table(
+    "former_users",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, index=True),
+    Column("removed_at", Double, nullable=False),
+    # Who answers what would have been theirs.
+    Column("successor", Text, nullable=False),
 )
 
 sign_ins = Table(

@@ -36,6 +36,7 @@ const RUN_NAMES: Record<string, string> = {
   due_at: t("Scheduled time of the run", "计划运行时间"),
   id: t("Run ID", "运行编号"),
   workflow: t("Workflow name", "工作流名称"),
+  requester: t("Who started it or sent the form", "发起人或表单提交人"),
   timezone: t("Time zone", "时区"),
 };
 
