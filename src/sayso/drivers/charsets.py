@@ -34,7 +34,11 @@ def _codec(content: bytes, label: str | None = None) -> str:
     if labelled := webencodings.lookup(label or ""):
         # The web's standard reads GBK with the decoder of GB18030.
         return labelled.codec_info.name.replace("gbk", "gb18030")
-    sample = b"".join(_TELLING_LINE.findall(content[:_SAMPLE_BYTES]))
+    head = content[:_SAMPLE_BYTES]
+    if b"\n" in head and b"\n\0" not in head and b"\0\n" not in head:
+        # These are not the line breaks of UTF-16, which one stray NUL would be taken for.
+        head = head.replace(b"\0", b"")
+    sample = b"".join(_TELLING_LINE.findall(head))
     found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else "utf-8"
 

@@ -145,3 +145,8 @@ def test_a_web_archive_named_as_a_workbook(read):
         b'Content-Transfer-Encoding: quoted-printable\r\nContent-Type: text/html; charset="gb2312"\r\n\r\n'
     )
     assert read(archive + quopri.encodestring(page) + b"\r\n--b--\r\n", "a.xls") == [["姓名", "n"], ["陶喆", 1200.5]]
+
+
+def test_a_stray_nul_does_not_make_a_file_utf_16(one, folder):
+    (folder / "a.csv").write_bytes("Invoice,Customer,Amount\nA-1,Müller GmbH\0,1200.50\nA-2,Birch,4\n".encode())
+    assert [row["Amount"] for row in one("excel_read", path=str(folder / "a.csv")).output["rows"]] == [1200.5, 4]
