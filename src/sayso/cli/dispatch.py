@@ -1,5 +1,6 @@
 """Finds the command and runs it. No traceback reaches a person, unless SAYSO_DEBUG asks for one."""
 
+import copy
 import importlib
 import os
 import pkgutil
@@ -16,10 +17,14 @@ from sayso.text import Text
 
 
 @cache
-def command_line() -> Any:
+def command_line(only: str | None = None) -> Any:
+    """With `only`, the other commands are left out if there is one of that name, since each takes time to build."""
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}")
-    return typer.main.get_command(app.typer)
+    named = copy.copy(app.typer)
+    named.registered_commands = [each for each in named.registered_commands if each.name == only]
+    named.registered_groups = [each for each in named.registered_groups if each.name == only]
+    return typer.main.get_group(named if named.registered_commands or named.registered_groups else app.typer)
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -38,7 +43,7 @@ def dispatch(arguments: list[str]) -> int:
         case _ if not arguments or arguments[0].startswith("-"):
             arguments = ["serve", *arguments]
     try:
-        status = command_line()(arguments, prog_name="sayso", standalone_mode=False)
+        status = command_line(arguments[0])(arguments, prog_name="sayso", standalone_mode=False)
     except typer.Abort:
         return 130
     except SaysoError as error:
