@@ -83,7 +83,7 @@ def _prepare(
     space: Workspace, run_id: str, pinned: Pinned, given: Mapping[str, Any], files: RunFiles | None, consent: bool
 ) -> _Change:
     run, document = at_rest(space, run_id), pinned.document(space)
-    refuse_if_undone(run)
+    refuse_if_undone(space, run)
     if run.status == "success":
         message = Text("This run succeeded, so nothing is left to continue.", "这次运行已经成功，没有需要继续的内容。")
         raise ConflictError("NOT_CONTINUABLE", message)

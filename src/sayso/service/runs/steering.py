@@ -3,6 +3,7 @@
 import time
 
 from sayso.engine.documents import load_document
+from sayso.engine.paths import UNDOING
 from sayso.engine.report import Report
 from sayso.errors import ConflictError
 from sayso.service.workspace import Workspace
@@ -38,8 +39,9 @@ def at_rest(space: Workspace, run_id: str) -> Run:
     return run
 
 
-def refuse_if_undone(run: Run) -> None:
-    if "undo" in run.report:
+def refuse_if_undone(space: Workspace, run: Run) -> None:
+    """The journal is asked, since a kill may come before the run's report says so."""
+    if journal.entry(space.store, run.id, UNDOING):
         message = Text(
             "This run was undone, so it cannot go on. Start a new run.", "这次运行已撤销，不能继续。请重新运行。"
         )
@@ -55,7 +57,7 @@ def resume(space: Workspace, run_id: str) -> None:
     """Go on with a run that is paused, failed or orphaned, or with the failed items of one that finished."""
     run = _without_dead_owner(space, run_id)
     if run.status in runs.ENDED:
-        refuse_if_undone(run)
+        refuse_if_undone(space, run)
     redoes_items = run.status in runs.ENDED and run.report.get("completed") and run.report.get("items")
     with space.store.write() as db:
         if run.status not in ("success", "stopped"):

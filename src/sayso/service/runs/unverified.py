@@ -16,7 +16,7 @@ _NONE = Text(
 def ask_about(space: Workspace, run_id: str) -> None:
     """Go on, with each such step as an unknown outcome: it is looked for again, and then a person may resend it."""
     run = at_rest(space, run_id)
-    refuse_if_undone(run)
+    refuse_if_undone(space, run)
     entries = journal.sending_entries(space.store, run_id) if run.status in ("failed", "partial") else []
     unverified = [each for each in entries if each.claim == "acted" and each.error and not each.is_dropped]
     if not unverified:
