@@ -54,12 +54,6 @@ def test_what_is_dropped_goes_back_and_is_asked_about_if_it_stays(small, draft, 
     assert draft(request_, bills).problems == []
 
 
-def test_a_model_that_repeats_itself_starts_afresh(small, draft, bills):
-    small.say(TOTAL, TOTAL, f"{TOTAL} WHERE state = 'late'")
-    assert not draft("What do late bills come to?", bills).problems
-    assert TOTAL not in prompt_of(small.requests[2]) and 'ignores "late"' in prompt_of(small.requests[2])
-
-
 def test_a_longer_column_is_not_taken_for_the_one_that_was_named(small, draft, tmp_path):
     (path := tmp_path / "goods.csv").write_text("net_price,net_price_2019\n4,3\n")
     small.say("SELECT avg(net_price_2019) FROM goods")

@@ -89,6 +89,7 @@ async def _by_model(job: Job, answered: Collection[str]) -> Outcome:
         settled = {str(gap.text) for gap in gaps} if proposal.stands and budget.settles_doubts else set()
         outcome = _judged(job, proposal, {*answered, *settled})
         gaps = [gap for gap in outcome.gaps if gap.part or (gap.is_doubt and budget.settles_doubts)]
+        # Asking afresh after this gave more wrong answers than right ones.
         is_repeated = any(each.gaps == outcome.gaps for each in outcomes)
         outcomes.append(outcome)
         if not gaps or is_repeated:

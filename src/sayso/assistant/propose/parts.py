@@ -39,23 +39,18 @@ class ModelReader:
             self._faults.setdefault(gap.part, []).append(gap.for_a_model)
         self._has_query_fault |= "query" in self._faults
 
-    async def ask(self, part: Part, opening: list[models.Message], form: Json | None = None) -> Any:
-        question = opening[-1].content
-        if question not in self._dialogues:
-            return await self._answer(question, opening, form)
-        messages, last = self._dialogues[question]
-        if not (faults := " ".join(self._faults.get(part, [])[:_FAULTS_AT_ONCE])):
-            return last
-        told = models.Message("assistant", compact(last) if form else last)
-        again = models.Message("user", f"{faults} Write it again, mended.")
-        if (answer := await self._answer(question, [*messages, told, again], form)) != last or form:
-            return answer
-        # A small model copies an answer that it can see, so it starts afresh without it.
-        afresh = models.Message("user", f"{question}\n(Keep it simple. A first try was refused: {faults})")
-        return await self._answer(question, [*opening[:-1], afresh], form)
-
-    async def _answer(self, question: str, messages: list[models.Message], form: Json | None) -> Any:
-        context = self.job.context
+    async def ask(self, part: Part, messages: list[models.Message], form: Json | None = None) -> Any:
+        context, question = self.job.context, messages[-1].content
+        if question in self._dialogues:
+            messages, answer = self._dialogues[question]
+            if not (faults := self._faults.get(part)):
+                return answer
+            again = " ".join([*faults[:_FAULTS_AT_ONCE], "Write it again, mended."])
+            messages = [
+                *messages,
+                models.Message("assistant", compact(answer) if form else answer),
+                models.Message("user", again),
+            ]
         answer = await context.fill(messages, form) if form else (await context.reply(messages)).text
         self._dialogues[question] = messages, answer
         return answer
