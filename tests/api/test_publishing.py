@@ -261,3 +261,14 @@ def test_unfit_options_are_refused(client, space, options):
     workflows.save(space, GREETER, name="job")
     assert client.patch(PUBLICATION, json=options).status_code == 422
     assert not any(client.get(PUBLICATION).json()["options"].values())
+
+
+def test_an_agent_remembers_each_visitor_apart(space, anonymous, scripted):
+    scripted.say("Noted")
+    document = line(asks_for(text="text"), step("say", "agent", prompt="{{ input.text }}", memory="agent"))
+    token = publish(space, document, chat={}).chat_token
+    for visitor, text in (("a", "My PIN is 12"), ("b", "Hello"), ("a", "And?")):
+        runs.wait(
+            space, anonymous.post(f"/published/job/chat/{token}/{visitor * 20}", json={"text": text}).json()["id"]
+        )
+    assert ["PIN" in str(request["messages"]) for request in scripted.requests] == [True, False, True]

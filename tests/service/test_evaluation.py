@@ -229,3 +229,22 @@ def test_over_http_the_server_does_the_work_and_cells_reach_only_allowed_folders
     assert client.get(f"{address}/cases").json()[0]["passed"]
     client.post("/api/workflows/job/rename", json={"name": "new"})
     assert [len(client.get(f"/api/workflows/new/{part}").json()) for part in ("data-sets", "evaluations")] == [1, 1]
+
+
+def test_text_in_a_sheet_stays_as_it_is_written(space, prepare):
+    prepare(ECHO, ["text", "expected"], ["15%", "15%"], ["1.10", "1.10"], ["1.10", "1.1"])
+    cases = evaluate(space)
+    assert [(case.output, case.passed) for case in cases] == [("15%", True), ("1.10", True), ("1.10", False)]
+
+
+def test_an_outage_of_the_model_scores_nothing_and_is_resumed(space, prepare, scripted):  # noqa: F811
+    prepare(
+        line(asks_for(text="text"), step("say", "agent", prompt="Hi"), gives("{{ say }}")),
+        ["text", "expected"],
+        ["a", "Yes"],
+    )
+    scripted.say(failing(401, "bad key"), "Yes")
+    report = batches.finish(space, begin(space))
+    assert (report.status, report.failed) == ("cancelled", 0) and "model" in report.error
+    batches.resume(space, report.id)
+    assert batches.finish(space, report.id).pass_rate == 1

@@ -100,3 +100,14 @@ def explained() -> Iterator[None]:
         yield
     except ValidationError as error:
         raise RequestError("BAD_INPUT", explain(error.errors()[0])) from None
+
+
+def ask_if_in_use(kind: Any, name: str) -> None:
+    """Before it is removed or replaced. A script cannot be asked, and is only told."""
+    from sayso.cli.app import workspace
+    from sayso.service.library.uses import uses_of
+
+    if uses := uses_of(workspace(), kind, name):
+        typer.echo("\n  ".join(map(str, [Text("It is in use by:", "以下内容正在使用它："), *uses])), err=True)
+        if sys.stdin.isatty() and not agrees(Text("Go ahead?", "是否继续？")):
+            raise RequestError("IN_USE", Text("Nothing was changed.", "未做任何更改。"))

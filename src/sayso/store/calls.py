@@ -75,3 +75,13 @@ def in_thread(store: Store, thread: str, limit: int) -> list[Run]:
     query = sa.select(runs).join(calls, ITS_RUN).where(calls.c.thread == thread)
     with store.read() as db:
         return [from_row(row) for row in db.execute(query.order_by(runs.c.id.desc()).limit(limit))]
+
+
+def audience_of(store: Store, run_id: str) -> str | None:
+    """Who a run talks to, if that is one among many who share a way in."""
+    query = sa.select(runs.c.trigger, runs.c.terms, calls.c.thread).outerjoin(calls, ITS_RUN).where(runs.c.id == run_id)
+    with store.read() as db:
+        row = db.execute(query).first()
+    if row is None:
+        return None
+    return row.terms.get("sender") or (row.thread or run_id if row.trigger in ("chat", "form") else None)

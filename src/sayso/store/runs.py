@@ -40,6 +40,8 @@ class Terms:
     request_digest: str | None = None
     # For a published run, whose starter is its publisher: the person who sent it, or "" if that is not known.
     sender: str | None = None
+    # For a run of unsaved edits to a saved workflow, the version that they began from.
+    base: int | None = None
     # For a run that went on with another version or other inputs: the round in which it did,
     # and for each earlier stretch its `version` and the terms that it had.
     since_round: int = 0

@@ -70,6 +70,14 @@ def latest_versions(store: Store) -> list[Version]:
         return [Version(*row) for row in db.execute(_LATEST.order_by(versions.c.saved_at.desc()))]
 
 
+def identities(store: Store, name: str | None = None) -> dict[str, str]:
+    """By name, what a workflow keeps through a rename, and a later one of the same name does not have."""
+    first = sa.select(versions.c.workflow, versions.c.saved_at).filter_by(number=1)
+    with store.read() as db:
+        rows = db.execute(first if name is None else first.filter_by(workflow=name))
+        return {row.workflow: f"w{round(row.saved_at * 1e6):x}" for row in rows}
+
+
 def history(store: Store, name: str) -> list[Version]:
     query = sa.select(versions).where(versions.c.workflow == name).order_by(versions.c.number.desc())
     with store.read() as db:

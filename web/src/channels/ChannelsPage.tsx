@@ -27,6 +27,7 @@ function Channels() {
       {(connections) => (
         <ConnectionList
           icon={Send}
+usedAs="channel"
           words={{
             title: t("Sending messages", "发送消息"),
             description: t(
@@ -64,6 +65,7 @@ function Mailboxes() {
       {(connections) => (
         <ConnectionList
           icon={Inbox}
+usedAs="mailbox"
           words={{
             title: t("Reading mail", "收取邮件"),
             description: t(

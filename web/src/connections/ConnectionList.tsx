@@ -3,11 +3,12 @@ import { type ReactNode, useState } from "react";
 import { useAct } from "@/api/client";
 import { hasRole, useSession } from "@/shell/session";
 import { pick, t } from "@/text";
-import { Button, Card, DeleteButton, EditButton, Empty, ErrorNotice, Notice, Section } from "@/ui";
+import { Button, Card, DeleteButton, EditButton, Empty, ErrorNotice, Notice, Section, type UsedKind } from "@/ui";
 import { type Connection, ConnectionDialog, type ConnectionType, type Save } from "./ConnectionDialog";
 
 type Kind = {
   icon: LucideIcon;
+  usedAs: UsedKind;
   words: { title: string; description: string; add: string; none: string; nameHint: string; test: string };
   types: ConnectionType[];
   save: Save;
@@ -88,6 +89,7 @@ function Row({ kind, saved, onEdit }: { kind: Kind; saved: Connection; onEdit?: 
               }}
             />
             <DeleteButton
+kind={kind.usedAs}
               name={name}
               consequence={t("Workflows that use it will fail at that step.", "用到它的工作流会在那一步失败。")}
               remove={() => kind.remove(name)}

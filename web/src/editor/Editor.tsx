@@ -12,6 +12,7 @@ import { allEdges, edgeId, type FlowDocument, indexOf } from "./core/document";
 import { layOut } from "./core/layout";
 import { Inspector } from "./inspector/Inspector";
 import { WorkflowSettings } from "./inspector/WorkflowSettings";
+import { RowsDialog } from "./RowsDialog";
 import { type Saved, useReview } from "./requests";
 import { RunPanel } from "./run/RunPanel";
 import { useRunning } from "./run/useRunning";
@@ -38,6 +39,7 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
   const [tab, setTab] = useState<Tab>(running.id ? "run" : "node");
   const [chosen, setChosen] = useState<string[]>([]);
   const [filling, setFilling] = useState<string | null>(null);
+  const [repeating, setRepeating] = useState<string[] | null>(null);
   const frame = useRef<HTMLDivElement>(null);
   const side = useRef<HTMLElement>(null);
   const search = useRef<HTMLInputElement>(null);
@@ -50,10 +52,13 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
     return chosen.filter((id) => indexOf(document).has(id) || edges.has(id));
   }, [chosen, document]);
   const inHand = selected.length === 1 && indexOf(document).has(selected[0]) ? selected[0] : null;
+  const uploads = Object.entries(running.given).flatMap(([name, given]) => Array.isArray(given) ? [[name, given.map(({ id }) => id)]] : []);
+  const files = Object.fromEntries(uploads);
   const { data: review, error } = useReview(
     document,
     tab === "workflow" ? null : inHand,
     running.id,
+    files,
     running.result?.status,
   );
   const problems = review?.problems ?? [];
@@ -128,7 +133,12 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
         onProblems={showProblems}
         onTidy={tidy}
         onRun={() => showSide("run")}
-        insert={(graph) => take(insert(document, graph, spot, catalog))}
+        onRepeat={() => setRepeating(selected)}
+ insert={(graph, forEachRow) => {
+ const added = insert(document, graph, spot, catalog);
+ take(added);
+ if (forEachRow) setRepeating(added.ids);
+ }}
       />
       <Banners work={work} fault={error?.message} />
       <div className="ed-rooms" data-tab={tab}>
@@ -163,6 +173,15 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
         </aside>
       </div>
       {saving.dialog}
+{repeating && (
+<RowsDialog {...{ document, catalog }} selected={repeating} onClose={() => setRepeating(null)}
+onDone={(made, sheet) => {
+take(made);
+camera.showAll(made.document, READABLE_ZOOM);
+running.setGiven((given) => ({ ...given, [made.input]: [sheet] }));
+setRepeating(null);
+}} />
+)}
     </div>
   );
 }

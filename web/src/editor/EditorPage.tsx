@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
 import { useEffect, useState } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
+import type { ApiError } from "@/api/client";
 import { workflowPath } from "@/library/paths";
 import { NoSuchWorkflow } from "@/library/WorkflowTabs";
 import { Subject } from "@/shell/Missing";
@@ -32,7 +33,14 @@ function Opened(props: { name: string | null; onNamed: (name: string) => void })
     staleTime: "static",
     gcTime: 0,
     structuralSharing: false,
-    queryFn: () => (name === null ? null : loadWorkflow(name)),
+    queryFn: () =>
+      name === null
+        ? null
+        : loadWorkflow(name).catch((error: ApiError) => {
+            // Edits to a workflow that has since been deleted open as a new one.
+            if (error.status === 404 && handedIn) return null;
+            throw error;
+          }),
   });
   const isReady = opened.isSuccess && catalog.isSuccess;
   // A document left in the browser's history would come back at every reload, over later edits.

@@ -1,4 +1,4 @@
-import { CircleAlert, Download, History, Network, Play, Redo2, RotateCcw, Undo2 } from "lucide-react";
+import { CircleAlert, Download, History, Network, Play, Redo2, RotateCcw, Rows3, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { t } from "@/text";
 import { Badge, Button, download, IconButton, Menu, MenuItem } from "@/ui";
@@ -14,10 +14,11 @@ interface Props extends Pick<ActionProps, "selected" | "insert"> {
   problems: number;
   onProblems: () => void;
   onTidy: () => void;
+  onRepeat: () => void;
   onRun: () => void;
 }
 
-export function Toolbar({ work, saving, selected, insert, problems, onProblems, onTidy, onRun }: Props) {
+export function Toolbar({ work, saving, selected, insert, problems, onProblems, onTidy, onRepeat, onRun }: Props) {
   const { document, saved, isChanged } = work;
   const [showsVersions, setShowsVersions] = useState(false);
   const title = saved.name ?? document.name ?? t("New workflow", "新工作流");
@@ -47,6 +48,7 @@ export function Toolbar({ work, saving, selected, insert, problems, onProblems, 
           disabled={!document.nodes.length}
           onClick={onTidy}
         />
+<IconButton icon={Rows3} label={t("Run the selected steps once for each row", "让所选步骤每行执行一次")} disabled={!selected.length} onClick={onRepeat} />
         <IconButton
           icon={History}
           label={t("Versions", "历史版本")}

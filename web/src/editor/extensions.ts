@@ -26,7 +26,7 @@ export interface ActionProps {
   document: FlowDocument;
   selected: string[];
   /** Add nodes after the selected or the last node, as one step of undo. Ids that are taken get new ones. */
-  insert: (graph: Graph) => void;
+  insert: (graph: Graph, forEachRow?: boolean) => void;
 }
 
 const stem = (path: string) => path.replace(/^.*\/|\.tsx$/g, "");

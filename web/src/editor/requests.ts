@@ -20,6 +20,7 @@ export interface Visible {
 export type Review = Omit<Schemas["Review"], "visible"> & { visible: Visible };
 
 export interface Saved {
+  id: string;
   name: string;
   version: number;
   author: string;
@@ -59,15 +60,15 @@ export function useSettled<T>(value: T): T {
 }
 
 /** The checker's findings, a moment behind the typing. `moment` changes when a run has more to tell. */
-export function useReview(document: FlowDocument, node: string | null, run: string | null, moment?: string) {
+export function useReview(document: FlowDocument, node: string | null, run: string | null, files: object, moment?: string) {
   const settled = useSettled(document);
   const text = useMemo(() => stringifyExact(withoutPositions(settled)), [settled]);
   return useQuery({
-    queryKey: ["review", text, node, run, moment],
+    queryKey: ["review", text, node, run, files, moment],
     gcTime: 0,
     placeholderData: keepPreviousData,
     queryFn: async ({ signal }) => {
-      const body = { document: settled, node, run_id: run };
+      const body = { document: settled, node, run_id: run, input: files as Record<string, unknown> };
       return (await must(api.POST("/api/editor/check", { body, signal, ...exactly }))) as unknown as Review;
     },
   });
@@ -94,9 +95,15 @@ async function loadVersion(name: string, number: number): Promise<FlowDocument> 
 }
 
 /** `base` is the version that the work began from, or 0 for a new workflow. */
-export async function saveWorkflow(name: string, document: FlowDocument, base: number): Promise<number> {
-  const params = { path: { name }, query: { base } };
-  return (await must(api.PUT("/api/workflows/{name}", { params, body: document, ...exactly }))).version;
+export async function saveWorkflow(name: string, document: FlowDocument, base: number, id?: string) {
+  const params = { path: { name }, query: { base, id } };
+  return must(api.PUT("/api/workflows/{name}", { params, body: document, ...exactly }));
+}
+
+/** Under whatever name it has now. Null if it was deleted. */
+export async function findWorkflow(id: string | null): Promise<Saved | null> {
+  const entry = (await must(api.GET("/api/workflows"))).find((each) => each.id === id);
+  return entry ? loadWorkflow(entry.name) : null;
 }
 
 export function useVersion(name: string, number: number | undefined) {

@@ -3,7 +3,7 @@ import { ApiError, useAct } from "@/api/client";
 import { t } from "@/text";
 import { Button, Dialog, Field, toast } from "@/ui";
 import { ConflictDialog } from "./diff/ConflictDialog";
-import { loadWorkflow, type Saved, saveWorkflow } from "./requests";
+import { findWorkflow, type Saved, saveWorkflow } from "./requests";
 import type { Work } from "./useWork";
 
 export type Saving = ReturnType<typeof useSaving>;
@@ -24,13 +24,12 @@ export function useSaving(work: Work, on: { onNamed: (name: string) => void; onI
       });
     } else if (error.status === 409) {
       const gone = t(
-        "This workflow was renamed or deleted. Save your work as a new one.",
-        "此工作流已被改名或删除，请另存为新的工作流。",
+        "This workflow was deleted. Save your work as a new one.",
+        "此工作流已被删除，请另存为新的工作流。",
       );
-      await loadWorkflow(name).then(setNewer, (failure: ApiError) => {
-        if (failure.status !== 404) throw failure;
-        setNaming({ name, fault: gone });
-      });
+      const latest = await findWorkflow(saved.id);
+      setNewer(latest);
+      if (!latest) setNaming({ name, fault: gone });
     } else if (error.status === 422 && error.problems.length) {
       setNaming(null);
       setNewer(null);
@@ -44,8 +43,8 @@ export function useSaving(work: Work, on: { onNamed: (name: string) => void; onI
 
   const act = useAct(async ({ name, base }: { name: string; base: number }) => {
     try {
-      const version = await saveWorkflow(name, document, base);
-      work.noteSaved(name, version, document);
+      const { id, version } = await saveWorkflow(name, document, base, (base && saved.id) || undefined);
+      work.noteSaved({ id, name, version, document });
       if (name !== saved.name) on.onNamed(name);
       setNaming(null);
       setNewer(null);
@@ -67,6 +66,11 @@ export function useSaving(work: Work, on: { onNamed: (name: string) => void; onI
       newer={newer}
       isBusy={act.isPending}
       onOverwrite={() => act.mutate({ name: newer.name, base: newer.version })}
+      onOpen={() => {
+ work.open(newer);
+ if (newer.name !== saved.name) on.onNamed(newer.name);
+ setNewer(null);
+ }}
       onClose={() => setNewer(null)}
     />
   ) : (

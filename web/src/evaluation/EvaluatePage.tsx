@@ -1,7 +1,7 @@
 import { FlaskConical, History, Play } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { api, must, upload, useAct, useApi } from "@/api/client";
+import { api, upload, useAct, useApi } from "@/api/client";
 import { fieldsOf } from "@/editor/run/inputs";
 import { ago, count } from "@/format";
 import { useWorkflowName, WorkflowTabs } from "@/library/WorkflowTabs";
@@ -19,6 +19,9 @@ import {
   Loaded,
   Section,
   textOf,
+  toast,
+  confirm,
+  usesNotice,
 } from "@/ui";
 import { StartDialog } from "./StartDialog";
 import { SCORERS, Standing, titleOf } from "./words";
@@ -42,12 +45,27 @@ export default function EvaluatePage() {
   const [starting, setStarting] = useState<string | null>(null);
   const [isFromRuns, setFromRuns] = useState(false);
   const at = (data_set: string) => ({ path: { name, data_set } });
-  const add = useAct(
-    async (file: File) =>
-      must(
-        api.PUT(DATA_SET, { params: at(file.name.replace(/\.[^.]+$/, "")), body: { upload: (await upload(file)).id } }),
+  const mayTake = async (data_set: string) =>
+    !dataSets.data?.some((each) => each.name === data_set) ||
+    confirm({
+      title: t(`Replace “${data_set}”?`, `替换“${data_set}”？`),
+      body: (
+        <>
+          {await usesNotice("data_set", `${name}/${data_set}`)}
+          <p>{t("A data set has this name. Its cases will be lost.", "已有同名的数据集，它的用例将被覆盖。")}</p>
+        </>
       ),
-    { quiet: true, done: t("The cases are saved", "用例已保存") },
+      action: t("Replace", "替换"),
+      danger: true,
+    });
+  const add = useAct(
+    async (file: File) => {
+      const data_set = file.name.replace(/\.[^.]+$/, "");
+      if (!(await mayTake(data_set))) return;
+      await api.PUT(DATA_SET, { params: at(data_set), body: { upload: (await upload(file)).id } });
+      toast(t("The cases are saved", "用例已保存"));
+    },
+    { quiet: true },
   );
   return (
     <WorkflowTabs tab="evaluate">
@@ -88,6 +106,8 @@ export default function EvaluatePage() {
                       </div>
                     </div>
                     <DeleteButton
+kind="data_set"
+usedAs={`${name}/${each.name}`}
                       name={each.name}
                       consequence={t("Evaluations that used it keep their results.", "已有的评测结果会保留。")}
                       remove={() => api.DELETE(DATA_SET, { params: at(each.name) })}
@@ -133,8 +153,8 @@ export default function EvaluatePage() {
       {isFromRuns && (
         <FormDialog
           title={t("From past runs", "取自历史运行")}
-          submit={(fields) =>
-            api.PUT(DATA_SET, { params: at(textOf(fields, "name")), body: { limit: Number(textOf(fields, "limit")) } })
+          submit={async (fields) =>
+ (await mayTake(textOf(fields, "name"))) && api.PUT(DATA_SET, { params: at(textOf(fields, "name")), body: { limit: Number(textOf(fields, "limit")) } })
           }
           onClose={() => setFromRuns(false)}
         >

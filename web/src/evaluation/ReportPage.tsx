@@ -43,6 +43,7 @@ function ReportView({ report }: { report: Report }) {
     useApi("get", "/api/workflows/{name}/evaluations", { params: { path: { name: report.workflow } } }).data?.filter(
       ({ id }) => id !== report.id,
     ) ?? [];
+  const other = others.find(({ id }) => id === before);
   const cancel = useAct(() => api.POST("/api/evaluations/{evaluation_id}/cancel", { params: { path } }));
   const resume = useAct(() => api.POST("/api/evaluations/{evaluation_id}/resume", { params: { path } }));
   const { passed, failed, total } = report;
@@ -104,8 +105,8 @@ function ReportView({ report }: { report: Report }) {
             </label>
           )}
         </div>
-        {before ? (
-          <Differences key={before} report={report} before={before} />
+        {other ? (
+          <Differences key={before} report={report} other={other} />
         ) : (
           <Cases key={String(onlyFailed)} report={report} onlyFailed={onlyFailed} />
         )}

@@ -138,10 +138,12 @@ export function Cases({ report, onlyFailed }: { report: Report; onlyFailed: bool
   );
 }
 
-export function Differences({ report, before }: { report: Report; before: string }) {
+export function Differences({ report, other }: { report: Report; other: Report }) {
+  // Whichever of the two is open, a change is told from the older to the newer.
+  const [older, newer] = [report, other].sort((a, b) => a.version - b.version || a.id.localeCompare(b.id));
   const [offset, setOffset] = useState(0);
   const query = useApi("get", "/api/evaluations/{evaluation_id}/comparison", {
-    params: { path: { evaluation_id: report.id }, query: { before } },
+    params: { path: { evaluation_id: newer.id }, query: { before: older.id } },
   });
   useProgress(report, query.refetch);
   return (

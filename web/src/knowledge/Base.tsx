@@ -5,7 +5,7 @@ import { api, queries, type Schemas, upload, useAct } from "@/api/client";
 
 import { ago, bytes, count } from "@/format";
 import { t } from "@/text";
-import { Badge, Button, Card, DeleteButton, Empty, FilePicker, IconButton, Notice, Page, Section } from "@/ui";
+import { Badge, Button, Card, confirm, DeleteButton, Empty, FilePicker, IconButton, Notice, Page, Section } from "@/ui";
 import { BaseDialog } from "./BaseDialog";
 import { Search } from "./Search";
 
@@ -31,6 +31,7 @@ export function Base({ base }: Props) {
             onClick={() => setIsEditing(true)}
           />
           <DeleteButton
+kind="knowledge"
             name={name}
             consequence={t(
               "Its documents are deleted too, and workflows that search it will fail.",
@@ -53,6 +54,9 @@ function Documents({ base: { name, documents, embedder } }: Props) {
   const params = { path: { name } };
   const [reading, setReading] = useState("");
   const adding = useAct(async (files: File[]) => {
+    const taken = files.map((file) => file.name).filter((file) => documents.some((each) => each.name === file));
+    const title = t("Replace these documents?", "替换这些文档？");
+    if (taken.length && !(await confirm({ title, body: taken.join(t(", ", "、")), action: t("Replace", "替换") }))) return [];
     const faults: string[] = [];
     for (const [index, file] of files.entries()) {
       setReading(`${file.name} (${index + 1}/${files.length})`);

@@ -45,9 +45,9 @@ export const useRunDocument = (result: Result | undefined) =>
   }).data as Graph | undefined;
 
 /** The editor with a run beside it, so that the run can go on with the edits. */
-export const editorOf = ({ workflow, version, run_id }: Result, document: Graph | undefined) => ({
-  to: `${workflowPath(version ? workflow : null)}?run=${run_id}`,
-  state: version ? undefined : { document },
+export const editorOf = ({ workflow, version, base, run_id }: Result, document: Graph | undefined) => ({
+  to: `${workflowPath(version || base ? workflow : null)}?run=${run_id}`,
+  state: version ? undefined : { document, base: base ?? undefined },
 });
 
 /** A run's result and its steps in the order they began, live. */

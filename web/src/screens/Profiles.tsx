@@ -55,14 +55,14 @@ export default function Profiles() {
 }
 
 function SignIn({ onClose }: { onClose: () => void }) {
-  const browser = useOwnBrowser();
-  const finish = useAct(() => browser.close(), { onSuccess: onClose });
+  const browser = useOwnBrowser({ keep_logins: false });
+  const finish = useAct(() => api.DELETE("/api/browsers/{id}", { params: { path: { id: browser.id ?? "" }, query: { keep_logins: true } } }), { onSuccess: onClose });
   return (
     <OwnBrowser
       needsProfile
       title={t("Sign in to a site", "登录网站")}
       browser={browser}
-      onClose={() => (browser.id ? finish.mutate() : onClose())}
+      onClose={onClose}
       actions={
         <Button kind="primary" busy={finish.isPending} onClick={() => finish.mutate()}>
           {t("Save this login", "保存登录状态")}

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { api, must, type Schemas, useAct } from "@/api/client";
 import type { Graph } from "@/editor/core/document";
 import { t } from "@/text";
-import { Badge, Button, Tabs, toast } from "@/ui";
+import { Badge, Button, confirm, Tabs, toast } from "@/ui";
 import { LiveBrowser } from "./LiveBrowser";
 import { OwnBrowser } from "./OwnBrowser";
 import { useOwnBrowser } from "./useLive";
@@ -31,7 +31,7 @@ const VERBS: Record<string, string> = {
   browser_click: t("Click", "点击"),
   browser_select: t("Choose", "选择"),
   browser_check: t("Tick", "勾选"),
-  browser_press: t("Press Enter in", "按回车："),
+  browser_press: t("Press a key in", "按键："),
   browser_download: t("Download", "下载"),
   browser_dialog: t("Answer the pop-up", "处理弹窗"),
   browser_tab: t("Switch tab", "切换标签页"),
@@ -39,8 +39,8 @@ const VERBS: Record<string, string> = {
   browser_read_table: t("Read a table", "读取表格"),
 };
 
-export function Recorder({ onDone, onClose }: { onDone: (graph: Graph) => void; onClose: () => void }) {
-  const browser = useOwnBrowser(true);
+export function Recorder({ onDone, onClose }: { onDone: (graph: Graph, forEachRow: boolean) => void; onClose: () => void }) {
+  const browser = useOwnBrowser({ record: true });
   const [tool, setTool] = useState<Tool>("click");
   const params = { path: { id: browser.id ?? "" } };
   const pick = useAct(
@@ -48,22 +48,27 @@ export function Recorder({ onDone, onClose }: { onDone: (graph: Graph) => void; 
       must(api.POST("/api/browsers/{id}/pick", { params, body: { ...point, purpose: tool } })),
     { onSuccess: () => setTool("click") },
   );
-  const finish = useAct(() => must(api.POST("/api/browsers/{id}/recording", { params })), {
-    onSuccess: ({ nodes, edges, secrets }) => {
+  const finish = useAct((_forEachRow: boolean) => must(api.POST("/api/browsers/{id}/recording", { params })), {
+    onSuccess: ({ nodes, edges, secrets }, forEachRow) => {
       const names = secrets.join(", ");
       if (names) toast(t(`The password is kept as the secret ${names}.`, `密码已保存为密钥 ${names}。`));
-      onDone({ nodes, edges } as unknown as Graph);
+      onDone({ nodes, edges } as unknown as Graph, forEachRow);
     },
   });
+  const discard = async () => {
+    const title = t("Discard this recording?", "放弃这次录制？");
+    if (!browser.id || (await confirm({ title, action: t("Discard", "放弃"), danger: true }))) onClose();
+  };
   return (
     <OwnBrowser
       title={t("Record browser steps", "录制浏览器操作")}
       browser={browser}
-      onClose={onClose}
+      onClose={discard}
       actions={
         <>
-          <Button onClick={onClose}>{t("Discard", "放弃")}</Button>
-          <Button kind="primary" busy={finish.isPending} onClick={() => finish.mutate()}>
+          <Button onClick={discard}>{t("Discard", "放弃")}</Button>
+<Button disabled={finish.isPending} onClick={() => finish.mutate(true)}>{t("Once for each row…", "每行执行一次…")}</Button>
+          <Button kind="primary" busy={finish.isPending} onClick={() => finish.mutate(false)}>
             {t("Add these steps", "添加这些步骤")}
           </Button>
         </>
@@ -85,6 +90,11 @@ export function Recorder({ onDone, onClose }: { onDone: (graph: Graph) => void; 
                 <li key={index}>
                   <span className="muted">{VERBS[step.type]}</span> {step.name}
                   {step.value && <div className="small mono">{step.value}</div>}
+{step.has_pager !== null && (
+<div className="small muted">
+{step.has_pager ? t("Found a “next” button: every page is read.", "已找到“下一页”，会读取所有页。") : t("No “next” button found: only this page is read.", "没有找到“下一页”，只读取本页。")}
+</div>
+)}
                   {step.is_irreversible && (
                     <div className="row">
                       <Badge tone="warn">{t("Cannot be undone", "不可撤销")}</Badge>

@@ -34,13 +34,13 @@ export function useGestures(id: string) {
 }
 
 /** A browser of the person's own, which is closed along with the component. */
-export function useOwnBrowser(record = false) {
+export function useOwnBrowser({ record = false, keep_logins = true } = {}) {
   const [state, setState] = useState<{ id?: string; isOpening?: boolean; error?: ApiError }>({});
   const opened = useRef<Promise<string | undefined>>(undefined);
   const open = useCallback(
     (nodes: DraftedNode[]) => {
       setState({ isOpening: true });
-      const body = { nodes: nodes as Schemas["DraftedNode"][], record };
+      const body = { nodes: nodes as Schemas["DraftedNode"][], record, keep_logins };
       opened.current = must(api.POST("/api/browsers", { body })).then(
         ({ id }) => {
           setState({ id });
@@ -49,7 +49,7 @@ export function useOwnBrowser(record = false) {
         (error: ApiError) => void setState({ error }),
       );
     },
-    [record],
+    [record, keep_logins],
   );
   const close = useCallback(async (keepalive = false) => {
     const opening = opened.current;

@@ -2,6 +2,8 @@ import { CalendarClock } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, must, type Schemas, useAct, useApi } from "@/api/client";
+import { asText } from "@/editor/form/TemplateInput";
+import { cellText } from "@/editor/run/cells";
 import { InputsForm } from "@/editor/run/InputsForm";
 import { type Given, inputOf } from "@/editor/run/inputs";
 import { when } from "@/format";
@@ -47,6 +49,7 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
   const { workflow: name, is_on, version, latest_version, next_times, timezone } = schedule;
   const [isAsking, setAsking] = useState(false);
   const turnOff = useAct(() => must(api.DELETE("/api/schedules/{name}", { params: { path: { name } } })));
+  const given = Object.entries(schedule.inputs).filter(([, value]) => value !== null);
   const next = is_on && next_times.length > 0 && when(next_times[0], timezone);
   return (
     <li className="stack tight">
@@ -57,16 +60,18 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
               <strong>{name}</strong>
             </Link>
             {is_on && <Badge>{t(`Version ${version}`, `第 ${version} 版`)}</Badge>}
+{version === latest_version && !schedule.is_current && <Badge tone="info">{t("An agent or sub-flow was edited", "智能体或子流程已修改")}</Badge>}
             {schedule.consent && <Badge tone="warn">{t("Runs without confirmation", "无需确认即执行")}</Badge>}
           </div>
           <div className="small muted">
             {schedule.words}
             {next && t(` · Next: ${next}`, ` · 下次：${next}`)}
           </div>
+{given.length > 0 && <div className="small muted lines">{given.map(([key, value]) => `${key}${t(": ", "：")}${cellText(value)}`).join(" · ")}</div>}
         </div>
-        {is_on && version < latest_version && (
+        {is_on && (
           <Button small onClick={() => setAsking(true)}>
-            {t(`Switch to version ${latest_version}`, `改用第 ${latest_version} 版`)}
+            {version < latest_version ? t(`Switch to version ${latest_version}`, `改用第 ${latest_version} 版`) : schedule.is_current ? t("Change", "修改") : t("Use the changes", "采用这些修改")}
           </Button>
         )}
         <Switch
@@ -76,21 +81,24 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
         />
       </div>
       {schedule.warning && <Notice tone="warn">{schedule.warning}</Notice>}
-      {isAsking && <TurnOnDialog name={name} onClose={() => setAsking(false)} />}
+      {isAsking && <TurnOnDialog schedule={schedule} onClose={() => setAsking(false)} />}
     </li>
   );
 }
 
-function TurnOnDialog({ name, onClose }: { name: string; onClose: () => void }) {
+function TurnOnDialog({ schedule, onClose }: { schedule: Schedule; onClose: () => void }) {
+  const name = schedule.workflow;
   const params = { path: { name } };
   const terms = useApi("get", "/api/schedules/{name}/proposal", { params }, { gcTime: 0 });
   const asking = { nodes: [{ type: "input", props: { fields: terms.data?.fields } }] };
-  const [inputs, setInputs] = useState<Given>({});
-  const [consent, setConsent] = useState(false);
+  const [inputs, setInputs] = useState<Given>(() =>
+ Object.fromEntries(Object.entries(schedule.inputs).flatMap(([key, value]) => value === null ? [] : [[key, typeof value === "boolean" ? value : asText(value)]])));
+  const [consent, setConsent] = useState(schedule.consent);
   return (
     <FormDialog
-      title={t(`Turn on “${name}”`, `开启“${name}”`)}
-      action={t("Turn on", "开启")}
+      title={schedule.is_on ? name : t(`Turn on “${name}”`, `开启“${name}”`)}
+      action={schedule.is_on ? t("Save", "保存") : t("Turn on", "开启")}
+ disabled={!terms.data}
       submit={() =>
         must(
           api.PUT("/api/schedules/{name}", {

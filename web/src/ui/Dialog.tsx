@@ -31,7 +31,17 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
       ref={dialog}
       className={clsx("dialog", wide && "wide")}
       aria-labelledby={titleId}
-      onClose={(event) => event.target === dialog.current && onClose()}
+      // Escape only asks, since the answer may be to stay. A browser that insists is overruled.
+      onCancel={(event) => {
+        if (event.target !== dialog.current || !event.cancelable) return;
+        event.preventDefault();
+        onClose();
+      }}
+      onClose={(event) => {
+        if (event.target !== dialog.current) return;
+        dialog.current.showModal();
+        onClose();
+      }}
     >
       <form
         onSubmit={(event) => {

@@ -1,4 +1,5 @@
 import { lazy, Suspense } from "react";
+import { asTyped } from "./asTyped";
 
 const Rendered = lazy(async () => {
   const [{ default: ReactMarkdown }, { default: gfm }] = await Promise.all([
@@ -8,7 +9,7 @@ const Rendered = lazy(async () => {
   return {
     default: ({ text }: { text: string }) => (
       <ReactMarkdown
-        remarkPlugins={[gfm]}
+        remarkPlugins={[[gfm, { singleTilde: false }], asTyped]}
         components={{
           // Loading an image would tell its host that the text was read, and whatever its address holds.
           img: ({ alt }) => alt,

@@ -10,6 +10,6 @@ export { Card, Page, Section, Tabs, useTitle } from "./layout";
 export { Markdown } from "./Markdown";
 export { Menu, MenuItem } from "./Menu";
 export { randomId } from "./randomId";
-export { DeleteButton, EditButton } from "./rowButtons";
+export { DeleteButton, EditButton, type UsedKind, usesNotice } from "./rowButtons";
 export { Badge, Empty, ErrorNotice, Loaded, Notice, Spinner, type Tone } from "./states";
 export { toast } from "./toast";

@@ -1,22 +1,56 @@
 import { Pencil, Trash2 } from "lucide-react";
-import { useAct } from "@/api/client";
+import { api, must, useAct } from "@/api/client";
+import type { paths } from "@/api/schema";
 import { t } from "@/text";
 import { IconButton } from "./buttons";
 import { confirm } from "./Dialog";
+import { Notice } from "./states";
 
 export const EditButton = ({ name, onClick }: { name: string; onClick: () => void }) => (
   <IconButton small icon={Pencil} label={t(`Edit ${name}`, `编辑 ${name}`)} onClick={onClick} />
 );
 
-type DeleteButtonProps = { name: string; consequence?: string; remove: () => Promise<unknown>; onDeleted?: () => void };
+export type UsedKind = paths["/api/uses/{kind}"]["get"]["parameters"]["path"]["kind"];
 
-export function DeleteButton({ name, consequence, remove, onDeleted }: DeleteButtonProps) {
-  const act = useAct(remove, { done: t("Deleted", "已删除"), onSuccess: onDeleted });
-  const ask = async () => {
-    const title = t(`Delete “${name}”?`, `删除“${name}”？`);
-    if (await confirm({ title, body: consequence, action: t("Delete", "删除"), danger: true })) act.mutate();
-  };
+/** Nothing, if nothing depends on it. */
+export async function usesNotice(kind: UsedKind, name: string) {
+  const uses = await must(api.GET("/api/uses/{kind}", { params: { path: { kind }, query: { name } } }));
+  if (!uses.length) return null;
   return (
-    <IconButton small icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} busy={act.isPending} onClick={ask} />
+    <Notice tone="warn" title={t("It is in use by", "以下内容正在使用它")}>
+      <ul>
+        {uses.map((use) => (
+          <li key={use}>{use}</li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
+type DeleteButtonProps = {
+  name: string;
+  /** What depends on it is then listed. `usedAs` is its full name, if that is another. */
+  kind?: UsedKind;
+  usedAs?: string;
+  consequence?: string;
+  remove: () => Promise<unknown>;
+  onDeleted?: () => void;
+};
+
+export function DeleteButton({ name, kind, usedAs = name, consequence, remove, onDeleted }: DeleteButtonProps) {
+  const act = useAct(remove, { done: t("Deleted", "已删除"), onSuccess: onDeleted });
+  const ask = useAct(async () => {
+    const uses = kind && (await usesNotice(kind, usedAs));
+    const body = (
+      <>
+        {uses}
+        {consequence && <p>{consequence}</p>}
+      </>
+    );
+    const action = uses ? t("Delete anyway", "仍要删除") : t("Delete", "删除");
+    if (await confirm({ title: t(`Delete “${name}”?`, `删除“${name}”？`), body, action, danger: true })) act.mutate();
+  });
+  return (
+    <IconButton small icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} busy={act.isPending} onClick={() => ask.mutate()} />
   );
 }

@@ -23,6 +23,7 @@ class DraftedNode(BaseModel):
 class OpenBrowser(Body):
     nodes: list[DraftedNode] = Field(min_length=1, max_length=500)
     record: bool = False
+    keep_logins: bool = Field(True, description="If false, its profile keeps them only if closing says so.")
 
 
 class OpenedBrowser(BaseModel):
@@ -42,7 +43,8 @@ class PickedPoint(Body):
 @router.post("/browsers")
 def open_browser(body: OpenBrowser, space: Space, actor: Builder) -> OpenedBrowser:
     """Open a browser on the server. The first node is a `browser_open`; the safe ones after it are done too."""
-    return OpenedBrowser(id=live.open_window(space, actor, [node.model_dump() for node in body.nodes], body.record))
+    nodes = [node.model_dump() for node in body.nodes]
+    return OpenedBrowser(id=live.open_window(space, actor, nodes, body.record, body.keep_logins))
 
 
 @router.get("/browsers/{id}")
@@ -70,9 +72,9 @@ def finish_recording(id: str, space: Space, actor: Builder) -> Recording:
 
 
 @router.delete("/browsers/{id}", status_code=204)
-def close_browser(id: str, space: Space, actor: Builder) -> None:
-    """Close a browser that you opened. Its profile keeps the logins."""
-    live.close_window(space, actor, id)
+def close_browser(id: str, space: Space, actor: Builder, keep_logins: bool = False) -> None:
+    """Close a browser that you opened."""
+    live.close_window(space, actor, id, keep_logins)
 
 
 @router.get("/browser-profiles")

@@ -34,6 +34,7 @@ class SavedRunRequest(RunRequest):
 
 class UnsavedRunRequest(RunRequest):
     document: Any
+    base: Count | None = Field(default=None, description="The saved version that it is an edit of.")
 
 
 class Started(BaseModel):
@@ -90,6 +91,7 @@ async def _run(
             consent=body.consent,
             rehearse=body.rehearse,
             trigger="api" if "authorization" in request.headers else "manual",
+            base=body.base if isinstance(body, UnsavedRunRequest) else None,
             request_key=key and f"{actor.name}:{key}",
         )
 

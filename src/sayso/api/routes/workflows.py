@@ -36,9 +36,12 @@ def save_workflow(
     space: Space,
     actor: Builder,
     base: Annotated[Count | None, Query(description="The version that was edited, or 0 for a new name.")] = None,
+    id: Annotated[str | None, Query(description="409 if the name no longer belongs to this workflow.")] = None,
     note: Annotated[str | None, Query(max_length=1000)] = None,
 ) -> SavedWorkflow:
     """Save the document as a new version. 422 with `problems` if it is invalid; 409 if `base` is not the latest."""
+    if id:
+        library.check_is_same(space, name, id)
     saved = workflows.save(space, document, name=name, actor=actor, note=note, base=base)
     return library.read(space, saved.workflow, saved.number)
 

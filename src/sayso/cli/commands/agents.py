@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from sayso.cli.app import AsJson, app, argument, workspace
-from sayso.cli.given import read_document
+from sayso.cli.given import ask_if_in_use, read_document
 from sayso.cli.output import REMOVED, SAVED, see, show, show_each
 from sayso.text import Text
 
@@ -36,6 +36,7 @@ def list_agents(as_json: AsJson = False) -> None:
 def remove_agent(name: str, as_json: AsJson = False) -> None:
     from sayso.service.settings import agents
 
+    ask_if_in_use("agent", name)
     agents.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from sayso.cli.app import AsJson, app, argument, workspace
-from sayso.cli.given import read_settings
+from sayso.cli.given import ask_if_in_use, read_settings
 from sayso.cli.output import REMOVED, SAVED, in_columns, see, show, show_each, try_it
 from sayso.text import Text
 
@@ -45,6 +45,7 @@ def _list(kind: "Kind", if_none: Text, as_json: bool) -> None:
 def _remove(kind: "Kind", name: str, as_json: bool) -> None:
     from sayso.service.settings import channels
 
+    ask_if_in_use(kind, name)
     channels.remove(workspace(), kind, name)
     show(as_json, {"name": name}, REMOVED)
 

@@ -8,7 +8,7 @@ import typer
 
 from sayso.cli.app import AsJson, app, argument, workspace
 from sayso.cli.commands.channels import Settings, show_types
-from sayso.cli.given import read_secret, read_settings
+from sayso.cli.given import ask_if_in_use, read_secret, read_settings
 from sayso.cli.output import REMOVED, SAVED, see, show, show_each, try_it
 from sayso.text import Text
 
@@ -84,5 +84,6 @@ def try_connection(name: str, as_json: AsJson = False) -> None:
 def remove_connection(name: str, as_json: AsJson = False) -> None:
     from sayso.service.settings import connections
 
+    ask_if_in_use("connection", name)
     connections.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

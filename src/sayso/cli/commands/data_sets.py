@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from sayso.cli.app import AsJson, app, argument, option, workspace
+from sayso.cli.given import ask_if_in_use
 from sayso.cli.output import REMOVED, see, show, show_each
 from sayso.text import Text
 
@@ -26,6 +27,7 @@ def add_data_set(
     from sayso.service.evaluation import data_sets
     from sayso.service.runs import local_file
 
+    ask_if_in_use("data_set", f"{workflow}/{name}")
     if sheet:
         saved = data_sets.from_spreadsheet(workspace(), workflow, name, local_file(sheet).path, is_local=True)
     else:
@@ -49,5 +51,6 @@ def list_data_sets(workflow: str, as_json: AsJson = False) -> None:
 def remove_data_set(workflow: str, name: str, as_json: AsJson = False) -> None:
     from sayso.service.evaluation import data_sets
 
+    ask_if_in_use("data_set", f"{workflow}/{name}")
     data_sets.remove(workspace(), workflow, name)
     show(as_json, {"name": name}, REMOVED)

@@ -1,7 +1,7 @@
 """Commands on the SQL databases that workflows may name."""
 
 from sayso.cli.app import AsJson, app, workspace
-from sayso.cli.given import read_secret
+from sayso.cli.given import ask_if_in_use, read_secret
 from sayso.cli.output import REMOVED, SAVED, see, show, show_each, try_it
 from sayso.text import Text
 
@@ -42,5 +42,6 @@ def try_database(name: str, as_json: AsJson = False) -> None:
 def remove_database(name: str, as_json: AsJson = False) -> None:
     from sayso.service.settings import databases
 
+    ask_if_in_use("database", name)
     databases.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from sayso.cli.app import AsJson, app, argument, option, workspace
+from sayso.cli.given import ask_if_in_use
 from sayso.cli.output import REMOVED, say, see, show
 from sayso.errors import RequestError, SaysoError
 from sayso.text import Text
@@ -123,5 +124,7 @@ def remove_base(
 ) -> None:
     from sayso.service.settings import knowledge
 
+    if document is None:
+        ask_if_in_use("knowledge", name)
     knowledge.remove(workspace(), name, document)
     show(as_json, {"name": name, "document": document}, REMOVED)

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from sayso.cli.app import AsJson, app, argument, option, workspace
-from sayso.cli.given import agrees, explained, read_secret, split_pairs
+from sayso.cli.given import agrees, ask_if_in_use, explained, read_secret, split_pairs
 from sayso.cli.output import REMOVED, SAVED, in_columns, see, show, try_it
 from sayso.cli.progress import Meter
 from sayso.errors import RequestError, StepError
@@ -190,5 +190,6 @@ def download_model(
 def remove_model(name: str, as_json: AsJson = False) -> None:
     from sayso.service.settings import models
 
+    ask_if_in_use("model", name)
     models.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

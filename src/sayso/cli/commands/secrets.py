@@ -1,7 +1,7 @@
 """Commands on stored secrets."""
 
 from sayso.cli.app import AsJson, app, workspace
-from sayso.cli.given import read_secret
+from sayso.cli.given import ask_if_in_use, read_secret
 from sayso.cli.output import REMOVED, see, show, show_each
 from sayso.errors import NotFoundError
 from sayso.text import Text, suggest
@@ -32,6 +32,7 @@ def list_secrets(as_json: AsJson = False) -> None:
 def remove_secret(name: str, as_json: AsJson = False) -> None:
     from sayso.store import secrets
 
+    ask_if_in_use("secret", name)
     if not secrets.delete(workspace().store, name):
         cause = Text(f'There is no secret "{name}".', f"没有名为“{name}”的密钥。")
         raise NotFoundError("NOT_FOUND", cause + suggest(name, workspace().known("secret")))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sayso.cli.app import AsJson, app, workspace
+from sayso.cli.given import ask_if_in_use
 from sayso.cli.output import REMOVED, see, show, show_each
 from sayso.text import Text
 
@@ -34,5 +35,6 @@ def list_skills(as_json: AsJson = False) -> None:
 def remove_skill(name: str, as_json: AsJson = False) -> None:
     from sayso.service.settings import skills
 
+    ask_if_in_use("skill", name)
     skills.remove(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from sayso.cli.app import AsJson, app, argument, option, workspace
-from sayso.cli.given import read_settings
+from sayso.cli.given import ask_if_in_use, read_settings
 from sayso.cli.output import REMOVED, show, show_each
 from sayso.text import Text
 
@@ -93,5 +93,6 @@ def refresh_source(name: str, as_json: AsJson = False) -> None:
 def remove_source(name: str, as_json: AsJson = False) -> None:
     from sayso.service.settings import tools
 
+    ask_if_in_use("tool_source", name)
     tools.remove_source(workspace(), name)
     show(as_json, {"name": name}, REMOVED)

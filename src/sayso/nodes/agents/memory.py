@@ -42,10 +42,16 @@ class Memory:
     # A saved agent's name, or WORKFLOW/NODE.
     owner: str
     key: str
+    # A visitor or a sender, whose words no other may be shown.
+    audience: str | None = None
 
     @property
     def _name(self) -> str:
-        return f"agent-memory:{self.key}" if self.scope == "run" else digest(self.owner, self.key)
+        return (
+            f"agent-memory:{self.key}"
+            if self.scope == "run"
+            else digest(self.owner, self.key, *filter(None, [self.audience]))
+        )
 
     def _of_run(self) -> Kept:
         return Kept.model_validate(self.step.recall(self._name) or {})

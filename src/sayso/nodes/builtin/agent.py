@@ -1,5 +1,6 @@
 """A model that answers a prompt, using tools, knowledge and memory."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -73,6 +74,7 @@ def _has_what_its_skills_need(site: Site) -> Iterator[Problem]:
 async def agent(props: AgentProps, step: Step) -> str:
     from sayso.nodes.agents.memory import Memory
     from sayso.nodes.agents.turns import Agent, settings_of
+    from sayso.store.calls import audience_of
 
     if step.node.props.get("memory_key") and not (props.memory_key or "").strip():
         message = Text(
@@ -88,5 +90,7 @@ async def agent(props: AgentProps, step: Step) -> str:
         )
         raise StepError("GUARDRAIL", message)
     pictures = await load_pictures(step, props.pictures)
-    memory = Memory(step, settings.memory, props.agent or f"{step.workflow}/{step.node.id}", props.memory_key or "")
+    audience = await asyncio.to_thread(audience_of, step.store, step.run_id) if settings.memory == "agent" else None
+    owner = props.agent or f"{step.workflow}/{step.node.id}"
+    memory = Memory(step, settings.memory, owner, props.memory_key or "", audience)
     return await Agent(step, settings, props.tables, memory).answer(props.prompt, pictures)

@@ -54,6 +54,7 @@ class _Window:
     owner: str
     host: "asyncio.Task[None] | None" = None
     steps: "list[Recorded] | None" = None
+    keeps_logins: bool = True
     closing: asyncio.Event = field(default_factory=asyncio.Event)
     used_at: float = field(default_factory=time.monotonic)
 
@@ -99,7 +100,9 @@ def _recorder(browser: "Browser", id: str) -> "Recorder | None":
     return remote if isinstance(remote := _remote(browser, id), Recorder) else None
 
 
-def open_window(space: Workspace, actor: Actor, nodes: list[dict[str, Any]], records: bool) -> str:
+def open_window(
+    space: Workspace, actor: Actor, nodes: list[dict[str, Any]], records: bool, keeps_logins: bool = True
+) -> str:
     """Open a browser, do the nodes' safe beginning in it, and give its id."""
     from sayso.drivers.screens.browser.recorder import Recorded
 
@@ -112,7 +115,7 @@ def open_window(space: Workspace, actor: Actor, nodes: list[dict[str, Any]], rec
         raise ConflictError("LIMIT_EXCEEDED", message)
     written = next(node["props"] for node in nodes if node["type"] == "browser_open")
     first = Recorded("browser_open", written, urlsplit(opening.url).hostname or "")
-    window = _windows[id] = _Window(actor.name, steps=[first] if records else None)
+    window = _windows[id] = _Window(actor.name, steps=[first] if records else None, keeps_logins=keeps_logins)
 
     async def host(ready: asyncio.Event) -> None:
         try:
@@ -122,6 +125,8 @@ def open_window(space: Workspace, actor: Actor, nodes: list[dict[str, Any]], rec
                 _remote(browser, id)
                 ready.set()
                 await window.closing.wait()
+                if not window.keeps_logins:
+                    browser.profile = None
         finally:
             del _windows[id]
             ready.set()
@@ -242,8 +247,10 @@ def finish_recording(space: Workspace, actor: Actor, id: str) -> recordings.Reco
     return recordings.as_nodes(space, steps)
 
 
-def close_window(space: Workspace, actor: Actor, id: str) -> None:
-    _close(space, _own(actor, id))
+def close_window(space: Workspace, actor: Actor, id: str, keep_logins: bool = False) -> None:
+    window = _own(actor, id)
+    window.keeps_logins |= keep_logins
+    _close(space, window)
 
 
 def _close(space: Workspace, window: _Window) -> None:

@@ -23,6 +23,8 @@ class RecordedStep(BaseModel):
     value: str | None
     is_irreversible: bool
     is_verified: bool
+    # Only for a table that is read.
+    has_pager: bool | None
 
 
 class Recording(BaseModel):
@@ -39,9 +41,10 @@ def summary(steps: "list[Recorded]") -> list[RecordedStep]:
             name=step.name,
             value=MASK
             if step.is_password
-            else next(map(step.props.get, {"input_value", "option"} & {*step.props}), None),
+            else next(map(step.props.get, {"input_value", "option", "keys"} & {*step.props}), None),
             is_irreversible=step.effect is Effect.IRREVERSIBLE,
             is_verified=step.verify is not None,
+            has_pager="next" in step.props if step.type == "browser_read_table" else None,
         )
         for step in steps
     ]

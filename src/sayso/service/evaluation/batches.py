@@ -73,6 +73,9 @@ def cancel(space: Workspace, id: str, reason: Text | None = None) -> EvaluationR
 
 def resume(space: Workspace, id: str) -> EvaluationReport:
     """Go on with the cases that have no score."""
+    for run_id in _under_way(space, id):
+        if _outage(runs.result(space, run_id)):
+            runs.resume(space, run_id)
     evaluations.move(space.store, id, "cancelled", "running")
     return reports.report(space, id)
 
@@ -82,6 +85,12 @@ def remove(space: Workspace, id: str) -> None:
     for run_id in _under_way(space, id):
         runs.stop(space, run_id)
     evaluations.remove(space.store, id)
+
+
+def _outage(result: Result) -> str | None:
+    """It says nothing about the workflow, so the case gets no score."""
+    faults = (*result.errors, *result.items) if result.status in ("failed", "partial") else ()
+    return next((fault.message for fault in faults if fault.code == "MODEL_UNAVAILABLE"), None)
 
 
 def _under_way(space: Workspace, id: str) -> list[str]:
@@ -143,6 +152,9 @@ async def _advance(space: Workspace, evaluation: Evaluation, terms: Terms, case:
         if evaluations.get(space.store, evaluation.id).status == "running":
             runs.resume(space, run_id)
             _pause_if_cancelled(space, evaluation.id, run_id)
+        return False
+    if outage := _outage(result):
+        cancel(space, evaluation.id, Text("A model could not be asked.", "无法调用模型。") + Text.plain(outage))
         return False
     me = space.runner.executor.id
     is_taken = case.claimed_by != me and executors.is_alive(space.store, case.claimed_by)

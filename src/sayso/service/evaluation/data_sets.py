@@ -49,6 +49,10 @@ def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *,
         by_input = _columns_of(fields, columns)
         expected = next((column for column in columns if column.strip().casefold() in EXPECTED_COLUMNS), None)
 
+        # 15% and 1.10 are numbers to a table, but a text input has to get them as they are written.
+        worded = [by_input[f.name] for f in fields if f.name in by_input and f.type in ("text", "textarea", "select")]
+        _, written_rows = _read(space, sheet, text_columns=[*worded, *filter(None, [expected])])
+
         def value(field: InputField, cell: Any) -> Any:
             if field.type != "file" or cell is None:
                 return cell
@@ -57,22 +61,23 @@ def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *,
 
         cases = [
             {
-                "inputs": {f.name: value(f, row[by_input[f.name]]) for f in fields if f.name in by_input},
+                "inputs": {f.name: value(f, written[by_input[f.name]]) for f in fields if f.name in by_input},
                 "expected": row[expected] if expected else None,
+                "expected_text": written[expected] if expected else None,
                 "row": row,
             }
-            for row in rows
-            if any(cell is not None for cell in row.values())
+            for row, written in zip(rows, written_rows, strict=True)
+            if any(cell is not None for cell in written.values())
         ]
     return _save(space, workflow, name, cases)
 
 
-def _read(space: Workspace, sheet: Path) -> tuple[tuple[str, ...], list[dict[str, Any]]]:
+def _read(space: Workspace, sheet: Path, **options: Any) -> tuple[tuple[str, ...], list[dict[str, Any]]]:
     from sayso.drivers.tables import StoredTables
     from sayso.drivers.tables.profile import profile_file
 
     with tempfile.TemporaryDirectory(dir=space.settings.home, prefix=".cases-") as folder:
-        table = profile_file(sheet, Path(folder) / "cases.parquet").table
+        table = profile_file(sheet, Path(folder) / "cases.parquet", **options).table
         _refuse_too_many(table.count)
         return table.columns, StoredTables().rows(table)
 

@@ -131,6 +131,7 @@ def cases(
 def _case(space: Workspace, row: CaseRow) -> CaseResult:
     given, outcome = to_json(decode(row.given, space.settings), StoredTables()), Outcome(**row.outcome or {})
     worded = {
+        "expected": given.get("expected_text") or given["expected"],
         "error": outcome.error and str(outcome.error),
         "scores": [dict(each) | {"reason": each.reason and str(each.reason)} for each in outcome.scores],
     }

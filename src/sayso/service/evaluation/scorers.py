@@ -94,7 +94,9 @@ def _pattern(source: str) -> SchemaValidator:
 
 async def score(space: Workspace, scorer: Scorer, case: dict[str, Any], result: Result, local_only: bool) -> Score:
     """Raises StepError only when the judge cannot be reached, which says nothing about the case."""
-    expected = scorer.value or case["expected"]
+    # A cell that looks like a number is one only if the output is.
+    is_text = isinstance(result.output, str) or scorer.kind != "exact"
+    expected = scorer.value or (is_text and case.get("expected_text")) or case["expected"]
     try:
         if scorer.kind == "judge":
             return await _judged(space, scorer, case, result, local_only)
@@ -146,7 +148,7 @@ async def _judged(space: Workspace, scorer: Scorer, case: dict[str, Any], result
 
     material = {"input": to_json(case["inputs"], StoredTables()), "output": result.output}
     if case["expected"] is not None:
-        material["expected output"] = case["expected"]
+        material["expected output"] = case.get("expected_text") or case["expected"]
     prompt = f"Requirement: {scorer.value or _SAME_MEANING}\n\nCase: {json.dumps(material, ensure_ascii=False)}"
     model = choose(space.store, "judge", local_only=local_only)
     verdict = await model.structured(prompt, _VERDICT, system=_JUDGE, temperature=0, max_tokens=1000)

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sayso.engine.documents import load_document
 from sayso.errors import ConflictError
@@ -21,6 +21,7 @@ from sayso.text import Text
 
 
 class SavedWorkflow(BaseModel):
+    id: str = Field(description="It stays through a rename, and is never given to another workflow.")
     name: str
     version: int
     document: dict[str, Any]
@@ -35,6 +36,7 @@ class LastRun(BaseModel):
 
 
 class LibraryEntry(BaseModel):
+    id: str
     name: str
     description: str | None
     version: int
@@ -47,10 +49,11 @@ class LibraryEntry(BaseModel):
 
 def entries(space: Workspace) -> list[LibraryEntry]:
     last_runs, scheduled = runs.newest_of_each(space.store), _scheduled(space)
-    listed = []
+    ids, listed = workflows.identities(space.store), []
     for saved in workflows.latest_versions(space.store):
         document, last = load_document(space.store, saved.digest), last_runs.get(saved.workflow)
         entry = vars(saved) | {
+            "id": ids.get(saved.workflow, ""),
             "name": saved.workflow,
             "version": saved.number,
             "description": document.description,
@@ -65,7 +68,14 @@ def entries(space: Workspace) -> list[LibraryEntry]:
 def read(space: Workspace, name: str, number: int | None = None) -> SavedWorkflow:
     saved = workflows.version(space.store, name, number)
     document = workflows.document(space.store, saved.digest)
-    return SavedWorkflow.model_validate(vars(saved) | {"name": name, "version": saved.number, "document": document})
+    named = {"id": workflows.identities(space.store, name).get(name, ""), "name": name}
+    return SavedWorkflow.model_validate(vars(saved) | named | {"version": saved.number, "document": document})
+
+
+def check_is_same(space: Workspace, name: str, id: str) -> None:
+    if workflows.identities(space.store, name).get(name) != id:
+        message = Text(f'The workflow "{name}" was renamed or deleted meanwhile.', f"工作流“{name}”已被改名或删除。")
+        raise ConflictError("NEWER_VERSION", message)
 
 
 def duplicate(space: Workspace, name: str, new_name: str, actor: Actor) -> SavedWorkflow:

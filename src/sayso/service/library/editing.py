@@ -14,6 +14,7 @@ from sayso.flow.inputs import input_fields
 from sayso.flow.shapes import FILE, LIST, SCALAR, UNKNOWN, Shape, object_shape, table_shape
 from sayso.flow.values import File, Table
 from sayso.service import checking
+from sayso.service.library import sheets
 from sayso.service.settings import tools
 from sayso.service.workspace import Workspace
 from sayso.store import journal, runs
@@ -81,17 +82,21 @@ def last_run(space: Workspace, raw: Any) -> Run | None:
     )
 
 
-def review(space: Workspace, raw: Any, node: str | None = None, run: Run | None = None) -> Review:
+def review(
+    space: Workspace, raw: Any, node: str | None = None, run: Run | None = None, given: Mapping[str, Any] | None = None
+) -> Review:
     """With no `node`, what is visible is what the workflow's checks see.
 
-    `run` tells the columns and fields that only real data can. The next run may bring other data, so what
-    it contradicts is only a warning.
+    `run`, and the files `given` as inputs, tell the columns and fields that only real data can. The next run may
+    bring other data, so what they contradict is only a warning.
     """
     findings = informed = checking.check(space, raw)
-    if run and (samples := _samples(space, run, findings)):
+    foreseen = {id: sheets.foreseen(space, site.node, given or {}) for id, site in findings.sites.items()}
+    samples = _samples(space, run, findings) if run else {}
+    if samples := samples | {id: table_shape(columns) for id, columns in foreseen.items() if columns}:
         informed = checking.check(space, raw, samples)
     known = set(findings.problems)
-    since = Text("Going by the last run:", "根据上次运行：")
+    since = Text("Going by the last run:", "根据上次运行：") if run else Text("Going by the file:", "根据文件内容：")
     cautions = [
         Problem(problem.code, problem.node, since + problem.message, problem.prop)
         for problem in informed.problems

@@ -57,6 +57,7 @@ def start(
     request_key: str | None = None,
     due_at: float | None = None,
     sender: str | None = None,
+    base: int | None = None,
 ) -> str:
     """Start a run and give its id. A repeated `request_key` gives the run that it started before."""
     store, document = space.store, pinned.document(space)
@@ -81,6 +82,7 @@ def start(
         due_at=due_at,
         request_digest=request_digest,
         sender=sender,
+        base=base,
     )
     run = Run(
         id=id,

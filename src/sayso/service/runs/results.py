@@ -119,6 +119,7 @@ class Result(BaseModel):
     workflow: str
     version: int | None
     earlier_versions: list[int | None] = Field(description="Those that the run worked on before it was continued.")
+    base: int | None = Field(description="For a run of unsaved edits, the saved version that they began from.")
     success: bool
     status: Status
     message: str
@@ -202,6 +203,7 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             "steps": report.get("steps", {}),
             "summary": report.get("summary", {}),
             "earlier_versions": [each["version"] for each in run.terms.earlier],
+            "base": next(filter(None, (each["version"] for each in run.terms.earlier[::-1])), run.terms.base),
             "counts": report.get("counts", {}),
             "approvals": report.get("approvals", {}),
             **{name: report.get(name, 0) for name in ("left_out", "sent", "undoable")},

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from sayso.engine.documents import load_document
-from sayso.errors import RequestError
+from sayso.errors import NotFoundError, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import MAIL_INPUTS, bind_inputs, input_fields
 from sayso.flow.timetable import Timetable
@@ -21,7 +21,7 @@ from sayso.service.checking import checked
 from sayso.service.schedules.folders import files_to_leave_alone
 from sayso.service.schedules.mail import mail_to_leave_alone
 from sayso.service.schedules.triggered import pinned_by
-from sayso.service.workflows import irreversible_nodes, pin_saved
+from sayso.service.workflows import Pinned, irreversible_nodes, pin_saved
 from sayso.service.workspace import Workspace
 from sayso.store import executors, schedules, workflows
 from sayso.store.schedules import Schedule
@@ -43,6 +43,8 @@ class ScheduleView(Preview):
     consent: bool
     irreversible: list[str]
     set_by: str | None
+    inputs: dict[str, Any]
+    is_current: bool = Field(description="False if it, a sub-flow or a saved agent was edited since it was turned on.")
 
 
 class ScheduleProposal(BaseModel):
@@ -158,6 +160,13 @@ def views(space: Workspace) -> list[ScheduleView]:
     ]
 
 
+def _is_current(space: Workspace, pinned: Pinned) -> bool:
+    try:
+        return pinned == pin_saved(space, pinned.workflow)
+    except NotFoundError:
+        return False
+
+
 def _view(space: Workspace, latest: workflows.Version, on: Schedule | None) -> ScheduleView:
     pinned = pinned_by(on) if on else pin_saved(space, latest.workflow)
     shown = _preview(pinned.document(space))
@@ -174,4 +183,6 @@ def _view(space: Workspace, latest: workflows.Version, on: Schedule | None) -> S
         consent=bool(on and on.consent),
         irreversible=[node.id for node in irreversible_nodes(space, pinned)],
         set_by=on.set_by if on else None,
+        inputs=on.inputs if on else {},
+        is_current=not on or _is_current(space, pinned),
     )

@@ -17,8 +17,8 @@ export default function RecordAction({ insert }: ActionProps) {
       {isRecording && (
         <Recorder
           onClose={() => setRecording(false)}
-          onDone={(graph) => {
-            insert(graph);
+          onDone={(graph, forEachRow) => {
+            insert(graph, forEachRow);
             setRecording(false);
           }}
         />

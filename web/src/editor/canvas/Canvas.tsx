@@ -10,7 +10,7 @@ import { Workflow } from "lucide-react";
 import { type DragEvent, type RefObject, useCallback, useMemo, useState } from "react";
 import { t } from "@/text";
 import { toast } from "@/ui";
-import type { Spot } from "../core/adding";
+import { dropped, type Spot } from "../core/adding";
 import type { Catalog, NodeType } from "../core/catalog";
 import type { FlowDocument } from "../core/document";
 import { connect, move, refusal } from "../core/edits";
@@ -73,7 +73,7 @@ export function Canvas({ document, catalog, marks, selected, select, edit, frame
     if (!positions.size) return;
     if (moves.some((change) => change.dragging)) return setDragged(positions);
     setDragged(null);
-    edit((now) => move(now, positions, dragged !== null), dragged ? undefined : "nudge");
+    edit((now) => (dragged ? dropped(now, positions, catalog) : move(now, positions, false)), dragged ? undefined : "nudge");
   };
   // These two are handed to every node, so a new function on each frame of a drag would render them all.
   const onNodeClick = useCallback<NodeMouseHandler<Card>>(
@@ -99,7 +99,8 @@ export function Canvas({ document, catalog, marks, selected, select, edit, frame
     event.preventDefault();
     const point = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
     const at = { x: point.x - NODE.width / 2, y: point.y - NODE.height / 2 };
-    on.onDropType(type, { at, parent: containerAt(document, point) });
+    const container = containerAt(document, point);
+    on.onDropType(type, container ? { endOf: container } : { at, parent: null });
   };
 
   return (

@@ -6,6 +6,7 @@ import { type FlowDocument, type Graph, graphOf, indexOf } from "../core/documen
 import { extract, remove } from "../core/edits";
 import { stringifyExact } from "../core/json";
 import { around, freePlace, NODE, originOf, placeNew } from "../core/layout";
+import { isContainer } from "../core/rows";
 import type { Work } from "../useWork";
 
 interface Given {
@@ -71,7 +72,8 @@ export function useShortcuts({ work, catalog, selected, select, take, save, fram
       const part = readPart(event.clipboardData?.getData("text/plain") ?? "");
       if (!part) return;
       event.preventDefault();
-      return paste(part);
+      const isInto = selected.length === 1 && isContainer(root, selected[0]) && !indexOf(part).has(selected[0]);
+      return isInto ? take(insert(root, part, { endOf: selected[0] }, catalog)) : paste(part);
     }
     const part = extract(root, selected);
     const isOnCanvas = frame.current?.contains(document.activeElement);

@@ -17,9 +17,9 @@ import {
   reach,
   withProp,
 } from "./document";
-import { changeNode, connect, nextLabel, putIn } from "./edits";
+import { changeNode, connect, extract, move, nextLabel, putIn, remove } from "./edits";
 import { isObject, parseExact, withKey } from "./json";
-import { around, boxOf, freePlace, GAP, INSET, makeRoom, originOf, type Point, placeNew, shifted } from "./layout";
+import { around, boxOf, containerAt, freePlace, GAP, INSET, makeRoom, NODE, originOf, type Point, placeNew, shifted } from "./layout";
 import { fieldOf, freeId, idFromLabel, renameIds } from "./names";
 
 /** Where something new goes: after a node, on an edge, at the end of a graph, or loose at a point of the canvas. */
@@ -163,4 +163,17 @@ export function addNode<G extends Graph>(root: G, type: NodeType, label: string,
   if (!needed) return { document, ids };
   const filled = { ...props, [needed[0]]: `{{ ${offers[needed[1]["x-widget"] ?? ""]} }}` };
   return { document: changeNode(document, id, (node) => ({ ...node, props: filled })), ids };
+}
+
+/** Nodes that were dragged. If any is let go over another container, all follow its last step, and their line closes up. */
+export function dropped<G extends Graph>(root: G, positions: Map<string, Point>, catalog: Catalog): G {
+  const ids = [...positions.keys()];
+  const parent = indexOf(root).get(ids[0])?.parent ?? null;
+  const origin = originOf(root, parent);
+  const home = [...positions.values()]
+    .map(({ x, y }) => containerAt(root, { x: origin.x + x + NODE.width / 2, y: origin.y + y + NODE.height / 2 }, ids))
+    .find((each) => each !== null && each !== parent);
+  if (!home || ids.some((id) => indexOf(root).get(id)?.parent !== parent)) return move(root, positions, true);
+  const rest = ids.reduce((document, id) => remove(document, [id], catalog), root);
+  return insert(rest, extract(root, ids), { endOf: home }, catalog).document;
 }

@@ -11,11 +11,12 @@ interface Props {
   newer: Saved;
   isBusy: boolean;
   onOverwrite: () => void;
+  onOpen: () => void;
   onClose: () => void;
 }
 
 /** A save was refused, because someone saved a newer version meanwhile. */
-export function ConflictDialog({ work, newer, isBusy, onOverwrite, onClose }: Props) {
+export function ConflictDialog({ work, newer, isBusy, onOverwrite, onOpen, onClose }: Props) {
   const [view, setView] = useState<"theirs" | "mine">("theirs");
   const base = useVersion(newer.name, work.base);
   const [version, author] = [newer.version, personName(newer.author)];
@@ -27,12 +28,7 @@ export function ConflictDialog({ work, newer, isBusy, onOverwrite, onClose }: Pr
       actions={
         <>
           <Button onClick={onClose}>{t("Keep editing", "继续编辑")}</Button>
-          <Button
-            onClick={() => {
-              work.open(newer);
-              onClose();
-            }}
-          >
+<Button onClick={onOpen}>
             {t(`Open version ${version}`, `改用第 ${version} 版`)}
           </Button>
           <Button kind="primary" busy={isBusy} onClick={onOverwrite}>

@@ -3,7 +3,7 @@ import { api, must, useAct, useApi } from "@/api/client";
 import { when } from "@/format";
 import { personName } from "@/runs/words";
 import { t } from "@/text";
-import { Button, Dialog, ErrorNotice, Loaded, Tabs } from "@/ui";
+import { Button, Dialog, ErrorNotice, Field, Loaded, Tabs } from "@/ui";
 import { loadWorkflow, useVersion } from "../requests";
 import type { Work } from "../useWork";
 import { DiffView } from "./DiffView";
@@ -15,7 +15,9 @@ export function VersionsDialog({ name, work, onClose }: { name: string; work: Wo
   const latest = versions.data?.[0].number;
   const number = chosen ?? latest;
   const shown = useVersion(name, number);
-  const earlier = useVersion(name, number && number - 1);
+  const [against, setAgainst] = useState<number>();
+  const other = against && against !== number ? against : number && number - 1;
+  const earlier = useVersion(name, other);
   const [nothing] = useState({ nodes: [], name });
   const restore = useAct(
     async (restored: number) => {
@@ -25,8 +27,10 @@ export function VersionsDialog({ name, work, onClose }: { name: string; work: Wo
     },
     { quiet: true, done: t(`Restored version ${number}`, `已恢复第 ${number} 版`), onSuccess: onClose },
   );
-  const before = view === "canvas" ? work.document : number === 1 ? nothing : earlier.data;
-  const pair = before && shown.data && { before, after: shown.data };
+  const before = view === "canvas" ? work.document : other ? earlier.data : nothing;
+  // A change is told from the older version to the newer.
+  const isReversed = view === "own" && Number(other) > Number(number);
+  const pair = before && shown.data && (isReversed ? { before: shown.data, after: before } : { before, after: shown.data });
 
   return (
     <Dialog
@@ -82,9 +86,19 @@ export function VersionsDialog({ name, work, onClose }: { name: string; work: Wo
                   { id: "canvas", label: t("What restoring would change", "恢复后会改变什么") },
                 ]}
               />
+{view === "own" && all.length > 2 && (
+<Field label={t("Compare with", "对比")}>
+<select value={other} onChange={({ target }) => setAgainst(Number(target.value))}>
+{number === 1 && <option value={0}>{t("Nothing", "不对比")}</option>}
+{all.filter((version) => version.number !== number).map((version) => (
+<option key={version.number} value={version.number}>{t(`Version ${version.number}`, `第 ${version.number} 版`)}</option>
+))}
+</select>
+</Field>
+)}
               <div className="ed-versions-diff">
                 <Loaded query={{ data: pair, error: shown.error ?? earlier.error }}>
-                  {(documents) => <DiffView key={`${number} ${view}`} {...documents} />}
+                  {(documents) => <DiffView key={`${number} ${other} ${view}`} {...documents} />}
                 </Loaded>
               </div>
             </div>

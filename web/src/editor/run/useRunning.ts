@@ -26,7 +26,7 @@ interface Order {
 export type Running = ReturnType<typeof useRunning>;
 
 /** The run that the editor shows. Its id is in the address, so a reload goes on following it. */
-export function useRunning({ document, saved, isChanged }: Work) {
+export function useRunning({ document, saved, base, isChanged }: Work) {
   const [search, setSearch] = useSearchParams();
   const id = search.get("run");
   const { result, steps, error } = useRun(id);
@@ -42,7 +42,7 @@ export function useRunning({ document, saved, isChanged }: Work) {
               body: { ...order, version: saved.version },
             })
           : api.POST("/api/runs", {
-              body: { ...order, document: before ? upTo(document, before) : document },
+              body: { ...order, document: before ? upTo(document, before) : document, base: base || null },
               ...exactly,
             });
       return (await must(started)).run_id;

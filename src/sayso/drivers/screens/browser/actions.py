@@ -45,6 +45,12 @@ async def _open(browser: Tabs, action: Action, within_s: float) -> None:
         if not any((exchange.status or 0) >= 400 for exchange in browser.traffic.since(began)):
             cause = reason(error).partition(" at ")[0]
             message = Text(f"{host} could not be opened ({cause}).", f"无法打开 {host}（{cause}）。")
+            if "SSL_PROTOCOL_ERROR" in cause:
+                plain = f"http://{urlsplit(url).netloc.rpartition('@')[2]}"
+                message = Text(
+                    f"{host} does not use HTTPS at this address. Try {plain}",
+                    f"{host} 的这个地址不支持 HTTPS，请改用 {plain}",
+                )
             raise UnsettledError("CONNECTION_FAILED", message, transient=True) from None
     loaded = browser.traffic.loaded.get(browser.page)
     if (status := (loaded and loaded.status) or 200) >= 400:

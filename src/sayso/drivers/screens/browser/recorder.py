@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from sayso.drivers.screens.browser.browser import Browser
 
 _VALUE = "e => e.matches('input, textarea') ? e.value : e.innerText"
+_CHOSEN = """() => document.hasFocus() && document.activeElement?.matches('select:not([multiple])')
+  ? document.activeElement.selectedOptions[0]?.label ?? '' : null"""
+# Lists that a page draws itself. Only the same keys make the same choice there.
+_STEPPED_THROUGH = ("combobox", "listbox", "menu", "menuitem", "option")
 
 
 @dataclass
@@ -52,6 +56,7 @@ class Recorder(Remote):
 
     async def do(self, gesture: Gesture) -> None:
         browser, kind = self._browser, gesture.kind
+        chosen_before = None
         if browser.open_dialog:
             if kind in ("accept", "dismiss"):
                 answer = {"accept": kind == "accept"} | ({"text": _literal(gesture.text)} if gesture.text else {})
@@ -62,8 +67,8 @@ class Recorder(Remote):
             await self._clicked(self._pressed)
         elif kind == "choose" and self._pressed:
             self._set(self._pressed, "browser_select", option=_literal(gesture.text))
-        elif kind == "key" and gesture.text in ("Enter", "Space"):
-            await self._entered(gesture.text)
+        elif kind in ("key", "text"):
+            chosen_before = await self._before_key(gesture)
         await super().do(gesture)
         if browser.open_dialog:
             return
@@ -71,7 +76,9 @@ class Recorder(Remote):
             if kind in ("go", "back"):
                 self.steps.append(Recorded("browser_goto", {"url": gesture.text or browser.page.url}))
             elif kind in ("text", "key"):
-                await self._changed(await element_at(browser, None, None))
+                # After Tab, the cursor is in another list, whose choice has not changed.
+                stayed = not gesture.text.endswith("Tab")
+                await self._changed(await element_at(browser, None, None), chosen_before if stayed else None)
             elif kind == "up" and self._pressed and self._pressed.node_type == "browser_check":
                 await self._changed(self._pressed)
 
@@ -82,22 +89,45 @@ class Recorder(Remote):
         elif element.node_type == "browser_download":
             self.steps.append(Recorded("browser_download", {"selector": element.selector}, element.name))
 
-    async def _entered(self, key: str) -> None:
-        element = await element_at(self._browser, None, None)
-        if element and element.node_type == "browser_input":
+    async def _before_key(self, gesture: Gesture) -> str | None:
+        """Record a key that presses something. Gives what a drop-down list that has the cursor shows."""
+        key = "Space" if gesture.text == " " else gesture.text
+        with contextlib.suppress(Error):
+            if (shown := await self._chosen()) is not None:
+                return shown
+        if gesture.text != " " and not (gesture.kind == "key" and key in ("Enter", "Space", "ArrowDown", "ArrowUp")):
+            return None
+        if not (element := await element_at(self._browser, None, None)):
+            return None
+        if key == "Enter" or (key == "Space" and element.role != "link" and element.node_type != "browser_input"):
+            await self._entered(element, key)
+        elif key != "Space" and element.role in _STEPPED_THROUGH:
+            await self._add_action("browser_press", element, Effect.READ, keys=key)
+        return None
+
+    async def _chosen(self) -> str | None:
+        for frame in self._browser.page.frames:
+            if (label := await frame.evaluate(_CHOSEN)) is not None:
+                return str(label)
+        return None
+
+    async def _entered(self, element: PageElement, key: str) -> None:
+        if element.node_type == "browser_input":
             with contextlib.suppress(Error):
                 if effect := await effect_of_enter(self._browser.page.locator(element.selector), element):
                     await self._add_action("browser_press", element, effect, keys=key)
-        elif element:
+        else:
             await self._clicked(element)
 
     async def _add_action(self, type: str, element: PageElement, effect: Effect, **props: Any) -> None:
         props = {"selector": element.selector} | props
         self.steps.append(Recorded(type, props, element.name, effect, notices_before=await self._notices()))
 
-    async def _changed(self, element: PageElement | None) -> None:
+    async def _changed(self, element: PageElement | None, chosen_before: str | None = None) -> None:
         if element is None:
             return
+        if chosen_before is not None and (chosen := await self._chosen()) not in (None, chosen_before):
+            self._set(element, "browser_select", option=_literal(chosen or ""))
         box = self._browser.page.locator(element.selector)
         if element.node_type == "browser_check":
             checked = await box.is_checked(timeout=1000)

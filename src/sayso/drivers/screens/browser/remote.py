@@ -88,6 +88,7 @@ class Remote:
             if kind in ("down", "move", "up", "wheel"):
                 await self._point(gesture)
             elif kind == "key":
+                self._select, self.choices = None, []
                 await page.keyboard.press(gesture.text)
             elif kind == "text":
                 await (page.keyboard.type if len(gesture.text) == 1 else page.keyboard.insert_text)(gesture.text)
@@ -111,6 +112,7 @@ class Remote:
                 picked = page.locator(prefix + _PICKED)
                 if choices := await picked.evaluate(_SELECT_AT, timeout=2000):
                     self._select, self.choices = picked, choices
+                    await picked.focus(timeout=2000)
                     return
             await page.mouse.down()
         elif gesture.kind == "up" and not self._select:
