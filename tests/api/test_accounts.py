@@ -17,14 +17,15 @@ def sign_in(client, name, password=PASSWORD):
 
 
 def test_one_person_needs_no_account(client, anonymous):
-    assert anonymous.get("/sign-in/options").json() == {"has_accounts": False}
+    assert anonymous.get("/sign-in/options").json() == {"has_accounts": False, "provider": None, "fault": None}
     assert client.get("/api/session").json() == {"name": "owner", "role": "admin"}
 
 
 def test_passwords_are_kept_as_argon2_and_never_returned(client, anonymous, space):
     added = client.post("/api/users", json={"name": "Li.Wei", "password": PASSWORD, "groups": ["财务", "Sales "]})
     account = {"name": "li.wei", "role": "runner", "groups": ["sales", "财务"], "is_disabled": False}
-    assert added.json() == account | {"id": "li.wei", "email": "", "chat_id": "", "absence": None}
+    flags = {"has_second_factor": False, "is_from_provider": False}
+    assert added.json() == account | flags | {"id": "li.wei", "email": "", "chat_id": "", "absence": None}
     assert users.find(space.store, "li.wei").password_hash.startswith("$argon2id$")
     assert sign_in(anonymous, " ＬＩ.wei").json() == {"name": "li.wei", "role": "runner"}
 

@@ -25,7 +25,7 @@ FOR_RUNNERS = (
 )
 ONLY_FOR_ADMINS = (
     r"\w+ /api/(users|audit|team).*"
-    r"|(PUT|POST|PATCH|DELETE) /api/(secrets|models|connections|channels|mailboxes|databases|tool-sources).*"
+    r"|(PUT|POST|PATCH|DELETE) /api/(secrets|folders|models|connections|channels|mailboxes|databases|tool-sources).*"
 )
 
 

@@ -1,5 +1,7 @@
 """People who never build a workflow: they run one, fill in a form, correct a value and approve."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -156,3 +158,24 @@ def test_a_stand_in_decides_many_at_once_and_an_admin_hands_over(colleague, spac
     expect(admin.get_by_role("dialog")).to_have_count(0)
     admin.goto("/inbox")
     expect(admin.get_by_role("article")).to_contain_text("You act for bob")
+
+
+def test_a_builder_sees_what_failed_finds_a_run_and_limits_its_workflow(colleague, space, run):
+    workflows.save(space, GREETER, name="greet")
+    for who in ("Birch Foods", "Elm Freight"):
+        run(GREETER, {"who": who})
+    run(line(step("no", "fail", message="Out of paper"), name="printing"))
+    page = colleague("bo", "/", "builder", ["hr"])
+    expect(page.get_by_role("region", name="Failed this week")).to_contain_text("Out of paper")
+    page.goto("/runs")
+    page.get_by_label("Search runs").fill("freight")
+    expect(page.locator("tbody tr")).to_have_text([re.compile("Elm Freight")])
+    page.get_by_label("To", exact=True).fill("2020-01-01")
+    expect(page.get_by_text("No run matches")).to_be_visible()
+    page.goto("/workflows")
+    button(page, "More for greet").click()
+    button(page, "Who can see it").click()
+    page.get_by_label("Only these groups").fill("HR")
+    button(page, "Save").click()
+    expect(page.get_by_text("hr", exact=True)).to_be_visible()
+    expect(colleague("cy", "/workflows").get_by_text("No workflows yet")).to_be_visible()

@@ -128,7 +128,7 @@ def test_any_two_versions_are_compared(editor, page):
         editor.put(line(gives(value)))
     editor.open(line(gives("three")))
     button(page, "Versions").click()
-    page.get_by_label("Compare with").select_option("1")
+    page.get_by_label("Compare with", exact=True).select_option("1")
     expect(page.get_by_role("dialog")).to_contain_text('"Value" went from "one" to "three"')
 
 

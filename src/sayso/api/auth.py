@@ -12,6 +12,7 @@ from sayso.service.actors import OWNER, Actor
 
 SESSION_S = 30 * 86_400
 LINK_S = 7 * 86_400
+FAULT_COOKIE = "sayso_sign_in_fault"
 
 Purpose = Literal["session", "link"]
 

@@ -1,5 +1,6 @@
 """Routers whose routes know who is asking before they read a byte, and then read only so many."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncGenerator, Callable, Coroutine
@@ -14,8 +15,10 @@ from starlette.datastructures import MutableHeaders
 from sayso.api.deps import require
 from sayso.api.errors import HttpError
 from sayso.flow.document import MAX_DOCUMENT_BYTES
-from sayso.service.actors import Role
+from sayso.service.actors import Actor, Role
+from sayso.service.limits import hidden_from
 from sayso.service.runs.uploads import MAX_UPLOAD_BYTES
+from sayso.store import workflows
 from sayso.text import Text
 
 # An integer that every database column can hold.
@@ -23,6 +26,7 @@ Count = Annotated[int, Field(ge=0, le=2_000_000_000)]
 
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _HUGE_EXPONENT = re.compile(rb"[eE]\+?\d{3}")
+_ABOUT_A_WORKFLOW = ("/api/workflows/{name}", "/api/schedules/{name}")
 _FORM_OVERHEAD_BYTES = 100_000
 # By reference, which spares each route a validator of its own for it.
 _REFUSED = {
@@ -67,6 +71,13 @@ class _BoundedRequest(Request):
             raise HttpError(422, "BAD_DOCUMENT", message) from None
 
 
+async def _hidden_from(request: Request, actor: Actor) -> frozenset[str]:
+    # An admin is spared the trip to a thread.
+    return (
+        frozenset() if actor.role == "admin" else await asyncio.to_thread(hidden_from, request.app.state.space, actor)
+    )
+
+
 def api_router(
     tag: str, role: Role | None = "runner", prefix: str = "/api", max_bytes: int = MAX_DOCUMENT_BYTES
 ) -> APIRouter:
@@ -84,14 +95,19 @@ def api_router(
             takes_json = declared is not None and not isinstance(declared, params.Form)
 
             async def guarded(request: Request) -> Response:
-                if role:
-                    await require(request, role)
+                hidden = await _hidden_from(request, await require(request, role)) if role else frozenset()
                 if takes_json and request.headers.get("content-type") != "application/json":
                     # `curl -d` calls everything a form.
                     MutableHeaders(scope=request.scope)["content-type"] = "application/json"
                 bounded = _BoundedRequest(request.scope, request.receive)
                 bounded.stated = MAX_UPLOAD_BYTES if isinstance(declared, params.File) and role else max_bytes
-                return await handle(bounded)
+                previous = workflows.hidden.set(hidden)
+                try:
+                    if self.path.startswith(_ABOUT_A_WORKFLOW):
+                        workflows.check_is_visible(request.path_params["name"])
+                    return await handle(bounded)
+                finally:
+                    workflows.hidden.reset(previous)
 
             return guarded
 

@@ -60,6 +60,7 @@ def pin_saved(space: Workspace, name: str, number: int | None = None) -> Pinned:
 def pin_unsaved(space: Workspace, raw: Any, default_name: str = "unsaved") -> Pinned:
     """For a run of a file or a draft. No workflow is saved."""
     name = checked(space, raw).name or default_name
+    workflows.check_is_visible(name)
     digest = workflows.keep_document(space.store, raw)
     return Pinned(name, None, digest, _pin_subflows(space, digest))
 

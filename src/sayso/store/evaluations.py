@@ -9,6 +9,7 @@ from sayso.errors import NotFoundError
 from sayso.store.database import Store
 from sayso.store.schema.evaluation import evaluation_cases as cases
 from sayso.store.schema.evaluation import evaluations
+from sayso.store.workflows import check_is_visible
 from sayso.text import Text
 
 Status = Literal["running", "cancelled", "done"]
@@ -56,6 +57,7 @@ def get(store: Store, id: str) -> Evaluation:
             f"没有编号为“{id}”的评测。查看列表：sayso evaluation list",
         )
         raise NotFoundError("NOT_FOUND", message)
+    check_is_visible(found[0].workflow)
     return found[0]
 
 

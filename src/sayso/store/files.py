@@ -12,6 +12,8 @@ from typing import Any
 from sayso.errors import StepError
 from sayso.flow.values import File, Table
 from sayso.settings import Settings
+from sayso.store import folders
+from sayso.store.database import Store
 from sayso.text import Text, suggest
 
 
@@ -58,7 +60,11 @@ def stored_path(path: Path, settings: Settings) -> str:
 class RunFiles:
     """One step's access to files. What it writes is listed in the run's result."""
 
-    def __init__(self, settings: Settings, run_id: str, *, began_at: float | None = None) -> None:
+    def __init__(
+        self, settings: Settings, run_id: str, *, began_at: float | None = None, store: Store | None = None
+    ) -> None:
+        """Without a `store`, it does not know the folders that were added in the app."""
+        self._store = store
         self.settings = settings
         self.folder = files_root(settings) / run_id
         self.written: list[File] = []
@@ -92,16 +98,19 @@ class RunFiles:
         # The data folder holds the secret key and other people's runs, even if it lies in an allowed folder.
         private = self.settings.home, files_root(self.settings).resolve()
         is_allowed = Path(path).expanduser().is_absolute() and not any(map(resolved.is_relative_to, private))
-        if is_allowed and any(resolved.is_relative_to(folder) for folder in self.settings.folders):
+        if is_allowed and any(resolved.is_relative_to(folder) for folder in self._allowed()):
             return resolved
         raise StepError(
             "PATH_NOT_ALLOWED",
             Text(
                 f'"{path}" is outside the folders that workflows may use. Pass it as a file input, '
-                "or add its folder to SAYSO_FOLDERS.",
-                f"“{path}”不在工作流可访问的文件夹内。请把它作为文件输入传入，或把所在文件夹加入 SAYSO_FOLDERS。",
+                "or add its folder under Settings or to SAYSO_FOLDERS.",
+                f"“{path}”不在工作流可访问的文件夹内。请把它作为文件输入传入，或在设置中添加所在文件夹。",
             ),
         )
+
+    def _allowed(self) -> tuple[Path, ...]:
+        return folders.allowed(self._store) if self._store else self.settings.folders
 
     def readable(self, path: File | str) -> Path:
         located = self.locate(path)

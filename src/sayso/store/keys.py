@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from sayso.store import runs
+from sayso.store import run_words, runs
 from sayso.store.database import Store
 from sayso.store.files import decode, encode
 from sayso.store.schema.runs import business_keys as keys
@@ -60,6 +60,7 @@ class BusinessKey:
     def take(self, instead_of: Holder | None = None) -> None:
         """Take the key if it is free, or still held as it was. `holder` tells who won."""
         with self.store.write() as db:
+            run_words.add(db, self.run_id, run_words.words_in(self.key))
             if instead_of:
                 held = self._held_by(instead_of.run_id, instead_of.path)
                 db.execute(keys.update().where(held).values(run_id=self.run_id, path=self.path, request=self.request))

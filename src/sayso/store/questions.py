@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from sayso.flow.questions import Answer, Question, Vote
+from sayso.store import run_words
 from sayso.store.database import Store
 from sayso.store.runs import nudge
 from sayso.store.schema.runs import questions, runs
@@ -86,6 +87,11 @@ def decide(store: Store, asked: Asked, judge: Callable[[Asked, Callable[[], list
         if not (found := _read(db, sa.select(questions).filter_by(id=asked.id, is_open=True))):
             return False
         given = judge(found[0], lambda: _read(db, sa.select(questions).filter_by(run_id=asked.run_id)))
+        words = [run_words.of_person(given.by)] if given.by else []
+        if isinstance(given, Answer) and asked.question.kind in ("approval", "review", "confirmation"):
+            is_last = given.choice != "approve" or asked.question.level == asked.question.levels
+            words += [run_words.of_decision(given.choice)] * is_last
+        run_words.add(db, asked.run_id, words)
         change = questions.update().filter_by(id=asked.id)
         if isinstance(given, Vote):
             db.execute(change.values(votes=[each.model_dump(mode="json") for each in (*found[0].votes, given)]))

@@ -9,7 +9,7 @@ from sayso.store.database import Store
 from sayso.store.runs import ENDED
 from sayso.store.schema.memory import seen_rows
 from sayso.store.schema.messages import notices
-from sayso.store.schema.runs import business_keys, questions, runs, steps
+from sayso.store.schema.runs import business_keys, questions, run_words, runs, steps
 
 _RUNS_AT_ONCE = 200
 
@@ -32,6 +32,6 @@ def delete_ended_before(store: Store, moment: float) -> Iterator[str]:
             # Looked at again, since a failed run may have been resumed meanwhile.
             still_old = old.where(runs.c.id.in_(ids[start : start + _RUNS_AT_ONCE]))
             gone = list(db.scalars(runs.delete().where(runs.c.id.in_(still_old)).returning(runs.c.id)))
-            for table in (steps, questions, notices):
+            for table in (steps, questions, notices, run_words):
                 db.execute(table.delete().where(table.c.run_id.in_(gone)))
         yield from gone

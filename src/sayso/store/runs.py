@@ -9,7 +9,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from sayso.errors import NotFoundError
-from sayso.store import workflows
+from sayso.store import run_words, workflows
 from sayso.store.database import Store
 from sayso.store.schema.runs import runs
 from sayso.store.schema.workspace import workflows as saved
@@ -79,6 +79,10 @@ def new_id() -> str:
     return f"r{time.time_ns() // 1000:013x}{secrets.token_hex(3)}"
 
 
+def first_id_at(moment: float) -> str:
+    return f"r{min(max(int(moment * 1e6), 0), 16**13 - 1):013x}"
+
+
 def from_row(row: sa.Row[Any]) -> Run:
     return Run(**{**row._asdict(), "terms": Terms(**row.terms)})
 
@@ -94,9 +98,11 @@ def add(store: Store, run: Run) -> Run:
     with store.write() as db:
         if run.request_key is None:
             db.execute(_INSERT, row)
-            return run
-        db.execute(store.insert(runs).on_conflict_do_nothing(), row)
-        return from_row(db.execute(sa.select(runs).filter_by(request_key=run.request_key)).one())
+        else:
+            db.execute(store.insert(runs).on_conflict_do_nothing(), row)
+            run = from_row(db.execute(sa.select(runs).filter_by(request_key=run.request_key)).one())
+        run_words.add(db, run.id, run_words.of_terms(vars(run.terms), run.started_by))
+    return run
 
 
 def get(store: Store, id: str) -> Run:
@@ -178,6 +184,8 @@ def reopen(db: sa.Connection, run: Run, **changes: Any) -> bool:
     unchanged = (runs.c.id == run.id) & (runs.c.signal == run.signal) & (runs.c.leg == run.leg) & runs.c.owner.is_(None)
     if db.scalar(sa.select(runs.c.id).where(unchanged).with_for_update()) is None:
         return False
+    if "terms" in changes:
+        run_words.add(db, run.id, run_words.of_terms(changes["terms"], run.started_by))
     return nudge(db, run.id, (run.status,), round=run.round + 1, busy_s=0, **changes)
 
 

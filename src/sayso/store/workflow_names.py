@@ -22,14 +22,15 @@ def rename(store: Store, name: str, new_name: str) -> bool:
                 db.execute(calls.update().filter_by(caller=caller).values(caller=caller.removesuffix(name) + new_name))
             for table in (*_DEPENDENT_TABLES, runs):
                 db.execute(table.update().filter_by(workflow=name).values(workflow=new_name))
-            db.execute(records.update().filter_by(kind="publication", name=name).values(name=new_name))
+            for kind in ("publication", "workflow_groups"):
+                db.execute(records.update().filter_by(kind=kind, name=name).values(name=new_name))
     except sa.exc.IntegrityError:
         return False
     return True
 
 
 def delete(store: Store, name: str) -> None:
-    """Runs and their documents stay. A later workflow of the same name must inherit no key, and no pass rate."""
+    """Runs stay, and so does their limit to groups. A later workflow of the name inherits no key and no pass rate."""
     its_evaluations = sa.select(evaluations.c.id).filter_by(workflow=name)
     with store.write() as db:
         db.execute(workflows.delete().filter_by(name=name))

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import time
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from sayso.errors import ConflictError, NotFoundError
+from sayso.errors import ConflictError, ForbiddenError, NotFoundError
 from sayso.store.database import Store
 from sayso.store.schema.workspace import documents, versions, workflows
 from sayso.text import Text, suggest
@@ -22,6 +23,19 @@ class Version:
     author: str
     note: str | None
     saved_at: float
+
+
+# The workflows that whoever is being served may not read. It is enforced here, so that no way in can forget it.
+hidden: ContextVar[frozenset[str]] = ContextVar("hidden", default=frozenset())
+
+
+def check_is_visible(name: str) -> None:
+    if name in hidden.get():
+        message = Text(
+            f'"{name}" is limited to groups that you are not in. Ask an admin.',
+            f"“{name}”仅对特定分组开放，请联系管理员。",
+        )
+        raise ForbiddenError("FORBIDDEN", message)
 
 
 _LATEST = sa.select(versions).join(
@@ -47,6 +61,7 @@ def add_version(
     store: Store, name: str, body: dict[str, Any], author: str, note: str | None, base: int | None
 ) -> Version:
     """`base` is the version that the author started from, 0 for a new workflow, or None not to care."""
+    check_is_visible(name)
     digest = keep_document(store, body)
     count_up = store.insert(workflows).values(name=name, version=1)
     count_up = count_up.on_conflict_do_update(index_elements=["name"], set_={"version": workflows.c.version + 1})
@@ -65,9 +80,10 @@ def add_version(
     return version
 
 
-def latest_versions(store: Store) -> list[Version]:
+def latest_versions(store: Store, *, even_hidden: bool = False) -> list[Version]:
     with store.read() as db:
-        return [Version(*row) for row in db.execute(_LATEST.order_by(versions.c.saved_at.desc()))]
+        rows = db.execute(_LATEST.order_by(versions.c.saved_at.desc()))
+        return [Version(*row) for row in rows if even_hidden or row.workflow not in hidden.get()]
 
 
 def identities(store: Store, name: str | None = None) -> dict[str, str]:
@@ -86,6 +102,7 @@ def history(store: Store, name: str) -> list[Version]:
 
 def version(store: Store, name: str, number: int | None = None) -> Version:
     """The latest, unless a number is given."""
+    check_is_visible(name)
     with store.read() as db:
         if number is None:
             row = db.execute(_LATEST_OF, {"name": name}).first()

@@ -84,7 +84,7 @@ function AgentRow({ agent: { name, settings }, onEdit }: { agent: Agent; onEdit:
         )}
         <EditButton name={name} onClick={onEdit} />
         <DeleteButton
-kind="agent"
+          kind="agent"
           name={name}
           consequence={t(
             "Its memory is deleted too, and workflows that use it will fail.",

@@ -27,7 +27,7 @@ function Channels() {
       {(connections) => (
         <ConnectionList
           icon={Send}
-usedAs="channel"
+          usedAs="channel"
           words={{
             title: t("Sending messages", "发送消息"),
             description: t(
@@ -65,7 +65,7 @@ function Mailboxes() {
       {(connections) => (
         <ConnectionList
           icon={Inbox}
-usedAs="mailbox"
+          usedAs="mailbox"
           words={{
             title: t("Reading mail", "收取邮件"),
             description: t(

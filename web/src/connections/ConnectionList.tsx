@@ -89,7 +89,7 @@ function Row({ kind, saved, onEdit }: { kind: Kind; saved: Connection; onEdit?: 
               }}
             />
             <DeleteButton
-kind={kind.usedAs}
+              kind={kind.usedAs}
               name={name}
               consequence={t("Workflows that use it will fail at that step.", "用到它的工作流会在那一步失败。")}
               remove={() => kind.remove(name)}

@@ -28,7 +28,7 @@ function List({ all, types, redirect_uri }: { all: Schemas["SiteView"][] } & Sch
   return (
     <>
       <ConnectionList
-usedAs="connection"
+        usedAs="connection"
         icon={Plug}
         words={WORDS}
         types={types}

@@ -52,7 +52,9 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
     return chosen.filter((id) => indexOf(document).has(id) || edges.has(id));
   }, [chosen, document]);
   const inHand = selected.length === 1 && indexOf(document).has(selected[0]) ? selected[0] : null;
-  const uploads = Object.entries(running.given).flatMap(([name, given]) => Array.isArray(given) ? [[name, given.map(({ id }) => id)]] : []);
+  const uploads = Object.entries(running.given).flatMap(([name, given]) =>
+    Array.isArray(given) ? [[name, given.map(({ id }) => id)]] : [],
+  );
   const files = Object.fromEntries(uploads);
   const { data: review, error } = useReview(
     document,
@@ -134,11 +136,11 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
         onTidy={tidy}
         onRun={() => showSide("run")}
         onRepeat={() => setRepeating(selected)}
- insert={(graph, forEachRow) => {
- const added = insert(document, graph, spot, catalog);
- take(added);
- if (forEachRow) setRepeating(added.ids);
- }}
+        insert={(graph, forEachRow) => {
+          const added = insert(document, graph, spot, catalog);
+          take(added);
+          if (forEachRow) setRepeating(added.ids);
+        }}
       />
       <Banners work={work} fault={error?.message} />
       <div className="ed-rooms" data-tab={tab}>
@@ -173,15 +175,19 @@ export function Editor({ catalog, opened, handedIn, onNamed }: Props) {
         </aside>
       </div>
       {saving.dialog}
-{repeating && (
-<RowsDialog {...{ document, catalog }} selected={repeating} onClose={() => setRepeating(null)}
-onDone={(made, sheet) => {
-take(made);
-camera.showAll(made.document, READABLE_ZOOM);
-running.setGiven((given) => ({ ...given, [made.input]: [sheet] }));
-setRepeating(null);
-}} />
-)}
+      {repeating && (
+        <RowsDialog
+          {...{ document, catalog }}
+          selected={repeating}
+          onClose={() => setRepeating(null)}
+          onDone={(made, sheet) => {
+            take(made);
+            camera.showAll(made.document, READABLE_ZOOM);
+            running.setGiven((given) => ({ ...given, [made.input]: [sheet] }));
+            setRepeating(null);
+          }}
+        />
+      )}
     </div>
   );
 }

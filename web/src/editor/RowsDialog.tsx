@@ -32,7 +32,10 @@ export function RowsDialog({ document, catalog, selected, onDone, onClose }: Pro
   const sheet = useAct(
     async (file: File) => {
       const kept = await upload(file);
-      return { kept, columns: await must(api.GET("/api/editor/columns/{upload}", { params: { path: { upload: kept.id } } })) };
+      return {
+        kept,
+        columns: await must(api.GET("/api/editor/columns/{upload}", { params: { path: { upload: kept.id } } })),
+      };
     },
     { quiet: true, onSuccess: () => setChosen({}) },
   );
@@ -65,11 +68,17 @@ export function RowsDialog({ document, catalog, selected, onDone, onClose }: Pro
     >
       {!isPossible && (
         <Notice tone="bad">
-          {t("Select steps that follow one another, with each of their branches.", "请选择前后相连的步骤，并包含它们的所有分支。")}
+          {t(
+            "Select steps that follow one another, with each of their branches.",
+            "请选择前后相连的步骤，并包含它们的所有分支。",
+          )}
         </Notice>
       )}
       {all.length > 1 && (
-        <Field label={t("Repeat from", "从哪一步开始重复")} hint={t("The steps before it are done once.", "之前的步骤只执行一次。")}>
+        <Field
+          label={t("Repeat from", "从哪一步开始重复")}
+          hint={t("The steps before it are done once.", "之前的步骤只执行一次。")}
+        >
           <select value={first} onChange={({ target }) => setFirst(Number(target.value))}>
             {all.map((node, at) => (
               <option key={node.id} value={at}>
@@ -89,7 +98,10 @@ export function RowsDialog({ document, catalog, selected, onDone, onClose }: Pro
       {sheet.data &&
         typed.map((each) => (
           <Field key={placeOf(each)} label={labelOf(each)}>
-            <select value={columnOf(each)} onChange={({ target }) => setChosen({ ...chosen, [placeOf(each)]: target.value })}>
+            <select
+              value={columnOf(each)}
+              onChange={({ target }) => setChosen({ ...chosen, [placeOf(each)]: target.value })}
+            >
               <option value="">{t(`Always “${each.value}”`, `始终为“${each.value}”`)}</option>
               {columns.map((column) => (
                 <option key={column} value={column}>

@@ -48,7 +48,12 @@ export function Toolbar({ work, saving, selected, insert, problems, onProblems, 
           disabled={!document.nodes.length}
           onClick={onTidy}
         />
-<IconButton icon={Rows3} label={t("Run the selected steps once for each row", "让所选步骤每行执行一次")} disabled={!selected.length} onClick={onRepeat} />
+        <IconButton
+          icon={Rows3}
+          label={t("Run the selected steps once for each row", "让所选步骤每行执行一次")}
+          disabled={!selected.length}
+          onClick={onRepeat}
+        />
         <IconButton
           icon={History}
           label={t("Versions", "历史版本")}

@@ -60,7 +60,13 @@ export function useSettled<T>(value: T): T {
 }
 
 /** The checker's findings, a moment behind the typing. `moment` changes when a run has more to tell. */
-export function useReview(document: FlowDocument, node: string | null, run: string | null, files: object, moment?: string) {
+export function useReview(
+  document: FlowDocument,
+  node: string | null,
+  run: string | null,
+  files: object,
+  moment?: string,
+) {
   const settled = useSettled(document);
   const text = useMemo(() => stringifyExact(withoutPositions(settled)), [settled]);
   return useQuery({

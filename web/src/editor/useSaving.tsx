@@ -67,10 +67,10 @@ export function useSaving(work: Work, on: { onNamed: (name: string) => void; onI
       isBusy={act.isPending}
       onOverwrite={() => act.mutate({ name: newer.name, base: newer.version })}
       onOpen={() => {
- work.open(newer);
- if (newer.name !== saved.name) on.onNamed(newer.name);
- setNewer(null);
- }}
+        work.open(newer);
+        if (newer.name !== saved.name) on.onNamed(newer.name);
+        setNewer(null);
+      }}
       onClose={() => setNewer(null)}
     />
   ) : (

@@ -74,7 +74,10 @@ export function useWork(opened: Saved | null, handedIn: HandedIn | undefined) {
     noteSaved(latest: Omit<Saved, "author">) {
       const { name, version } = latest;
       const named = (each: FlowDocument) => (each.name === name ? each : { ...each, name });
-      const moved = (step: Unsaved) => ({ document: named(step.document), base: step.base === base ? version : step.base });
+      const moved = (step: Unsaved) => ({
+        document: named(step.document),
+        base: step.base === base ? version : step.base,
+      });
       setSaved({ ...latest, document: named(latest.document) });
       setHistory((now) => ({ past: now.past.map(moved), present: moved(now.present), future: now.future.map(moved) }));
     },

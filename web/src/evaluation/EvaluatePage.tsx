@@ -10,6 +10,7 @@ import { t } from "@/text";
 import {
   Button,
   Card,
+  confirm,
   DeleteButton,
   Empty,
   ErrorNotice,
@@ -20,7 +21,6 @@ import {
   Section,
   textOf,
   toast,
-  confirm,
   usesNotice,
 } from "@/ui";
 import { StartDialog } from "./StartDialog";
@@ -106,8 +106,8 @@ export default function EvaluatePage() {
                       </div>
                     </div>
                     <DeleteButton
-kind="data_set"
-usedAs={`${name}/${each.name}`}
+                      kind="data_set"
+                      usedAs={`${name}/${each.name}`}
                       name={each.name}
                       consequence={t("Evaluations that used it keep their results.", "已有的评测结果会保留。")}
                       remove={() => api.DELETE(DATA_SET, { params: at(each.name) })}
@@ -154,7 +154,8 @@ usedAs={`${name}/${each.name}`}
         <FormDialog
           title={t("From past runs", "取自历史运行")}
           submit={async (fields) =>
- (await mayTake(textOf(fields, "name"))) && api.PUT(DATA_SET, { params: at(textOf(fields, "name")), body: { limit: Number(textOf(fields, "limit")) } })
+            (await mayTake(textOf(fields, "name"))) &&
+            api.PUT(DATA_SET, { params: at(textOf(fields, "name")), body: { limit: Number(textOf(fields, "limit")) } })
           }
           onClose={() => setFromRuns(false)}
         >

@@ -31,7 +31,7 @@ export function Base({ base }: Props) {
             onClick={() => setIsEditing(true)}
           />
           <DeleteButton
-kind="knowledge"
+            kind="knowledge"
             name={name}
             consequence={t(
               "Its documents are deleted too, and workflows that search it will fail.",
@@ -56,7 +56,8 @@ function Documents({ base: { name, documents, embedder } }: Props) {
   const adding = useAct(async (files: File[]) => {
     const taken = files.map((file) => file.name).filter((file) => documents.some((each) => each.name === file));
     const title = t("Replace these documents?", "替换这些文档？");
-    if (taken.length && !(await confirm({ title, body: taken.join(t(", ", "、")), action: t("Replace", "替换") }))) return [];
+    if (taken.length && !(await confirm({ title, body: taken.join(t(", ", "、")), action: t("Replace", "替换") })))
+      return [];
     const faults: string[] = [];
     for (const [index, file] of files.entries()) {
       setReading(`${file.name} (${index + 1}/${files.length})`);

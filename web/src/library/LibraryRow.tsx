@@ -1,4 +1,4 @@
-import { CalendarClock, Copy, History, Pencil, Play, Trash2 } from "lucide-react";
+import { CalendarClock, Copy, History, Lock, Pencil, Play, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { api, must, type Schemas, useAct } from "@/api/client";
@@ -6,7 +6,7 @@ import { ago } from "@/format";
 import { StatusBadge } from "@/runs/StatusBadge";
 import { hasRole, useSession } from "@/shell/session";
 import { t } from "@/text";
-import { Badge, Button, confirm, Menu, MenuItem } from "@/ui";
+import { Badge, Button, confirm, Field, FormDialog, listOf, Menu, MenuItem } from "@/ui";
 import { FamilyMark } from "./FamilyMark";
 import { NameDialog } from "./NameDialog";
 import { workflowPath } from "./paths";
@@ -19,6 +19,7 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
   const navigate = useNavigate();
   const builds = hasRole(useSession(), "builder");
   const [naming, setNaming] = useState<"rename" | "duplicate" | null>(null);
+  const [isLimiting, setLimiting] = useState(false);
   const toRun = useAct(() => must(api.GET("/api/workflows/{name}", { params })));
   const remove = useAct(() => must(api.DELETE("/api/workflows/{name}", { params })), { done: t("Deleted", "已删除") });
   const askToRemove = async () => {
@@ -43,6 +44,12 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
           <Link to={builds ? workflowPath(name) : runsPath} className="covering">
             {name}
           </Link>{" "}
+          {entry.groups.length > 0 && (
+            <Badge>
+              <Lock size={12} />
+              {entry.groups.join(", ")}
+            </Badge>
+          )}{" "}
           {entry.is_scheduled && (
             <Badge tone="info">
               <CalendarClock size={12} />
@@ -73,6 +80,9 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
           <MenuItem icon={Copy} onClick={() => setNaming("duplicate")}>
             {t("Duplicate", "创建副本")}
           </MenuItem>
+          <MenuItem icon={Lock} onClick={() => setLimiting(true)}>
+            {t("Who can see it", "可见范围")}
+          </MenuItem>
           <WorkflowLinks name={name} />
           <MenuItem icon={Trash2} kind="danger" onClick={askToRemove}>
             {t("Delete", "删除")}
@@ -91,6 +101,25 @@ export function LibraryRow({ entry }: { entry: Schemas["LibraryEntry"] }) {
           submit={(name) => must(api.POST(`/api/workflows/{name}/${naming}`, { params, body: { name } }))}
           onClose={() => setNaming(null)}
         />
+      )}
+      {isLimiting && (
+        <FormDialog
+          title={t("Who can see it", "可见范围")}
+          submit={(fields) =>
+            api.PUT("/api/workflows/{name}/groups", { params, body: { groups: listOf(fields, "groups") } })
+          }
+          onClose={() => setLimiting(false)}
+        >
+          <Field
+            label={t("Only these groups", "仅限这些分组")}
+            hint={t(
+              "Separated by commas. Empty: everyone. Admins always see it, and approvers see the runs that ask them.",
+              "用逗号分隔，留空则不限。管理员始终可见，审批人可以看到请其审批的运行。",
+            )}
+          >
+            <input name="groups" defaultValue={entry.groups.join(", ")} />
+          </Field>
+        </FormDialog>
       )}
       {toRun.data && <RunDialog name={name} document={toRun.data.document} start={start} onClose={toRun.reset} />}
     </li>

@@ -90,7 +90,9 @@ export function SavedTable({ name }: { name: string }) {
                           <DeleteButton name={key} remove={() => remove(row)} />
                         </td>
                         {table.columns.map((column) => (
-                          <td key={column} style={{ verticalAlign: "middle" }}>{asTyped(row[column])}</td>
+                          <td key={column} style={{ verticalAlign: "middle" }}>
+                            {asTyped(row[column])}
+                          </td>
                         ))}
                       </tr>
                     );

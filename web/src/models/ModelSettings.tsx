@@ -71,7 +71,7 @@ function ModelRow({ model, isDefault }: { model: ModelView; isDefault: boolean }
             <>
               <EditButton name={name} onClick={() => setEditing(true)} />
               <DeleteButton
-kind="model"
+                kind="model"
                 name={name}
                 consequence={t(
                   "Its key is deleted too, and nodes that use it will fail.",

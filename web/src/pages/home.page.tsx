@@ -5,7 +5,6 @@ import { t } from "@/text";
 
 export default {
   path: "/",
-  load: () => import("@/chat/HomePage"),
+  load: () => import("@/home/Home"),
   nav: { label: t("Home", "首页"), icon: MessageCircle, order: 10 },
-  role: "builder",
 } satisfies PageEntry;

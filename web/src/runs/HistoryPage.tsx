@@ -1,24 +1,45 @@
 import "./runs.css";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { Link, useSearchParams } from "react-router";
 import { api, must, type Schemas, useApi } from "@/api/client";
+import { useSettled } from "@/editor/requests";
 import { ago, duration, secondsBetween, when } from "@/format";
+import { useColleagues } from "@/team/ProfileFields";
 import { t } from "@/text";
 import { Badge, Button, Card, Empty, Loaded, Page } from "@/ui";
 import { RunBadges, STATUSES } from "./StatusBadge";
-import { originWords, TRIGGERS } from "./words";
+import { originWords, personName, TRIGGERS } from "./words";
 
 const PAGE_SIZE = 50;
+
+/** The address holds days of this browser's calendar, and one choice for both a status and a decision. */
+function queryOf({ from, to, status, ...rest }: Record<string, string>) {
+  const moment = (day: string | undefined, time: string) => (day && new Date(`${day}T${time}`).toJSON()) || undefined;
+  const outcome = { [["approve", "reject"].includes(status) ? "decision" : "status"]: status };
+  return { ...rest, ...outcome, since: moment(from, "00:00"), until: moment(to, "24:00") };
+}
 
 export default function HistoryPage() {
   const [search, setSearch] = useSearchParams();
   const filters = Object.fromEntries(search);
+  const set = (name: string, value: string) =>
+    setSearch(
+      Object.entries({ ...filters, [name]: value }).filter(([, each]) => each),
+      { replace: true },
+    );
+  const [typed, setTyped] = useState(filters.text ?? "");
+  const settled = useSettled(typed);
+  const follow = useEffectEvent((text: string) => text !== (filters.text ?? "") && set("text", text));
+  useEffect(() => void follow(settled), [settled]);
+  useEffect(() => setTyped(filters.text ?? ""), [filters.text]);
+  const people = [["owner", personName("owner")], ...useColleagues().map(({ id }) => [id, personName(id)])];
   const saved = useApi("get", "/api/workflows").data?.map(({ name }) => name) ?? [];
   const runs = useInfiniteQuery({
     queryKey: ["history", filters],
     queryFn: ({ pageParam: before }) =>
-      must(api.GET("/api/runs", { params: { query: { ...filters, before, limit: PAGE_SIZE } } })),
+      must(api.GET("/api/runs", { params: { query: { ...queryOf(filters), before, limit: PAGE_SIZE } } })),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page[PAGE_SIZE - 1]?.run_id,
     select: ({ pages }) => pages.flat(),
@@ -26,13 +47,7 @@ export default function HistoryPage() {
     refetchInterval: 4000,
   });
   const filter = (name: string, label: string, any: string, options: string[][]) => (
-    <select
-      aria-label={label}
-      value={filters[name] ?? ""}
-      onChange={({ target }) =>
-        setSearch(Object.entries({ ...filters, [name]: target.value }).filter(([, value]) => value))
-      }
-    >
+    <select aria-label={label} value={filters[name] ?? ""} onChange={({ target }) => set(name, target.value)}>
       <option value="">{any}</option>
       {options.map(([value, words = value]) => (
         <option key={value} value={value}>
@@ -42,17 +57,43 @@ export default function HistoryPage() {
     </select>
   );
   const workflows = [...new Set([...saved, ...search.getAll("workflow")])].map((name) => [name]);
-  const statuses = Object.entries(STATUSES).map(([status, [label]]) => [status, label]);
+  const statuses = [
+    ...Object.entries(STATUSES).map(([status, [label]]) => [status, label]),
+    ["approve", t("Approved", "已批准")],
+    ["reject", t("Rejected", "已拒绝")],
+  ];
+  const day = (name: string, label: string) => (
+    <label className="row small muted">
+      {label}
+      <input
+        type="date"
+        max="9999-12-31"
+        value={filters[name] ?? ""}
+        onChange={({ target }) => set(name, target.value)}
+      />
+    </label>
+  );
   return (
     <Page
       title={t("Runs", "运行记录")}
       description={t("Every run, with its result and its steps.", "每次运行的结果和各个步骤。")}
     >
       <div className="stack">
+        <input
+          type="search"
+          maxLength={200}
+          aria-label={t("Search runs", "搜索运行记录")}
+          placeholder={t("An order number, a name, an amount, a file…", "单号、名称、金额、文件名…")}
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+        />
         <div className="row run-filters">
           {filter("workflow", t("Workflow", "工作流"), t("All workflows", "全部工作流"), workflows)}
           {filter("status", t("Status", "状态"), t("All statuses", "全部状态"), statuses)}
           {filter("trigger", t("Trigger", "启动方式"), t("All triggers", "全部启动方式"), Object.entries(TRIGGERS))}
+          {people.length > 1 && filter("person", t("Person", "人员"), t("Everyone", "所有人"), people)}
+          {day("from", t("From", "从"))}
+          {day("to", t("To", "到"))}
         </div>
         <Loaded query={runs}>
           {(lines) =>
@@ -104,7 +145,7 @@ const RunTable = ({ lines }: { lines: Schemas["RunLine"][] }) => (
                 </Link>{" "}
                 {run.rehearsal && <Badge>{t("Rehearsal", "演练")}</Badge>}
               </div>
-              <div className="clip small muted">{run.message}</div>
+              <div className="clip small muted">{[run.about, run.message].filter(Boolean).join(" · ")}</div>
             </td>
             <td>
               <span className="run-badges">

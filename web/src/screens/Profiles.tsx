@@ -56,7 +56,11 @@ export default function Profiles() {
 
 function SignIn({ onClose }: { onClose: () => void }) {
   const browser = useOwnBrowser({ keep_logins: false });
-  const finish = useAct(() => api.DELETE("/api/browsers/{id}", { params: { path: { id: browser.id ?? "" }, query: { keep_logins: true } } }), { onSuccess: onClose });
+  const finish = useAct(
+    () =>
+      api.DELETE("/api/browsers/{id}", { params: { path: { id: browser.id ?? "" }, query: { keep_logins: true } } }),
+    { onSuccess: onClose },
+  );
   return (
     <OwnBrowser
       needsProfile

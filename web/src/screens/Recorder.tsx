@@ -39,7 +39,13 @@ const VERBS: Record<string, string> = {
   browser_read_table: t("Read a table", "读取表格"),
 };
 
-export function Recorder({ onDone, onClose }: { onDone: (graph: Graph, forEachRow: boolean) => void; onClose: () => void }) {
+export function Recorder({
+  onDone,
+  onClose,
+}: {
+  onDone: (graph: Graph, forEachRow: boolean) => void;
+  onClose: () => void;
+}) {
   const browser = useOwnBrowser({ record: true });
   const [tool, setTool] = useState<Tool>("click");
   const params = { path: { id: browser.id ?? "" } };
@@ -67,7 +73,9 @@ export function Recorder({ onDone, onClose }: { onDone: (graph: Graph, forEachRo
       actions={
         <>
           <Button onClick={discard}>{t("Discard", "放弃")}</Button>
-<Button disabled={finish.isPending} onClick={() => finish.mutate(true)}>{t("Once for each row…", "每行执行一次…")}</Button>
+          <Button disabled={finish.isPending} onClick={() => finish.mutate(true)}>
+            {t("Once for each row…", "每行执行一次…")}
+          </Button>
           <Button kind="primary" busy={finish.isPending} onClick={() => finish.mutate(false)}>
             {t("Add these steps", "添加这些步骤")}
           </Button>
@@ -90,11 +98,13 @@ export function Recorder({ onDone, onClose }: { onDone: (graph: Graph, forEachRo
                 <li key={index}>
                   <span className="muted">{VERBS[step.type]}</span> {step.name}
                   {step.value && <div className="small mono">{step.value}</div>}
-{step.has_pager !== null && (
-<div className="small muted">
-{step.has_pager ? t("Found a “next” button: every page is read.", "已找到“下一页”，会读取所有页。") : t("No “next” button found: only this page is read.", "没有找到“下一页”，只读取本页。")}
-</div>
-)}
+                  {step.has_pager !== null && (
+                    <div className="small muted">
+                      {step.has_pager
+                        ? t("Found a “next” button: every page is read.", "已找到“下一页”，会读取所有页。")
+                        : t("No “next” button found: only this page is read.", "没有找到“下一页”，只读取本页。")}
+                    </div>
+                  )}
                   {step.is_irreversible && (
                     <div className="row">
                       <Badge tone="warn">{t("Cannot be undone", "不可撤销")}</Badge>

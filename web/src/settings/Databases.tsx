@@ -36,7 +36,7 @@ export default function Databases() {
       {(all) => (
         <ConnectionList
           icon={Database}
-usedAs="database"
+          usedAs="database"
           words={WORDS}
           types={DATABASE_TYPES}
           // A database is changed by entering it afresh, since its password and options never come back.

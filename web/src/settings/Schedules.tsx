@@ -60,18 +60,28 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
               <strong>{name}</strong>
             </Link>
             {is_on && <Badge>{t(`Version ${version}`, `第 ${version} 版`)}</Badge>}
-{version === latest_version && !schedule.is_current && <Badge tone="info">{t("An agent or sub-flow was edited", "智能体或子流程已修改")}</Badge>}
+            {version === latest_version && !schedule.is_current && (
+              <Badge tone="info">{t("An agent or sub-flow was edited", "智能体或子流程已修改")}</Badge>
+            )}
             {schedule.consent && <Badge tone="warn">{t("Runs without confirmation", "无需确认即执行")}</Badge>}
           </div>
           <div className="small muted">
             {schedule.words}
             {next && t(` · Next: ${next}`, ` · 下次：${next}`)}
           </div>
-{given.length > 0 && <div className="small muted lines">{given.map(([key, value]) => `${key}${t(": ", "：")}${cellText(value)}`).join(" · ")}</div>}
+          {given.length > 0 && (
+            <div className="small muted lines">
+              {given.map(([key, value]) => `${key}${t(": ", "：")}${cellText(value)}`).join(" · ")}
+            </div>
+          )}
         </div>
         {is_on && (
           <Button small onClick={() => setAsking(true)}>
-            {version < latest_version ? t(`Switch to version ${latest_version}`, `改用第 ${latest_version} 版`) : schedule.is_current ? t("Change", "修改") : t("Use the changes", "采用这些修改")}
+            {version < latest_version
+              ? t(`Switch to version ${latest_version}`, `改用第 ${latest_version} 版`)
+              : schedule.is_current
+                ? t("Change", "修改")
+                : t("Use the changes", "采用这些修改")}
           </Button>
         )}
         <Switch
@@ -92,13 +102,18 @@ function TurnOnDialog({ schedule, onClose }: { schedule: Schedule; onClose: () =
   const terms = useApi("get", "/api/schedules/{name}/proposal", { params }, { gcTime: 0 });
   const asking = { nodes: [{ type: "input", props: { fields: terms.data?.fields } }] };
   const [inputs, setInputs] = useState<Given>(() =>
- Object.fromEntries(Object.entries(schedule.inputs).flatMap(([key, value]) => value === null ? [] : [[key, typeof value === "boolean" ? value : asText(value)]])));
+    Object.fromEntries(
+      Object.entries(schedule.inputs).flatMap(([key, value]) =>
+        value === null ? [] : [[key, typeof value === "boolean" ? value : asText(value)]],
+      ),
+    ),
+  );
   const [consent, setConsent] = useState(schedule.consent);
   return (
     <FormDialog
       title={schedule.is_on ? name : t(`Turn on “${name}”`, `开启“${name}”`)}
       action={schedule.is_on ? t("Save", "保存") : t("Turn on", "开启")}
- disabled={!terms.data}
+      disabled={!terms.data}
       submit={() =>
         must(
           api.PUT("/api/schedules/{name}", {

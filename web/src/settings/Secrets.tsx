@@ -35,7 +35,7 @@ export default function Secrets() {
                     {t("Replace", "更换")}
                   </Button>
                   <DeleteButton
-kind="secret"
+                    kind="secret"
                     name={name}
                     consequence={t(
                       "Workflows that use it will fail until it is set again.",

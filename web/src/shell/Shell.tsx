@@ -1,7 +1,7 @@
 import "./shell.css";
 import clsx from "clsx";
 import { Lock } from "lucide-react";
-import { Link, Navigate, NavLink, Outlet, useLocation, useMatches } from "react-router";
+import { Link, NavLink, Outlet, useMatches } from "react-router";
 import { ApiError } from "@/api/client";
 import { Account } from "@/team/Account";
 import { t } from "@/text";
@@ -24,16 +24,12 @@ export function Shell() {
 
 function Frame({ session }: { session: Session }) {
   const page = useMatches().at(-1)?.handle as PageEntry | undefined;
-  const { pathname } = useLocation();
   const links = linksFor(session);
-  const refusal =
-    pathname === "/" ? (
-      <Navigate to={links[0].to} replace />
-    ) : (
-      <div className="page">
-        <Empty icon={Lock} title={t("Your role cannot open this page", "你的角色无权打开此页面")} />
-      </div>
-    );
+  const refusal = (
+    <div className="page">
+      <Empty icon={Lock} title={t("Your role cannot open this page", "你的角色无权打开此页面")} />
+    </div>
+  );
   return (
     <div className={clsx("shell", page?.wide && "shell-wide")}>
       <a className="skip" href="#main">

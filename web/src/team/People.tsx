@@ -22,6 +22,8 @@ import { Notices } from "./Notices";
 import { ProfileFields, profileOf } from "./ProfileFields";
 import { RemoveDialog } from "./RemoveDialog";
 import { ROLES } from "./roles";
+import { SECOND_FACTOR } from "./SecondFactor";
+import { SingleSignOn } from "./SingleSignOn";
 
 type User = Schemas["User"];
 
@@ -34,7 +36,7 @@ export default function People() {
     <>
       <Section
         title={t("People", "成员")}
-        description={t("Colleagues who sign in with a name and password.", "使用用户名和密码登录的同事。")}
+        description={t("Colleagues who can sign in.", "可以登录的同事。")}
         actions={
           <Button kind="primary" icon={Plus} onClick={() => setEdited("new")}>
             {t("Add a person", "添加成员")}
@@ -58,6 +60,8 @@ export default function People() {
                       <strong>{user.name}</strong>
                       <Badge tone={user.role === "runner" ? undefined : "info"}>{ROLES[user.role].label}</Badge>
                       {user.is_disabled && <Badge tone="warn">{t("Disabled", "已停用")}</Badge>}
+                      {user.is_from_provider && <Badge>{t("Single sign-on", "单点登录")}</Badge>}
+                      {user.has_second_factor && <Badge tone="good">{SECOND_FACTOR}</Badge>}
                       {user.absence && <Badge>{t("Has a stand-in", "已设代理")}</Badge>}
                       <span className="muted small">{user.groups.join(", ")}</span>
                     </div>
@@ -99,6 +103,7 @@ export default function People() {
         </Section>
       )}
       {Boolean(query.data?.length) && <Notices />}
+      <SingleSignOn />
       {leaving && <RemoveDialog user={leaving} onClose={() => setLeaving(null)} />}
       {edited && <UserDialog user={edited === "new" ? undefined : edited} onClose={() => setEdited(null)} />}
     </>
@@ -108,13 +113,20 @@ export default function People() {
 function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
   const [role, setRole] = useState<Role>(user?.role ?? "runner");
   const [isDisabled, setDisabled] = useState(user?.is_disabled ?? false);
+  const [hasFactor, setFactor] = useState(true);
   // If the account is made and its profile is refused, the next try must not make it again.
   const made = useRef<string>(undefined);
   const submit = async (fields: FormData) => {
     const [groups, password] = [listOf(fields, "groups"), textOf(fields, "password")];
     const params = { path: { user: user?.name ?? made.current ?? "" } };
     if (params.path.user) {
-      const body = { role, groups, is_disabled: isDisabled, password: password || null };
+      const body = {
+        role,
+        groups,
+        is_disabled: isDisabled,
+        password: password || null,
+        has_second_factor: hasFactor ? null : (false as const),
+      };
       await api.PATCH("/api/users/{user}", { params, body });
     } else {
       const body = { name: textOf(fields, "name"), password, role, groups };
@@ -129,16 +141,18 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
           <input name="name" required autoComplete="off" />
         </Field>
       )}
-      <Field
-        label={user ? t("New password", "新密码") : t("Password", "密码")}
-        hint={
-          user
-            ? t("Leave it empty to keep the old one.", "留空则不修改。")
-            : t("At least 8 characters.", "至少 8 个字符。")
-        }
-      >
-        <input name="password" type="password" required={!user} minLength={8} autoComplete="new-password" />
-      </Field>
+      {!user?.is_from_provider && (
+        <Field
+          label={user ? t("New password", "新密码") : t("Password", "密码")}
+          hint={
+            user
+              ? t("Leave it empty to keep the old one.", "留空则不修改。")
+              : t("At least 8 characters.", "至少 8 个字符。")
+          }
+        >
+          <input name="password" type="password" required={!user} minLength={8} autoComplete="new-password" />
+        </Field>
+      )}
       <Field label={t("Role", "角色")} hint={ROLES[role].may}>
         <select value={role} onChange={(event) => setRole(event.target.value as Role)}>
           {Object.entries(ROLES).map(([value, { label }]) => (
@@ -155,6 +169,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
         <input name="groups" defaultValue={user?.groups.join(", ")} />
       </Field>
       <ProfileFields user={user} />
+      {user?.has_second_factor && <Switch label={SECOND_FACTOR} checked={hasFactor} onChange={setFactor} />}
       {user && <Switch label={t("Disabled", "停用")} checked={isDisabled} onChange={setDisabled} />}
     </FormDialog>
   );

@@ -80,7 +80,7 @@ export function Skills({ tools }: { tools: Tool[] }) {
                   </div>
                   <EditButton name={name} onClick={() => opening.mutate(name)} />
                   <DeleteButton
-kind="skill"
+                    kind="skill"
                     name={name}
                     consequence={t("Agents that have this skill will fail.", "使用该技能的智能体将无法运行。")}
                     remove={() => api.DELETE("/api/skills/{name}", byName(name))}

@@ -33,7 +33,7 @@ export function Sources({ tools }: { tools: Tool[] }) {
       )}
       <EditButton name={saved.name} onClick={() => setEditing({ saved })} />
       <DeleteButton
-kind="tool_source"
+        kind="tool_source"
         name={saved.name}
         consequence={t(
           "Workflows and agents that use its tools will fail.",

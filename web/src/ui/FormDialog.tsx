@@ -14,6 +14,8 @@ type FormDialogProps<T> = {
   onClose: () => void;
   disabled?: boolean;
   wide?: boolean;
+  /** For one that leads to a next. */
+  staysOpen?: boolean;
   children: ReactNode;
 };
 
@@ -26,12 +28,13 @@ export function FormDialog<T>({
   onClose,
   disabled,
   wide,
+  staysOpen,
   children,
 }: FormDialogProps<T>) {
   const act = useAct(submit, {
     quiet: true,
     onSuccess: (result) => {
-      onClose();
+      if (!staysOpen) onClose();
       onDone?.(result);
     },
   });

@@ -51,6 +51,12 @@ export function DeleteButton({ name, kind, usedAs = name, consequence, remove, o
     if (await confirm({ title: t(`Delete “${name}”?`, `删除“${name}”？`), body, action, danger: true })) act.mutate();
   });
   return (
-    <IconButton small icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} busy={act.isPending} onClick={() => ask.mutate()} />
+    <IconButton
+      small
+      icon={Trash2}
+      label={t(`Delete ${name}`, `删除 ${name}`)}
+      busy={act.isPending}
+      onClick={() => ask.mutate()}
+    />
   );
 }

@@ -1,8 +1,9 @@
 """Users and the audit log."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Query
+from pydantic import Field
 
 from sayso.api.deps import Admin, Space
 from sayso.api.routing import Body, api_router
@@ -29,6 +30,7 @@ class UserChanges(Body):
     groups: list[str] | None = None
     is_disabled: bool | None = None
     password: str | None = None
+    has_second_factor: Literal[False] | None = Field(default=None, description="For someone who has lost their phone.")
 
 
 @router.get("/users")

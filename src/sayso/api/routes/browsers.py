@@ -10,6 +10,7 @@ from sayso.drivers.screens.browser.views import HEIGHT, WIDTH, Gesture, PageElem
 from sayso.service.browser import browser_profiles, live, pages
 from sayso.service.browser.browser_profiles import BrowserProfile
 from sayso.service.browser.recordings import Recording
+from sayso.service.runs import access
 
 router = api_router("browsers")
 
@@ -92,10 +93,10 @@ def forget_browser_profile(name: str, space: Space, actor: Builder) -> None:
 @router.get("/runs/{run_id}/repair")
 def get_run_repair(run_id: str, space: Space, actor: Builder, selector: str | None = None) -> pages.Repair | None:
     """The document with `selector`, or a proposed one, if the run stopped at a changed page. Saving it approves it."""
-    return pages.propose_repair(space, run_id, selector)
+    return pages.propose_repair(space, access.steerable_run(space, actor, run_id).id, selector)
 
 
 @router.get("/runs/{run_id}/repair-choices")
 def get_run_repair_choices(run_id: str, space: Space, actor: Builder) -> pages.RepairChoices | None:
     """The elements that a stale selector may have meant, and where they are on the run's screenshot."""
-    return pages.repair_choices(space, run_id)
+    return pages.repair_choices(space, access.steerable_run(space, actor, run_id).id)

@@ -21,7 +21,7 @@ from sayso.service.runs.results import Result
 from sayso.service.runs.traces import TracedStep
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
-from sayso.store.runs import ENDED, Status
+from sayso.store.runs import ENDED
 
 router = api_router("runs")
 
@@ -70,17 +70,9 @@ _AS_IT_WAS = ResumeRequest()
 
 
 @router.get("/runs")
-def list_runs(
-    space: Space,
-    actor: User,
-    workflow: str | None = None,
-    status: Status | None = None,
-    trigger: str | None = None,
-    before: Annotated[str | None, Query(description="The last id of the previous page.")] = None,
-    limit: Limit = 50,
-) -> list[RunLine]:
-    """Runs, newest first."""
-    return history.lines(space, actor, limit, before, workflow=workflow, status=status, trigger=trigger)
+def list_runs(space: Space, actor: User, search: Annotated[history.Search, Query()]) -> list[RunLine]:
+    """The runs that fit all that is given, newest first."""
+    return history.lines(space, actor, search)
 
 
 @router.get("/runs/{run_id}")

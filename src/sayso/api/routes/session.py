@@ -1,6 +1,7 @@
 """Signing a browser in and out."""
 
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import Query, Request, Response
 from fastapi.responses import RedirectResponse
@@ -11,7 +12,7 @@ from sayso.api.deps import Space, User
 from sayso.api.errors import HttpError
 from sayso.api.routing import Body, api_router
 from sayso.service import accounts
-from sayso.service.accounts import audit
+from sayso.service.accounts import audit, openid, second_factor
 from sayso.service.accounts.profiles import UserProfile
 from sayso.service.actors import OWNER, Role
 from sayso.text import Text
@@ -32,6 +33,7 @@ class Credentials(Body):
     token: str | None = None
     name: str = Field("", max_length=200)
     password: str = Field("", max_length=accounts.MAX_PASSWORD)
+    code: str = Field("", max_length=20, description="From the authenticator app, if the account has one.")
 
 
 class NewPassword(Body):
@@ -41,6 +43,16 @@ class NewPassword(Body):
 
 class SignInOptions(BaseModel):
     has_accounts: bool
+    provider: str | None = Field(description="What to call the OpenID provider, if there is one.")
+    fault: str | None = Field(description="Why signing in through it has just failed.")
+
+
+class OwnPassword(Body):
+    password: str = Field(max_length=accounts.MAX_PASSWORD)
+
+
+class OwnCode(Body):
+    code: str = Field(max_length=20)
 
 
 @signed_in.get("/session")
@@ -53,7 +65,7 @@ async def get_session(actor: User) -> Session:
 def sign_in(body: Credentials, request: Request, response: Response, space: Space) -> Session:
     """Sign a browser in. 429 after too many wrong passwords."""
     if body.token is None:
-        actor, token = accounts.sign_in(space, body.name, body.password)
+        actor, token = accounts.sign_in(space, body.name, body.password, body.code)
         auth.sign_in(request, response, token)
         return Session(name=actor.name, role=actor.role)
     if not auth.is_same(body.token.strip(), request.app.state.token):
@@ -81,6 +93,24 @@ def change_own_profile(body: UserProfile, space: Space, actor: User) -> accounts
     return accounts.set_profile(space, actor.login, body, actor=actor)
 
 
+@signed_in.post("/session/second-factor/offer")
+def offer_second_factor(body: OwnPassword, space: Space, actor: User) -> second_factor.Enrolment:
+    """A new secret for an authenticator app."""
+    return second_factor.offer(space, accounts.proved_again(space, actor, body.password))
+
+
+@signed_in.post("/session/second-factor/on", status_code=204)
+def turn_second_factor_on(body: OwnCode, space: Space, actor: User) -> None:
+    """From now on, signing in needs a code from the app that gave this one."""
+    second_factor.turn_on(space, accounts.account_of(space, actor.login), body.code)
+
+
+@signed_in.post("/session/second-factor/off", status_code=204)
+def turn_second_factor_off(body: OwnPassword, space: Space, actor: User) -> None:
+    """Sign in with only a password again."""
+    second_factor.turn_off(space, accounts.proved_again(space, actor, body.password))
+
+
 @signed_in.get("/colleagues")
 def list_colleagues(space: Space) -> list[accounts.Colleague]:
     """Everyone who can sign in."""
@@ -88,9 +118,14 @@ def list_colleagues(space: Space) -> list[accounts.Colleague]:
 
 
 @anyone.get("/sign-in/options")
-def get_sign_in_options(space: Space) -> SignInOptions:
+def get_sign_in_options(request: Request, space: Space) -> SignInOptions:
     """What the sign-in screen should ask for."""
-    return SignInOptions(has_accounts=bool(accounts.everyone(space)))
+    provider, fault = openid.provider(space), request.cookies.get(auth.FAULT_COOKIE)
+    return SignInOptions(
+        has_accounts=bool(accounts.everyone(space)),
+        provider=provider.label if provider else None,
+        fault=fault and unquote(fault),
+    )
 
 
 @anyone.delete("/api/session", status_code=204)

@@ -9,6 +9,8 @@ from sayso.api.deps import Admin, Builder, Space
 from sayso.api.routing import Body, Count, api_router
 from sayso.service import schedules
 from sayso.service.schedules import ScheduleProposal, ScheduleView
+from sayso.service.settings import folders
+from sayso.service.settings.folders import AllowedFolder
 from sayso.store import secrets
 
 router = api_router("settings", role="builder")
@@ -18,9 +20,8 @@ class SecretValue(Body):
     value: str
 
 
-class AllowedFolder(BaseModel):
-    path: str
-    exists: bool
+class NewFolder(Body):
+    path: str = Field(max_length=1000)
 
 
 class AllowedFolders(BaseModel):
@@ -54,9 +55,20 @@ def delete_secret(name: str, space: Space, _: Admin) -> None:
 
 @router.get("/folders")
 def list_folders(space: Space) -> AllowedFolders:
-    """The folders that workflows may read and write. Only SAYSO_FOLDERS changes them."""
-    folders = [AllowedFolder(path=str(folder), exists=folder.is_dir()) for folder in space.settings.folders]
-    return AllowedFolders(folders=folders, separator=os.pathsep)
+    """The folders that workflows may read and write."""
+    return AllowedFolders(folders=folders.views(space), separator=os.pathsep)
+
+
+@router.post("/folders", status_code=204)
+def add_folder(body: NewFolder, space: Space, actor: Admin) -> None:
+    """Let workflows use a folder of the server."""
+    folders.add(space, body.path, actor=actor)
+
+
+@router.delete("/folders", status_code=204)
+def remove_folder(path: str, space: Space, actor: Admin) -> None:
+    """Take back a folder that was added here. Its files stay."""
+    folders.remove(space, path, actor=actor)
 
 
 @router.get("/schedules")

@@ -7,8 +7,9 @@ from fastapi import Query
 
 from sayso.api.deps import Builder, Space
 from sayso.api.routing import Body, Count, api_router
-from sayso.service import library, workflows
+from sayso.service import library, limits, workflows
 from sayso.service.library import LibraryEntry, SavedWorkflow
+from sayso.service.limits import WorkflowGroups
 
 router = api_router("workflows")
 
@@ -50,6 +51,12 @@ def save_workflow(
 def delete_workflow(name: str, space: Space, _: Builder) -> None:
     """Delete a workflow with its versions and its schedule. Its runs stay."""
     library.delete(space, name)
+
+
+@router.put("/workflows/{name}/groups")
+def limit_workflow(name: str, body: WorkflowGroups, space: Space, actor: Builder) -> WorkflowGroups:
+    """Let only these groups, and admins, see the workflow and its runs."""
+    return limits.limit(space, name, body.groups, actor=actor)
 
 
 @router.post("/workflows/{name}/rename")

@@ -55,11 +55,13 @@ def change_user(
         bool | None, option("A disabled user cannot sign in.", "停用后无法登录。", "--disable/--enable")
     ] = None,
     password: Annotated[bool, option("Ask for a new one.", "输入新密码。", "--password")] = False,
+    no_codes: Annotated[bool, option("Turn the second factor off.", "关闭两步验证。", "--no-second-factor")] = False,
     as_json: AsJson = False,
 ) -> None:
     from sayso.service import accounts
 
     changes: dict[str, Any] = {"role": role, "groups": groups or None, "is_disabled": is_disabled}
+    changes["has_second_factor"] = False if no_codes else None
     changed = accounts.change(workspace(), name, **changes, password=_password() if password else None)
     show(as_json, changed, in_columns([_cells(changed)]))
 

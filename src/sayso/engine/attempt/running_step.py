@@ -95,7 +95,7 @@ class RunningStep:
 
     @cached_property
     def files(self) -> RunFiles:
-        return RunFiles(self.store.settings, self.run_id, began_at=self._first_began_at)
+        return RunFiles(self.store.settings, self.run_id, began_at=self._first_began_at, store=self.store)
 
     @property
     def idempotency_key(self) -> str:

@@ -5,14 +5,14 @@ import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from pydantic import BaseModel
 
 from sayso.errors import ConflictError, ForbiddenError, NotFoundError, RequestError
-from sayso.service.accounts import audit
+from sayso.service.accounts import audit, second_factor
 from sayso.service.accounts.directory import actor_of
 from sayso.service.accounts.profiles import TEAM, TeamSettings, UserProfile
 from sayso.service.actors import OWNER, Actor, Role, spelled
@@ -31,7 +31,7 @@ ATTEMPTS_AT_NAME_FROM_ADDRESS, ATTEMPTS_AT_NAME, ATTEMPTS_FROM_ADDRESS = 5, 30, 
 
 _NAME = re.compile(r"\w[\w.@+·-]{0,79}")
 # These stand for Sayso itself in runs and answers.
-_RESERVED = (OWNER.name, "rehearsal", "schedule")
+_RESERVED = (OWNER.name, "rehearsal", "schedule", "form")
 _hasher = PasswordHasher()
 # Each hash takes 64 MB.
 _hashing = threading.Semaphore(2)
@@ -43,6 +43,8 @@ class User(UserProfile):
     role: Role
     groups: list[str]
     is_disabled: bool
+    has_second_factor: bool
+    is_from_provider: bool
 
 
 class Colleague(BaseModel):
@@ -51,7 +53,8 @@ class Colleague(BaseModel):
 
 
 def _user(account: Account) -> User:
-    return User.model_validate(account.profile | vars(account))
+    flags = {"has_second_factor": second_factor.is_on(account), "is_from_provider": not account.password_hash}
+    return User.model_validate(account.profile | vars(account) | flags)
 
 
 def everyone(space: Workspace) -> list[User]:
@@ -69,6 +72,13 @@ def find(space: Workspace, name: str) -> User:
 def add(
     space: Workspace, name: str, password: str, role: Role, groups: Iterable[str] = (), *, actor: Actor = OWNER
 ) -> User:
+    return _user(enrol(space, name, _hash(password), role, groups, actor=actor))
+
+
+def enrol(
+    space: Workspace, name: str, hashed: str, role: Role, groups: Iterable[str], *, actor: Actor, **profile: str
+) -> Account:
+    """Someone who signs in through a provider has no password, and so no hash."""
     name = spelled(name)
     if not _NAME.fullmatch(name):
         message = Text(
@@ -76,13 +86,13 @@ def add(
             "用户名最多 80 个字符，可用文字、数字和 . @ + - _，不能有空格。",
         )
         raise RequestError("BAD_INPUT", message)
-    account = Account(name, role, _groups(groups), False, _hash(password))
+    account = Account(name, role, group_names(groups), False, hashed, profile=profile)
     if name in _RESERVED or not (added := users.add(space.store, account)):
         raise ConflictError(
             "NAME_TAKEN", Text(f'"{name}" is taken. Choose another name.', f"“{name}”已被占用，请换一个。")
         )
     audit.record(space, actor.name, "add_user", name, role=role, groups=account.groups)
-    return _user(added)
+    return added
 
 
 def change(
@@ -93,17 +103,23 @@ def change(
     groups: Iterable[str] | None = None,
     is_disabled: bool | None = None,
     password: str | None = None,
+    has_second_factor: Literal[False] | None = None,
     actor: Actor = OWNER,
 ) -> User:
     """Only what is given changes. A new password also lifts the limit on attempts."""
-    name = account_of(space, name).name
+    name = (account := account_of(space, name)).name
+    if password is not None and not account.password_hash:
+        raise _no_password()
     if is_disabled or role not in (None, actor.role):
         refuse_own(actor, name)
-    given = {"role": role, "groups": None if groups is None else _groups(groups), "is_disabled": is_disabled}
+    given = {"role": role, "groups": None if groups is None else group_names(groups), "is_disabled": is_disabled}
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     hashed = {} if password is None else {"password_hash": _hash(password)}
     if changes or hashed:
         users.change(space.store, name, **changes, **hashed)
+    if has_second_factor is False:
+        second_factor.turn_off(space, account)
+        audit.record(space, actor.name, "turn_second_factor_off", name)
     if changes:
         audit.record(space, actor.name, "change_user", name, **changes)
     if hashed:
@@ -146,8 +162,24 @@ def set_team_settings(space: Workspace, settings: TeamSettings) -> TeamSettings:
     return settings
 
 
-def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
+def sign_in(space: Workspace, name: str, password: str, code: str = "") -> tuple[Actor, str]:
     """Who it is, and the token for a browser's cookie."""
+    account = _prove(space, name, password, code)
+    if second_factor.is_on(account) and not code:
+        message = Text("Enter the code from your authenticator app.", "请输入身份验证器应用中的验证码。")
+        raise UnidentifiedError("CODE_NEEDED", message)
+    return actor_of(account), begin_sign_in(space, account, SIGN_IN_LASTS_S)
+
+
+def begin_sign_in(space: Workspace, account: Account, lasts_s: float) -> str:
+    with space.store.write() as db:
+        token = users.begin_sign_in(db, account.name, lasts_s)
+    audit.record(space, account.id, "sign_in")
+    return token
+
+
+def _prove(space: Workspace, name: str, password: str, code: str = "") -> Account:
+    """A code is checked if one is given."""
     name, request = spelled(name)[:100], audit.current_request.get()
     address = request and request.address
     limits = {
@@ -162,27 +194,42 @@ def sign_in(space: Workspace, name: str, password: str) -> tuple[Actor, str]:
                 raise LimitError("TOO_MANY_ATTEMPTS", Text("Too many wrong passwords.", "密码错误次数过多。"), wait_s)
     account = users.find(space.store, name)
     # An unknown name takes as long as a known one.
-    is_right = _matches(account.password_hash if account else _hash_of_nobody(), password)
-    if not (account and is_right) or account.is_disabled:
+    is_right = _matches((account and account.password_hash) or _hash_of_nobody(), password)
+    if not (account and account.password_hash and is_right) or account.is_disabled:
         # A name that nobody has may be a password typed into the wrong box.
         audit.record(space, account.id if account else "?", "sign_in", succeeded=False)
         raise UnidentifiedError("WRONG_PASSWORD", Text("The name or the password is wrong.", "用户名或密码不正确。"))
+    if code and second_factor.is_on(account) and not second_factor.accepts(space, account, code):
+        audit.record(space, account.id, "sign_in", succeeded=False)
+        raise UnidentifiedError("WRONG_CODE", second_factor.WRONG_CODE)
     with space.store.write() as db:
         for subject in limits:
             rate_limits.take_back(db, subject)
-        token = users.begin_sign_in(db, name, SIGN_IN_LASTS_S)
-    audit.record(space, account.id, "sign_in")
-    return actor_of(account), token
+    return account
+
+
+def _no_password() -> RequestError:
+    message = Text(
+        "This account signs in through a provider, and has no password here.", "此账号通过单点登录，在这里没有密码。"
+    )
+    return RequestError("BAD_INPUT", message)
+
+
+def proved_again(space: Workspace, actor: Actor, password: str) -> Account:
+    """Before a change to how someone who is signed in signs in."""
+    if actor == OWNER:
+        raise RequestError("BAD_INPUT", Text("The owner has a token, not a password.", "所有者使用令牌，没有密码。"))
+    if not account_of(space, actor.login).password_hash:
+        raise _no_password()
+    try:
+        return _prove(space, actor.login, password)
+    except UnidentifiedError:
+        raise RequestError("WRONG_PASSWORD", Text("The current password is wrong.", "当前密码不正确。")) from None
 
 
 def change_own_password(space: Workspace, actor: Actor, current: str, new: str) -> str:
     """Signs out every browser, and gives a new token for this one."""
-    if actor == OWNER:
-        raise RequestError("BAD_INPUT", Text("The owner has a token, not a password.", "所有者使用令牌，没有密码。"))
-    try:
-        sign_out(space, sign_in(space, actor.login, current)[1])
-    except UnidentifiedError:
-        raise RequestError("WRONG_PASSWORD", Text("The current password is wrong.", "当前密码不正确。")) from None
+    proved_again(space, actor, current)
     change(space, actor.login, password=new, actor=actor)
     with space.store.write() as db:
         return users.begin_sign_in(db, actor.login, SIGN_IN_LASTS_S)
@@ -212,7 +259,7 @@ def refuse_own(actor: Actor, name: str) -> None:
         raise ForbiddenError("FORBIDDEN", message)
 
 
-def _groups(given: Iterable[str]) -> list[str]:
+def group_names(given: Iterable[str]) -> list[str]:
     groups = sorted({spelled(group) for group in given} - {""})
     if len(groups) > MAX_GROUPS or any(len(group) > 80 for group in groups):
         message = Text(

@@ -37,7 +37,7 @@ class DataSet(BaseModel):
 def _files(space: Workspace, workflow: str, name: str) -> RunFiles:
     """The cases' files are kept beside those of runs. A data set that is replaced keeps its folder."""
     saved = data_sets.find(space.store, workflow, name)
-    return RunFiles(space.settings, saved.folder if saved else f"data-set-{uuid.uuid4().hex}")
+    return RunFiles(space.settings, saved.folder if saved else f"data-set-{uuid.uuid4().hex}", store=space.store)
 
 
 def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *, is_local: bool = False) -> DataSet:

@@ -11,6 +11,7 @@ from sayso.service import schedules
 from sayso.service import workflows as saving
 from sayso.service.actors import Actor
 from sayso.service.checking import checked, subflows_of
+from sayso.service.limits import LIMITS, WorkflowGroups
 from sayso.service.publishing.options import PUBLICATIONS
 from sayso.service.settings import agents
 from sayso.service.workspace import Workspace
@@ -44,11 +45,13 @@ class LibraryEntry(BaseModel):
     saved_at: dt.datetime
     node_types: list[str]
     is_scheduled: bool
+    groups: list[str] = Field(description="If there are any, only they and admins see it.")
     last_run: LastRun | None
 
 
 def entries(space: Workspace) -> list[LibraryEntry]:
     last_runs, scheduled = runs.newest_of_each(space.store), _scheduled(space)
+    limits = LIMITS.all(space.store)
     ids, listed = workflows.identities(space.store), []
     for saved in workflows.latest_versions(space.store):
         document, last = load_document(space.store, saved.digest), last_runs.get(saved.workflow)
@@ -59,6 +62,7 @@ def entries(space: Workspace) -> list[LibraryEntry]:
             "description": document.description,
             "node_types": [node.type for node in document.walk()],
             "is_scheduled": saved.workflow in scheduled,
+            "groups": limits.get(saved.workflow, WorkflowGroups()).groups,
             "last_run": last and last._asdict(),
         }
         listed.append(LibraryEntry.model_validate(entry))
@@ -84,6 +88,8 @@ def duplicate(space: Workspace, name: str, new_name: str, actor: Actor) -> Saved
         saving.save(space, read(space, name).document, name=new_name, actor=actor, base=0)
     except ConflictError:
         raise _taken(new_name) from None
+    if limit := LIMITS.find(space.store, name):
+        LIMITS.put(space.store, new_name, limit)
     return read(space, new_name)
 
 
@@ -120,7 +126,9 @@ def delete(space: Workspace, name: str) -> None:
 
 def _fit_name(space: Workspace, name: str) -> str:
     """By the checker's own rules for a document's name."""
-    return str(checked(space, {"name": name, "nodes": [{"id": "start", "type": "input"}]}).name)
+    name = str(checked(space, {"name": name, "nodes": [{"id": "start", "type": "input"}]}).name)
+    workflows.check_is_visible(name)
+    return name
 
 
 def _scheduled(space: Workspace) -> set[str]:
@@ -134,7 +142,7 @@ def _check_is_free(space: Workspace, name: str) -> None:
             f'"{name}" is published under this name. Unpublish it first.', f"“{name}”已用此名称发布，请先取消发布。"
         )
         raise ConflictError("IN_USE", message)
-    latest = workflows.latest_versions(space.store)
+    latest = workflows.latest_versions(space.store, even_hidden=True)
     callers = (each.workflow for each in latest if name in subflows_of(load_document(space.store, each.digest)))
     if listed := ", ".join(callers):
         message = Text(

@@ -17,7 +17,7 @@ from sayso.service import checking
 from sayso.service.library import sheets
 from sayso.service.settings import tools
 from sayso.service.workspace import Workspace
-from sayso.store import journal, runs
+from sayso.store import journal, runs, workflows
 from sayso.store.runs import Run
 from sayso.text import Text
 
@@ -77,9 +77,8 @@ def node_types(space: Workspace) -> list[dict[str, Any]]:
 
 def last_run(space: Workspace, raw: Any) -> Run | None:
     name = raw.get("name") if isinstance(raw, dict) else None
-    return (
-        next(iter(runs.newest(space.store, 1, None, workflow=name)), None) if name and isinstance(name, str) else None
-    )
+    is_known = name and isinstance(name, str) and name not in workflows.hidden.get()
+    return next(iter(runs.newest(space.store, 1, None, workflow=name)), None) if is_known else None
 
 
 def review(

@@ -54,7 +54,7 @@ def foreseen(space: Workspace, node: Node, given: Mapping[str, Any]) -> tuple[st
         elif is_template(written):
             return None
         else:
-            path = RunFiles(space.settings, "none").readable(written)
+            path = RunFiles(space.settings, "none", store=space.store).readable(written)
         if path.stat().st_size <= _MOST_BYTES:
             return columns_of(space, path, ReadProps.model_validate(node.props).model_dump(exclude={"path"}))
     return None

@@ -22,6 +22,7 @@ Kind = Literal[
     "connection",
     "data_set",
     "database",
+    "folder",
     "knowledge",
     "mailbox",
     "model",
@@ -44,7 +45,7 @@ def uses_of(space: Workspace, kind: Kind, name: str) -> list[Text]:
     sought = _Sought(space, kind, name)
     found = [
         Text(f'The workflow "{each.workflow}"', f"工作流“{each.workflow}”")
-        for each in workflows.latest_versions(store)
+        for each in workflows.latest_versions(store, even_hidden=True)
         if sought.is_in_document(each.digest)
     ]
     for of, release in ((of, each.release) for of, each in published.items()):
@@ -79,8 +80,10 @@ class _Sought:
         )
 
     def is_in_document(self, digest: str) -> bool:
-        if self._kind == "secret":
+        if self._kind in ("secret", "folder"):
             text = json.dumps(workflows.document(self._space.store, digest), ensure_ascii=False)
+            if self._kind == "folder":
+                return json.dumps(self._names[0], ensure_ascii=False)[1:-1] in text
             return bool(re.search(rf"secrets(\.|\[\W+){re.escape(self._names[0])}\b", text))
         document, catalog = load_document(self._space.store, digest), self._space.catalog
         steps = (step for node in document.walk() for step in (node, node.verify, node.undo) if step)

@@ -11,6 +11,7 @@ from sayso.errors import NotFoundError
 from sayso.service.accounts import audit
 from sayso.service.actors import OWNER, Actor
 from sayso.service.errors import UnidentifiedError
+from sayso.service.limits import hidden_from
 from sayso.service.publishing.calls import Caller
 from sayso.service.publishing.options import PUBLICATIONS, AtOnce, Live, PerMinute, Strict, live
 from sayso.service.workspace import Workspace
@@ -102,9 +103,10 @@ def caller_with(space: Workspace, secret: str, way: str, workflow: str | None = 
 
 
 def callers_for(space: Workspace, actor: Actor, way: str) -> list[Caller]:
-    """Someone who is signed in reaches every published workflow, within a new key's limits."""
+    """Someone who is signed in reaches every published workflow that they may see, within a new key's limits."""
     limits = KeyRequest(label=way)
-    published = (name for name, publication in PUBLICATIONS.all(space.store).items() if publication.release)
+    hidden = hidden_from(space, actor)
+    published = (name for name, each in PUBLICATIONS.all(space.store).items() if each.release and name not in hidden)
     return [
         Caller(live(space, name), f"user {actor.name} {name}", way, limits.per_minute, limits.at_once, actor.name)
         for name in published

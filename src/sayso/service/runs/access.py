@@ -5,7 +5,7 @@ from sayso.service.accounts.directory import Directory
 from sayso.service.actors import Actor
 from sayso.service.runs.deciders import Deciders
 from sayso.service.workspace import Workspace
-from sayso.store import questions, runs
+from sayso.store import questions, runs, workflows
 from sayso.store.runs import Run
 from sayso.text import Text
 
@@ -14,9 +14,13 @@ def sees_every_run(actor: Actor) -> bool:
     return actor.role != "runner"
 
 
+def _is_theirs(actor: Actor, run: Run) -> bool:
+    return run.started_by == actor.name or (sees_every_run(actor) and run.workflow not in workflows.hidden.get())
+
+
 def steerable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
     run = runs.get(space.store, run_id)
-    if not (sees_every_run(actor) or run.started_by == actor.name):
+    if not (_is_theirs(actor, run)):
         raise _someone_elses()
     return run
 
@@ -24,7 +28,7 @@ def steerable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
 def readable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
     """Whoever a run has asked may also read it. A stand-in may while it waits, and afterwards if they answered."""
     run = runs.get(space.store, run_id)
-    if sees_every_run(actor) or run.started_by == actor.name:
+    if _is_theirs(actor, run):
         return run
     people, all_asked = Directory(space.store), questions.of_run(space.store, run_id)
     for asked in all_asked:

@@ -1,21 +1,29 @@
 """Past runs: the list of them, and what each ran and made."""
 
 import datetime as dt
+import re
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel, Field
 
+from sayso.drivers.tables import StoredTables
 from sayso.errors import NotFoundError
+from sayso.flow.values import to_text
 from sayso.service import runs
 from sayso.service.actors import Actor
 from sayso.service.runs import access
-from sayso.service.runs.results import Approvals, UndoReport, Usage, Verdict
+from sayso.service.runs.results import Approvals, UndoReport, Usage, Verdict, results_of
 from sayso.service.workspace import Workspace
+from sayso.store import finding, run_words, workflows
 from sayso.store import runs as stored_runs
-from sayso.store import workflows
-from sayso.store.runs import Status
+from sayso.store.files import decode
+from sayso.store.runs import Run, Status
 from sayso.text import Text
+
+_RUN_ID = re.compile(r"r[0-9a-f]{19}")
+_MOST_WORDS = 30
 
 
 class RunLine(BaseModel):
@@ -26,6 +34,7 @@ class RunLine(BaseModel):
     version: int | None
     status: Status
     message: str
+    about: str = Field(description="Its first few inputs.")
     verdict: Verdict
     approvals: Approvals
     undo: UndoReport | None
@@ -38,10 +47,50 @@ class RunLine(BaseModel):
     ended_at: dt.datetime | None
 
 
-def lines(space: Workspace, actor: Actor, limit: int, before: str | None, **filters: str | None) -> list[RunLine]:
-    own = None if access.sees_every_run(actor) else actor.name
-    results = runs.newest(space, limit, before, started_by=own, **filters)
-    return [RunLine.model_validate(result, from_attributes=True) for result in results]
+class Search(BaseModel):
+    workflow: str | None = None
+    status: Status | None = None
+    trigger: str | None = None
+    text: str = Field(
+        default="", max_length=200, description="Whole words of an input, a file's name or a business key."
+    )
+    person: str | None = Field(default=None, description="The id of someone who started it, sent it or answered in it.")
+    decision: Literal["approve", "reject"] | None = None
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+    before: str | None = Field(default=None, description="The last id of the previous page.")
+    limit: int = Field(default=50, ge=1, le=1000)
+
+
+def lines(space: Workspace, actor: Actor, search: Search) -> list[RunLine]:
+    columns = search.model_dump(include={"workflow", "status", "trigger"})
+    columns["started_by"] = None if access.sees_every_run(actor) else actor.name
+    words = list(run_words.words_in(search.text, to_find=True))[:_MOST_WORDS]
+    if _RUN_ID.fullmatch(search.text.strip()):
+        columns["id"], words = search.text.strip(), []
+    elif search.text.strip() and not words:
+        return []
+    words += [run_words.of_person(search.person)] if search.person else []
+    words += [run_words.of_decision(search.decision)] if search.decision else []
+    found = finding.newest(
+        space.store,
+        search.limit,
+        words,
+        columns,
+        before=search.before,
+        since=search.since.timestamp() if search.since else None,
+        until=search.until.timestamp() if search.until else None,
+        not_of=workflows.hidden.get(),
+    )
+    pairs = zip(found, results_of(space, found), strict=True)
+    return [RunLine.model_validate(dict(result) | {"about": _about(space, run)}) for run, result in pairs]
+
+
+def _about(space: Workspace, run: Run) -> str:
+    values = (
+        value for value in decode(run.terms.inputs, space.settings).values() if not isinstance(value, bool | list)
+    )
+    return " · ".join(islice(filter(None, (to_text(value, StoredTables())[:40] for value in values)), 4))
 
 
 def document_of(space: Workspace, run_id: str) -> dict[str, Any]:

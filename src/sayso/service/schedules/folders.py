@@ -43,7 +43,7 @@ def files_to_leave_alone(space: Workspace, schedule: Schedule) -> dict[str, str]
 
 
 def _files(space: Workspace, schedule: Schedule) -> dict[str, _Found]:
-    found, reach = {}, RunFiles(space.settings, "watch")
+    found, reach = {}, RunFiles(space.settings, "watch", store=space.store)
     for props in (node.props for node in pinned_by(schedule).document(space).nodes if node.type == "trigger_file"):
         for path in _listed(reach, props["folder"]):
             # A name from an old archive may not be UTF-8, and no database stores it as it is.

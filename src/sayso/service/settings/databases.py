@@ -19,7 +19,7 @@ class DatabaseView(BaseModel):
 
 
 def _files(space: Workspace) -> RunFiles:
-    return RunFiles(space.settings, "none")
+    return RunFiles(space.settings, "none", store=space.store)
 
 
 def save(space: Workspace, name: str, url: str) -> DatabaseView:

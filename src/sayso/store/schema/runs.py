@@ -28,10 +28,20 @@ runs = Table(
     Column("ended_at", Double),
     Index(None, "workflow", "id"),
     Index(None, "status", "id"),
+    Index(None, "started_by", "id"),
+    Index(None, "trigger", "id"),
 )
 for _name, _unique in (("request_key", True), ("owner", False), ("wake_at", False)):
     _filled = runs.c[_name].is_not(None)
     Index(None, runs.c[_name], unique=_unique, sqlite_where=_filled, postgresql_where=_filled)
+
+# What a run can be found by.
+run_words = Table(
+    "run_words",
+    metadata,
+    Column("word", Text, primary_key=True),
+    Column("run_id", Text, primary_key=True, index=True),
+)
 
 steps = Table(
     "steps",

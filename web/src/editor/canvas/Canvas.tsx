@@ -73,7 +73,10 @@ export function Canvas({ document, catalog, marks, selected, select, edit, frame
     if (!positions.size) return;
     if (moves.some((change) => change.dragging)) return setDragged(positions);
     setDragged(null);
-    edit((now) => (dragged ? dropped(now, positions, catalog) : move(now, positions, false)), dragged ? undefined : "nudge");
+    edit(
+      (now) => (dragged ? dropped(now, positions, catalog) : move(now, positions, false)),
+      dragged ? undefined : "nudge",
+    );
   };
   // These two are handed to every node, so a new function on each frame of a drag would render them all.
   const onNodeClick = useCallback<NodeMouseHandler<Card>>(

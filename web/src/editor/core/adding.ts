@@ -19,7 +19,20 @@ import {
 } from "./document";
 import { changeNode, connect, extract, move, nextLabel, putIn, remove } from "./edits";
 import { isObject, parseExact, withKey } from "./json";
-import { around, boxOf, containerAt, freePlace, GAP, INSET, makeRoom, NODE, originOf, type Point, placeNew, shifted } from "./layout";
+import {
+  around,
+  boxOf,
+  containerAt,
+  freePlace,
+  GAP,
+  INSET,
+  makeRoom,
+  NODE,
+  originOf,
+  type Point,
+  placeNew,
+  shifted,
+} from "./layout";
 import { fieldOf, freeId, idFromLabel, renameIds } from "./names";
 
 /** Where something new goes: after a node, on an edge, at the end of a graph, or loose at a point of the canvas. */

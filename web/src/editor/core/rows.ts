@@ -2,7 +2,18 @@
 
 import { type Added, insert } from "./adding";
 import type { Catalog } from "./catalog";
-import { bodyOf, edgesOf, type FlowEdge, type FlowNode, type Graph, indexOf, mapGraph, reach, withoutPositions, withProp } from "./document";
+import {
+  bodyOf,
+  edgesOf,
+  type FlowEdge,
+  type FlowNode,
+  type Graph,
+  indexOf,
+  mapGraph,
+  reach,
+  withoutPositions,
+  withProp,
+} from "./document";
 import { changeNode } from "./edits";
 import { isObject, withKey } from "./json";
 import { layOut } from "./layout";
@@ -29,12 +40,15 @@ export function repeatable(root: Graph, selected: string[], catalog: Catalog): F
 }
 
 export function typedIn(nodes: FlowNode[]): Typed[] {
-  const plain = (value: unknown) => (typeof value === "string" && value && !isTemplate(value)) || typeof value === "number";
+  const plain = (value: unknown) =>
+    (typeof value === "string" && value && !isTemplate(value)) || typeof value === "number";
   return nodes.flatMap((node) =>
     Object.entries(node.props ?? {}).flatMap(([prop, value]): Typed[] => {
       if (TYPED_PROPS.includes(prop) && plain(value)) return [{ node, prop, value: String(value) }];
       const entries = TYPED_OBJECTS.includes(prop) && isObject(value) ? Object.entries(value) : [];
-      return entries.filter(([, inner]) => plain(inner)).map(([key, inner]) => ({ node, prop, key, value: String(inner) }));
+      return entries
+        .filter(([, inner]) => plain(inner))
+        .map(([key, inner]) => ({ node, prop, key, value: String(inner) }));
     }),
   );
 }
@@ -66,20 +80,39 @@ export function forEachRow<G extends Graph>(
   const filled = matches.reduce((document, [{ node, prop, key }, column]) => {
     const placeholder = `{{ ${fieldOf(item, column)} }}`;
     return changeNode(document, node.id, (now) =>
-      withProp(now, prop, key === undefined ? placeholder : withKey(now.props?.[prop] as Record<string, unknown>, key, placeholder)),
+      withProp(
+        now,
+        prop,
+        key === undefined ? placeholder : withKey(now.props?.[prop] as Record<string, unknown>, key, placeholder),
+      ),
     );
   }, root);
   // What is typed into a box has to be the cell as it is written, not the number that it may be read as.
   const text_columns = [...new Set(matches.filter(([{ key }]) => key === undefined).map(([, column]) => column))];
   const wrapped = mapGraph(filled, indexOf(root).get(ids[0])?.parent ?? null, (graph) => {
     const has = (id: string) => ids.includes(id);
-    const body = { nodes: graph.nodes.filter(({ id }) => has(id)), edges: edgesOf(graph).filter(({ from, to }) => has(from) && has(to)) };
+    const body = {
+      nodes: graph.nodes.filter(({ id }) => has(id)),
+      edges: edgesOf(graph).filter(({ from, to }) => has(from) && has(to)),
+    };
     const outer = edgesOf(graph)
       .filter((edge) => !body.edges.includes(edge))
-      .map((edge): FlowEdge => (has(edge.to) ? { ...edge, to: read } : has(edge.from) ? { ...edge, from: each } : edge));
+      .map(
+        (edge): FlowEdge => (has(edge.to) ? { ...edge, to: read } : has(edge.from) ? { ...edge, from: each } : edge),
+      );
     const nodes = [
-      { id: read, name: words.read, type: "excel_read", props: { path: `{{ input.${input} }}`, ...(text_columns.length && { text_columns }) } },
-      { id: each, name: words.each, type: "foreach", props: { items: `{{ ${read} }}`, ...(item !== "item" && { as: item }), body } },
+      {
+        id: read,
+        name: words.read,
+        type: "excel_read",
+        props: { path: `{{ input.${input} }}`, ...(text_columns.length && { text_columns }) },
+      },
+      {
+        id: each,
+        name: words.each,
+        type: "foreach",
+        props: { items: `{{ ${read} }}`, ...(item !== "item" && { as: item }), body },
+      },
     ];
     return {
       ...graph,
@@ -91,7 +124,8 @@ export function forEachRow<G extends Graph>(
   const placed = layOut(withoutPositions(wrapped));
   const fed = start
     ? changeNode(placed, start.id, (node) => withProp(node, "fields", [...fields, field]))
-    : insert(placed, { nodes: [{ id: "start", type: "input", props: { fields: [field] } }] }, { endOf: null }, catalog).document;
+    : insert(placed, { nodes: [{ id: "start", type: "input", props: { fields: [field] } }] }, { endOf: null }, catalog)
+        .document;
   return { document: layOut(fed), ids: [each], input };
 }
 

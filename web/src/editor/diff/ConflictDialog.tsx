@@ -28,9 +28,7 @@ export function ConflictDialog({ work, newer, isBusy, onOverwrite, onOpen, onClo
       actions={
         <>
           <Button onClick={onClose}>{t("Keep editing", "继续编辑")}</Button>
-<Button onClick={onOpen}>
-            {t(`Open version ${version}`, `改用第 ${version} 版`)}
-          </Button>
+          <Button onClick={onOpen}>{t(`Open version ${version}`, `改用第 ${version} 版`)}</Button>
           <Button kind="primary" busy={isBusy} onClick={onOverwrite}>
             {t(`Save mine as version ${version + 1}`, `把我的保存为第 ${version + 1} 版`)}
           </Button>

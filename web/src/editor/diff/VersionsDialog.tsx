@@ -30,7 +30,8 @@ export function VersionsDialog({ name, work, onClose }: { name: string; work: Wo
   const before = view === "canvas" ? work.document : other ? earlier.data : nothing;
   // A change is told from the older version to the newer.
   const isReversed = view === "own" && Number(other) > Number(number);
-  const pair = before && shown.data && (isReversed ? { before: shown.data, after: before } : { before, after: shown.data });
+  const pair =
+    before && shown.data && (isReversed ? { before: shown.data, after: before } : { before, after: shown.data });
 
   return (
     <Dialog
@@ -86,16 +87,20 @@ export function VersionsDialog({ name, work, onClose }: { name: string; work: Wo
                   { id: "canvas", label: t("What restoring would change", "恢复后会改变什么") },
                 ]}
               />
-{view === "own" && all.length > 2 && (
-<Field label={t("Compare with", "对比")}>
-<select value={other} onChange={({ target }) => setAgainst(Number(target.value))}>
-{number === 1 && <option value={0}>{t("Nothing", "不对比")}</option>}
-{all.filter((version) => version.number !== number).map((version) => (
-<option key={version.number} value={version.number}>{t(`Version ${version.number}`, `第 ${version.number} 版`)}</option>
-))}
-</select>
-</Field>
-)}
+              {view === "own" && all.length > 2 && (
+                <Field label={t("Compare with", "对比")}>
+                  <select value={other} onChange={({ target }) => setAgainst(Number(target.value))}>
+                    {number === 1 && <option value={0}>{t("Nothing", "不对比")}</option>}
+                    {all
+                      .filter((version) => version.number !== number)
+                      .map((version) => (
+                        <option key={version.number} value={version.number}>
+                          {t(`Version ${version.number}`, `第 ${version.number} 版`)}
+                        </option>
+                      ))}
+                  </select>
+                </Field>
+              )}
               <div className="ed-versions-diff">
                 <Loaded query={{ data: pair, error: shown.error ?? earlier.error }}>
                   {(documents) => <DiffView key={`${number} ${other} ${view}`} {...documents} />}
