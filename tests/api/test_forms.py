@@ -86,3 +86,13 @@ def test_a_form_behind_sign_in_knows_its_sender(form, api_app, anonymous, status
 def test_a_failure_keeps_its_cause_inside(form, anonymous, status):
     receipt = status(anonymous, anonymous.post(form(line(CLAIM, step("no", "fail", message="db7 is down"))), **FILLED))
     assert receipt["status"] == "failed" and "db7" not in str(receipt)
+
+
+def test_a_rejection_stays_one_after_its_branch_was_confirmed(form, anonymous, space, status, remote):
+    tell = step("tell", "http_request", method="POST", url=remote.url)
+    sent = anonymous.post(
+        form(wired(CLAIM, step("ok", "approval"), tell, edges="start->ok ok-rejected->tell")), **FILLED
+    )
+    for choice in ("reject", "confirm"):
+        questions.answer(space, status(anonymous, sent)["reference"], choice)
+    assert status(anonymous, sent)["status"] == "rejected"

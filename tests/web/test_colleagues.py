@@ -62,7 +62,7 @@ def test_a_form_by_link_survives_a_mistake_a_reload_and_a_lost_reply(open_page, 
     phone.goto(f"/published/job/form/{view.form_token}")
     fill_in(phone, "12,5")
     button(phone, "Send").click()
-    expect(phone.get_by_text('"12,5" is not a number')).to_contain_text("Amount")
+    expect(phone.locator(".ed-field").filter(has_text="Amount")).to_contain_text('"12,5" is not a number')
     phone.reload()
     expect(phone.get_by_label("What for")).to_have_value("Taxi")
     fill_in(phone, "12.5")

@@ -16,6 +16,12 @@ export default function FormPage() {
   return <Sheet query={query}>{(form) => <Form form={form} />}</Sheet>;
 }
 
+/** Under its field, a fault need not name it. */
+function unnamed<Fault extends { message: string; prop: string | null }>(fault: Fault): Fault {
+  const message = fault.message.replace(t(`Input "${fault.prop}": `, `输入“${fault.prop}”：`), "");
+  return { ...fault, message: message[0].toUpperCase() + message.slice(1) };
+}
+
 type Draft = { key: string; values: Given };
 
 /** A phone may reload the page while its camera is open. What was typed comes back, with the key that makes it run once. */
@@ -94,7 +100,7 @@ function Form({ form }: { form: Schemas["FormPage"] }) {
           document={asking}
           values={draft.values}
           onChange={(how) => draft.change((old) => ({ ...old, values: how(old.values) }))}
-          error={error}
+          error={error && { ...error, problems: error.problems.map(unnamed) }}
           keep={keep}
         />
         {error?.code === "KEY_REUSED" ? (

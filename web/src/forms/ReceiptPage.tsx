@@ -39,12 +39,12 @@ function Receipt({ receipt, id }: { receipt: Schemas["Receipt"]; id: string }) {
       <h1>{receipt.title}</h1>
       <div role="status">
         <Notice tone={tone} title={standing}>
-          {waitingFor && t(`It is with ${waitingFor}.`, `当前处理人：${waitingFor}`)}
-          {status === "failed" &&
-            t(
-              "Do not send it again. Give the reference below to whoever looks after this form.",
-              "请勿重复提交。请把下方的编号告诉表单负责人。",
-            )}
+          {status === "failed"
+            ? t(
+                "Do not send it again. Give the reference below to whoever looks after this form.",
+                "请勿重复提交。请把下方的编号告诉表单负责人。",
+              )
+            : waitingFor && t(`It is with ${waitingFor}.`, `当前处理人：${waitingFor}`)}
         </Notice>
       </div>
       {question && <QuestionCard key={question.id} question={question} send={answer} />}

@@ -1,4 +1,6 @@
 import { api, must, type Schemas } from "@/api/client";
+import { shownText } from "@/editor/run/cells";
+import { personName } from "@/runs/words";
 import { t } from "@/text";
 import { Field, FormDialog, textOf, toast } from "@/ui";
 
@@ -8,6 +10,11 @@ type Props = {
   onDone: () => void;
   onClose: () => void;
 };
+
+function amountOf(details: unknown) {
+  const { amount } = details as { amount?: number };
+  return amount === undefined ? "" : shownText(amount);
+}
 
 export function DecideDialog({ choice, questions, onDone, onClose }: Props) {
   const { length } = questions;
@@ -38,9 +45,10 @@ export function DecideDialog({ choice, questions, onDone, onClose }: Props) {
         <input name="note" />
       </Field>
       <ol>
-        {questions.map(({ id, message, workflow }) => (
+        {questions.map(({ id, message, workflow, requester, details }) => (
           <li key={id}>
-            {message} <span className="small muted">{workflow}</span>
+            {message} <strong>{amountOf(details)}</strong>{" "}
+            <span className="small muted">{[workflow, personName(requester)].filter(Boolean).join(" · ")}</span>
           </li>
         ))}
       </ol>

@@ -106,7 +106,7 @@ export function QuestionCard({ question, send, children, chooser }: QuestionCard
         <Badge tone={tone}>{kindName}</Badge>
         {levels > 1 && <Badge>{t(`Level ${level} of ${levels}`, `第 ${level} 级，共 ${levels} 级`)}</Badge>}
         {RISKS[details.risk ?? ""] && <Badge tone="bad">{RISKS[details.risk ?? ""]}</Badge>}
-        <span className="grow clip">{children}</span>
+        <span className="grow question-origin">{children}</span>
         <time title={when(question.asked_at)}>{ago(question.asked_at)}</time>
       </div>
       <h2 className="lines">{message}</h2>

@@ -1,12 +1,13 @@
 import { GraduationCap, Plus } from "lucide-react";
 import { useState } from "react";
-import { api, byName, must, upload, useAct, useApi } from "@/api/client";
+import { type ApiError, api, byName, must, upload, useAct, useApi } from "@/api/client";
 
 import { t } from "@/text";
 import {
   Badge,
   Button,
   Card,
+  confirm,
   DeleteButton,
   EditButton,
   Empty,
@@ -31,10 +32,19 @@ export function Skills({ tools }: { tools: Tool[] }) {
   const opening = useAct((name: string) => must(api.GET("/api/skills/{name}", byName(name))), {
     onSuccess: (skill) => setText(skill.text),
   });
-  const adding = useAct(async (file: File) => api.POST("/api/skills", { body: { upload: (await upload(file)).id } }), {
-    done: t("Added", "已添加"),
-    quiet: true,
-  });
+  const adding = useAct(
+    async (file: File) => {
+      const { id } = await upload(file);
+      const add = (replace: boolean) => api.POST("/api/skills", { body: { upload: id, replace } });
+      await add(false).catch(async (error: ApiError) => {
+        if (error.status !== 409) throw error;
+        const action = t("Replace", "替换");
+        if (await confirm({ title: t("Replace it?", "替换它？"), body: error.message, action, danger: true }))
+          await add(true);
+      });
+    },
+    { quiet: true },
+  );
   return (
     <Section
       title={t("Skills", "技能")}

@@ -28,6 +28,7 @@ class SkillText(Body):
 
 class SkillUpload(Body):
     upload: str
+    replace: bool = True
 
 
 @building.get("/tools")
@@ -78,7 +79,7 @@ def add_skill(body: SkillUpload | SkillText, space: Space) -> SkillView:
     """Add or replace a skill: from an uploaded ZIP file or SKILL.md, or from the text of its SKILL.md."""
     if isinstance(body, SkillText):
         return skills.write(space, body.text)
-    return skills.add(space, uploads.file(space, body.upload).path)
+    return skills.add(space, uploads.file(space, body.upload).path, body.replace)
 
 
 @building.get("/skills/{name}")

@@ -5,6 +5,7 @@ starts once; a case is claimed by one living process, so it is scored once.
 """
 
 import asyncio
+import contextlib
 import secrets
 import time
 from collections.abc import Callable
@@ -74,8 +75,10 @@ def cancel(space: Workspace, id: str, reason: Text | None = None) -> EvaluationR
 def resume(space: Workspace, id: str) -> EvaluationReport:
     """Go on with the cases that have no score."""
     for run_id in _under_way(space, id):
-        if _outage(runs.result(space, run_id)):
-            runs.resume(space, run_id)
+        # An old run may have been pruned meanwhile.
+        with contextlib.suppress(NotFoundError):
+            if _outage(runs.result(space, run_id)):
+                runs.resume(space, run_id)
     evaluations.move(space.store, id, "cancelled", "running")
     return reports.report(space, id)
 

@@ -104,7 +104,9 @@ def _standing(result: Result, decided: list[Asked]) -> Standing:
         if any(map(calls.is_for_caller, result.next_actions)):
             return "asking"
         return "running" if result.status == "running" else "waiting"
-    choices = [(each.answer.choice, "[" in each.path) for each in decided if each.answer]
+    choices = [
+        (each.answer.choice, "[" in each.path) for each in decided if each.answer and each.answer.choice in _DECISIONS
+    ]
     refusals = [(choice, is_of_item) for choice, is_of_item in choices if choice in ("reject", "timeout")]
     # A workflow that has a branch for a rejection succeeds. For the sender it is a rejection all the same.
     is_of_whole = result.status == "stopped" or not result.approvals.approved

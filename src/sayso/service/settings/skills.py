@@ -9,7 +9,7 @@ from pathlib import Path
 from sayso.drivers.connections import check_name
 from sayso.drivers.tools import skills
 from sayso.drivers.tools.skills import INSTRUCTIONS, Skill, SkillTexts
-from sayso.errors import RequestError
+from sayso.errors import ConflictError, RequestError
 from sayso.service.errors import as_refusal
 from sayso.service.runs import local_file
 from sayso.service.workspace import Workspace
@@ -34,13 +34,13 @@ def instructions(space: Workspace, name: str) -> str:
     return skills.texts().get(space.store, name).files[INSTRUCTIONS]
 
 
-def add(space: Workspace, path: Path) -> SkillView:
+def add(space: Workspace, path: Path, replace: bool = True) -> SkillView:
     """From a folder with a SKILL.md, a ZIP file of one, or a SKILL.md alone."""
     if path.is_dir():
-        return _add_files(space, path)
+        return _add_files(space, path, replace)
     path = local_file(path).path
     if path.suffix.lower() != ".zip":
-        return _add_files(space, path)
+        return _add_files(space, path, replace)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, path.stem)
         try:
@@ -52,7 +52,7 @@ def add(space: Workspace, path: Path) -> SkillView:
             message = Text(f'"{path.name}" cannot be opened as a ZIP file.', f"“{path.name}”不是可以打开的 ZIP 文件。")
             raise RequestError("BAD_FILE", message) from None
         found = list(folder.rglob(INSTRUCTIONS))
-        return _add_files(space, found[0].parent if len(found) == 1 else folder)
+        return _add_files(space, found[0].parent if len(found) == 1 else folder, replace)
 
 
 def _is_text(relative: Path) -> bool:
@@ -69,7 +69,7 @@ def _check_size(sizes: list[int]) -> None:
         raise RequestError("TOO_LARGE", message)
 
 
-def _add_files(space: Workspace, path: Path) -> SkillView:
+def _add_files(space: Workspace, path: Path, replace: bool) -> SkillView:
     from sayso.drivers.charsets import read_text
 
     found = (
@@ -89,7 +89,10 @@ def _add_files(space: Workspace, path: Path) -> SkillView:
     with as_refusal():
         texts = {name: read_text(file) for name, file in found.items()}
     name, skill = _described(texts)
-    return _put(space, name or ("" if path.is_file() else path.resolve().name), skill, texts)
+    name = name or ("" if path.is_file() else path.resolve().name)
+    if not replace and skills.records().find(space.store, name):
+        raise ConflictError("NAME_TAKEN", Text(f'There is already a skill "{name}".', f"已有名为“{name}”的技能。"))
+    return _put(space, name, skill, texts)
 
 
 def write(space: Workspace, text: str) -> SkillView:
