@@ -54,6 +54,19 @@ def test_what_is_dropped_goes_back_and_is_asked_about_if_it_stays(small, draft, 
     assert draft(request_, bills).problems == []
 
 
+@pytest.mark.parametrize(
+    ("request_", "replies"),
+    [
+        ("Show the whoppers, meaning amounts over 500.", ["SELECT * FROM bills WHERE amount > 500"]),
+        ("Pick the late ones and put them in late.csv", [f"{LATE} INTO OUTFILE 'late.csv';"]),
+        ("Show what is unpaid on the late bills.", ["SELECT bill, amount - settled FROM bills WHERE state = 'late'"]),
+    ],
+)
+def test_a_right_query_raises_no_question(small, draft, bills, request_, replies):
+    small.say(*replies)
+    assert draft(request_, bills).problems == []
+
+
 def test_a_longer_column_is_not_taken_for_the_one_that_was_named(small, draft, tmp_path):
     (path := tmp_path / "goods.csv").write_text("net_price,net_price_2019\n4,3\n")
     small.say("SELECT avg(net_price_2019) FROM goods")

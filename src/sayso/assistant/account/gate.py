@@ -20,6 +20,8 @@ from sayso.text import Text
 # Steps that take a person's words as they are.
 _READ_WORDS = ("agent", "extract", "evaluate", "retrieve")
 _EXACT_WORK = r"sum|total|add up|average|count|sort|求和|合计|汇总|平均|排序"
+# What follows says what the clause before means, and is accounted for in its place.
+_DEFINES = r"^[,，] ?(?:which (?:are|is|means?)\b|that is\b|meaning\b|i\.e\.|namely\b|也?就是|即|指的是)"
 _NO_QUALIFIERS = (
     r"^(?:attach|follow|whole|entir|list|given|individu|various|respect|correspond|own|name|sampl|new|week|month|dai"
     r"|year|total|many|differ|distinct|possibl|singl|separ|full|complet|overal|actual|still|current|sale|thi)|^\d"
@@ -108,7 +110,8 @@ def _unread_clauses(review: Review, met: list[Span]) -> Iterator[Gap]:
     clauses = [span for span in request.clauses if telling[span] or any(overlaps(span, each) for each in met)]
     for span in clauses if len(clauses) > 1 else ():
         is_a_question = has(r"^\W*(?:wh|how)|[谁哪]|什么|多少", request.phrase(span)) and request.is_question
-        if not (any(overlaps(span, each) for each in met) or telling[span] & shown or is_a_question):
+        is_defined = has(_DEFINES, request.text[span[1] :])
+        if not (any(overlaps(span, each) for each in met) or telling[span] & shown or is_a_question or is_defined):
             yield unused(request.phrase(span))
 
 

@@ -18,6 +18,8 @@ from sayso.text import Text
 # Models write whichever they know best.
 _DIALECTS = ("duckdb", "sqlite", "mysql", "tsql")
 _FENCED = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)", re.DOTALL)
+# Told that rows are saved, a model may save them itself.
+_TO_A_FILE = re.compile(r"""\s+INTO\s+(?:OUTFILE\s+)?['"]?[^\s'"]+\.(?:xlsx?|csv|tsv|txt)\b['"]?""", re.IGNORECASE)
 _KEYWORD = "SELECT|DISTINCT|FROM|WHERE|JOIN|ON|AND|OR|AS|BY|HAVING|GROUP|ORDER|LIMIT|DESC|ASC|LIKE|IN|NOT|IS"
 _GLUED = re.compile(rf"""'[^']*'|"[^"]*"|(?:(?<=[{HAN}])|\b(?=\w+[{HAN}]))(?<![A-Za-z_])({_KEYWORD})(?![A-Za-z_])""")
 
@@ -34,7 +36,7 @@ class Query:
 
 def unfenced(reply: str) -> str:
     """Small models also leave out the space between a keyword and a Chinese name."""
-    text = (found[1] if (found := _FENCED.search(reply)) else reply).strip()
+    text = _TO_A_FILE.sub("", found[1] if (found := _FENCED.search(reply)) else reply).strip()
     return _GLUED.sub(lambda found: f" {found[1]} " if found[1] else found[0], text).strip()
 
 

@@ -170,9 +170,9 @@ def _of_the_catalog(job: Job) -> Iterator[Move]:
         own = keywords[name] - {term for other, found in keywords.items() if other != name for term in found}
         is_labelled = any(occurrences(stems(label), heard) for label in (type.label.en, type.label.zh))
         is_a_screen = type.family in ("desktop", "android") and not has(r"desktop|android|phone app|桌面|安卓", text)
-        if not is_a_screen and (
-            is_labelled or len(own & said) > 1 or (name in _TOLD_BY_ONE_WORD and said & (own | terms(name) - {"tabl"}))
-        ):
+        lacks_a_table = "other" in type.specs and len(job.context.samples) + len(job.request.addresses) < 2
+        is_named = name in _TOLD_BY_ONE_WORD and terms(name.removeprefix("table_")) <= said
+        if (is_labelled or is_named or len(own & said) > 1) and not (is_a_screen or lacks_a_table):
             yield Move("use", name)
 
 
