@@ -65,6 +65,8 @@ def test_the_scorer_fails_a_valid_draft_that_does_something_else(space, case):
     [
         ("At 12 am every day", "0 0 * * *"),
         ("Every Tuesday and Thursday at a quarter to six in the evening", "45 17 * * 2,4"),
+        ("Every day at ten to nine", "50 8 * * *"),
+        ("Every day at 20 minutes past six", "20 6 * * *"),
         ("On the last Friday of every month at 16:00", "0 16 * * 5L"),
         ("Every 2 hours", "0 */2 * * *"),
         ("Every 20 minutes between 9 and 5 on weekdays", "*/20 9-17 * * 1-5"),

@@ -277,7 +277,8 @@ def _time(found: re.Match[str], whole: str) -> tuple[int, int]:
         hour += 12 * (hour < 12)
     if found["part"]:
         part = found["part"].lower()
-        minute = 30 if "half" in part else 15 if "quarter" in part else int(number(part))
+        count = re.sub(r"(?: minutes)* \w+$", "", part)
+        minute = 30 if "half" in part else 15 if "quarter" in part else int(number(count))
         if part.endswith(" to"):
             hour, minute = (hour - 1) % 24, 60 - minute
     return hour, minute
