@@ -37,9 +37,14 @@ def unreadable(path: Path, error: OSError) -> Text:
 
 
 def read_document(path: Path) -> Any:
+    return parse(read_content(path))
+
+
+def read_content(path: Path) -> bytes:
+    """Enough of a document to tell that it is too large."""
     try:
         with path.expanduser().open("rb") as file:
-            return parse(file.read(MAX_DOCUMENT_BYTES + 1))
+            return file.read(MAX_DOCUMENT_BYTES + 1)
     except OSError as error:
         raise InvalidError([Problem("BAD_DOCUMENT", None, unreadable(path, error))]) from None
 

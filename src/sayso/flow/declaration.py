@@ -86,6 +86,8 @@ class NodeType:
     worker: str | None = None
     # Shown beside it in the palette, such as where it has not been tried.
     caveat: Text | None = None
+    # False for what only an import writes, which neither the palette nor the assistant offers.
+    is_offered: bool = True
     # Extra words to find it by, in either language.
     keywords: str = ""
     shape: Callable[[Site], Shape] | None = None
@@ -159,6 +161,7 @@ class NodeType:
             "container": self.is_container,
             "caveat": self.caveat and self.caveat.to_json(),
             "keywords": self.keywords,
+            "offered": self.is_offered,
         }
 
 

@@ -17,15 +17,47 @@ const KINDS: Record<string, string> = {
   tool: t("Tools", "工具"),
 };
 
-/** Takes a bundle or a lone document. */
+const addressFor = ({ file, ifTaken }: Attempt) =>
+  `/api/imports?${new URLSearchParams({ if_taken: ifTaken, name: file.name.replace(/\.\w+$/, "") })}`;
+
+function LeftToDo({ untranslated, missing, to_do }: Schemas["Imported"]) {
+  return (
+    <>
+      {untranslated.length > 0 && (
+        <Notice tone="bad" title={t("Replace these on the canvas before you run it", "运行前请在画布上替换以下节点")}>
+          {untranslated.map(({ name, type, reason }, at) => (
+            <p key={at}>
+              <strong>{name}</strong> <span className="muted">{type}</span> {reason}
+            </p>
+          ))}
+        </Notice>
+      )}
+      {Object.keys(missing).length > 0 && (
+        <Notice tone="warn" title={t("Set these up before you run it", "运行前请先配置以下内容")}>
+          {Object.entries(missing).map(([kind, names]) => (
+            <p key={kind}>
+              {KINDS[kind] ?? kind}: {names.join(", ")}
+            </p>
+          ))}
+        </Notice>
+      )}
+      {to_do.map((line) => (
+        <p key={line}>{line}</p>
+      ))}
+    </>
+  );
+}
+
+/** Takes a bundle, a lone document, or a file from n8n or Dify. */
 export function ImportButton() {
   const navigate = useNavigate();
   const attempt = useAct(
-    async ({ file, ifTaken }: Attempt): Promise<Schemas["Imported"]> =>
-      (await send(new Request(`/api/imports?if_taken=${ifTaken}`, { method: "POST", body: file }))).json(),
+    async (tried: Attempt): Promise<Schemas["Imported"]> =>
+      (await send(new Request(addressFor(tried), { method: "POST", body: tried.file }))).json(),
     {
       quiet: true,
-      onSuccess: ({ workflow, missing }) => Object.keys(missing).length || navigate(workflowPath(workflow)),
+      onSuccess: ({ workflow, missing, untranslated, to_do }) =>
+        [...Object.keys(missing), ...untranslated, ...to_do].length || navigate(workflowPath(workflow)),
     },
   );
   const { error, data, variables } = attempt;
@@ -34,7 +66,7 @@ export function ImportButton() {
     <>
       <FilePicker
         label={t("Import", "导入")}
-        accept=".json"
+        accept=".json,.yml,.yaml"
         busy={attempt.isPending}
         onFiles={([file]) => file && attempt.mutate({ file, ifTaken: "refuse" })}
       />
@@ -57,8 +89,8 @@ export function ImportButton() {
           {error.code !== "NAME_TAKEN" && (
             <p className="muted">
               {t(
-                "Import takes a workflow that was exported from Sayso, as a .json file.",
-                "只能导入从 Sayso 导出的工作流（.json 文件）。",
+                "Import takes a workflow that was exported from Sayso or n8n (.json), or from Dify (.yml).",
+                "可以导入从 Sayso、n8n（.json）或 Dify（.yml）导出的工作流。",
               )}
             </p>
           )}
@@ -74,13 +106,7 @@ export function ImportButton() {
             </Button>
           }
         >
-          <Notice tone="warn" title={t("Set these up before you run it", "运行前请先配置以下内容")}>
-            {Object.entries(data.missing).map(([kind, names]) => (
-              <p key={kind}>
-                {KINDS[kind] ?? kind}: {names.join(", ")}
-              </p>
-            ))}
-          </Notice>
+          <LeftToDo {...data} />
         </Dialog>
       )}
     </>

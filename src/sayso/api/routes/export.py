@@ -1,14 +1,15 @@
 """Taking workflows out, and bringing them in."""
 
-from typing import Annotated, Any
+import asyncio
 
 import fastapi
 
 from sayso.api.deps import Builder, Space
 from sayso.api.routing import Count, api_router
 from sayso.service.accounts import audit
-from sayso.service.export import Export, Format, bundle, export
+from sayso.service.export import Export, Format, export
 from sayso.service.export.bundle import IfTaken, Imported
+from sayso.service.importing import import_file
 
 router = api_router("export", role="builder")
 
@@ -23,9 +24,9 @@ def export_workflow(
     return exported
 
 
-@router.post("/imports")
-def import_workflows(
-    content: Annotated[Any, fastapi.Body()], space: Space, actor: Builder, if_taken: IfTaken = "refuse"
+@router.post("/imports", openapi_extra={"requestBody": {"content": {"application/json": {"schema": {}}}}})
+async def import_workflows(
+    request: fastapi.Request, space: Space, actor: Builder, if_taken: IfTaken = "refuse", name: str = ""
 ) -> Imported:
-    """Save the workflows of a bundle, or a lone document. 409 if a different workflow has one of the names."""
-    return bundle.unpack(space, content, if_taken, actor=actor)
+    """Save a bundle, a document, n8n's JSON or Dify's YAML. 409 if a different workflow has one of the names."""
+    return await asyncio.to_thread(import_file, space, await request.body(), if_taken, name=name, actor=actor)

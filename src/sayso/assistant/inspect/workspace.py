@@ -43,6 +43,7 @@ class Inventory:
         return {
             name: f"{name} {type.label.en} {type.label.zh} {type.summary.en} {type.summary.zh} {type.keywords}"
             for name, type in self.space.catalog.items()
+            if type.is_offered
         }
 
     def node_types(self, words: str, limit: int) -> list[str]:
@@ -56,7 +57,7 @@ class Inventory:
         return "\n".join(
             f"{type.type}: {type.summary.en}"
             for type in sorted(types, key=lambda type: type.family in _ONLY_IF_ASKED)
-            if type.type not in ("input", "output")
+            if type.is_offered and type.type not in ("input", "output")
         )
 
     def references(self, nodes: Iterable[Json]) -> str:

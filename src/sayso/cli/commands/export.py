@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from sayso.cli.app import AsJson, Version, app, option, workspace
-from sayso.cli.given import cause_of, read_document
+from sayso.cli.given import cause_of, read_content
 from sayso.cli.output import print_json, show
 from sayso.errors import RequestError
 from sayso.text import Text
@@ -46,7 +46,9 @@ def export_workflow(
         sys.stdout.write(exported.content)
 
 
-@app.command("import", "Save the workflows of a bundle.", "导入工作流包。")
+@app.command(
+    "import", "Save the workflows of a bundle, or one from n8n or Dify.", "导入工作流包，或 n8n、Dify 的工作流。"
+)
 def import_workflows(
     file: Path,
     if_taken: Annotated[
@@ -55,11 +57,18 @@ def import_workflows(
     ] = "refuse",
     as_json: AsJson = False,
 ) -> None:
-    from sayso.service.export.bundle import unpack
+    from sayso.service.importing import import_file
 
-    imported = unpack(workspace(), read_document(file), if_taken)
+    imported = import_file(workspace(), read_content(file), if_taken, name=file.stem)
     lines = [Text(f'Saved "{name}".', f"已保存“{name}”。") for name in imported.saved]
     lines += [Text(f'"{name}" is already here.', f"“{name}”已存在，内容相同。") for name in imported.unchanged]
     for kind, names in imported.missing.items():
         lines += [Text(f'Still to set up: {kind} "{name}"', f"还需配置：{kind}“{name}”") for name in names]
-    show(as_json, imported, *lines)
+    for gap in imported.untranslated:
+        lines += [
+            Text(
+                f'Not imported: "{gap.name}" ({gap.type}). {gap.reason}',
+                f"未能导入：“{gap.name}”（{gap.type}）。{gap.reason}",
+            )
+        ]
+    show(as_json, imported, *lines, *imported.to_do)

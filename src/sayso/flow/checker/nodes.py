@@ -31,6 +31,8 @@ def check_node(site: NodeSite) -> Iterator[Problem]:
     if site.type is None:
         yield _unknown_type(site, node.type)
         return
+    if node.type == "gap" and site.type.caveat:
+        findings.warnings.append(site.problem("NOT_IMPORTED", site.type.caveat))
     problems = list(_check_props(site, site.type))
     yield from problems
     yield from _check_options(site, site.type)

@@ -46,8 +46,18 @@ class Bundle(BaseModel):
         return {name: Document.model_validate(raw) for name, raw in self.workflows.items()}
 
 
+class Untranslated(BaseModel):
+    name: str
+    type: str
+    reason: str
+
+
 class Imported(BaseModel):
+    format: Literal["sayso", "n8n", "dify"] = "sayso"
     workflow: str
+    workflows: list[str]
+    untranslated: list[Untranslated] = []
+    to_do: list[str] = []
     saved: list[str]
     unchanged: list[str]
     missing: dict[str, list[str]]
@@ -146,6 +156,7 @@ def unpack(space: Workspace, raw: Any, if_taken: IfTaken = "refuse", *, actor: A
     missing = {kind: [name for name in wanted if name not in space.known(kind)] for kind, wanted in needs.items()}
     return Imported(
         workflow=names[bundle.workflow],
+        workflows=[names[name] for name in order],
         saved=[names[name] for name in new],
         unchanged=[name for name in order if name not in new],
         missing={kind: wanted for kind, wanted in missing.items() if wanted},

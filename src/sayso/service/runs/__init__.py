@@ -13,6 +13,7 @@ from sayso.flow.document import Document
 from sayso.flow.inputs import bind_inputs, input_fields
 from sayso.flow.values import File, digest, normalise
 from sayso.flow.when import local_zone
+from sayso.nodes.builtin.imported import gap_remains
 from sayso.service.actors import OWNER, Actor
 from sayso.service.runs.continuing import continue_latest as continue_latest
 from sayso.service.runs.input_files import by_content, take_in, with_files
@@ -61,6 +62,8 @@ def start(
 ) -> str:
     """Start a run and give its id. A repeated `request_key` gives the run that it started before."""
     store, document = space.store, pinned.document(space)
+    if gaps := [node for node in document.walk() if node.type == "gap"]:
+        raise InvalidError([Problem("NOT_IMPORTED", node.id, gap_remains(node.name or node.id)) for node in gaps])
     request_digest = None
     if request_key:
         # A repeat is judged by what was asked, which a version saved in between does not change.

@@ -29,7 +29,7 @@ function placeOf(spot: Spot, document: Graph, catalog: Catalog): string {
 
 export function Palette({ catalog, document, spot, search, onAdd }: Props) {
   const [query, setQuery] = useState("");
-  const all = [...catalog.values()];
+  const all = [...catalog.values()].filter(({ offered }) => offered !== false);
   const families = [...new Set([...Object.keys(FAMILIES), ...all.map(({ family }) => family)])];
   const found = matching(
     families.flatMap((family) => all.filter((type) => type.family === family)),

@@ -61,6 +61,7 @@ export interface NodeType {
   can_undo: boolean;
   caveat: Words | null;
   keywords: string;
+  offered?: boolean;
 }
 
 export type Catalog = Map<string, NodeType>;

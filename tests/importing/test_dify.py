@@ -1,0 +1,178 @@
+"""Dify apps of the shapes that its export has. Dify itself was not run."""
+
+import pytest
+import yaml
+from playwright.sync_api import expect
+
+from sayso.service import runs, workflows
+from sayso.service.importing import import_file
+from sayso.service.settings import knowledge
+from tests.importing.n8n_cases import ROUTES
+
+MODEL = {"name": "gpt-4o", "completion_params": {"temperature": 0.2}}
+
+
+def app(wires, mode="workflow", **nodes):
+    """A wire is "a>b", or "a:handle>b"."""
+    ends = [(*f"{wire.split('>')[0]}:source".split(":")[:2], wire.split(">")[1]) for wire in wires.split()]
+    graph = {
+        "nodes": [
+            {"id": id, "data": {"title": id} | data, "parentId": data.get("iteration_id")} for id, data in nodes.items()
+        ],
+        "edges": [{"source": source, "sourceHandle": handle, "target": target} for source, handle, target in ends],
+    }
+    return yaml.safe_dump({"app": {"name": "app", "mode": mode}, "workflow": {"graph": graph}}).encode()
+
+
+def named(**selectors):
+    return [{"variable": name, "value_selector": selector.split(".")} for name, selector in selectors.items()]
+
+
+def template(text, /, **selectors):
+    return {"type": "template-transform", "template": text, "variables": named(**selectors)}
+
+
+def case(id, selector, operator, value=""):
+    condition = {"variable_selector": selector.split("."), "comparison_operator": operator, "value": value}
+    return {"case_id": id, "logical_operator": "and", "conditions": [condition]}
+
+
+@pytest.fixture
+def tried(space, remote, monkeypatch):
+    remote.routes |= ROUTES
+    monkeypatch.setenv("SAYSO_MODEL", "gpt-4o")
+    monkeypatch.setenv("SAYSO_MODEL_URL", f"{remote.url}/v1")
+
+    def tried(content, **inputs):
+        assert import_file(space, content).untranslated == []
+        result = runs.wait(space, runs.start(space, workflows.pin_saved(space, "app"), inputs, consent=True))
+        assert result.success, result.errors
+        return result.output
+
+    return tried
+
+
+@pytest.mark.parametrize(
+    ("words", "output"),
+    [("a b c", {"said": "0:A, 1:B, 2:C"}), ("#a", {"said": "tag #a"}), ("a", None), ("a!", {"said": "tag a!"})],
+)
+def test_code_branches_iterations_and_templates(tried, words, output):
+    code = "import re\ndef main(text: str) -> dict:\n    w = re.split(' ', text)\n    return {'words': w, 'n': len(w)}"
+    cases = [
+        case("true", "split.n", "≥", "2"),
+        case("x", "start.text", "start with", "#"),
+        case("y", "start.text", "contains", "!"),
+    ]
+    upper = {
+        "type": "code",
+        "code_language": "javascript",
+        "code": "function main({w}) { return {w: w.toUpperCase()} }",
+    }
+    content = app(
+        "start>split split>which which:true>each which:x>tag which:y>tag each>joined joined>any tag>any any>end up>one",
+        start={"type": "start", "variables": [{"variable": "text", "type": "text-input", "required": True}]},
+        split={"type": "code", "code_language": "python3", "code": code, "variables": named(text="start.text")},
+        which={"type": "if-else", "cases": cases},
+        each={"type": "iteration", "iterator_selector": ["split", "words"], "output_selector": ["one", "output"]},
+        up=upper | {"variables": named(w="each.item"), "iteration_id": "each"},
+        one=template("{{ at }}:{{ up }}\n", at="each.index", up="up.w") | {"iteration_id": "each"},
+        joined=template("{{ all | join(', ') }}", all="each.output"),
+        tag=template("tag {{ text }}", text="start.text"),
+        any={"type": "variable-aggregator", "variables": [["joined", "output"], ["tag", "output"]]},
+        end={"type": "end", "outputs": named(said="any.output")},
+    )
+    assert tried(content, text=words) == output
+
+
+def test_a_chat_keeps_its_prompt_history_and_braces(tried, remote):
+    prompts = [{"role": "system", "text": 'Give {{"a": 1}} {# or {{{#now.text#}}}'}]
+    content = app(
+        "start>now now>llm llm>first first>second",
+        "advanced-chat",
+        start={"type": "start"},
+        now={
+            "type": "tool",
+            "provider_id": "time",
+            "tool_name": "current_time",
+            "tool_configurations": {"format": "%%"},
+        },
+        llm={"type": "llm", "model": MODEL, "prompt_template": prompts, "memory": {"window": {"enabled": False}}},
+        first={"type": "answer", "answer": "{{#llm.text#}}"},
+        second={"type": "answer", "answer": "!"},
+    )
+    assert tried(content, message="{{ 1 }}", history="User: hello") == "Answer to {{ 1 }}!"
+    asked = remote.calls[-1].json
+    assert 'Give {{"a": 1}} {# or {%}\n\nThe conversation so far:\nUser: hello' in asked["messages"][0]["content"]
+    assert asked["temperature"] == 0.2
+
+
+@pytest.mark.parametrize(("id", "output"), [("1", {"got": '{"ok":1}'}), ("2", {"why": "HTTP_ERROR"})])
+def test_a_request_and_its_failure_branch(tried, remote, id, output):
+    body = {"type": "json", "data": [{"type": "text", "value": '{"id": {{#start.id#}}}'}]}
+    sent = {
+        "method": "post",
+        "url": f"{remote.url}/picky",
+        "params": "id:{{#start.id#}}",
+        "headers": "X-Who: a:b",
+        "body": body,
+    }
+    content = app(
+        "start>post post>good post:fail-branch>bad",
+        start={"type": "start", "variables": [{"variable": "id", "type": "number"}]},
+        post={"type": "http-request", "error_strategy": "fail-branch", **sent},
+        good={"type": "end", "outputs": named(got="post.body")},
+        bad={"type": "end", "outputs": named(why="post.error_type")},
+    )
+    assert {name: value.replace(" ", "") for name, value in tried(content, id=id).items()} == output
+    assert (remote.calls[0].json, remote.calls[0].headers["X-Who"]) == ({"id": int(id)}, "a:b")
+
+
+def test_a_classifier_an_extractor_and_a_search(space, tried, remote, folder):
+    answers = ['{"answer": "Leave"}', '{"topic": "leave"}']
+
+    def complete(call):
+        reply = ROUTES["/v1/chat/completions"](call)
+        reply["choices"][0]["message"]["content"] = answers.pop(0)
+        return reply
+
+    remote.routes["/v1/chat/completions"] = complete
+    (folder / "hr.md").write_text("Ten days of leave.")
+    knowledge.create(space, "hr")
+    knowledge.add(space, "hr", folder / "hr.md")
+    classes, topic = [{"id": "1", "name": "Leave"}, {"id": "2", "name": "Other"}], {"name": "topic", "type": "string"}
+    content = app(
+        "start>kind kind:1>ask ask>find find>say say>end",
+        start={"type": "start", "variables": [{"variable": "q", "type": "paragraph"}]},
+        kind={
+            "type": "question-classifier",
+            "model": MODEL,
+            "classes": classes,
+            "query_variable_selector": ["start", "q"],
+        },
+        ask={"type": "parameter-extractor", "model": MODEL, "parameters": [topic], "query": ["start", "q"]},
+        find={"type": "knowledge-retrieval", "dataset_ids": ["hr"], "query_variable_selector": ["ask", "topic"]},
+        say=template("{{ name }}: {{ found[0].content }}", name="kind.class_name", found="find.result"),
+        end={"type": "end", "outputs": named(said="say.output")},
+    )
+    assert tried(content, q="How much leave?") == {"said": "Leave: Ten days of leave."}
+
+
+def test_an_app_of_one_prompt(tried):
+    config = {"model": MODEL, "pre_prompt": "Greet {{who}}", "user_input_form": [{"text-input": {"variable": "who"}}]}
+    content = yaml.safe_dump({"app": {"name": "app", "mode": "completion"}, "model_config": config}).encode()
+    assert tried(content, who="Li") == {"text": "Answer to Greet Li"}
+
+
+def test_the_app_reports_gaps_and_shows_their_settings(page):
+    content = app(
+        "start>search search>end",
+        start={"type": "start"},
+        search={"type": "tool", "provider_id": "tavily", "tool_name": "tavily_search", "depth": "very-deep"},
+        end={"type": "end", "outputs": named(text="search.text")},
+    )
+    page.goto("/workflows")
+    page.locator("input[type=file]").set_input_files({"name": "a.yml", "mimeType": "text/yaml", "buffer": content})
+    expect(page.get_by_role("dialog")).to_contain_text("Sayso cannot translate tavily_search")
+    page.get_by_role("link", name="Open", exact=True).click()
+    page.locator('.react-flow__node[data-id="search"]').click()
+    expect(page.get_by_label("It was")).to_be_visible()
