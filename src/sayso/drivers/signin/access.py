@@ -9,13 +9,26 @@ from sayso.drivers import http
 from sayso.drivers.connections import Connection, Connections, MailServer
 from sayso.drivers.signin.sites import Basic, Bearer, Key, OAuthBrowser, OAuthClient, OAuthDevice, Site, TokenSite
 from sayso.drivers.signin.tokens import Tokens
+from sayso.drivers.signin.vendors import DingTalk, Feishu, Google, Microsoft, Sftp
 from sayso.errors import SaysoError, StepError
 from sayso.flow.masking import Masker
 from sayso.store.database import Store
 from sayso.text import Text
 
 CONNECTIONS: Connections[Connection] = Connections(
-    "connection", Text("connection", "连接"), Basic, Bearer, Key, OAuthClient, OAuthBrowser, OAuthDevice
+    "connection",
+    Text("connection", "连接"),
+    Basic,
+    Bearer,
+    Key,
+    OAuthClient,
+    OAuthBrowser,
+    OAuthDevice,
+    Microsoft,
+    Google,
+    Feishu,
+    DingTalk,
+    Sftp,
 )
 
 # Is told each credential before it is sent.
@@ -72,7 +85,7 @@ class Access:
             try:
                 return await http.send(method, url, **self._signed(token, **request))
             except http.RefusedError as error:
-                if error.reply.status != 401 or not token:
+                if not (token and self.site.is_stale(error.reply)):
                     raise
             return await http.send(method, url, **self._signed(await self.token(refused=token), **request))
 

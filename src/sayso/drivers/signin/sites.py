@@ -4,6 +4,7 @@ import base64
 from typing import Literal
 
 from sayso.drivers.connections import Connection, Pairs, secret_prop
+from sayso.drivers.http import Reply
 from sayso.drivers.signin.oauth import Client, Flow, Token
 from sayso.flow.props import Url, prop
 from sayso.text import Text
@@ -27,6 +28,10 @@ class Site(Connection):
 
     def query(self) -> dict[str, str]:
         return {}
+
+    def is_stale(self, reply: Reply) -> bool:
+        """Whether a refusal is of the token."""
+        return reply.status == 401
 
 
 class Basic(Site):

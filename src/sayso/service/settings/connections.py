@@ -9,10 +9,12 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from sayso.drivers.connections import ConnectionType, ConnectionView
+from sayso.drivers.services.opening import open_service
 from sayso.drivers.signin.access import CONNECTIONS, Access
 from sayso.drivers.signin.oauth import DEVICE_GRANT, GrantError
 from sayso.drivers.signin.sites import TokenSite
 from sayso.drivers.signin.tokens import KEPT, Tokens
+from sayso.drivers.signin.vendors import Sftp
 from sayso.errors import RequestError, StorageError
 from sayso.flow.values import digest
 from sayso.service.errors import as_refusal
@@ -57,6 +59,7 @@ class _Begun(BaseModel):
     asked_at: float = 0
 
 
+_ENDED = _Begun(sealed="", ends_at=0)
 _BEGUN = Records("connection_sign_in", _Begun, Text("connection", "连接"))
 
 
@@ -96,6 +99,9 @@ def test(space: Workspace, name: str) -> Text:
     """What was found to work."""
 
     async def attempt() -> Text:
+        if CONNECTIONS.records.get(space.store, name).type == Sftp.type:
+            count = len(await (await open_service(space.store, name)).entries(""))
+            return Text(f"Signed in. Files and folders: {count:,}.", f"登录成功，共 {count:,} 个文件和文件夹。")
         access = await Access.open(space.store, name)
         path = access.site.test_path
         if access.tokens and not path:
@@ -160,7 +166,7 @@ def finish_in_browser(space: Workspace, returned: Mapping[str, str]) -> str:
                     )
                     Tokens(space.store, name, site).put(asyncio.run(asked))
             except RequestError:
-                _BEGUN.put(space.store, name, _Begun(sealed="", ends_at=0))
+                _BEGUN.put(space.store, name, _ENDED)
                 raise
             _BEGUN.delete(space.store, name)
             return name
@@ -169,7 +175,7 @@ def finish_in_browser(space: Workspace, returned: Mapping[str, str]) -> str:
 
 def _spend(space: Workspace, name: str, begun: _Begun) -> bool:
     spent = begun.model_copy(update={"state_digest": None})
-    return _BEGUN.change(space.store, name, lambda now: spent if now in (begun, None) else now or spent) is spent
+    return _BEGUN.change(space.store, name, lambda now: spent if now == begun else now or _ENDED) is spent
 
 
 def has_signed_in(space: Workspace, name: str) -> bool:

@@ -1,0 +1,1 @@
+"""Online sheets and drives, each reached through a connection."""
