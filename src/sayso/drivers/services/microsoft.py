@@ -12,7 +12,7 @@ from sayso.text import Text
 
 
 def _as_typed(cell: Any) -> Any:
-    """Excel reads a value as if it were typed, so text that would turn into a formula or a number gets an apostrophe."""
+    """Excel reads a value as if it were typed, so text that would become a formula or a number gets an apostrophe."""
     if isinstance(cell, str) and re.match(r"[=+\-@'\d.]", cell) and not re.fullmatch(r"\d{4}-\d\d-\d\d", cell):
         return f"'{cell}"
     return "" if cell is None else cell
