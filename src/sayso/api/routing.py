@@ -78,9 +78,7 @@ async def _hidden_from(request: Request, actor: Actor) -> frozenset[str]:
     )
 
 
-def api_router(
-    tag: str, role: Role | None = "runner", prefix: str = "/api", max_bytes: int = MAX_DOCUMENT_BYTES
-) -> APIRouter:
+def api_router(tag: str, role: Role | None = "runner", prefix: str = "/api", max_bytes: int | None = None) -> APIRouter:
     """Every route on it needs `role` or a higher one. With None they are open to anyone."""
 
     class Route(APIRoute):
@@ -100,7 +98,9 @@ def api_router(
                     # `curl -d` calls everything a form.
                     MutableHeaders(scope=request.scope)["content-type"] = "application/json"
                 bounded = _BoundedRequest(request.scope, request.receive)
-                bounded.stated = MAX_UPLOAD_BYTES if isinstance(declared, params.File) and role else max_bytes
+                bounded.stated = (
+                    MAX_UPLOAD_BYTES if isinstance(declared, params.File) and role else max_bytes or MAX_DOCUMENT_BYTES
+                )
                 previous = workflows.hidden.set(hidden)
                 try:
                     if self.path.startswith(_ABOUT_A_WORKFLOW):

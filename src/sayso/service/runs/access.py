@@ -36,11 +36,11 @@ def readable_run(space: Workspace, actor: Actor, run_id: str) -> Run:
             Deciders(people, run, asked, lambda: all_asked),
             asked.answer.votes if asked.answer else asked.votes,
         )
-        if (
-            deciders.held_by(actor)
-            or any(vote.by == actor.name for vote in votes)
-            or (asked.is_open and deciders.admits(actor))
-        ):
+        # A form's sender also answers, but sees only the receipt.
+        has_decided = any(
+            each.by == actor.name and (each.in_place_of or asked.question.kind == "approval") for each in votes
+        )
+        if deciders.held_by(actor) or has_decided or (asked.is_open and deciders.admits(actor)):
             return run
     raise _someone_elses()
 

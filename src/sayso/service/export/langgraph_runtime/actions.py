@@ -195,7 +195,9 @@ def do_approval(turn: Turn) -> Values:
     else:
         raise Halt(f'at "{turn.step.id}": the approval was not given.')
     at = dt.datetime.now().astimezone().isoformat(timespec="seconds")
-    return {"approved": approved, "decision": turn.label, "by": None, "at": at, "note": None}
+    given = {"by": None, "at": at, "note": None}
+    approvals = [given | {"level": 1, "in_place_of": None}] * approved
+    return {"approved": approved, "decision": turn.label, **given, "approvals": approvals}
 
 
 def do_ask(turn: Turn) -> Any:

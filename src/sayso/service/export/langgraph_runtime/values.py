@@ -100,6 +100,7 @@ def calendar(name: str, zone: str | None) -> Values:
     about = {
         "id": uuid.uuid4().hex,
         "workflow": name,
+        "requester": "owner",
         "timezone": str(now.tzinfo),
         "started_at": stamp,
         "due_at": stamp,
