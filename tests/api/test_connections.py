@@ -88,7 +88,7 @@ def test_an_api_and_a_skill_are_added_on_screen(page):
     page.get_by_label("Type").select_option("openapi")
     page.locator("input[type=file]").set_input_files({"name": "erp.yaml", "mimeType": "text/plain", "buffer": API})
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("summary", has_text="erp__place")).to_contain_text("Needs consent")
+    expect(page.locator("summary", has_text="erp__place")).to_contain_text("Needs confirmation")
     page.get_by_role("tab", name="Skills").click()
     page.get_by_role("button", name="Write a skill").click()
     page.get_by_role("textbox").fill("---\nname: orders\ndescription: Placing orders\nallowed-tools: crm__find\n---\n")

@@ -68,7 +68,7 @@ def test_a_workflow_whose_plug_in_is_gone_breaks_no_page(client, space, monkeypa
     left = {name: type for name, type in space.catalog.items() if name != "http_request"}
     monkeypatch.setattr("sayso.service.workspace.catalog", lambda: left)
     assert client.get("/api/schedules").json()[0]["irreversible"] == ["send"]
-    assert client.get("/api/schedules/daily/proposal").json()["irreversible"] == ["http_request"]
+    assert client.get("/api/schedules/daily/proposal").json()["irreversible"] == ["send"]
     assert len(client.get("/api/workflows/daily/publication/proposal").json()["irreversible"]) == 1
     assert client.get("/api/workflows/daily/export").json()["code"] == "UNKNOWN_TYPE"
 

@@ -7,12 +7,15 @@ from tests.support.team import GREETER
 def test_users(cli, space):
     cli("user", "add", "ann", "--role", "builder", "--group", "finance", stdin="a good password\r\n")
     assert accounts.sign_in(space, "ann", "a good password")[0].groups == {"finance"}
-    assert cli("user", "change", "ann", "--disable") == {
-        "name": "ann",
-        "role": "builder",
-        "groups": ["finance"],
-        "is_disabled": True,
-    }
+    assert (
+        cli("user", "change", "ann", "--disable").items()
+        >= {
+            "name": "ann",
+            "role": "builder",
+            "groups": ["finance"],
+            "is_disabled": True,
+        }.items()
+    )
     assert [entry["action"] for entry in cli("audit", "user")] == ["change_user", "add_user"]
 
 

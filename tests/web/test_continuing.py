@@ -121,6 +121,7 @@ def test_a_new_run_warns_of_a_repeat_and_gives_way_to_the_failed_one(editor, pag
     button(page, "Continue that run instead").click()
     button(page.get_by_role("dialog"), "Continue").click()
     page.wait_for_url(f"**/runs/{failed}")
+    expect(page.get_by_role("heading", name="Run details")).to_be_visible()
     button(page, "Go ahead").click()
     expect(status(page)).to_contain_text("Succeeded")
     assert (ordered(), server.http.get(f"/api/runs/{second}").json()["status"]) == ([1, 2, 3], "stopped")

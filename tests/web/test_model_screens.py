@@ -38,7 +38,7 @@ def test_going_without_and_then_taking_the_built_in_model(page, space, hub):
     hub.publish(offers.SECOND, tiny_checkpoint())
     page.goto("/")
     button(page, "Continue without a model").click()
-    expect(page.get_by_text("the assistant is off")).to_be_visible()
+    expect(page.get_by_text("With no model")).to_be_visible()
     page.reload()
     button(page, "Pick a model").click()
     button(page, "See the download size").click()
@@ -56,7 +56,7 @@ def test_a_found_model_is_added_and_given_a_role(page, space, hub, remote, monke
     button(page, "Use").click()
     page.get_by_label("Judge").select_option("qwen3:8b")
     expect(page.get_by_label("Judge")).to_have_value("qwen3:8b")
-    expect(page.get_by_text("Saved")).to_be_visible()
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     assert profiles.routing(space.store).roles == {"default": "main", "judge": "qwen3:8b"}
 
 

@@ -47,7 +47,7 @@ def test_with_no_model_an_example_runs_in_chinese(open_page):
     page = open_page(locale="zh-CN")
     page.goto("/")
     press(page, "暂不使用模型")
-    expect(page.get_by_text("助手暂不可用")).to_be_visible()
+    expect(page.get_by_text("还没有设置模型")).to_be_visible()
     expect(page.get_by_role("textbox", name="消息")).to_have_count(0)
     page.get_by_role("link", name="按地区汇总销售额").click()
     press(page, "用样例数据运行")
