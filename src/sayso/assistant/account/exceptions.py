@@ -61,7 +61,8 @@ def negations(review: Review) -> list[Negation]:
         each.span for each in review.mentions.cells if has(r"\w\W+\w|[^\x00-\x7f]{2}", each.phrase) and each.is_whole
     )
     names = (each.span for each in review.mentions.columns)
-    text = blanked(request.rest, [*long_cells, *names, *request.quotations], "_")
+    not_seen = (each.span() for each in pattern(cues.NOT_SEEN).finditer(request.rest))
+    text = blanked(request.rest, [*long_cells, *names, *not_seen, *request.quotations], "_")
     found = []
     for cue in pattern(f"(?P<split>{_SPLIT})|(?P<after>{_FOLLOWS_IT})|(?P<omits>{_OMITS})|{_DENIES}").finditer(text):
         clause = next((span for span in request.clauses if span[0] <= cue.start() < span[1]), cue.span())

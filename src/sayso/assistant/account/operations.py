@@ -71,14 +71,22 @@ _ACTIONS = (
     Cue(cues.EXTRACT, r"^extract|^table_|^browser_read|^document_read|^pdf_split|^file_unzip"),
     Cue(cues.CLASSIFY, r"^router|^agent|^extract|\bcase\b"),
     Cue(cues.MESSAGE, r"^message_send|^http_request: .*(?:post|put|patch)"),
-    Cue(cues.SEND, r"^message_send|^http_request: .*(?:post|put|patch)|^browser_|^sql_|^tool|^subflow|^a2a"),
+    Cue(cues.SEND, r"^message_send|^http_request: .*(?:post|put|patch)|^browser_|^sql_|^tool|^subflow|^a2a"
+        r"|^drive_upload|^online_sheet_append"),
     Cue(cues.WAIT, r"^wait"),
     Cue(cues.SAVE, r"^excel_(?:write|fill|split)|^file_|^report|^sql_|^browser_(?:download|screenshot|click)"
-        r"|^http.*(?:post|\.\w{3,4}\b)|^docx|^pdf"),
+        r"|^http.*(?:post|\.\w{3,4}\b)|^docx|^pdf|^memory_save|^drive_upload|^online_sheet"),
     Cue(r"\b(?:to|into|as|an?|one) pdfs?\b|[成为出] ?pdf", r"\.pdf|^pdf_|^document_read"),
     Cue(r"\btemplate\b|模板", r"^\w+_fill|^agent"),
     Cue(r"\breconcile\b|对账(?!单)", r"^table_reconcile|\bjoin\b"),
     Cue(r"\bunzip|解压", r"^file_unzip"),
+    Cue(cues.NOT_SEEN, r'^only_new|"once"'),
+    Cue(cues.REMEMBER, r"^memory_save|^only_new|^sql_|^online_sheet"),
+    Cue(cues.REVIEW, r"^review"),
+    Cue(cues.SINCE_LAST_RUN, r"^cursor|^only_new"),
+    Cue(cues.ALL_PAGES, r'"by":|next page|下一页|^loop|^browser_read|^pdf_|^document_read'),
+    Cue(cues.REPLY_TO_CALLER, r"^webhook_reply"),
+    Cue(cues.MAIL_ARRIVES, r"^trigger_mail"),
     Cue(cues.CHART, r"^chart"),
     Cue(cues.REPORT, r"^report|^agent|^docx"),
     Cue(cues.IF, rf"{_TESTS}|^trigger_|^approval|retry|branch:error"),
@@ -120,7 +128,8 @@ def claims(review: Review, *, has_negation: bool) -> Iterator[Claim]:
         for found in pattern(cue.said).finditer(review.mentions.own_words):
             gap = unused(request.clause_at(found.start()), part="steps")
             # The words in the middle of a long match are not read by it.
-            span = found.span() if len(found[0].split()) <= 4 else (found.start(), text.find(" ", found.start()))
+            is_whole = len(found[0].split()) <= 4 or cue.said in (cues.NOT_SEEN, cues.MAIL_ARRIVES)
+            span = found.span() if is_whole else (found.start(), text.find(" ", found.start()))
             yield Claim(span, partial(Usage.does, source=cue.done), gap, cue.said == cues.ONE_BY_ONE)
     for found in pattern(cues.ALL_AT_ONCE).finditer(text) if review.senders else ():
         gap = unused(found[0], "Send once, not for each row.", "steps")

@@ -58,6 +58,16 @@ MASK = (
     r"\b(?:mask|redact|anonymi[sz]|obscur|censor|hid(?:e|ing|den)"
     r"|star(?:red)? out|blank(?:ed)? out)\w*|打码|脱敏|隐藏|星号|遮"
 )
+NOT_SEEN = (
+    r"\b(?:not|never|\w+n['’]t) (?:\w+ ){0,2}(?:seen|processed|handled|dealt with)(?: \w+)? (?:before|earlier)\b"
+    r"|(?:以前|之前)(?:没有?|未)(?:处理|见|出现)过"
+)
+REMEMBER = r"\b(?:in|into|to) (?:the|a) saved table\b|\bremember (?:them|these|those|the)\b|[存写][入到进].{0,12}数据表"
+REVIEW = r"\b(?:check|review)s? and corrects?\b|人工(?:复核|校对)|复核后"
+SINCE_LAST_RUN = r"\bsince the (?:last|previous) (?:run|sync)\b|上一?次(?:运行|同步)[以之]?[来后]"
+ALL_PAGES = r"\b(?:all (?:the |its )?pages|every page|page by page|paginat\w+|paged)\b|分页|每一页|所有页"
+REPLY_TO_CALLER = r"\b(?:reply|respond|answer) to the (?:caller|webhook)\b|回复调用方"
+MAIL_ARRIVES = r"\b(?:when(?:ever)?|each time) an? (?:new )?e?-?mail (?:arrives|comes)\b|每?当?收到新?邮件[时后]?"
 TEMPLATE = r"template|\bform\b|模板|表单"
 FILE_ARRIVES = r"\b(?:arrives?|appears?|lands?|is (?:added|dropped|saved)) in(?:to)?\b|\bwatch\b|有新文件|监控"
 SIGN_IN = r"\b(?:log|sign)(?:s|ging|ing)? ?(?:in|on)(?:to)?\b|登录|登陆"

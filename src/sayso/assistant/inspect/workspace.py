@@ -18,6 +18,8 @@ KINDS = (
     "knowledge",
     "database",
     "mailbox",
+    "connection",
+    "memory_table",
     "model",
     "agent",
     "skill",

@@ -2,12 +2,13 @@
 
 from pathlib import PurePath
 
+from sayso.assistant.ground.expressions import member
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.files import Source
 from sayso.assistant.outline import flattened, gap, ref
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import FILE_WORK, NAMED, Move
+from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, NAMED, Move
 from sayso.assistant.words import has, identifier, key
 from sayso.flow.editing import Json
 from sayso.text import Text
@@ -31,22 +32,34 @@ async def use(draft: Draft, move: Move) -> None:
         }
     elif type in FILE_WORK:
         props = _file_props(draft, type)
+    elif type in CUED_NODES and draft.data:
+        props = _data_props(draft.data, type)
     earlier = list(flattened(draft.steps))
     step = draft.add(identifier(move.about.removeprefix("table_"), "step"), type, **props)
-    if type != "subflow" and not type.endswith("_fill"):
+    if type != "subflow" and not type.endswith("_fill") and not (props and type in ("review", "webhook_reply")):
         await draft.reader.settings(step, earlier, draft.job.request.said)
     draft.tables = {}
     gives = draft.job.context.space.catalog[type].output
     if gives.kind == "file":
         draft.files = [step.id]
+    elif type == "review" and draft.data and draft.data.kind == "record":
+        draft.data = Data(step.id, "record", {name: member(step.id, name) for name in draft.data.fields})
+    elif type == "review":
+        draft.data = Data(step.id, "table")
     elif type == "mail_read":
         draft.data = Data(f"{step.id}.messages", "reply")
-    else:
+    elif type not in ("memory_save", "webhook_reply"):
         draft.data = Data(step.id, "table" if gives.kind == "table" else "record")
     if type == "table_reconcile":
         sheets = {str(title): ref(f"{step.id}.{name}") for name, title in _RECONCILED.items()}
         path = draft.file_name(".xlsx") or f"{Text('reconciled', '对账结果')}.xlsx"
         draft.files = [draft.add("saved", "excel_write", sheets=sheets, path=path).id]
+
+
+def _data_props(data: Data, type: str) -> Json:
+    if type == "webhook_reply":
+        return {"body": data.payload}
+    return {"values" if type == "review" and data.kind == "record" else "table": ref(data.expression)}
 
 
 def template_of(draft: Draft, type: str) -> Source | None:

@@ -32,6 +32,8 @@ async def compose(job: Job, moves: list[Move], reader: Reader) -> Proposal:
     if documents and not any(move.about in FILE_WORK for move in moves):
         step = draft.add("document", "document_read", path=ref(f"input.{documents[0].input}"))
         draft.data = Data(f"{step.id}.text", "text")
+    if mail := draft.last("trigger_mail"):
+        draft.data = Data(f"{mail.id}.text", "text")
     await lay_out(draft)
     return Proposal(assemble(draft.fields, draft.steps, draft.ids), draft.assumptions)
 
@@ -53,6 +55,7 @@ async def lay_out(draft: Draft) -> None:
 async def _get(draft: Draft, move: Move, *, is_beside: bool) -> None:
     address = draft.address(move)
     step = Step(draft.ids.new(move.about.removeprefix("url_")), "http_request", {"url": actions.url_of(draft, address)})
+    _reach_further(draft, step)
     if is_beside:
         earlier = draft.block.pop()
         branches = earlier.branches if earlier.type == PARALLEL else {earlier.id: [earlier]}
@@ -63,6 +66,17 @@ async def _get(draft: Draft, move: Move, *, is_beside: bool) -> None:
     body = f"{step.id}.body"
     draft.tables[step.id] = ref(body)
     draft.data = Data(body, "reply", dict(_fields_of(draft.job.context.replies.get(step.props["url"]), body)))
+
+
+def _reach_further(draft: Draft, step: Step) -> None:
+    """How a service takes a page or a time is in its own manual, so that is left for the person."""
+    text = draft.job.request.rest
+    if has(cues.ALL_PAGES, text):
+        step.props["paging"] = gap(Text("how the address gives its next page", "该网址如何给出下一页"))
+    if has(cues.SINCE_LAST_RUN, text):
+        since = draft.last("cursor") or draft.add("since", "cursor", name=identifier(step.props["url"], "sync"))
+        how = Text(f"the parameter that takes the time from {since.id}", f"用来接收 {since.id} 时间的参数")
+        step.props["query"] = gap(how)
 
 
 def _error_label(step: Step) -> str:

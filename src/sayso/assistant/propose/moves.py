@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.job import Job
-from sayso.assistant.words import has, name_stems, occurrences, stems, terms, words
+from sayso.assistant.words import has, name_stems, occurrences, pattern, stems, terms, words
 
 # For each kind of thing in a workspace, the node that uses one and the prop that names it.
 NAMED = {
@@ -14,6 +14,13 @@ NAMED = {
     "database": ("sql_query", "database"),
     "mailbox": ("mail_read", "mailbox"),
     "knowledge": ("retrieve", "knowledge"),
+    "memory_table": ("memory_read", "name"),
+}
+CUED_NODES = {
+    "only_new": cues.NOT_SEEN,
+    "memory_save": cues.REMEMBER,
+    "review": cues.REVIEW,
+    "webhook_reply": cues.REPLY_TO_CALLER,
 }
 PAGE_CUES = {
     "sign in": cues.SIGN_IN,
@@ -79,8 +86,9 @@ class Move(NamedTuple):
 def choices(job: Job) -> list[Move]:
     if job.request.is_question and job.context.samples:
         return []
-    text = job.mentions.own_words
+    text = pattern(cues.MAIL_ARRIVES).sub("", job.mentions.own_words)
     found = [*_of_addresses(job), *_of_the_workspace(job), *_of_the_catalog(job), *_of_files(job)]
+    found += [Move("use", type) for type, cue in CUED_NODES.items() if has(cue, text)]
     is_fetched = any(move.kind in ("get", "open") for move in found)
     found += [Move(kind) for kind, cue in PAGE_CUES.items() if has(cue, text) and any(m.kind == "open" for m in found)]
     found += [Move(kind) for kind, cue in _CUED.items() if has(cue, text)]
@@ -134,7 +142,10 @@ def channel_of(job: Job, said: str) -> str | None:
 
 
 def _of_the_workspace(job: Job) -> Iterator[Move]:
-    return (Move(kind, name) for kind in NAMED for name in _names(job, kind))
+    """A mailbox that starts the run, and a table that is saved to, are not read as well."""
+    taken = {"mailbox": cues.MAIL_ARRIVES, "memory_table": cues.REMEMBER}
+    kinds = (kind for kind in NAMED if not (kind in taken and has(taken[kind], job.request.rest)))
+    return (Move(kind, name) for kind in kinds for name in _names(job, kind))
 
 
 def _of_files(job: Job) -> list[Move]:
@@ -163,7 +174,7 @@ def _of_the_catalog(job: Job) -> Iterator[Move]:
     keywords = {name: terms(type.keywords) for name, type in catalog.items()}
     for name, type in catalog.items():
         is_written = name in ("chart", "report", "document_read") or name.partition("_")[2] in _AS_SQL
-        if name in FILE_WORK:
+        if name in FILE_WORK or name in CUED_NODES or not type.is_offered:
             continue
         if type.family in _NOT_BY_NAME or (is_written and not name.startswith("file_")) or name.startswith("sql_"):
             continue

@@ -13,7 +13,7 @@ from sayso.assistant.inspect.samples import Sample
 from sayso.assistant.outline import ref
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import FILE_WORK, Move
+from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, Move
 from sayso.assistant.words import has, pattern, terms
 
 _COMPARES_TABLES = (
@@ -33,6 +33,7 @@ _OWN_CLAUSES = {
     "retry": cues.RETRY,
     "on failure": cues.FAILS,
 }
+_FOR_OTHER_STEPS = (*CUED_NODES.values(), cues.SINCE_LAST_RUN, cues.ALL_PAGES)
 
 
 async def shape(draft: Draft, coming: Sequence[Move]) -> None:
@@ -115,6 +116,7 @@ def _words(draft: Draft, kinds: list[str], *, keeps_test: bool) -> str:
         if any(has(cue, own[start:end]) for cue in taken)
         and (not any(start <= at < end for at, _ in about_data) or (not keeps_test and has(cues.IF, own[start:end])))
     ]
+    spans += [found.span() for cue in _FOR_OTHER_STEPS for found in pattern(cue).finditer(own)]
     return blanked(job.request.text, spans)
 
 

@@ -1,0 +1,48 @@
+"""Drafts that remember between runs or start from other systems. The small model's replies are scripted."""
+
+import pytest
+
+from sayso.service.settings import channels
+from tests.assistant.conftest import props_of
+
+ALL = "SELECT * FROM bills"
+
+
+def steps(*moves):
+    return {"steps": list(moves)}
+
+
+def test_rows_are_sent_only_the_first_time(small, draft, run, remote, bills):
+    small.say(steps("use only_new", "send to url_in"), ALL, {"key": ["Bill"], "name": "bills"})
+    drafted = draft(f"Post the bills that we have not seen before to {remote.url}/in", bills)
+    assert not drafted.problems
+    for _ in range(2):
+        run(drafted.document, {"file": bills}, consent=True)
+    assert [len(call.json) for call in remote.calls] == [5, 0]
+
+
+def test_rows_are_saved_and_looked_up(small, draft, run, bills):
+    small.say(steps("use memory_save"), ALL, {"name": "ledger"})
+    assert run(draft("Put these in a saved table called ledger.", bills).document, {"file": bills}).success
+    small.say(steps("memory_table ledger"))
+    assert run(draft("Show me the ledger.").document).output["count"] == 5
+
+
+def test_a_mail_starts_it_and_a_person_corrects_the_values(small, draft, space):
+    channels.save(space, "mailbox", "claims", "imap", {"host": "mail.example", "user": "u", "password": "p"})
+    small.say(steps("extract", "use review", "send to url_in"), {"names": ["amount"]})
+    drafted = draft(
+        "When an email arrives, extract the amount, have someone check and correct it, and post it to https://a.example/in"
+    )
+    assert not drafted.problems
+    assert props_of(drafted, "trigger_mail") == [{"mailbox": "claims"}]
+    assert props_of(drafted, "review")[0]["values"] == "{{ found }}"
+    assert props_of(drafted, "http_request")[0]["json"] == "{{ review }}"
+
+
+@pytest.mark.parametrize(
+    ("words", "asked"), [("all pages of", "next page"), ("what is new since the last run at", "time")]
+)
+def test_what_only_a_services_manual_says_is_asked_for(small, draft, words, asked):
+    small.say(steps("get url_x", "send to url_y"), "SELECT * FROM x")
+    assert asked in str(draft(f"Get {words} https://a.example/x and post it to https://a.example/y").problems)
