@@ -22,7 +22,7 @@ def test_rows_are_sent_only_the_first_time(small, draft, run, remote, bills):
 
 
 def test_rows_are_saved_and_looked_up(small, draft, run, bills):
-    small.say(steps("use memory_save"), ALL, {"name": "ledger"})
+    small.say(steps("use memory_save"), ALL, {"name": "ledger", "key": ["Bill"]})
     assert run(draft("Put these in a saved table called ledger.", bills).document, {"file": bills}).success
     small.say(steps("memory_table ledger"))
     assert run(draft("Show me the ledger.").document).output["count"] == 5
@@ -46,3 +46,24 @@ def test_a_mail_starts_it_and_a_person_corrects_the_values(small, draft, space):
 def test_what_only_a_services_manual_says_is_asked_for(small, draft, words, asked):
     small.say(steps("get url_x", "send to url_y"), "SELECT * FROM x")
     assert asked in str(draft(f"Get {words} https://a.example/x and post it to https://a.example/y").problems)
+
+
+def test_a_file_goes_to_the_folder_that_was_named_on_a_drive(small, draft, bills):
+    small.say(steps("use drive_upload"))
+    drafted = draft("Upload this to /reports/june on the SFTP server.", bills)
+    (upload,) = props_of(drafted, "drive_upload")
+    assert (upload["folder"], upload["file"]) == ("/reports/june", "{{ input.file }}")
+    assert "the connection" in str(drafted.problems)
+
+
+def test_the_rows_that_are_kept_go_to_an_online_sheet(small, draft, bills):
+    small.say(steps("use online_sheet_append"), f"{ALL} WHERE state = 'late'")
+    drafted = draft("Add the late bills to our Google Sheet.", bills)
+    assert props_of(drafted, "online_sheet_append")[0]["table"] != "{{ bills }}"
+    assert "its path or link" in str(drafted.problems)
+
+
+def test_a_file_is_not_uploaded_whole_where_only_some_rows_were_asked_for(small, draft, bills):
+    small.say(steps("use drive_upload"), f"{ALL} WHERE state = 'late'")
+    drafted = draft("Upload the late bills to /reports on the SFTP server.", bills)
+    assert props_of(drafted, "drive_upload")[0]["file"] == "{{ saved }}"

@@ -82,6 +82,8 @@ _ACTIONS = (
     Cue(r"\bunzip|解压", r"^file_unzip"),
     Cue(cues.NOT_SEEN, r'^only_new|"once"'),
     Cue(cues.REMEMBER, r"^memory_save|^only_new|^sql_|^online_sheet"),
+    Cue(cues.ONLINE_SHEET, r"^online_sheet|^http_request|^browser_|^tool"),
+    Cue(cues.DRIVE, r"^drive_|^online_sheet|^http_request|^file_|^tool"),
     Cue(cues.REVIEW, r"^review"),
     Cue(cues.SINCE_LAST_RUN, r"^cursor|^only_new"),
     Cue(cues.ALL_PAGES, r'"by":|next page|下一页|^loop|^browser_read|^pdf_|^document_read'),

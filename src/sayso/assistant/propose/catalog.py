@@ -5,14 +5,15 @@ from pathlib import PurePath
 from sayso.assistant.ground.expressions import member
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.files import Source
-from sayso.assistant.outline import flattened, gap, ref
+from sayso.assistant.outline import as_text, flattened, gap, ref
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, NAMED, Move
+from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, NAMED, ONLINE, Move
 from sayso.assistant.words import has, identifier, key
 from sayso.flow.editing import Json
 from sayso.text import Text
 
+_WIRED_BY_CODE = ("docx_fill", "pdf_fill", "excel_fill", "review", "webhook_reply", *ONLINE)
 _RECONCILED = {
     "matched": Text("Matched", "已匹配"),
     "doubtful": Text("Doubtful", "存疑"),
@@ -32,11 +33,13 @@ async def use(draft: Draft, move: Move) -> None:
         }
     elif type in FILE_WORK:
         props = _file_props(draft, type)
+    elif type in ONLINE:
+        props = _online_props(draft, type)
     elif type in CUED_NODES and draft.data:
         props = _data_props(draft.data, type)
     earlier = list(flattened(draft.steps))
     step = draft.add(identifier(move.about.removeprefix("table_"), "step"), type, **props)
-    if type != "subflow" and not type.endswith("_fill") and not (props and type in ("review", "webhook_reply")):
+    if not (props and type in _WIRED_BY_CODE) and type != "subflow":
         await draft.reader.settings(step, earlier, draft.job.request.said)
     draft.tables = {}
     gives = draft.job.context.space.catalog[type].output
@@ -60,6 +63,25 @@ def _data_props(data: Data, type: str) -> Json:
     if type == "webhook_reply":
         return {"body": data.payload}
     return {"values" if type == "review" and data.kind == "record" else "table": ref(data.expression)}
+
+
+def _online_props(draft: Draft, type: str) -> Json:
+    """A place is taken only as the person wrote it, as a path or a file's name."""
+    request, known = draft.job.request, list(draft.job.context.inventory.known("connection"))
+    connections = [name for name in known if key(name) in key(request.text)] or known
+    attached = {f"input.{each.input}": each.file.name for each in draft.job.context.sources}
+    places = [as_text(name) for name in map(request.phrase, request.file_names) if name not in attached.values()]
+    prop = "book" if type.startswith("online_sheet") else "file" if type == "drive_download" else "folder"
+    props: Json = {
+        "connection": connections[0] if len(connections) == 1 else gap(Text("the connection", "要使用的连接")),
+        prop: places[0] if len(places) == 1 else gap(Text("its path or link", "它的路径或链接")),
+    }
+    if type == "drive_upload":
+        if not draft.files and draft.last("table_query"):
+            # What goes up is the rows that were chosen, and not the file that they came from.
+            draft.files = [draft.add("saved", "excel_write", table=draft.table, path="result.xlsx").id]
+        return props | {"file": ref(next(iter(draft.files or attached), None) or draft.asked_for("file", "file"))}
+    return props | ({"table": draft.table} if type == "online_sheet_append" else {})
 
 
 def template_of(draft: Draft, type: str) -> Source | None:

@@ -51,7 +51,16 @@ _FOR_TEXT = {"ai": cues.SUMMARY, "extract": cues.EXTRACT, "classify": cues.CLASS
 _NOT_BY_NAME = ("start", "logic", "people", "models", "messages", "web", "browser")
 _AS_SQL = ("filter", "compute", "sort", "dedupe", "pick", "group", "join", "append", "query", "read", "write")
 _TOLD_BY_ONE_WORD = ("table_reconcile", "table_pivot")
+_SENDS = ("send to", "message", "open")
 _ACTS = ("send to", "message", "approval", "ai", "extract", "classify", "open", "use", "workflow", "tool")
+# Each is offered where its kind of place is named, and the model picks by the verb.
+ONLINE = {
+    "online_sheet_read": cues.ONLINE_SHEET,
+    "online_sheet_append": cues.ONLINE_SHEET,
+    "drive_list": cues.DRIVE,
+    "drive_download": cues.DRIVE,
+    "drive_upload": cues.DRIVE,
+}
 
 
 class FileWork(NamedTuple):
@@ -88,7 +97,7 @@ def choices(job: Job) -> list[Move]:
         return []
     text = pattern(cues.MAIL_ARRIVES).sub("", job.mentions.own_words)
     found = [*_of_addresses(job), *_of_the_workspace(job), *_of_the_catalog(job), *_of_files(job)]
-    found += [Move("use", type) for type, cue in CUED_NODES.items() if has(cue, text)]
+    found += [Move("use", type) for type, cue in (CUED_NODES | ONLINE).items() if has(cue, text)]
     is_fetched = any(move.kind in ("get", "open") for move in found)
     found += [Move(kind) for kind, cue in PAGE_CUES.items() if has(cue, text) and any(m.kind == "open" for m in found)]
     found += [Move(kind) for kind, cue in _CUED.items() if has(cue, text)]
@@ -98,7 +107,7 @@ def choices(job: Job) -> list[Move]:
             for kind, cue in _FOR_TEXT.items()
             if has(cue, text) and not (is_fetched and kind in ("input", "extract"))
         ]
-    if has(cues.SEND, text) and not any(move.kind in ("send to", "message", "open") for move in found):
+    if has(cues.SEND, text) and not any(move.kind in _SENDS or move.about in ONLINE for move in found):
         makes_files = any(move.about in FILE_WORK for move in found)
         found.append(Move("message" if makes_files or _names(job, "channel") else "send to"))
     found += [Move("message")] * bool(_names(job, "channel"))

@@ -41,6 +41,7 @@ async def filled(bench: Bench, id: str, words: str, *, anew: Collection[str] = (
     optional = [name for name in spoken_of if name not in (*type.props.exactly_one, *type.props.at_most_one)]
     wanted = [name for name in dict.fromkeys([*declared.get("required", []), *one_of, *optional]) if name not in given]
     wanted += ["arguments"] * (node["type"] == "tool" and "arguments" not in given)
+    wanted += ["key"] * (node["type"] == "memory_save" and "key" not in given)
     pairs = [name for name in declared["properties"] if f"other_{name}" in declared["properties"]]
     paired = [each for name in pairs for each in (name, f"other_{name}") if each not in given]
     figures = [name for name in declared["properties"] if name in _FIGURES and numerals(words) and name not in given]

@@ -57,7 +57,7 @@ async def shape(draft: Draft, coming: Sequence[Move]) -> None:
     is_left_to_the_test = {"for each", "else"} <= set(kinds) and not has(cues.IF, draft.job.request.rest)
     is_needed = not is_left_to_the_test and (not is_reply or len(tables) > 1 or _says_more(draft, text))
     only = f" (Give the data for {coming[0].about} alone.)" if draft.shared else ""
-    if any(move.about in FILE_WORK and move.about != "excel_fill" for move in coming):
+    if any(move.about in (*FILE_WORK, "drive_upload") and move.about != "excel_fill" for move in coming):
         # The rows go into files as they are, unless the gate finds words about them.
         is_needed, only = False, " (Only choose the rows: SELECT *.)"
     written = await draft.reader.query(list(samples.values()), _for_a_model(draft, text) + only, is_needed=is_needed)
