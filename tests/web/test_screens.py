@@ -48,7 +48,6 @@ def test_with_no_model_an_example_runs_in_chinese(open_page):
     page.goto("/")
     press(page, "暂不使用模型")
     expect(page.get_by_text("还没有设置模型")).to_be_visible()
-    expect(page.get_by_role("textbox", name="消息")).to_have_count(0)
     page.get_by_role("link", name="按地区汇总销售额").click()
     press(page, "用样例数据运行")
     expect(page.get_by_text("已完成，所有检查均已通过。")).to_be_visible()

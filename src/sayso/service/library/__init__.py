@@ -22,12 +22,12 @@ from sayso.text import Text
 
 
 class SavedWorkflow(BaseModel):
-    id: str = Field(description="It stays through a rename, and is never given to another workflow.")
     name: str
     version: int
     document: dict[str, Any]
     author: str
     saved_at: dt.datetime
+    id: str = Field(description="It stays through a rename, and is never given to another workflow.")
 
 
 class LastRun(BaseModel):
