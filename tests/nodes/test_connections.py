@@ -1,6 +1,7 @@
 """Signing in, against a real OAuth server."""
 
 import asyncio
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -106,10 +107,10 @@ def test_a_browser_sign_in_is_finished_once_and_only_with_its_state(space, run, 
 def test_the_device_flow_in_a_terminal(space, cli, run, authority, erp):
     settings = [f"{name}={value}" for name, value in authority.settings("oauth_device", erp).items()]
     assert cli("connection", "add", "erp", "oauth_device", *settings)["state"] == "not_signed_in"
-    waiting = cli.start("connection", "connect", "erp")
-    (device,) = eventually(lambda: list(authority.devices.values()))
+    waiting = cli.start("connection", "connect", "erp", stderr=subprocess.PIPE, encoding="utf-8")
+    code = next(said for said in waiting.stderr if " and type " in said).split()[-1]
     assert not connections.has_signed_in(space, "erp")
-    authority.typed_codes.add(device["user_code"])
+    authority.typed_codes.add(code)
     assert (waiting.wait(60), run(calling()).success) == (0, True)
 
 
