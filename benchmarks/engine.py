@@ -44,7 +44,7 @@ def _against_langgraph(work: str, ours: float, theirs: float, at_least: float) -
 def chain() -> Iterator[Figure]:
     with scratch() as folder, Server(folder) as server:
         ours, theirs = in_turns(30, server.runner_of("chain", counting_chain(100), 100), langgraph_chain(folder, 100))
-    yield _against_langgraph("100 pure nodes", ours, theirs, 5)
+    yield _against_langgraph("100 pure nodes", ours, theirs, 10)
 
 
 def _many(pool: ThreadPoolExecutor, run: Callable[[], object], count: int) -> None:
@@ -56,11 +56,11 @@ def throughput() -> Iterator[Figure]:
     count = 160
     with scratch() as folder, Server(folder) as server:
         peers = server.runner_of("five", counting_chain(5), 5), langgraph_chain(folder, 5)
-        for clients in (1, 32):
+        for clients, goal in ((1, 1.5), (32, 3)):
             with ThreadPoolExecutor(clients) as pool:
-                ours, theirs = in_turns(3, *(partial(_many, pool, run, count) for run in peers))
+                ours, theirs = in_turns(5, *(partial(_many, pool, run, count) for run in peers))
             measured = f"{count / ours:.0f} and {count / theirs:.0f} a second"
-            yield Figure(f"Five-node runs, {clients} at once: speed against LangGraph", measured, theirs / ours, 0.8)
+            yield Figure(f"Five-node runs, {clients} at once: speed against LangGraph", measured, theirs / ours, goal)
 
 
 def http_chain() -> Iterator[Figure]:

@@ -98,11 +98,8 @@ def many_nodes() -> Iterator[Figure]:
 def start_up() -> Iterator[Figure]:
     with scratch() as folder:
         commands = (Command(folder, *SAYSO, verb, counting_chain(5)) for verb in ("check", "run"))
-        check, run, dbos = in_turns(5, *commands, Command(folder, sys.executable, "-c", "import dbos"))
+        peer = Command(folder, sys.executable, "-c", "import langgraph.graph")
+        check, run, theirs = in_turns(5, *commands, peer)
     for verb, seconds, limit in (("check", check, 1), ("run", run, 2)):
-        yield Figure(
-            f"`sayso {verb}`: time against `import dbos`",
-            f"{seconds:.2f} s, {dbos:.2f} s",
-            seconds / dbos,
-            at_most=limit,
-        )
+        measured = f"{seconds:.2f} s, {theirs:.2f} s"
+        yield Figure(f"`sayso {verb}`: time against importing LangGraph", measured, seconds / theirs, at_most=limit)

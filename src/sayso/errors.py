@@ -67,6 +67,14 @@ class StorageError(SaysoError):
     """The database or the disk refused. What was recorded before is intact."""
 
 
+class StartedError(StorageError):
+    """A run has started, but cannot be followed for now. It must not be started again."""
+
+    def __init__(self, code: str, message: Text, run_id: str) -> None:
+        super().__init__(code, message)
+        self.run_id = run_id
+
+
 class StepError(SaysoError):
     """A step failed and its effect did not happen: it was never sent, or the target refused it.
 

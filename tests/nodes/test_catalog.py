@@ -6,7 +6,7 @@ import pytest
 from sayso.nodes.registry import catalog
 from tests.support.flows import step, wired
 
-HEAVY = {"sqlalchemy", "dbos", "duckdb", "httpx2", "mcp", "playwright", "fastapi", "numpy", "rich"}
+HEAVY = {"sqlalchemy", "duckdb", "httpx2", "mcp", "playwright", "fastapi", "numpy", "rich"}
 
 
 @pytest.mark.parametrize("name", sorted(catalog()))

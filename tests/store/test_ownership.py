@@ -5,10 +5,8 @@ import asyncio
 import pytest
 
 from sayso.engine.journal import Journal
-from sayso.engine.run import durable
 from sayso.engine.signals import Abandoned
 from sayso.service import runs, workflows
-from sayso.service.runs import questions
 from sayso.service.workspace import Workspace
 from sayso.store import runs as stored
 from tests.support.flows import gives, line, step
@@ -23,18 +21,11 @@ def test_a_progress_report_that_lands_after_the_end_is_refused(space, run):
     assert runs.result(space, run_id).output == "whole"
 
 
-def test_a_leg_that_one_worker_queues_while_another_takes_it_goes_on(space, run):
-    run_id = run(line(step("ok", "approval", title="Pay?"), gives("paid"))).run_id
-    space.runner.submit(durable.enqueue(run_id, stored.get(space.store, run_id).leg + 1, "elsewhere")).result()
-    questions.answer(space, run_id, "approve")
-    assert eventually(lambda: runs.result(space, run_id).output) == "paid"
-
-
 def test_a_run_that_is_paused_in_a_queue_can_be_queued_again(postgres_url, monkeypatch):
     monkeypatch.setenv("SAYSO_DATABASE_URL", postgres_url)
 
     def wait_until_queued(space, run_id):
-        eventually(lambda: (run := stored.get(space.store, run_id)).worker and not (run.owner or run.wake_at))
+        eventually(lambda: (run := stored.get(space.store, run_id)).worker and not run.owner)
 
     with Workspace(serves=True) as server:
         pinned = workflows.pin_unsaved(server, line(step("end", "output", value="done", worker="erp")))

@@ -41,6 +41,8 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.space, app.state.token, app.state.public_url = space, token, public_url
+    # For each open event stream, a future that ends it.
+    app.state.streams = set()
     # Routes are tried in order, and the one that starts a run is called most.
     for name in sorted((each.name for each in pkgutil.iter_modules(routes.__path__)), key="starting".__ne__):
         module = importlib.import_module(f"{routes.__name__}.{name}")

@@ -16,9 +16,11 @@ from sayso.errors import (
     Problem,
     RequestError,
     SaysoError,
+    StartedError,
     StorageError,
 )
 from sayso.flow.explain import explain
+from sayso.store.database import storage_error
 from sayso.text import Text
 
 _STATUSES = (
@@ -71,8 +73,17 @@ def explain_errors(app: FastAPI) -> None:
         problems = error.problems if isinstance(error, InvalidError) else [Problem(error.code, None, error.message)]
         return refusal(status, problems)
 
+    @app.exception_handler(StartedError)
+    async def started(_: Request, error: StartedError) -> JSONResponse:
+        # Not a 5xx, which clients and proxies take as a reason to send the request again.
+        body = {"run_id": error.run_id, "status": "running", "code": error.code, "message": str(error.message)}
+        return JSONResponse(body, 202)
+
     @app.exception_handler(HTTPException)
-    async def of_http(_: Request, error: HTTPException) -> JSONResponse:
+    async def of_http(request: Request, error: HTTPException) -> JSONResponse:
+        if isinstance(error.__cause__, OSError):
+            # FastAPI spools an upload to disk, and calls whatever goes wrong there a parsing error.
+            return await ours(request, storage_error(error.__cause__))
         if isinstance(error, HttpError):
             code, message = error.code, error.message
         else:

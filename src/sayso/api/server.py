@@ -1,7 +1,9 @@
 """Runs the API on a socket."""
 
+import asyncio
 import errno
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import uvicorn
 from fastapi import FastAPI
@@ -11,6 +13,23 @@ from sayso.text import Text
 
 # How long requests in flight have to finish once the server is told to stop.
 _GRACE_S = 5
+# Python's default is a handful, which a few slow requests would use up.
+_THREADS = 64
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, app: FastAPI) -> None:
+        super().__init__(config)
+        self._app = app
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "sayso-request"))
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for stream in self._app.state.streams:
+            stream.cancel()
+        await super().shutdown(sockets)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -43,6 +62,6 @@ def server_for(app: FastAPI) -> uvicorn.Server:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_S,
     )
-    server = uvicorn.Server(config)
+    server = _Server(config, app)
     app.state.space.is_stopping = lambda: server.should_exit
     return server

@@ -1,7 +1,7 @@
 """Server-sent events."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,6 @@ from starlette.types import Receive, Scope, Send
 
 # Proxies drop a connection that stays silent.
 _PING_EVERY_S = 15
-_LOOK_FOR_STOP_EVERY_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,24 +31,30 @@ class EventStream(StreamingResponse):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A stream ends when the server stops, and its client reconnects to the next one."""
-        self.body_iterator = _kept_alive(self.body_iterator, scope["app"].state.space.is_stopping)
-        await super().__call__(scope, receive, send)
+        state, stopping = scope["app"].state, asyncio.get_running_loop().create_future()
+        self.body_iterator = _kept_alive(self.body_iterator, stopping)
+        state.streams.add(stopping)
+        if state.space.is_stopping():
+            stopping.cancel()
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            state.streams.discard(stopping)
 
 
-async def _kept_alive(chunks: Any, is_stopping: Callable[[], bool]) -> AsyncIterator[bytes]:
+async def _kept_alive(chunks: Any, stopping: asyncio.Future[None]) -> AsyncIterator[bytes]:
     yield b"retry: 1000\n\n"
-    coming, silent_s = asyncio.ensure_future(anext(chunks, None)), 0.0
+    coming = asyncio.ensure_future(anext(chunks, None))
     try:
-        while not is_stopping():
-            await asyncio.wait([coming], timeout=_LOOK_FOR_STOP_EVERY_S)
-            if coming.done():
-                if (chunk := coming.result()) is None:
-                    return
-                yield chunk
-                coming, silent_s = asyncio.ensure_future(anext(chunks, None)), 0
-            elif (silent_s := silent_s + _LOOK_FOR_STOP_EVERY_S) >= _PING_EVERY_S:
-                silent_s = 0
+        while not stopping.done():
+            await asyncio.wait([coming, stopping], timeout=_PING_EVERY_S, return_when=asyncio.FIRST_COMPLETED)
+            if not coming.done():
                 yield b": ping\n\n"
+            elif (chunk := coming.result()) is None:
+                return
+            else:
+                yield chunk
+                coming = asyncio.ensure_future(anext(chunks, None))
     finally:
         coming.cancel()
 

@@ -12,7 +12,7 @@ import typer
 from sayso.cli import commands
 from sayso.cli.app import app
 from sayso.cli.output import print_json, say
-from sayso.errors import InvalidError, Problem, RequestError, SaysoError
+from sayso.errors import InvalidError, Problem, RequestError, SaysoError, StartedError
 from sayso.text import Text
 
 
@@ -69,4 +69,5 @@ def _report(error: SaysoError, as_json: bool) -> None:
     problems = error.problems if isinstance(error, InvalidError) else [Problem(error.code, None, error.message)]
     listed = [problem.to_json() for problem in problems]
     invalid = {"valid": False, "problems": listed} if isinstance(error, InvalidError) else {}
-    print_json({"success": False, "message": str(error.message), "errors": listed} | invalid)
+    started = {"run_id": error.run_id} if isinstance(error, StartedError) else {}
+    print_json({"success": False, "message": str(error.message), "errors": listed} | invalid | started)

@@ -20,7 +20,8 @@ Change = Callable[[Connection], object]
 
 # A database server that restarts is back within this; waiting saves the outcomes of steps in flight.
 _SERVER_PATIENCE_S = 60
-_ROWS_AT_ONCE = 5000
+# Making rows of them holds up the other runs.
+_ROWS_AT_ONCE = 1000
 
 
 def _request(entry: Entry) -> str:
@@ -38,14 +39,12 @@ class Journal:
         self._lock = asyncio.Lock()
         self._abandoned: Abandoned | None = None
         self.report = Report(self._entries.values())
+        # Whether the report has changed since the leg last stored it.
+        self.has_news = False
 
     @property
     def is_full(self) -> bool:
         return len(self._unwritten) >= _ROWS_AT_ONCE
-
-    @property
-    def has_news(self) -> bool:
-        return bool(self._unwritten)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self._entries.values())
@@ -89,6 +88,7 @@ class Journal:
         """Record an entry, or a change to one. It reaches the disk with the next commit."""
         self._entries[entry.path] = self._unwritten[entry.path] = entry
         self.report.note(entry)
+        self.has_news = True
 
     async def commit(self, also: Change | None = None, *, unless_signalled: bool = False, **run_values: Any) -> bool:
         """Write what is new, `also` and changes to the run's row in one transaction.
@@ -108,9 +108,12 @@ class Journal:
             for entry in written.values():
                 self._seq = entry.seq = self._seq + 1
             rows = [to_row(self._run.id, entry, self._store.settings) for entry in written.values()]
+            if self._run.crashes and any(entry.settled for entry in written.values()):
+                run_values = run_values | {"crashes": 0}
             signal = self._run.signal if unless_signalled else None
             try:
                 if await self._insist(lambda: self._write(rows, also, signal, run_values)):
+                    self._run.crashes = run_values.get("crashes", self._run.crashes)
                     return True
             except Abandoned as abandoned:
                 self._abandoned = abandoned
@@ -134,10 +137,11 @@ class Journal:
     ) -> bool:
         if any('"$' in row["entry"] for row in rows):
             mirror.push(self._store.settings, self._run.id)
-        with self._store.write() as db:
+
+        def write(db: Connection) -> bool | None:
             current = runs.lock_if_owned(db, self._run)
             if current is None:
-                raise Abandoned
+                return None
             if signal is not None and current != signal:
                 return False
             journal.put_rows(self._store, db, rows)
@@ -145,4 +149,8 @@ class Journal:
                 runs.update_if_owned(db, self._run, values)
             if also:
                 also(db)
-        return True
+            return True
+
+        if (is_written := self._store.write_together(write)) is None:
+            raise Abandoned
+        return is_written

@@ -4,6 +4,7 @@ Every server of a fleet runs each of them, so a task claims its work in the data
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -20,6 +21,8 @@ from sayso.service.schedules.firing import fire_schedules
 from sayso.service.schedules.folders import watch_folders
 from sayso.service.schedules.mail import watch_mail
 from sayso.service.workspace import Workspace
+from sayso.store import deliveries, notices, schedules
+from sayso.store.database import Store
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +42,28 @@ SECONDS_BETWEEN: dict[Task, float] = {
     drop_files_of_lost_data_sets: 3600,
     sweep_calls: 3600,
 }
+# When a frequent task next has something to do, unless the database changes. Until then it rests.
+_NEXT_DUE: dict[Task, Callable[[Store], float | None]] = {
+    fire_schedules: schedules.next_due,
+    watch_folders: lambda store: time.time() if schedules.watching(store) else None,
+    advance_evaluations: lambda _: None,
+    deliver_callbacks: deliveries.next_due,
+    send_notices: notices.next_due,
+}
+
+
+class _Rest:
+    def __init__(self, store: Store, next_due: Callable[[Store], float | None]) -> None:
+        self._store, self._next_due = store, next_due
+        self._version: object = None
+        self._until: float | None = None
+
+    def is_over(self) -> bool:
+        if (version := self._store.version()) != self._version:
+            self._version, self._until = version, None
+            return True
+        self._until = self._until or self._next_due(self._store) or math.inf
+        return self._until <= time.time()
 
 
 @contextmanager
@@ -48,10 +73,12 @@ def serving(space: Workspace) -> Iterator[None]:
     stopping = threading.Event()
 
     def repeat(work: Task, every_s: float) -> None:
-        was_failing = False
+        was_failing = has_more = False
+        rest = _Rest(space.store, _NEXT_DUE[work]) if work in _NEXT_DUE else None
         while not stopping.is_set():
             try:
-                has_more, was_failing = work(space) is True, False
+                if has_more or was_failing or rest is None or rest.is_over():
+                    has_more, was_failing = work(space) is True, False
             except Exception as error:
                 # Once for an outage, not every second.
                 log.log(logging.DEBUG if was_failing else logging.WARNING, "%s failed: %s", work.__name__, error)

@@ -10,6 +10,7 @@ from sayso.settings import Settings
 
 if TYPE_CHECKING:
     from sayso.engine.run.runner import Runner
+    from sayso.service.watching import Stamps, Watcher
     from sayso.store.database import Store
 
 
@@ -20,10 +21,12 @@ class Workspace:
         self.settings = settings or Settings.from_environment()
         self.serves = serves
         self.labels = labels
+        self.has_api = False
         # A server that has been told to stop lets go of whoever waits.
         self.is_stopping: Callable[[], bool] = lambda: False
         self._store: Store | None = None
         self.started_runner: Runner | None = None
+        self._watchers: dict[Stamps, Watcher] = {}
         self._opening = threading.RLock()
 
     @property
@@ -44,9 +47,15 @@ class Workspace:
         with self._opening:
             if self.started_runner is None:
                 from sayso.engine.run.runner import Runner
+                from sayso.store.executors import Executor
 
-                self.started_runner = Runner(self.store, self.catalog, serves=self.serves, labels=self.labels)
+                self.started_runner = Runner(Executor(self.store, self.serves, self.labels, self.has_api), self.catalog)
             return self.started_runner
+
+    def watcher(self, stamps: "Stamps") -> "Watcher":
+        from sayso.service.watching import Watcher
+
+        return self._watchers.get(stamps) or self._watchers.setdefault(stamps, Watcher(self.store, stamps))
 
     def known(self, kind: str) -> Mapping[str, Any]:
         """What is configured here, for the checker and the assistant."""
@@ -66,6 +75,7 @@ class Workspace:
         if self._store:
             self._store.close()
         self.started_runner = self._store = None
+        self._watchers.clear()
 
     def __enter__(self) -> Self:
         return self

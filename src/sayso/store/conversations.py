@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sayso.errors import ConflictError, NotFoundError
 from sayso.store.database import Store
 from sayso.store.schema.conversations import conversations
+from sayso.store.schema.workspace import versions
 from sayso.text import Text
 
 LEASE_S = 15
@@ -44,6 +45,15 @@ def get(store: Store, owner: str, id: str) -> dict[str, Any]:
         "updated_at": row.updated_at,
         "activity": activity,
     }
+
+
+def stamps(store: Store, ids: list[str]) -> dict[str, Any]:
+    """For each, a value that is another whenever it has changed, or a saved workflow that it may show."""
+    columns = (conversations.c[name] for name in ("id", "title", "updated_at", "turn", "held_until", "activity"))
+    with store.read() as db:
+        saved = db.execute(sa.select(versions.c.workflow, sa.func.max(versions.c.saved_at)).group_by("workflow"))
+        library = hash(frozenset(saved))
+        return {row.id: (row, library) for row in db.execute(sa.select(*columns).where(conversations.c.id.in_(ids)))}
 
 
 def newest(store: Store, owner: str, limit: int) -> list[dict[str, Any]]:

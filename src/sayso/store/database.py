@@ -3,10 +3,12 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from typing import Any, Literal
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -16,6 +18,8 @@ from sayso.errors import RequestError, StorageError, missing_extra
 from sayso.settings import Settings
 from sayso.store.upgrade import bring_up_to_date
 from sayso.text import Text
+
+T = TypeVar("T")
 
 BUSY_TIMEOUT_S = 15
 DATABASE_FILE = "sayso.db"
@@ -33,13 +37,18 @@ class Store:
         self.is_embedded = settings.database_url is None
         # SQLite makes a second writer sleep and poll; a lock hands over at once.
         self._writing = threading.Lock() if self.is_embedded else nullcontext()
+        self._unwritten: deque[tuple[Callable[[sa.Connection], Any], Future[Any]]] = deque()
+        self._writing_together = threading.Lock()
+        self._observing = threading.Lock()
+        self._observer: sa.PoolProxiedConnection | None = None
         with self._explained():
             settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self.engine = self.create_engine()
+            self.engine = self._create_engine()
+            self._spare = self._create_engine()
             with FileLock(settings.home / "upgrade.lock"):
                 bring_up_to_date(self.engine)
 
-    def create_engine(self, synchronous: Literal["FULL", "NORMAL"] = "FULL") -> sa.Engine:
+    def _create_engine(self) -> sa.Engine:
         serialise = partial(json.dumps, separators=(",", ":"))
         if self.settings.database_url:
             url = _postgres_url(self.settings.database_url)
@@ -59,7 +68,7 @@ class Store:
         @sa.event.listens_for(engine, "connect")
         def prepare(connection: sqlite3.Connection, _: object) -> None:
             connection.execute("PRAGMA journal_mode=WAL")
-            connection.execute(f"PRAGMA synchronous={synchronous}")
+            connection.execute("PRAGMA synchronous=FULL")
 
         return engine
 
@@ -77,6 +86,60 @@ class Store:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    @contextmanager
+    def write_apart(self) -> Iterator[sa.Connection]:
+        """For the heartbeat, which must not wait for a connection however many the runs use."""
+        with self._explained(), self._spare.begin() as connection:
+            yield connection
+
+    def write_together(self, change: Callable[[sa.Connection], T]) -> T:
+        """As `write`, but sharing a disk sync with the changes of other threads. `change` may be called twice."""
+        if not self.is_embedded:
+            # PostgreSQL groups its commits itself.
+            with self.write() as db:
+                return change(db)
+        outcome = Future[T]()
+        self._unwritten.append((change, outcome))
+        with self._writing_together:
+            if not outcome.done():
+                self._write_all([self._unwritten.popleft() for _ in range(len(self._unwritten))])
+        return outcome.result()
+
+    def _write_all(self, changes: list[tuple[Callable[[sa.Connection], Any], Future[Any]]]) -> None:
+        try:
+            with self.write() as db:
+                results = [change(db) for change, _ in changes]
+        except BaseException as error:
+            # One may be at fault, or too large for the disk. A lock would only make each wait in turn.
+            is_for_all = len(changes) == 1 or (isinstance(error, StorageError) and "locked" in error.message.en)
+            for each in changes:
+                each[1].set_exception(error) if is_for_all else self._write_all([each])
+        else:
+            for (_, outcome), result in zip(changes, results, strict=True):
+                outcome.set_result(result)
+
+    def version(self) -> object:
+        """Is another after any commit, by any process. It costs so little that watchers ask for it before they look."""
+        with self._observing:
+            try:
+                if self._observer is None:
+                    with self._explained():
+                        self._observer = self._spare.raw_connection()
+                cursor = self._observer.cursor()
+                cursor.execute("PRAGMA data_version" if self.is_embedded else "SELECT pg_current_snapshot()::text")
+                (found,) = cursor.fetchall()
+                self._observer.rollback()
+            except self.engine.dialect.loaded_dbapi.Error as error:
+                self._stop_observing()
+                raise storage_error(error) from error
+            # SQLite counts anew for each connection.
+            return self._observer, found
+
+    def _stop_observing(self) -> None:
+        if self._observer:
+            self._observer.invalidate()
+        self._observer = None
+
     def insert(self, table: sa.Table) -> Any:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""
         if self.is_embedded:
@@ -91,12 +154,19 @@ class Store:
         changed = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
         return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changed)
 
+    def ping(self) -> None:
+        with self.read() as db:
+            db.exec_driver_sql("SELECT version_num FROM alembic_version").all()
+
     def check_integrity(self) -> None:
         with self.read() as db:
             if self.is_embedded and (damage := db.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
                 raise damaged(str(damage))
 
     def close(self) -> None:
+        with self._observing:
+            self._stop_observing()
+        self._spare.dispose()
         self.engine.dispose()
 
     @contextmanager

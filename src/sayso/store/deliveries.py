@@ -58,6 +58,12 @@ def owe(store: Store, run: Run, body: str) -> None:
         db.execute(its_call.values(reported_end=run.ended_at, is_watched=still_watched))
 
 
+def next_due(store: Store) -> float | None:
+    with store.read() as db:
+        moment: float | None = db.scalar(sa.select(sa.func.min(deliveries.c.next_at)))
+    return moment
+
+
 def claim_due(store: Store, limit: int, hold_s: float) -> list[Delivery]:
     """Each is held for a while; if this server dies, it falls due again by itself."""
     now = time.time()

@@ -2,11 +2,13 @@
 
 import secrets
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
+from sayso.store import crashes
 from sayso.store.database import Store
 from sayso.store.runs import ENDED, release
 from sayso.store.schema.runs import executors, leases, paces, runs
@@ -22,26 +24,39 @@ def _lock_path(store: Store, id: str) -> Path:
 class Executor:
     """This process. It holds a file lock, which the system lets go the moment that it dies."""
 
-    def __init__(self, store: Store, serves: bool, labels: tuple[str, ...]) -> None:
+    def __init__(self, store: Store, serves: bool, labels: tuple[str, ...], has_api: bool = False) -> None:
         self.store = store
         self.id = secrets.token_hex(8)
         self.serves = serves
         self.labels = labels
+        self.has_api = has_api
+        # What a run's `worker` may be, for it to be taken here.
+        self.names = (*labels, f"@{self.id}")
         _lock_path(store, self.id).parent.mkdir(exist_ok=True)
         self._lock = FileLock(_lock_path(store, self.id), thread_local=False)
         self._lock.acquire()
         self.beat()
 
     def beat(self) -> None:
-        row = {"id": self.id, "serves": self.serves, "labels": self.labels, "seen_at": _now(self.store)}
-        with self.store.write() as db:
-            db.execute(self.store.upsert(executors).values(row))
+        row = {"id": self.id, "serves": self.serves, "labels": self.labels, "has_api": self.has_api}
+        with self.store.write_apart() as db:
+            db.execute(self.store.upsert(executors).values(row | {"seen_at": _now(self.store)}))
 
     def leave(self) -> None:
         try:
-            bury(self.store, self.id)
+            release(self.store, self.id)
+            _strike_off(self.store, self.id)
         finally:
             self._lock.release()
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    serves: bool
+    labels: list[str]
+    has_api: bool
+    is_alive: bool
 
 
 def _now(store: Store) -> float | sa.ColumnElement[float]:
@@ -57,18 +72,21 @@ def _holds_lock(path: Path) -> bool:
         return True
 
 
-def roll_call(store: Store) -> dict[str, bool]:
-    """Whether each known executor is alive."""
-    with store.read() as db:
-        rows = db.execute(sa.select(executors.c.id, (_now(store) - executors.c.seen_at).label("silent_s"))).all()
-    alive = {}
-    for id, silent_s in rows:
+def members(store: Store) -> list[Member]:
+    def is_alive(id: str, silent_s: float) -> bool:
         path = _lock_path(store, id)
         if store.is_embedded:
-            alive[id] = _holds_lock(path)
-        else:
-            alive[id] = silent_s < SILENT_FOR_S and (not path.exists() or _holds_lock(path))
-    return alive
+            return _holds_lock(path)
+        return silent_s < SILENT_FOR_S and (not path.exists() or _holds_lock(path))
+
+    with store.read() as db:
+        rows = db.execute(sa.select(executors, (_now(store) - executors.c.seen_at).label("silent_s"))).all()
+    return [Member(row.id, row.serves, row.labels, row.has_api, is_alive(row.id, row.silent_s)) for row in rows]
+
+
+def roll_call(store: Store) -> dict[str, bool]:
+    """Whether each known executor is alive."""
+    return {member.id: member.is_alive for member in members(store)}
 
 
 def is_alive(store: Store, id: str | None) -> bool:
@@ -76,14 +94,16 @@ def is_alive(store: Store, id: str | None) -> bool:
 
 
 def someone_serves(store: Store) -> bool:
-    with store.read() as db:
-        serving = list(db.scalars(sa.select(executors.c.id).where(executors.c.serves)))
-    return bool(serving) and any(map(roll_call(store).get, serving))
+    return any(member.serves and member.is_alive for member in members(store))
 
 
 def bury(store: Store, id: str) -> None:
-    """Free whatever an executor that is gone still holds."""
-    release(store, id)
+    """Free whatever an executor that has died still holds."""
+    crashes.record(store, id)
+    _strike_off(store, id)
+
+
+def _strike_off(store: Store, id: str) -> None:
     with store.write() as db:
         db.execute(runs.update().where(runs.c.status.not_in(ENDED)).filter_by(worker=f"@{id}").values(worker=None))
         db.execute(leases.delete().filter_by(executor=id))

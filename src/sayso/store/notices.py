@@ -48,6 +48,12 @@ def due(store: Store) -> list[sa.Row[Any]]:
         return list(db.execute(_DUE, {"now": time.time()}))
 
 
+def next_due(store: Store) -> float | None:
+    with store.read() as db:
+        moment: float | None = db.scalar(sa.select(sa.func.min(notices.c.due_at)))
+    return moment
+
+
 def take(store: Store, notice: sa.Row[Any]) -> bool:
     """Of all who try, one succeeds. It is then no longer due, so a crash while it is sent cannot repeat it."""
     untouched = notices.update().filter_by(subject=notice.subject, attempts=notice.attempts)

@@ -83,7 +83,7 @@ def decide(store: Store, asked: Asked, judge: Callable[[Asked, Callable[[], list
     """
     with store.write() as db:
         # A leg locks its run's row and then its questions; the same order here avoids a deadlock.
-        db.execute(sa.select(runs.c.id).filter_by(id=asked.run_id).with_for_update())
+        db.execute(runs.update().filter_by(id=asked.run_id).values(revision=runs.c.revision + 1))
         if not (found := _read(db, sa.select(questions).filter_by(id=asked.id, is_open=True))):
             return False
         given = judge(found[0], lambda: _read(db, sa.select(questions).filter_by(run_id=asked.run_id)))

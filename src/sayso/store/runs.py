@@ -1,4 +1,4 @@
-"""Runs, and who owns each. A run that can go on always has an owner, a time to wake, or a place in a queue."""
+"""Runs, and who owns each. A run that can go on always has an owner or a time to wake."""
 
 import hashlib
 import secrets
@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from sayso.errors import NotFoundError
 from sayso.store import run_words, workflows
 from sayso.store.database import Store
-from sayso.store.schema.runs import runs
+from sayso.store.schema.runs import runs, steps
 from sayso.store.schema.workspace import workflows as saved
 from sayso.text import Text
 
@@ -68,6 +68,8 @@ class Run:
     busy_s: float = 0
     started_at: float = field(default_factory=time.time)
     ended_at: float | None = None
+    crashes: int = 0
+    revision: int = 0
 
     @property
     def requester(self) -> str:
@@ -75,7 +77,7 @@ class Run:
 
 
 def new_id() -> str:
-    """Ids sort by time, which orders the list of runs and DBOS's queue."""
+    """Ids sort by time, which orders the list of runs."""
     return f"r{time.time_ns() // 1000:013x}{secrets.token_hex(3)}"
 
 
@@ -95,14 +97,19 @@ _INSERT = runs.insert()
 def add(store: Store, run: Run) -> Run:
     """The run, or the earlier one that has its request key."""
     row = vars(run) | {"terms": vars(run.terms)}
-    with store.write() as db:
+    words = run_words.of_terms(vars(run.terms), run.started_by)
+
+    def insert(db: sa.Connection) -> Run:
         if run.request_key is None:
+            stored = run
             db.execute(_INSERT, row)
         else:
             db.execute(store.insert(runs).on_conflict_do_nothing(), row)
-            run = from_row(db.execute(sa.select(runs).filter_by(request_key=run.request_key)).one())
-        run_words.add(db, run.id, run_words.of_terms(vars(run.terms), run.started_by))
-    return run
+            stored = from_row(db.execute(_BY_KEY, {"key": run.request_key}).one())
+        run_words.add(db, stored.id, words if stored.id == run.id else ())
+        return stored
+
+    return store.write_together(insert)
 
 
 def get(store: Store, id: str) -> Run:
@@ -155,27 +162,23 @@ def newest_of_each(store: Store) -> dict[str, sa.Row[str, str, str, float]]:
         return {row.workflow: row for row in db.execute(query)}
 
 
-def take(store: Store, id: str, leg: int, executor: str) -> Run | None:
-    """Become the owner for this leg. Of all who try, one succeeds."""
-    free = (runs.c.id == id) & (runs.c.leg == leg - 1) & runs.c.owner.is_(None) & runs.c.status.in_(ACTIVE)
-    change = runs.update().where(free).values(leg=leg, owner=executor, wake_at=None, status="running")
-    with store.write() as db:
-        row = db.execute(change.returning(runs)).first()
-    return from_row(row) if row else None
-
-
 def release(store: Store, executor: str, id: str | None = None, delay_s: float = 0) -> None:
     """Give up an executor's runs, or one of them, for anyone to take. Its late writes are refused."""
+    with store.write() as db:
+        release_in(db, executor, id, delay_s)
+
+
+def release_in(db: sa.Connection, executor: str, id: str | None, delay_s: float) -> None:
     owned = (runs.c.owner == executor) & (sa.true() if id is None else runs.c.id == id)
     wake_at = sa.case((runs.c.status.in_(ACTIVE), time.time() + delay_s), else_=None)
-    with store.write() as db:
-        db.execute(runs.update().where(owned).values(owner=None, leg=runs.c.leg + 1, wake_at=wake_at))
+    db.execute(runs.update().where(owned).values(owner=None, leg=runs.c.leg + 1, wake_at=wake_at))
 
 
 def nudge(db: sa.Connection, id: str, among: tuple[str, ...] = ACTIVE, **changes: Any) -> bool:
     """Have the run look again at what it waits for, whether or not it has an owner now."""
     wake_at = sa.case((runs.c.owner.is_(None), time.time()), else_=None)
-    values = {"status": "running", "signal": runs.c.signal + 1, "wake_at": wake_at, "ended_at": None} | changes
+    values = {"status": "running", "signal": runs.c.signal + 1, "wake_at": wake_at, "ended_at": None, "crashes": 0}
+    values |= changes
     return bool(db.execute(runs.update().where((runs.c.id == id) & runs.c.status.in_(among)).values(values)).rowcount)
 
 
@@ -203,32 +206,25 @@ def broken_off(store: Store, workflow: str, since: float, limit: int) -> list[Ru
 
 
 def pause(store: Store, id: str) -> None:
-    # A queue takes each leg once. If this run's next is there and is spent during the pause, it needs another.
-    leg = sa.case((runs.c.owner.is_(None), runs.c.leg + 1), else_=runs.c.leg)
     with store.write() as db:
-        nudge(db, id, status="paused", wake_at=None, leg=leg)
+        nudge(db, id, status="paused", wake_at=None)
 
 
-_DUE = sa.select(runs.c.id, runs.c.leg, runs.c.signal, runs.c.worker).where(runs.c.wake_at <= sa.bindparam("now"))
-_DUE = _DUE.where(runs.c.worker.is_(None) | ~runs.c.worker.startswith("@") | (runs.c.worker == sa.bindparam("me")))
-_DUE = _DUE.order_by(runs.c.wake_at).limit(200)
-_OWNED = sa.select(runs.c.id, runs.c.leg, runs.c.signal).where(runs.c.owner == sa.bindparam("me"))
+_OWNED = sa.select(runs.c.id, runs.c.leg, runs.c.signal, runs.c.crashes).where(runs.c.owner == sa.bindparam("me"))
+_LAST_SEQ = sa.select(sa.func.max(steps.c.seq)).where(steps.c.run_id == runs.c.id).scalar_subquery()
+_STAMPS = sa.select(runs.c.id, runs.c.status, runs.c.revision, _LAST_SEQ)
+_STAMPS = _STAMPS.where(runs.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 
-def due(store: Store, executor: str) -> list[sa.Row[Any]]:
-    """Runs whose time has come. A `worker` of @ID keeps a run for the executor that holds its screen."""
+def stamps(store: Store, ids: list[str]) -> dict[str, Any]:
+    """For each run, a row that is another whenever the run or its journal has changed. It has the `status`."""
     with store.read() as db:
-        return list(db.execute(_DUE, {"now": time.time(), "me": f"@{executor}"}))
+        return {row.id: row for row in db.execute(_STAMPS, {"ids": ids})}
 
 
 def owned_by(store: Store, executor: str) -> dict[str, sa.Row[Any]]:
     with store.read() as db:
         return {row.id: row for row in db.execute(_OWNED, {"me": executor})}
-
-
-def mark_queued(store: Store, id: str, leg: int) -> None:
-    with store.write() as db:
-        db.execute(runs.update().where((runs.c.id == id) & (runs.c.leg == leg - 1)).values(wake_at=None))
 
 
 _MINE = (runs.c.id == sa.bindparam("run")) & (runs.c.leg == sa.bindparam("number")) & runs.c.owner.is_not(None)

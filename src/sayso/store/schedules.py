@@ -42,6 +42,12 @@ def due(store: Store, now: float) -> list[Schedule]:
     return _select(store, _DUE, now=now)
 
 
+def next_due(store: Store) -> float | None:
+    with store.read() as db:
+        moment: float | None = db.scalar(sa.select(sa.func.min(schedules.c.next_at)))
+    return moment
+
+
 def watching(store: Store) -> list[Schedule]:
     return _select(store, _WATCHING)
 

@@ -46,7 +46,7 @@ def copy_database(source: Store, target: Store) -> int:
             if not target.is_embedded and (serial := table.autoincrement_column) is not None:
                 sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
                 writing.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))
-        # The processes and queues that these runs were in stay behind.
+        # The processes that these runs were in stay behind.
         writing.execute(runs.update().where(runs.c.owner.is_not(None)).values(owner=None))
         writing.execute(runs.update().where(runs.c.worker.startswith("@")).values(worker=None))
         writing.execute(runs.update().filter_by(status="running").values(wake_at=time.time()))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # Known here, so that a database that is new or current is opened without the slow import of Alembic.
-HEAD = "0005"
+HEAD = "0006"
 
 _POSTGRES_LOCK = 0x5A150
 _versions = sa.Table("alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True))

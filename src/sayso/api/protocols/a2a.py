@@ -20,8 +20,9 @@ from google.protobuf.json_format import MessageToDict, ParseDict  # type: ignore
 from starlette.requests import Request
 from starlette.responses import Response
 
-from sayso.errors import NotFoundError, RequestError
+from sayso.errors import NotFoundError, RequestError, StartedError
 from sayso.flow.inputs import input_fields
+from sayso.service import runs
 from sayso.service.errors import LimitError
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
@@ -166,9 +167,14 @@ class _Agent(RequestHandler):
 
     async def on_message_send(self, params: types.SendMessageRequest, context: object) -> types.Task:
         run_id = await self._begin(params)
-        if not params.configuration.return_immediately:
-            await calls.wait(self._space, run_id)
-        return await self._read(run_id)
+        try:
+            with runs.naming(self._space, run_id):
+                if not params.configuration.return_immediately:
+                    await calls.wait(self._space, run_id)
+                return await asyncio.to_thread(self._task, run_id)
+        except StartedError:
+            working = types.TaskStatus(state=types.TaskState.TASK_STATE_WORKING)
+            return types.Task(id=run_id, context_id=params.message.context_id or run_id, status=working)
 
     async def on_message_send_stream(self, params: types.SendMessageRequest, context: object) -> AsyncGenerator[Any]:
         async for event in self._events(await self._begin(params)):

@@ -13,7 +13,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from sayso.errors import NotFoundError, SaysoError
+from sayso.errors import NotFoundError, SaysoError, StartedError
 from sayso.flow.values import digest
 from sayso.service.publishing import calls
 from sayso.service.publishing.calls import Caller
@@ -83,9 +83,10 @@ class Exchange(Response):
     async def _call(self, _: Any, request: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             run_id = await asyncio.to_thread(self._run_of, request.name, request.arguments or {})
+            result = await calls.wait(self._space, run_id, WAIT_S)
         except SaysoError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
-        result = await calls.wait(self._space, run_id, WAIT_S)
+            is_error = not isinstance(error, StartedError)
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=is_error)
         told = result.model_dump(mode="json", include={"run_id", "status", "message", "output", "verdict"})
         told["files"] = [self._base_url + path for path in result.artifacts.files]
         if result.ended_at is None:

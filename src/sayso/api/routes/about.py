@@ -1,5 +1,6 @@
 """The server itself."""
 
+import asyncio
 from typing import Any, Literal
 
 from fastapi import Request
@@ -7,11 +8,15 @@ from pydantic import BaseModel
 
 from sayso.api.deps import PublicUrl, Space
 from sayso.api.routing import api_router
+from sayso.errors import StorageError
 from sayso.service.runs.uploads import MAX_UPLOAD_BYTES
+from sayso.text import Text
 
 anyone = api_router("server", role=None)
 signed_in = api_router("server")
 routers = [anyone, signed_in]
+
+_DATABASE_WITHIN_S = 3
 
 
 class Health(BaseModel):
@@ -26,8 +31,15 @@ class About(BaseModel):
 
 
 @anyone.get("/health")
-async def get_health() -> Health:
-    """Answers once the server is ready."""
+async def get_health(space: Space) -> Health:
+    """Answers once the server is ready. 503 while its database does not."""
+    try:
+        async with asyncio.timeout(_DATABASE_WITHIN_S):
+            await asyncio.to_thread(space.store.ping)
+    except (StorageError, TimeoutError):
+        # Anyone may ask, so the database's own words stay inside.
+        message = Text("The database does not answer. See the server's log.", "数据库没有响应，详情见服务器日志。")
+        raise StorageError("STORAGE_UNAVAILABLE", message) from None
     return Health()
 
 

@@ -16,6 +16,7 @@ from sayso.service.workspace import Workspace
 
 if TYPE_CHECKING:
     from sayso.assistant.conversation.assistant import Assistant
+from sayso.store.conversations import stamps
 
 router = api_router("conversations", role="builder")
 
@@ -102,15 +103,18 @@ def follow_conversation(id: str, space: Space, actor: Builder) -> EventStream:
 
     async def changes() -> AsyncIterator[Event]:
         shown, now = None, first
-        while True:
-            if now != shown:
-                yield Event("conversation", shown := now)
-            await asyncio.sleep(_LOOK_EVERY_S)
-            try:
-                now = await asyncio.to_thread(assistant.get, id)
-            except NotFoundError:
-                yield Event("end")
-                return
+        with space.watcher(stamps).watch(id) as watch:
+            while True:
+                if now != shown:
+                    yield Event("conversation", shown := now)
+                await asyncio.sleep(_LOOK_EVERY_S)
+                # A turn whose process has died lapses without a write.
+                await watch.changed(1 if now.activity else None)
+                try:
+                    now = await asyncio.to_thread(assistant.get, id)
+                except NotFoundError:
+                    yield Event("end")
+                    return
 
     return event_stream(changes())
 

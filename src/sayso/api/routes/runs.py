@@ -21,13 +21,12 @@ from sayso.service.runs.results import Result
 from sayso.service.runs.traces import TracedStep
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
-from sayso.store.runs import ENDED
+from sayso.store.runs import ENDED, stamps
 
 router = api_router("runs")
 
 _STEPS_AT_ONCE = 200
 _LOOK_EVERY_S = 0.15
-_LOOK_WHEN_QUIET_EVERY_S = 1.0
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
@@ -108,26 +107,25 @@ async def follow_run(
 
 
 async def _events(space: Workspace, run_id: str, after: int) -> AsyncIterator[Event]:
-    told, pause_s = None, _LOOK_EVERY_S
-    while True:
-        # Read first, so that the steps read after it are all that an ended run has.
-        result = await asyncio.to_thread(runs.result, space, run_id)
-        steps = await asyncio.to_thread(traces.trace, space, run_id, after, _STEPS_AT_ONCE)
-        for step in steps:
-            after = step.seq
-            yield Event("step", step, after)
-        if steps or result != told:
-            pause_s = _LOOK_EVERY_S
-        if result != told:
-            told = result
-            yield Event("result", result)
-        if len(steps) == _STEPS_AT_ONCE:
-            continue
-        if result.status in ENDED:
-            yield Event("end")
-            return
-        await asyncio.sleep(pause_s)
-        pause_s = min(pause_s * 1.2, _LOOK_WHEN_QUIET_EVERY_S)
+    told = None
+    with space.watcher(stamps).watch(run_id) as watch:
+        while True:
+            # Read first, so that the steps read after it are all that an ended run has.
+            result = await asyncio.to_thread(runs.result, space, run_id)
+            steps = await asyncio.to_thread(traces.trace, space, run_id, after, _STEPS_AT_ONCE)
+            for step in steps:
+                after = step.seq
+                yield Event("step", step, after)
+            if result != told:
+                told = result
+                yield Event("result", result)
+            if len(steps) == _STEPS_AT_ONCE:
+                continue
+            if result.status in ENDED:
+                yield Event("end")
+                return
+            await asyncio.sleep(_LOOK_EVERY_S)
+            await watch.changed()
 
 
 @router.post("/runs/{run_id}/answer")

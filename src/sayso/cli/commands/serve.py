@@ -37,6 +37,8 @@ def _until_stopped(labels: list[str] | None) -> Iterator[Workspace]:
     from sayso import logs
 
     logs.configure()
+    # Beside a thread that computes, every other one waits this long after each system call. The default is 5 ms.
+    sys.setswitchinterval(0.0005)
     # Uvicorn raises the signal again once it has stopped, and the engine must still get to wind up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Workspace(serves=True, labels=tuple(labels or ())) as space:
@@ -88,6 +90,7 @@ def serve(
         # Nodes that put links in messages read it from the environment.
         public_url = os.environ["SAYSO_PUBLIC_URL"] = address.checked_url(public_url)
     with _until_stopped(labels) as space:
+        space.has_api = True
         token = address.owner_token(space)
         try:
             listener = listen(host, port)

@@ -161,6 +161,7 @@ class Leg:
             "wake_at": wake_at if status in runs.ACTIVE else None,
             "busy_s": self._busy_s(),
             "ended_at": now if has_ended else None,
+            "crashes": 0,
         }
         # A halted walk has not come past every step that waits, so it cannot tell which questions are stale.
         withdraws = bool(waits.asked) and (has_ended or not self.control.is_halted)
@@ -200,7 +201,7 @@ class Leg:
             self.control.end("failed", [error_json("LIMIT_EXCEEDED", None, message)])
         started = time.monotonic()
         if started > self._publish_at and self.journal.has_news:
-            report = self._report()
+            report, self.journal.has_news = self._report(), False
             # A large report is published less often, so that it never takes more than a twentieth of the time.
             self._publish_at = started + max(_PUBLISH_EVERY_S, 20 * (time.monotonic() - started))
             await self.journal.commit(report=report)

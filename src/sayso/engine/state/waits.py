@@ -80,7 +80,8 @@ class Waits:
         while (left := moment - time.time()) > 0:
             if self._control.is_halted:
                 raise Parked
-            if left > LONGEST_WAIT_IN_LEG_S:
+            # A run that only waits must not be blamed for the next crash as well.
+            if left > (_POLL_S if self._run.crashes else LONGEST_WAIT_IN_LEG_S):
                 self.timers[path] = moment
                 raise Parked
             await asyncio.wait([self._control.nudged], timeout=left)

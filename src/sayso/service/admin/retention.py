@@ -38,4 +38,3 @@ def prune(space: Workspace, days: float) -> int:
 def apply_retention(space: Workspace) -> None:
     if days := keep_days():
         prune(space, days)
-    space.runner.forget_old_legs()

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import errno
 import secrets
 import tempfile
 import time
@@ -26,6 +27,7 @@ from sayso.service.workspace import Workspace
 from sayso.store import calls, rate_limits
 from sayso.store import runs as stored_runs
 from sayso.store.calls import Call
+from sayso.store.database import storage_error
 from sayso.store.runs import Run
 from sayso.text import Text
 
@@ -83,6 +85,8 @@ def start(
                 request_key=request_key,
                 sender=caller.person,
             )
+    except OSError as error:
+        raise storage_error(error) from error
     except RequestError:
         if is_new:
             calls.drop_unstarted(space.store, call.request_key)
@@ -120,7 +124,9 @@ def _file(folder: str, given: Any, input: str) -> File:
         # Windows' rules take both kinds of slash off the name.
         path = Path(tempfile.mkdtemp(dir=folder), PureWindowsPath(given["name"]).name)
         path.write_bytes(base64.b64decode("".join(given["base64"].split()), validate=True))
-    except (TypeError, KeyError, ValueError, AttributeError, OSError):
+    except (TypeError, KeyError, ValueError, AttributeError, OSError) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
         shape = '{"name": "orders.xlsx", "base64": "…"}'
         message = Text(f'Input "{input}": give a file as {shape}.', f"输入“{input}”：请按 {shape} 的格式提供文件。")
         raise InvalidError([Problem("BAD_INPUT", None, message, input)]) from None
@@ -221,7 +227,8 @@ async def wait(space: Workspace, run_id: str, seconds: float = MAX_WAIT_S) -> Re
             return outward(found)
         if space.is_stopping():
             break
-    return outward(await asyncio.to_thread(runs.result, space, run_id))
+    with runs.naming(space, run_id):
+        return outward(await asyncio.to_thread(runs.result, space, run_id))
 
 
 def file(space: Workspace, caller: Caller, run_id: str, index: int) -> Path:

@@ -22,7 +22,7 @@ from sayso.service.workspace import Workspace
 from sayso.store import calls as stored_calls
 from sayso.store import journal, questions
 from sayso.store.files import decode
-from sayso.store.runs import Run
+from sayso.store.runs import Run, stamps
 from sayso.text import Text
 
 MAX_MESSAGE = 20_000
@@ -131,15 +131,18 @@ class ChatRoom:
         """The turn each time that more of its reply is written, and at last when it no longer runs."""
         turn = await asyncio.to_thread(self.turn, visitor, run_id)
         speaking, seen = _speaking(self.caller.live.pinned.document(self.space)), 0
-        while turn.status == "running":
-            for step in await asyncio.to_thread(journal.entries, self.space.store, run_id, seen):
-                seen, said = step.seq, step.progress
-                # Sayso's own remarks, such as which tool is in use, come in two languages; a model's words in one.
-                if step.path in speaking and step.status == "running" and said and said["en"] == said["zh"]:
-                    yield turn.model_copy(update={"lines": [*turn.lines, VisitorLine(by="workflow", text=said["en"])]})
-            await asyncio.sleep(_LOOK_EVERY_S)
-            if (await asyncio.to_thread(runs.result, self.space, run_id)).status != "running":
-                turn = await asyncio.to_thread(self.turn, visitor, run_id)
+        with self.space.watcher(stamps).watch(run_id) as watch:
+            while turn.status == "running":
+                for step in await asyncio.to_thread(journal.entries, self.space.store, run_id, seen):
+                    seen, said = step.seq, step.progress
+                    # Sayso's own remarks, such as which tool is in use, come in two languages; a model's words in one.
+                    if step.path in speaking and step.status == "running" and said and said["en"] == said["zh"]:
+                        line = VisitorLine(by="workflow", text=said["en"])
+                        yield turn.model_copy(update={"lines": [*turn.lines, line]})
+                await asyncio.sleep(_LOOK_EVERY_S)
+                await watch.changed()
+                if (await asyncio.to_thread(runs.result, self.space, run_id)).status != "running":
+                    turn = await asyncio.to_thread(self.turn, visitor, run_id)
         yield turn
 
     def _turn(self, run: Run, result: Result) -> VisitorTurn:

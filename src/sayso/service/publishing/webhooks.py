@@ -83,7 +83,9 @@ async def reply_of(space: Workspace, run_id: str) -> Reply | None:
     ends_at = time.monotonic() + REPLY_WITHIN_S
     while True:
         result = await runs.wait_within(space, run_id, _LOOK_EVERY_S)
-        if kept := await asyncio.to_thread(journal.entry, space.store, run_id, "@webhook_reply"):
+        with runs.naming(space, run_id):
+            kept = await asyncio.to_thread(journal.entry, space.store, run_id, "@webhook_reply")
+        if kept:
             return Reply(**kept.output)
         if result and result.status in ("failed", "stopped"):
             return Reply(500, "application/json", json.dumps({"run_id": run_id, "status": result.status}))

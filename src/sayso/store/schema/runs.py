@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text, false, literal_column
 
 from sayso.store.schema import metadata
 
@@ -26,6 +26,10 @@ runs = Table(
     Column("busy_s", Double, nullable=False),
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
+    # How many of its owners have died since it last finished a step.
+    Column("crashes", Integer, nullable=False, server_default="0"),
+    # Counts up with every change to the row, for those who watch it.
+    Column("revision", Integer, nullable=False, server_default="0", onupdate=literal_column("revision") + 1),
     Index(None, "workflow", "id"),
     Index(None, "status", "id"),
     Index(None, "started_by", "id"),
@@ -102,6 +106,7 @@ executors = Table(
     Column("serves", Boolean, nullable=False),
     Column("labels", JSON, nullable=False),
     Column("seen_at", Double, nullable=False),
+    Column("has_api", Boolean, nullable=False, server_default=false()),
 )
 
 leases = Table(
