@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -132,3 +133,36 @@ def test_a_schedule_fires_once_across_the_fleet(fleet, hire, remote):
     schedules.turn_on(fleet, "w")
     eventually(lambda: len(remote.calls) >= 4)
     assert set(Counter(call.query["due"][0] for call in remote.calls).values()) == {1}
+
+
+def test_a_server_leaves_most_runs_to_its_workers(fleet, hire, remote):
+    workers = [hire()[1], hire()[1]]
+    is_over = threading.Event()
+    remote.routes["/slow"] = lambda _: is_over.wait(60)
+    with Workspace(serves=True) as server:
+        server.has_api = True
+        pinned = workflows.pin_unsaved(server, line(step("read", "http_request", url=f"{remote.url}/slow")))
+        ids = [runs.start(server, pinned, {}) for _ in range(100)]
+        eventually(lambda: len(remote.calls) == 100)
+        shares = [len(stored.owned_by(fleet.store, id)) for id in workers]
+        is_over.set()
+        assert all(runs.wait(server, id).success for id in ids)
+    assert (sum(shares) >= 90, min(shares) >= 26) == (True, True)
+
+
+def test_the_heartbeat_goes_on_while_a_run_holds_up_the_engine(fleet, monkeypatch):
+    monkeypatch.setattr(executors, "HEARTBEAT_S", 0.01)
+    is_held, is_over = threading.Event(), threading.Event()
+    fleet.runner.loop.call_soon_threadsafe(lambda: is_held.set() or is_over.wait(120))
+    beats = set()
+
+    def count_beats():
+        with fleet.store.read() as db:
+            beats.add(db.exec_driver_sql("SELECT seen_at FROM executors").scalar())
+        return len(beats)
+
+    try:
+        is_held.wait()
+        eventually(lambda: count_beats() > 3)
+    finally:
+        is_over.set()

@@ -21,7 +21,8 @@ def _programs():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, syncs=False):
+        self._fsync = "on" if syncs else "off"
         self._programs = _programs()
         self._folder = Path(tempfile.mkdtemp(prefix="sayso-postgres-"))
         self._port = unused_port()
@@ -38,7 +39,8 @@ class Postgres:
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories= -c max_connections=300 -c fsync=off"
+        options = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories= -c max_connections=300"
+        options += f" -c fsync={self._fsync}"
         self._call("pg_ctl", "--wait", "--log", self._folder / "log", "-o", options, "start")
 
     def stop(self):

@@ -1,20 +1,23 @@
 """A leg's journal in memory, and the commits that put it on disk."""
 
 import asyncio
+import os
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from sayso.engine.paths import UNDOING
 from sayso.engine.report import Report
 from sayso.engine.signals import Abandoned
-from sayso.errors import StorageError
+from sayso.errors import RequestError, StepError, StorageError
 from sayso.flow.values import digest
 from sayso.store import journal, mirror, runs
 from sayso.store.database import Connection, Store
 from sayso.store.journal import Entry, to_row
 from sayso.store.runs import Run
+from sayso.text import Text
 
 Change = Callable[[Connection], object]
 
@@ -22,6 +25,17 @@ Change = Callable[[Connection], object]
 _SERVER_PATIENCE_S = 60
 # Making rows of them holds up the other runs.
 _ROWS_AT_ONCE = 1000
+_MAX_RUN_MB = 500
+
+
+def run_limit_mb() -> int:
+    given = os.environ.get("SAYSO_MAX_RUN_MB", "").strip() or str(_MAX_RUN_MB)
+    if not (given.isdecimal() and int(given)):
+        message = Text(
+            "SAYSO_MAX_RUN_MB has to be a whole number, 1 or more.", "SAYSO_MAX_RUN_MB 必须是不小于 1 的整数。"
+        )
+        raise RequestError("BAD_SETTING", message)
+    return int(given)
 
 
 def _request(entry: Entry) -> str:
@@ -35,6 +49,9 @@ class Journal:
         self._entries = {entry.path: entry for entry in entries}
         self._seq = max((entry.seq for entry in self._entries.values()), default=0)
         self._unwritten: dict[str, Entry] = {}
+        self._limit_mb = run_limit_mb()
+        self._bytes = sum(entry.size for entry in self._entries.values())
+        self._sizes = {entry.path: entry.size for entry in self._entries.values()}
         self._sends: dict[str, list[str]] | None = None
         self._lock = asyncio.Lock()
         self._abandoned: Abandoned | None = None
@@ -45,6 +62,17 @@ class Journal:
     @property
     def is_full(self) -> bool:
         return len(self._unwritten) >= _ROWS_AT_ONCE
+
+    def refuse_if_too_large(self) -> None:
+        """Asked before a step begins, so that what a step has done is always recorded. An undo may still go on."""
+        if self._bytes > self._limit_mb * 1_000_000 and UNDOING not in self._entries:
+            message = Text(
+                f"The steps of this run have given more than its limit of {self._limit_mb:,} MB. Keep large data in "
+                "tables or files, or split the work. To go on with this run, raise SAYSO_MAX_RUN_MB and resume it.",
+                f"本次运行各步骤的结果合计超过了 {self._limit_mb:,} MB 的上限。请改用表格或文件，或分批运行。"
+                "如需继续这次运行，请调高 SAYSO_MAX_RUN_MB 后再继续。",
+            )
+            raise StepError("TOO_LARGE", message, halts="run")
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self._entries.values())
@@ -108,6 +136,9 @@ class Journal:
             for entry in written.values():
                 self._seq = entry.seq = self._seq + 1
             rows = [to_row(self._run.id, entry, self._store.settings) for entry in written.values()]
+            for entry in written.values():
+                self._bytes += entry.size - self._sizes.get(entry.path, 0)
+                self._sizes[entry.path] = entry.size
             if self._run.crashes and any(entry.settled for entry in written.values()):
                 run_values = run_values | {"crashes": 0}
             signal = self._run.signal if unless_signalled else None

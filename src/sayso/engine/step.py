@@ -72,6 +72,8 @@ async def perform(
     context.journal.put(entry)
     step = step_class(scope, node, type, entry, parent)
     try:
+        if not (entry.claim or type.holds_steps):
+            context.journal.refuse_if_too_large()
         await _settle(step, is_literal=called is not None)
     except Parked:
         entry.status = "waiting"

@@ -83,9 +83,12 @@ def _pin_subflows(space: Workspace, digest: str) -> dict[str, str]:
 def irreversible_nodes(space: Workspace, pinned: Pinned) -> list[Node]:
     """What standing consent would cover. What may be irreversible is listed too: tools, and a plug-in that is gone."""
     documents = (load_document(space.store, digest) for digest in (pinned.digest, *pinned.called.values()))
+    return [node for document in documents for node in irreversible_in(space, document)]
+
+
+def irreversible_in(space: Workspace, document: Document) -> list[Node]:
     return [
         node
-        for document in documents
         for node in document.walk()
         if node.type not in space.catalog
         or node.undo

@@ -80,6 +80,9 @@ class Entry:
     # Stands for the path in its Idempotency-Key.
     identity: str | None = None
 
+    # The bytes that it took up when it was last read or written. This is not stored itself.
+    size: int = field(default=0, compare=False)
+
     @property
     def title(self) -> str:
         return self.name or self.node
@@ -96,7 +99,7 @@ class Entry:
 
 
 _BLANK = Entry("")
-_DEFAULTS = {each.name: getattr(_BLANK, each.name) for each in fields(Entry)}
+_DEFAULTS = {each.name: getattr(_BLANK, each.name) for each in fields(Entry) if each.name != "size"}
 _HOLD_VALUES = frozenset({"inputs", "output", "writes", "files", "shown", "notes", "undo"})
 
 
@@ -106,7 +109,9 @@ def to_row(run_id: str, entry: Entry, settings: Settings) -> dict[str, Any]:
         for name, default in _DEFAULTS.items()
         if (value := getattr(entry, name)) != default
     }
-    return {"run_id": run_id, "path": entry.path, "seq": entry.seq, "kind": entry.kind, "entry": json.dumps(body)}
+    text = json.dumps(body)
+    entry.size = len(text)
+    return {"run_id": run_id, "path": entry.path, "seq": entry.seq, "kind": entry.kind, "entry": text}
 
 
 @lru_cache(maxsize=4)
@@ -123,7 +128,7 @@ def _from_text(text: str, settings: Settings) -> Entry:
     body = json.loads(text)
     if '"$' in text:
         body |= {name: decode(body[name], settings) for name in _HOLD_VALUES & body.keys()}
-    return Entry(**body)
+    return Entry(**body, size=len(text))
 
 
 def entries(

@@ -57,6 +57,11 @@ def document(store: Store, digest: str) -> dict[str, Any]:
     return body
 
 
+def documents_by_digest(store: Store, digests: list[str]) -> dict[str, dict[str, Any]]:
+    with store.read() as db:
+        return {row.digest: row.body for row in db.execute(sa.select(documents).where(documents.c.digest.in_(digests)))}
+
+
 def add_version(
     store: Store, name: str, body: dict[str, Any], author: str, note: str | None, base: int | None
 ) -> Version:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from sayso.engine.journal import run_limit_mb
 from sayso.errors import InvalidError, Problem, RequestError, StorageError
 from sayso.flow.document import Document
 from sayso.flow.inputs import bind_inputs, input_fields
@@ -66,6 +67,8 @@ def start(
     store, document = space.store, pinned.document(space)
     if gaps := [node for node in document.walk() if node.type == "gap"]:
         raise InvalidError([Problem("NOT_IMPORTED", node.id, gap_remains(node.name or node.id)) for node in gaps])
+    # A bad setting is refused before there is a run.
+    run_limit_mb()
     request_digest = None
     if request_key:
         # A repeat is judged by what was asked, which a version saved in between does not change.

@@ -9,7 +9,6 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from sayso.engine.documents import load_document
 from sayso.errors import NotFoundError, RequestError
 from sayso.flow.document import Document
 from sayso.flow.inputs import MAIL_INPUTS, bind_inputs, input_fields
@@ -21,11 +20,14 @@ from sayso.service.checking import checked
 from sayso.service.schedules.folders import files_to_leave_alone
 from sayso.service.schedules.mail import mail_to_leave_alone
 from sayso.service.schedules.triggered import pinned_by
-from sayso.service.workflows import Pinned, irreversible_nodes, pin_saved
+from sayso.service.workflows import Pinned, irreversible_in, irreversible_nodes, pin_saved
 from sayso.service.workspace import Workspace
 from sayso.store import executors, schedules, workflows
 from sayso.store.schedules import Schedule
 from sayso.text import Text
+
+_READ_AT_ONCE = 200
+_TRIGGERS = ("trigger_schedule", "trigger_file", "trigger_mail")
 
 
 class Preview(BaseModel):
@@ -63,7 +65,7 @@ def next_times(tables: list[Timetable], after: float, count: int) -> list[int]:
 
 
 def _has_trigger(document: Document) -> bool:
-    return any(node.type in ("trigger_schedule", "trigger_file", "trigger_mail") for node in document.nodes)
+    return any(node.type in _TRIGGERS for node in document.nodes)
 
 
 def preview(props: Mapping[str, Any], default_zone: str | None = None) -> Preview:
@@ -142,7 +144,7 @@ def turn_on(
         next_at=next(iter(next_times(timetables(document), time.time(), 1)), None),
     )
     schedules.put(space.store, schedule, files_to_leave_alone(space, schedule) | mail_to_leave_alone(space, schedule))
-    return _view(space, workflows.version(space.store, name), schedule)
+    return _view(space, workflows.version(space.store, name), schedule, document, executors.someone_serves(space.store))
 
 
 def turn_off(space: Workspace, name: str) -> bool:
@@ -153,11 +155,15 @@ def turn_off(space: Workspace, name: str) -> bool:
 def views(space: Workspace) -> list[ScheduleView]:
     """Every saved workflow that has a trigger."""
     on = {schedule.workflow: schedule for schedule in schedules.all_on(space.store)}
-    return [
-        _view(space, latest, on.get(latest.workflow))
-        for latest in workflows.latest_versions(space.store)
-        if latest.workflow in on or _has_trigger(load_document(space.store, latest.digest))
-    ]
+    saved, is_served, found = workflows.latest_versions(space.store), executors.someone_serves(space.store), []
+    for first in range(0, len(saved), _READ_AT_ONCE):
+        some = [(each, on.get(each.workflow)) for each in saved[first : first + _READ_AT_ONCE]]
+        bodies = workflows.documents_by_digest(space.store, [(schedule or latest).digest for latest, schedule in some])
+        for latest, schedule in some:
+            body = bodies[(schedule or latest).digest]
+            if any(node["type"] in _TRIGGERS for node in body["nodes"]):
+                found.append(_view(space, latest, schedule, Document.model_validate(body), is_served))
+    return found
 
 
 def _is_current(space: Workspace, pinned: Pinned) -> bool:
@@ -167,11 +173,20 @@ def _is_current(space: Workspace, pinned: Pinned) -> bool:
         return False
 
 
-def _view(space: Workspace, latest: workflows.Version, on: Schedule | None) -> ScheduleView:
-    pinned = pinned_by(on) if on else pin_saved(space, latest.workflow)
-    shown = _preview(pinned.document(space))
+def _view(
+    space: Workspace, latest: workflows.Version, on: Schedule | None, document: Document, is_served: bool
+) -> ScheduleView:
+    """`document` is that of the version which is on, or else of the latest."""
+    # Most stand alone, and need no further look at the database.
+    if any(node.type == "subflow" or node.props.get("agent") for node in document.walk()):
+        pinned = pinned_by(on) if on else pin_saved(space, latest.workflow)
+        irreversible, is_current = irreversible_nodes(space, pinned), not on or _is_current(space, pinned)
+    else:
+        irreversible = irreversible_in(space, document)
+        is_current = not on or (on.version, on.digest) == (latest.number, latest.digest)
+    shown = _preview(document)
     warnings = [shown.warning, on and on.notice and Text(**on.notice)]
-    if on and not executors.someone_serves(space.store):
+    if on and not is_served:
         warnings.append(Text("It fires only while `sayso serve` is running.", "只有 sayso serve 运行时才会触发。"))
     return ScheduleView(
         **shown.model_dump(exclude={"warning"}),
@@ -181,8 +196,8 @@ def _view(space: Workspace, latest: workflows.Version, on: Schedule | None) -> S
         version=on.version if on else latest.number,
         latest_version=latest.number,
         consent=bool(on and on.consent),
-        irreversible=[node.id for node in irreversible_nodes(space, pinned)],
+        irreversible=[node.id for node in irreversible],
         set_by=on.set_by if on else None,
         inputs=on.inputs if on else {},
-        is_current=not on or _is_current(space, pinned),
+        is_current=is_current,
     )

@@ -1,0 +1,45 @@
+"""A server in a process of its own, which is killed if it runs away."""
+
+import re
+import subprocess
+import threading
+import time
+from contextlib import ExitStack, suppress
+
+import httpx2
+import psutil
+import pytest
+
+MOST_MB = 1000
+MOST_S = 180
+
+
+def _kill_past_the_caps(process, faults):
+    deadline = time.monotonic() + MOST_S
+    with suppress(psutil.Error):
+        watched = psutil.Process(process.pid)
+        while process.poll() is None:
+            megabytes = watched.memory_info().rss / 1e6
+            if megabytes > MOST_MB or time.monotonic() > deadline:
+                faults.append(f"killed at {megabytes:.0f} MB")
+                process.kill()
+            time.sleep(0.05)
+
+
+@pytest.fixture
+def capped_server(cli):
+    """Starts one, and gives its process and a client that is signed in."""
+    faults = []
+    with ExitStack() as clients:
+
+        def start():
+            quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
+            process = cli.start("serve", "--port", "0", "--no-browser", **quiet)
+            threading.Thread(target=_kill_past_the_caps, args=(process, faults), daemon=True).start()
+            link = next(found[0] for text in process.stdout if (found := re.search(r"http\S+", text)))
+            client = httpx2.Client(base_url=link.partition("/sign-in")[0], trust_env=False, timeout=MOST_S)
+            clients.enter_context(client).get(link)
+            return process, client
+
+        yield start
+    assert not faults
