@@ -2,18 +2,23 @@
 
 import sys
 
-from benchmarks import browser, canvas, engine, history, processes
+from benchmarks import browser, canvas, engine, fleet, history, isolation, n8n, processes
 
 MEASURES = {
     "chain": engine.chain,
     "throughput": engine.throughput,
     "http": engine.http_chain,
+    "n8n": n8n.against_n8n,
+    "fleet": fleet.more_workers,
+    "isolation": isolation.beside_heavy_runs,
+    "crowd": isolation.beside_a_crowd,
     "csv": processes.csv_to_workbook,
     "rows": processes.many_rows,
     "items": processes.many_items,
     "nodes": processes.many_nodes,
     "start": processes.start_up,
     "waiting": history.waiting_runs,
+    "ready": history.readiness,
     "history": history.stored_runs,
     "browser": browser.thirty_actions,
     "canvas": canvas.frames,

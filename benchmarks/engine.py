@@ -47,7 +47,7 @@ def chain() -> Iterator[Figure]:
     yield _against_langgraph("100 pure nodes", ours, theirs, 10)
 
 
-def _many(pool: ThreadPoolExecutor, run: Callable[[], object], count: int) -> None:
+def many(pool: ThreadPoolExecutor, run: Callable[[], object], count: int) -> None:
     for future in [pool.submit(run) for _ in range(count)]:
         future.result()
 
@@ -58,7 +58,7 @@ def throughput() -> Iterator[Figure]:
         peers = server.runner_of("five", counting_chain(5), 5), langgraph_chain(folder, 5)
         for clients, goal in ((1, 1.5), (32, 3)):
             with ThreadPoolExecutor(clients) as pool:
-                ours, theirs = in_turns(5, *(partial(_many, pool, run, count) for run in peers))
+                ours, theirs = in_turns(5, *(partial(many, pool, run, count) for run in peers))
             measured = f"{count / ours:.0f} and {count / theirs:.0f} a second"
             yield Figure(f"Five-node runs, {clients} at once: speed against LangGraph", measured, theirs / ours, goal)
 

@@ -97,16 +97,35 @@ class Command:
         self.peak_mb = max(self.peak_mb, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
-class Server:
-    def __init__(self, folder: Path) -> None:
+class Client:
+    """Of a server that is to take a free port. Each thread keeps a connection open."""
+
+    def __init__(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self._port}"
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.headers = {"Content-Type": "application/json"}
         self._connections = threading.local()
+
+    def call(self, method: str, path: str, body: Json | None = None) -> Any:
+        if not hasattr(self._connections, "own"):
+            self._connections.own = http.client.HTTPConnection("127.0.0.1", self.port)
+        self._connections.own.request(method, path, body and json.dumps(body).encode(), self.headers)
+        reply = self._connections.own.getresponse()
+        content = reply.read()
+        if reply.status >= 300:
+            raise RuntimeError(content.decode())
+        return json.loads(content)
+
+
+class Server(Client):
+    def __init__(self, folder: Path, **settings: str) -> None:
+        super().__init__()
+        self.headers["Authorization"] = f"Bearer {TOKEN}"
         began = time.perf_counter()
-        command = [*SAYSO, "serve", "--no-browser", "--port", str(self._port)]
+        command = [*SAYSO, "serve", "--no-browser", "--port", str(self.port)]
         with (folder / "server.log").open("ab") as log:
-            self.process = subprocess.Popen(command, env=environment(folder), stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env=environment(folder) | settings, stdout=log, stderr=log)
         while not self._is_up():
             if self.process.poll() is not None:
                 raise RuntimeError((folder / "server.log").read_text())
@@ -118,17 +137,6 @@ class Server:
             return bool(self.call("GET", "/api/health"))
         del self._connections.own
         return False
-
-    def call(self, method: str, path: str, body: Json | None = None) -> Any:
-        if not hasattr(self._connections, "own"):
-            self._connections.own = http.client.HTTPConnection("127.0.0.1", self._port)
-        headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
-        self._connections.own.request(method, path, body and json.dumps(body).encode(), headers)
-        reply = self._connections.own.getresponse()
-        content = reply.read()
-        if reply.status >= 300:
-            raise RuntimeError(content.decode())
-        return json.loads(content)
 
     def runner_of(self, name: str, document: Json, expected: Any = None) -> Callable[[], Json]:
         """Save a workflow, and give a function that runs it and checks its output."""

@@ -53,8 +53,18 @@ def waiting_runs() -> Iterator[Figure]:
         )
         answer_ms = 1000 * statistics.median(_answer_s(busy, ask()["run_id"]) for _ in range(9))
         yield Figure("10,000 waiting runs: from an answer to the run's end", "", answer_ms, at_most=200, unit=" ms")
-        yield Figure("Idle server: memory", "", processes[0].memory_info().rss / 2**20, at_most=200, unit=" MB")
-        yield Figure("Server: ready, on a new data folder", "", busy.ready_s, at_most=3, unit=" s")
+        yield Figure("Idle server: share of a core", "", empty, at_most=0.5, unit="%")
+        yield Figure("Idle server: memory", "", processes[0].memory_info().rss / 2**20, at_most=120, unit=" MB")
+
+
+def _ready_s() -> float:
+    with scratch() as folder, Server(folder) as server:
+        return server.ready_s
+
+
+def readiness() -> Iterator[Figure]:
+    ready_s = statistics.median(_ready_s() for _ in range(5))
+    yield Figure("Server: ready, on a new data folder", "", ready_s, at_most=1.2, unit=" s")
 
 
 def stored_runs() -> Iterator[Figure]:
