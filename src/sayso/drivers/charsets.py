@@ -12,46 +12,44 @@ from sayso.text import Text
 
 _SAMPLE_BYTES = 1 << 20
 # What office programs save in. With every encoding to choose from, a short Western file is taken for an old Mac's.
-_ENCODINGS = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "gb18030",
-    "big5hkscs",
-    "cp932",
-    "cp1252",
-    "cp1251",
-)
-# Any bytes at all are some Cyrillic text, such as those of a UTF-8 file that was cut short.
-_LEAST_CONFIDENCE = 0.002
-# Lines of plain ASCII say nothing, and would crowd out the few that do.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs", "cp932", "cp1252", "cp1251")
+_SINGLE_BYTE = {"cp1252": Text("Western", "西欧"), "cp1251": Text("Cyrillic", "西里尔")}
+# chardet weighs 16 KB, so it is shown the lines that are not plain ASCII.
 _TELLING_LINE = re.compile(rb"(?m)^[\x01-\t\x0b-\x7f]*+[^\x01-\x7f].*\n?")
 
 
-def _codec(content: bytes, label: str | None = None) -> str:
-    if labelled := webencodings.lookup(label or ""):
-        # The web's standard reads GBK with the decoder of GB18030.
-        return labelled.codec_info.name.replace("gbk", "gb18030")
-    head = content[:_SAMPLE_BYTES]
-    if b"\n" in head and b"\n\0" not in head and b"\0\n" not in head:
-        # These are not the line breaks of UTF-16, which one stray NUL would be taken for.
-        head = head.replace(b"\0", b"")
-    sample = b"".join(_TELLING_LINE.findall(head))
-    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
-    return found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else "utf-8"
+def _detected(content: bytes) -> str | None:
+    sample = b"".join(_TELLING_LINE.findall(content, 0, _SAMPLE_BYTES))
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    # Text may start as a known kind of file does: "BMI" as a bitmap.
+    return None if found["mime_type"] == "application/octet-stream" else found["encoding"] or "utf-8"
 
 
 def decode(content: bytes, label: str | None = None) -> str:
     """`label` is the charset that the sender declared, if any."""
-    name = _codec(content, label)
+    labelled = webencodings.lookup(label or "")
+    # The web's standard reads GBK with the decoder of GB18030.
+    name = labelled.codec_info.name.replace("gbk", "gb18030") if labelled else _detected(content) or "utf-8"
     return webencodings.decode(content, webencodings.Encoding(name, codecs.lookup(name)))[0]
 
 
 def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
-        return _codec(file.read(_SAMPLE_BYTES))
+        if name := _detected(file.read(_SAMPLE_BYTES)):
+            return name
+    raise undecodable(path)
+
+
+def doubts(path: Path, detected: str) -> list[Text]:
+    """Any bytes at all are text in an encoding of single bytes, so nothing would show a wrong guess."""
+    if (script := _SINGLE_BYTE.get(detected)) is None:
+        return []
+    return [
+        Text(
+            f'"{path.name}" was read as {script.en} text ({detected}). If it looks garbled, set "encoding".',
+            f"“{path.name}”是按{script.zh}文字（{detected}）读取的。如有乱码，请设置“encoding”。",
+        )
+    ]
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -65,7 +63,7 @@ def undecodable(path: Path) -> StepError:
     return StepError(
         "BAD_FILE",
         Text(
-            f'"{path.name}" cannot be read as text. If it is a text file, set "encoding", such as gb18030 or big5.',
-            f"无法把“{path.name}”当作文本读取。如果它确实是文本文件，请设置“encoding”，例如 gb18030 或 big5。",
+            f'"{path.name}" cannot be read as text. If it is text, set "encoding", such as gb18030 or utf-16-le.',
+            f"无法把“{path.name}”当作文本读取。如果它确实是文本文件，请设置“encoding”，例如 gb18030 或 utf-16-le。",
         ),
     )

@@ -53,10 +53,17 @@ def test_a_long_file_is_judged_by_a_sample_that_may_end_inside_a_character(read,
     assert read(f"a{'a' * shift},n\n{f'{line},1{chr(10)}' * 1100}".encode(encoding))[-1] == [line, 1]
 
 
-def test_a_spoilt_byte_does_not_turn_a_file_into_nonsense(read):
+def test_a_guess_that_nothing_can_prove_is_said(one, folder):
     text = "姓名,部门,金额\n" + "张三,财务部,120\n李四,销售部,80\n" * 20
-    with pytest.raises(StepError, match="encoding"):
-        read(text.encode() + "王五".encode()[:-1] + b",x,1\n")
+    for content in (text.encode() + "王五".encode()[:-1] + b",x,1\n", "Item,Price\nTea,£5.00\n".encode("cp1252")):
+        (folder / "a.csv").write_bytes(content)
+        assert 'set "encoding"' in one("excel_read", path=str(folder / "a.csv")).warnings[0].message
+
+
+@pytest.mark.parametrize("text", ["Name,n\nAnn,1\n", "Name,n\nJosé,1\n", "姓名,n\n张三,1\n"])
+def test_utf_16_with_no_mark_has_to_be_named(read, text):
+    with pytest.raises(StepError, match="utf-16-le"):
+        read(text.encode("utf-16-le"))
 
 
 def test_zeros_that_a_format_shows(read):

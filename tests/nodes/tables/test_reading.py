@@ -194,7 +194,7 @@ def test_ragged_rows(reading, rows):
     with pytest.raises(StepError, match=f"line {rows + 2} is not closed"):
         reading(tidy + '"x,1\ny,2\n')
     with pytest.raises(StepError, match="encoding"):
-        reading(tidy.encode() + b"\x81\x20\x81,1\n")
+        reading(tidy.encode() + b"\x81\x20\x81,1\n", encoding="utf-8")
 
 
 @pytest.mark.parametrize(
