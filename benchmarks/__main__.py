@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import browser, canvas, engine, fleet, history, isolation, n8n, processes
+from benchmarks import browser, canvas, engine, fleet, history, isolation, n8n, processes, tables
 
 MEASURES = {
     "chain": engine.chain,
@@ -12,8 +12,8 @@ MEASURES = {
     "fleet": fleet.more_workers,
     "isolation": isolation.beside_heavy_runs,
     "crowd": isolation.beside_a_crowd,
-    "csv": processes.csv_to_workbook,
-    "rows": processes.many_rows,
+    "csv": tables.csv_to_workbook,
+    "rows": tables.many_rows,
     "items": processes.many_items,
     "nodes": processes.many_nodes,
     "start": processes.start_up,

@@ -303,3 +303,13 @@ def test_an_approval_warns_of_a_repeat_only_for_the_same_case(begin, answer, pos
     answer(begin(job, {"n": "1"}, consent=False), "approve")
     assert "already sent 2" in begin(job, {"n": "1"}, consent=False).message
     assert "already sent" not in begin(job, {"n": "2"}, consent=False).message
+
+
+def test_a_large_file_is_read_again_for_a_column_that_was_left_out(begin, go_on, folder, monkeypatch):
+    def job(column, *end):
+        orders = step("orders", "excel_read", path=str(folder / "a.csv"))
+        return line(orders, step("q", "table_query", tables={"t": "{{ orders }}"}, sql=f"SELECT {column} FROM t"), *end)
+
+    monkeypatch.setattr("sayso.drivers.tables.reading.NARROWED_BYTES", 0)
+    (folder / "a.csv").write_text("Price,Quantity\n1,2\n")
+    assert go_on(begin(job("Price", STOP)), job("Quantity", gives("{{ q.rows }}"))).output == [{"Quantity": 2}]

@@ -7,6 +7,7 @@ import sys
 import time
 from itertools import count
 
+import psutil
 import pytest
 
 COMMAND = [sys.executable, "-m", "sayso"]
@@ -67,3 +68,28 @@ class Cli:
 def cli(tmp_path):
     with Cli(tmp_path) as commands:
         yield commands
+
+
+@pytest.fixture
+def capped(tmp_path):
+    """Run a document as a command, which fails the test if it and its helpers run away with memory or time."""
+
+    def capped(document, megabytes=1000):
+        (tmp_path / "flow.json").write_text(json.dumps(document))
+        with (tmp_path / "result.json").open("wb") as out:
+            process = psutil.Popen([*COMMAND, "run", tmp_path / "flow.json", "--json"], stdout=out)
+        deadline = time.monotonic() + 240
+        try:
+            while process.poll() is None:
+                try:
+                    used = sum(each.memory_info().rss for each in [process, *process.children()])
+                except psutil.Error:
+                    continue
+                assert used < megabytes * 1e6 and time.monotonic() < deadline
+                time.sleep(0.1)
+        finally:
+            if process.poll() is None:
+                process.kill()
+        return json.loads((tmp_path / "result.json").read_bytes())
+
+    return capped

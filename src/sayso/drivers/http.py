@@ -7,7 +7,6 @@ import re
 import time
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -35,14 +34,14 @@ class Reply:
     content: bytes
     charset: str | None
 
-    @cached_property
+    @property
     def text(self) -> str:
         return decode(self.content, self.charset)
 
     def parsed(self) -> Any:
         """JSON if it is that, whatever the server calls it; else text."""
         text = self.text
-        if "json" in self.headers.get("content-type", "") or text.lstrip().startswith(("{", "[")):
+        if "json" in self.headers.get("content-type", "") or re.match(r"\s*[{\[]", text):
             try:
                 return json.loads(text)
             except (ValueError, RecursionError):

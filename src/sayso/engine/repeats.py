@@ -8,7 +8,7 @@ from typing import Any
 
 from sayso.engine import paths
 from sayso.flow.questions import Question
-from sayso.flow.values import File, Table
+from sayso.flow.values import File, Stored, Table
 from sayso.store import journal, runs
 from sayso.store.database import Store
 from sayso.store.files import decode
@@ -26,6 +26,8 @@ def comparable(value: Any) -> Any:
         return {key: comparable(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(comparable, value))
+    if isinstance(value, Stored):
+        return {"content": value.path.stem, "count": value.count}
     if isinstance(value, Table):
         return {"columns": list(value.columns), "count": value.count}
     return {"name": value.name, "size": value.size} if isinstance(value, File) else value

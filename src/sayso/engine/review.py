@@ -9,6 +9,7 @@ from sayso.engine.guard.earlier_sends import warn_of_kept
 from sayso.engine.guard.undo_records import record_undo
 from sayso.engine.state.context import RunContext
 from sayso.errors import StepError
+from sayso.flow.usage import is_used
 from sayso.store.journal import Entry
 
 # Their outcomes do not depend on what lies outside the run.
@@ -19,16 +20,21 @@ def is_unreviewed(entry: Entry, context: RunContext) -> bool:
     return max(entry.round, entry.reviewed_in) < context.revisions.round
 
 
-def stands(step: RunningStep, known: Entry, is_literal: bool) -> bool:
+async def stands(step: RunningStep, known: Entry, is_literal: bool) -> bool:
     """`step` is only looked at, and has an entry of its own. If not, `known` is left ready to run again."""
     context, type, node = step.context, step.type, step.node
     try:
-        inputs = traced(shown(step, node.props if is_literal else masked_props(step)))
+        inputs = await step.off_loop(lambda: traced(shown(step, node.props if is_literal else masked_props(step))))
     except StepError:
         inputs = None, None
     is_same = inputs == (known.inputs, known.inputs_digest)
     is_outdated = step.scope.upstream.wrote_in > max(known.round, known.reviewed_in)
-    is_changed = not is_same or known.is_edited or (is_outdated and type.family not in _SELF_CONTAINED)
+    is_changed = (
+        not is_same
+        or _lacks_columns(step, known)
+        or known.is_edited
+        or (is_outdated and type.family not in _SELF_CONTAINED)
+    )
     known.reviewed_in, known.is_edited, known.is_dropped, known.replaced_by = context.revisions.round, False, False, []
     if known.was_sent or known.is_final:
         warn_of_kept(step, known, inputs[0])
@@ -55,6 +61,11 @@ def stands(step: RunningStep, known: Entry, is_literal: bool) -> bool:
         record_undo(step, known)
         context.journal.put(known)
     return is_kept
+
+
+def _lacks_columns(step: RunningStep, known: Entry) -> bool:
+    """Whether it left out a column of its table that this version uses."""
+    return any(is_used(name, step.words_about_columns()) for name in known.notes.get("columns_left_out", ()))
 
 
 def new_identity(path: str, context: RunContext) -> str | None:

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from sayso.engine.attempt.props import fill_props, shown, traced
+from sayso.engine.attempt.props import prepared
 from sayso.engine.attempt.running_step import RunningStep
 from sayso.engine.guard.effects import Guard
 from sayso.engine.guard.undo_records import record_undo
@@ -12,12 +12,11 @@ from sayso.engine.signals import NodeError, Parked
 from sayso.engine.state.scopes import NodeScope
 from sayso.errors import StepError
 from sayso.flow.document import Effect, Node
-from sayso.flow.templates import render
 from sayso.flow.titles import title_of
 from sayso.store.journal import Entry
 from sayso.text import Text
 
-_OF_ONE_OUTCOME = ("notices", "warnings", "done_by_run", "stopped_at_limit")
+_OF_ONE_OUTCOME = ("notices", "warnings", "done_by_run", "stopped_at_limit", "columns_left_out")
 
 
 def is_current(entry: Entry, scope: NodeScope) -> bool:
@@ -61,7 +60,7 @@ async def perform(
     if (
         known
         and is_unreviewed(known, context)
-        and stands(step_class(scope, node, type, replace(blank), parent), known, bool(called))
+        and await stands(step_class(scope, node, type, replace(blank), parent), known, bool(called))
     ):
         return known
     entry = _begin(known, blank)
@@ -134,7 +133,7 @@ def _halts_batch(step: RunningStep, error: StepError) -> bool:
 async def _or_record(step: RunningStep) -> object:
     """The fallback. One that cannot be worked out fails the step after all."""
     try:
-        return step.clean(render(step.node.fallback, step.scope))
+        return await step.fallback()
     except StepError as error:
         await _record(step)
         raise NodeError(step.node.id, error) from None
@@ -145,10 +144,9 @@ async def _settle(step: RunningStep, is_literal: bool) -> None:
     if step.is_rehearsal and not is_literal and _names_withheld(step):
         entry.status, entry.has_value = "skipped", False
         return
-    masked, real = (node.props, node.props) if is_literal else fill_props(step)
-    props = shown(step, masked)
+    props, real, inputs = await step.off_loop(prepared, step, is_literal)
     if not entry.claim:
-        entry.inputs, entry.inputs_digest = traced(props)
+        entry.inputs, entry.inputs_digest = inputs
     step.effect = node.effect or (type.effect_at_run(real, step) if type.effect_at_run else type.default_effect(real))
     if step.effect is Effect.IRREVERSIBLE and step.scope.upstream.is_refused and not entry.claim:
         entry.status = "skipped"

@@ -82,6 +82,10 @@ class NodeType:
     retry_if_rate_limited: Retry | None = None
     # For a pure node: whether, with these props, it reads more than they name. Unless given, it does.
     reads_scope: Callable[[Mapping[str, Any]], bool] = field(default=lambda props: True)
+    # For a step on tables: text that names every column which it reads, or None if that may be any.
+    column_words: Callable[[Mapping[str, Any]], str | None] | None = None
+    # Its output has the other columns too.
+    passes_columns: bool = False
     # Only a worker with this label can run it.
     worker: str | None = None
     # Shown beside it in the palette, such as where it has not been tried.

@@ -12,8 +12,17 @@ from pydantic_core import PydanticUndefined
 
 from sayso.flow.document import Part
 from sayso.flow.statement import Statement, render_statement
-from sayso.flow.templates import Scope, fill, is_placeholder, is_template, render, render_path, render_url
-from sayso.flow.values import File, to_prose, to_text
+from sayso.flow.templates import (
+    Scope,
+    is_placeholder,
+    is_template,
+    refuse_climbing,
+    render,
+    render_path,
+    render_prose,
+    render_url,
+)
+from sayso.flow.values import File, Table, loaded, to_prose, to_text
 from sayso.text import Text
 
 
@@ -29,6 +38,9 @@ class Kind(Enum):
     COLUMN = auto()  # names a column of the node's `table`
     WRITES = auto()  # a path that the node writes
     PATH = auto()  # a slash in a value of its last part makes no folder
+    PLACE = auto()  # a path, in which no value may lead up a folder
+    REFERENCE = auto()  # is given a large value as it is stored, not loaded
+    ENTRIES = auto()  # the same, for each entry of a list or object
 
 
 class Props(Part):
@@ -101,12 +113,15 @@ Url = Annotated[str, Kind.URL, Kind.SENT, AfterValidator(_web_address), _widget(
 # A path follows the address of the node's `connection`.
 UrlOrPath = Annotated[str, Kind.URL, Kind.SENT, AfterValidator(_address_or_path), _widget("url")]
 Expression = Annotated[str, Kind.EXPRESSION, Field(min_length=1), _widget("expression")]
+# For what a node only passes on.
+Passed = Annotated[Any, Kind.REFERENCE]
 Prose = Annotated[str, Kind.PROSE]
 Code = Annotated[str, Kind.FIXED, _widget("code")]
 Column = Annotated[str, Kind.COLUMN, _widget("column")]
 Body = Annotated[dict[str, Any], Kind.GRAPH, _widget("body", "object")]
-InPath = Annotated[File | str, _widget("file")]
-OutPath = Annotated[str, Kind.WRITES, Kind.PATH, Field(min_length=1), _widget("path")]
+Place = Annotated[str, Kind.PLACE]
+InPath = Annotated[File | str, Kind.PLACE, _widget("file")]
+OutPath = Annotated[str, Kind.WRITES, Kind.PATH, Kind.PLACE, Field(min_length=1), _widget("path")]
 
 
 @dataclass(frozen=True)
@@ -140,8 +155,17 @@ def _kinds(annotation: Any) -> set[Kind]:
     if origin in (Union, UnionType):
         options = [_kinds(option) for option in arguments if option is not NoneType]
         return options[0] if len(options) == 1 else set().union(*options) - {Kind.TEXT}
-    if origin is list:
-        return _kinds(arguments[0]) & {Kind.COLUMN}
+    if origin in (list, dict):
+        inner = _kinds(arguments[-1])
+        return (
+            {Kind.ENTRIES}
+            if Kind.REFERENCE in inner
+            else inner & {Kind.COLUMN, Kind.PLACE}
+            if origin is list
+            else set()
+        )
+    if annotation is Table:
+        return {Kind.REFERENCE}
     return {Kind.TEXT} if annotation is str else {Kind.SQL} if annotation is Statement else set()
 
 
@@ -160,7 +184,7 @@ def render_props(props: type[Props], written: dict[str, Any], scope: Scope) -> d
         elif Kind.PATH in spec.kinds and not is_placeholder(value):
             filled[name] = render_path(value, scope)
         elif Kind.PROSE in spec.kinds and not is_placeholder(value):
-            filled[name] = fill(value, scope, lambda inner: to_prose(inner, scope.tables))
+            filled[name] = render_prose(value, scope)
         elif Kind.SQL in spec.kinds:
             filled[name] = render_statement(value, scope)
         else:
@@ -168,4 +192,6 @@ def render_props(props: type[Props], written: dict[str, Any], scope: Scope) -> d
             is_text = Kind.TEXT in spec.kinds and value is not None
             write = to_prose if Kind.PROSE in spec.kinds else to_text
             filled[name] = write(value, scope.tables) if is_text else value
+        if spec and spec.is_template and Kind.PLACE in spec.kinds:
+            refuse_climbing(written[name], loaded(filled[name], scope.tables))
     return filled

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic_core import core_schema
 
 from sayso.errors import StepError
-from sayso.flow.templates import Scope, fill
-from sayso.flow.values import to_text
+from sayso.flow.templates import Scope, bounded, fill
+from sayso.flow.values import loaded, to_text
 from sayso.text import Text
 
 _MARK = re.compile(r"\x00(\d+)\x00")
@@ -43,11 +43,12 @@ class Statement:
         return {"type": "string", "x-widget": "sql"}
 
 
+@bounded
 def render_statement(source: str, scope: Scope) -> Statement:
     captured: list[Any] = []
 
     def mark(value: Any) -> str:
-        captured.append(value)
+        captured.append(loaded(value, scope.tables))
         return f"\x00{len(captured) - 1}\x00"
 
     marked = fill(source, scope, mark)

@@ -3,30 +3,50 @@
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, wraps
 from pathlib import PurePath
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, cast
 from urllib.parse import quote
 
 import minijinja
 
 from sayso.errors import SaysoError, StepError
+from sayso.flow.effort import NeedsProcess, place
 from sayso.flow.filters import FILTERS, UnfitValue
+from sayso.flow.growth import factor, tamed
 from sayso.flow.operators import AbsentOperand, NoOrder, mend_operators, with_own_order
 from sayso.flow.tags import cut, tags_in
-from sayso.flow.values import Table, TableReader, to_text
+from sayso.flow.values import (
+    MAX_VALUE_BYTES,
+    Table,
+    TableReader,
+    loaded,
+    refuse_if_too_large,
+    to_prose,
+    to_text,
+    too_deep,
+    weigh,
+)
 from sayso.flow.views import Viewer, unview
 from sayso.text import Text, suggest
 
+T = TypeVar("T")
+
 FUEL = 20_000_000
+_FUEL_IN_OWN_PROCESS = 20_000
+MAX_TEXT_CHARACTERS = 50_000_000
 # MiniJinja recurses once for each operator or elif in a chain, and a long enough one would end the process.
 MAX_EXPRESSION_CHARACTERS = 10_000
 MAX_ELIFS = 1000
 FUNCTIONS = frozenset({"range", "dict", "namespace", "cycler", "joiner"})
 
 _SLICE = re.compile(r"\[([^\[\]{}'\"]*:[^\[\]{}'\"]*)\]")
+_DOTTED = re.compile(r"\{\{\s*(?!(?i:true|false|none)\b)([^\W\d]\w*(?:\.[^\W\d]\w*)*)\s*\}\}")
+# Windows drops the spaces that end a name.
+_UP = re.compile(r"(?<![^/\\])\.\. *(?![^/\\])")
 _FILTER = re.compile(r"\|\s*(\w+)")
 _EXPECTS_MISSING = re.compile(r"\|\s*d(efault)?\b|defined\b|\.get\(|['\"]\s+(not\s+)?in\s")
 
@@ -68,8 +88,7 @@ class _Renderer(threading.local):
         self.environment = minijinja.Environment(
             undefined_behavior="strict",
             keep_trailing_newline=True,
-            fuel=FUEL,
-            filters={"total": self.total, **FILTERS},
+            filters={"total": self.total, "__factor": factor, **FILTERS},
         )
         mend_operators(self.environment)
         self.environment.finalizer = lambda value: self.insert(unview(value))
@@ -80,6 +99,9 @@ class _Renderer(threading.local):
         rows = unview(rows)
         if isinstance(rows, Table) and self.viewer:
             return self.viewer.tables.total(rows, column)
+        if self.viewer:
+            self.viewer.spend_on_text(rows)
+            rows = loaded(rows, self.viewer.tables)
         return float(sum(Decimal(str(row[column])) for row in rows if row[column] is not None))
 
 
@@ -158,29 +180,75 @@ def may_be_missing(name: str, source: str) -> bool:
     return any(map(_EXPECTS_MISSING.search, list(filter(word.search, pieces)) or pieces))
 
 
-def fill(source: str, scope: Scope, insert: Callable[[Any], str]) -> str:
-    """Render a template, passing each placeholder's value through `insert`."""
-    viewer = Viewer(scope.tables)
-    names = {}
+def bounded(fill: Callable[[str, Scope], T]) -> Callable[[str, Scope], T]:
+    """For each way to fill a template. One that is large, or could grow, is filled in a process with caps."""
+
+    @wraps(fill)
+    def within_bounds(source: str, scope: Scope) -> T:
+        try:
+            return fill(source, scope)
+        except NeedsProcess:
+            pass
+        names, roots = {}, {reference.root for reference in references(source)}
+        for root in roots:
+            with suppress(KeyError):
+                names[root] = dict(value) if isinstance(value := scope.lookup(root), Mapping) else value
+        # A secret is never written to a file.
+        may_store = within_bounds is _value_of and "secrets" not in roots
+        return cast(T, scope.tables.fill_apart(within_bounds, source, names, may_store))
+
+    return within_bounds
+
+
+def fill(source: str, scope: Scope, insert: Callable[[Any], str], *, is_text: bool = True) -> str:
+    """Render a template, passing each placeholder's value through `insert`. Only for a function that is `bounded`."""
+    viewer, names, written = Viewer(scope.tables), {}, 0
     for reference in references(source):
         try:
-            names[reference.root] = viewer.view(scope.lookup(reference.root))
+            value = scope.lookup(reference.root)
         except KeyError:
             if reference.root not in FUNCTIONS:
                 viewer.misses.append((reference.root, {}))
-    _renderer.insert, _renderer.viewer = insert, viewer
+        else:
+            names[reference.root] = viewer.view(value)
+    if (safe := source if place.is_worker else tamed(source)) is None:
+        raise NeedsProcess
+
+    def counted(value: Any) -> str:
+        nonlocal written
+        if is_text or isinstance(value, str):
+            viewer.spend_on_text(value)
+        text = insert(value)
+        _refuse_long_text(source, written := written + len(value if isinstance(value, str) else text))
+        return text
+
+    _renderer.insert, _renderer.viewer = counted, viewer
+    _renderer.environment.fuel = FUEL if place.is_worker else _FUEL_IN_OWN_PROCESS
     try:
-        text = _renderer.environment.render_str(with_own_order(source), **names)
+        text = _renderer.environment.render_str(with_own_order(safe), **names)
     except SaysoError:
         raise
     except Exception as error:
         raise viewer.failure or _failure(source, error, viewer) from None
+    finally:
+        _renderer.insert, _renderer.viewer = str, None
     if viewer.failure:
         raise viewer.failure
     for name, known in dict(viewer.misses).items():
         if not may_be_missing(name, source):
             raise _missing(source, name, known)
+    _refuse_long_text(source, len(text))
     return text
+
+
+def _refuse_long_text(source: str, length: int) -> None:
+    if length > MAX_TEXT_CHARACTERS:
+        message = Text(
+            f"{_brief(source)} makes a text of over {MAX_TEXT_CHARACTERS:,} characters, which is the limit. "
+            "Look for a value that keeps growing.",
+            f"{_brief(source)} 生成的文本超过了 {MAX_TEXT_CHARACTERS:,} 个字符的上限。请检查是否有不断变大的值。",
+        )
+        raise StepError("TOO_LARGE", message)
 
 
 def render(value: Any, scope: Scope) -> Any:
@@ -191,24 +259,52 @@ def render(value: Any, scope: Scope) -> Any:
         return [render(inner, scope) for inner in value]
     if not is_template(value):
         return value
-    if not is_placeholder(value):
-        return render_text(value, scope)
+    # A plain name passes on what it names untouched, however large.
+    if dotted := _DOTTED.fullmatch(value):
+        root, *fields = dotted[1].split(".")
+        with suppress(KeyError, TypeError):
+            found = scope.lookup(root)
+            for name in fields:
+                found = found[name]
+            if isinstance(found, dict) or not isinstance(found, Mapping):
+                return found
+    return _value_of(value, scope)
+
+
+@bounded
+def _value_of(source: str, scope: Scope) -> Any:
+    if not is_placeholder(source):
+        return _text_of(source, scope)
     captured: list[Any] = []
 
     def capture(inner: Any) -> str:
         captured.append(inner)
         return ""
 
-    fill(value, scope, capture)
+    fill(source, scope, capture, is_text=False)
+    [value] = captured
+    if place.is_worker and isinstance(value, list | dict):
+        refuse_if_too_large(weigh(value, MAX_VALUE_BYTES)[0])
     # Spaces around a word or a number belong to the text; around a table or list they can only be a slip.
-    is_padded = value != value.strip() and isinstance(captured[0], str | int | float)
-    return render_text(value, scope) if is_padded else captured[0]
+    is_padded = source != source.strip() and isinstance(value, str | int | float)
+    return _text_of(source, scope) if is_padded else value
 
 
+def _text_of(source: str, scope: Scope) -> str:
+    return fill(source, scope, lambda value: to_text(value, scope.tables))
+
+
+@bounded
 def render_text(source: str, scope: Scope) -> str:
-    return fill(source, scope, lambda value: to_text(value, scope.tables)) if is_template(source) else source
+    return _text_of(source, scope) if is_template(source) else source
 
 
+@bounded
+def render_prose(source: str, scope: Scope) -> str:
+    return fill(source, scope, lambda value: to_prose(value, scope.tables))
+
+
+@bounded
 def render_url(source: str, scope: Scope) -> str:
     """Placeholders are percent-encoded, except one that starts the URL."""
     leading = source.lstrip().startswith("{{")
@@ -225,6 +321,7 @@ def render_url(source: str, scope: Scope) -> str:
     return fill(source.strip(), scope, insert)
 
 
+@bounded
 def render_path(source: str, scope: Scope) -> str:
     """A slash in a value, as in "A/B Ltd", makes no folder of a file's name. A value that is plainly a path may."""
 
@@ -235,6 +332,24 @@ def render_path(source: str, scope: Scope) -> str:
 
     folder, name = re.split(r"(?=[^/\\]*\Z)", fill(source, scope, insert), maxsplit=1)
     return folder.translate({0: "/", 1: "\\"}) + name.translate({0: "-", 1: "-"})
+
+
+def refuse_climbing(written: Any, filled: Any) -> None:
+    """A path may go up a folder only where its author wrote so, and never because of a value."""
+    if isinstance(written, list) and isinstance(filled, list):
+        for pair in zip(written, filled, strict=True):
+            refuse_climbing(*pair)
+    elif isinstance(filled, list):
+        for each in filled:
+            refuse_climbing(written, each)
+    elif isinstance(filled, str) and is_template(written):
+        own = "".join(piece for piece in cut(written) if isinstance(piece, str))
+        if len(_UP.findall(filled)) > len(_UP.findall(own)):
+            message = Text(
+                f'A value puts ".." into the path {_brief(filled)}, which would leave its folder. Check the value.',
+                f"有一个值使路径 {_brief(filled)} 含有“..”，会跳出所在的文件夹。请检查这个值。",
+            )
+            raise StepError("PATH_NOT_ALLOWED", message)
 
 
 def evaluate(expression: str, scope: Scope) -> Any:
@@ -261,7 +376,13 @@ def _missing(source: str, name: str, known: Mapping[str, Any]) -> StepError:
     return StepError("BAD_REFERENCE", cause + (suggest(name, known) if known else remedy))
 
 
-def _failure(source: str, error: Exception, viewer: Viewer) -> StepError:
+def _failure(source: str, error: Exception, viewer: Viewer) -> BaseException:
+    if isinstance(error, RecursionError):
+        return too_deep()
+    if isinstance(error, minijinja.TemplateError) and (
+        error.kind == "OutOfFuel" or re.search("too (large|many elements)|recursion limit", error.detail or "")
+    ):
+        return _too_much_work(source) if place.is_worker else NeedsProcess()
     if isinstance(error, UnfitValue):
         en, zh = error.args
         return StepError("BAD_TEMPLATE", Text(f"In {_brief(source)}, {en}.", f"{_brief(source)} 中，{zh}。"))
@@ -276,6 +397,14 @@ def _failure(source: str, error: Exception, viewer: Viewer) -> StepError:
     else:
         name = named[1] if (named := re.search(r"`(.+)`", error.detail or "")) else "?"
     return _missing(source, *viewer.misses[-1]) if viewer.misses else _missing(source, name, {})
+
+
+def _too_much_work(source: str) -> StepError:
+    message = Text(
+        f"{_brief(source)} repeats or builds more than a template may. For many rows, use the table steps.",
+        f"{_brief(source)} 重复或生成的内容超过了模板的上限。行数很多时请使用表格步骤。",
+    )
+    return StepError("TOO_LARGE", message)
 
 
 def _no_order(source: str, left: str, right: str) -> StepError:

@@ -7,9 +7,15 @@ also avoid copying a large value for each step that names one field of it.
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 from typing import Any, cast
 
-from sayso.flow.values import File, Table, TableReader, all_rows, to_text
+from sayso.flow.effort import NeedsProcess, place
+from sayso.flow.values import CELL_BYTES, LARGE_BYTES, File, Stored, Table, TableReader, all_rows, to_text, weigh
+
+# What one template may read and write in Sayso's own process.
+_ALLOWED_BYTES = 2 * LARGE_BYTES
+_BYTES_FOR_A_LOOK = 100
 
 
 @dataclass
@@ -17,14 +23,35 @@ class Viewer:
     tables: TableReader
     # MiniJinja lets a missing field pass as null inside a list, a filter or a call, so they are noted here.
     misses: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)
-    failure: Exception | None = None
+    failure: BaseException | None = None
+    spent: int = 0
 
     def view(self, value: Any) -> Any:
+        self.spend(_BYTES_FOR_A_LOOK + (len(value) if type(value) is str else 0))
         if isinstance(value, list):
             return _ListView(value, self)
         if isinstance(value, Table):
             return _TableView(value, self)
+        if isinstance(value, Stored):
+            if value.kind == "list":
+                return _PagedView(value, self)
+            return _ObjectView(value, self) if value.kind == "object" else self.opened(value)
         return _ObjectView(value, self) if isinstance(value, Mapping | File) else value
+
+    def opened(self, value: Stored) -> Any:
+        # An object is only searched for its key.
+        self.spend(value.size // 16 if value.kind == "object" else value.size)
+        return self.noting_failure(lambda: self.tables.looked_into(value))
+
+    def spend(self, size: int) -> None:
+        self.spent += size
+        if self.failure or self.spent > (inf if place.is_worker else _ALLOWED_BYTES):
+            self.failure = self.failure or NeedsProcess()
+            raise self.failure
+
+    def spend_on_text(self, value: Any) -> None:
+        if not place.is_worker:
+            self.spend(sum(weigh(value, _ALLOWED_BYTES, 0 if isinstance(value, Table) else CELL_BYTES)))
 
     def look_up(self, fields: Mapping[str, Any], key: str) -> Any:
         if key not in fields:
@@ -36,14 +63,17 @@ class Viewer:
         """MiniJinja swallows the errors of a look-up."""
         try:
             return work()
-        except Exception as error:
-            self.failure = error
+        except BaseException as error:
+            self.failure = self.failure or error
             raise
 
 
 def unview(value: Any) -> Any:
+    if isinstance(value, _RowsView):
+        value._viewer.spend(len(value) * len(value._value.columns) * CELL_BYTES)
+        return value._viewer.noting_failure(lambda: all_rows(value._value, value._viewer.tables))
     if isinstance(value, _View):
-        return value._value if isinstance(value._value, dict | list | Table | File) else dict(value._value)
+        return value._value if isinstance(value._value, dict | list | Table | File | Stored) else dict(value._value)
     if isinstance(value, dict):
         return {str(key): unview(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple | MappingView):
@@ -57,14 +87,20 @@ class _View:
         self._viewer = viewer
 
     def __str__(self) -> str:
-        return to_text(unview(self), self._viewer.tables)
+        self._viewer.spend_on_text(value := unview(self))
+        return str(self._viewer.noting_failure(lambda: to_text(value, self._viewer.tables)))
 
 
 class _ObjectView(_View, Mapping[str, Any]):
-    def __init__(self, value: Mapping[str, Any] | File, viewer: Viewer) -> None:
+    def __init__(self, value: Mapping[str, Any] | File | Stored, viewer: Viewer) -> None:
         super().__init__(value, viewer)
-        self._fields = {"name": value.name, "size": value.size} if isinstance(value, File) else value
         self._asked_for: str | None = None
+        if not isinstance(value, Stored):
+            self._fields = {"name": value.name, "size": value.size} if isinstance(value, File) else value
+
+    @cached_property
+    def _fields(self) -> Mapping[str, Any]:
+        return cast("Mapping[str, Any]", self._viewer.opened(self._value))
 
     def __getitem__(self, key: str) -> Any:
         self._asked_for = None if key in self._fields else key
@@ -78,10 +114,11 @@ class _ObjectView(_View, Mapping[str, Any]):
         return super().__getattribute__(name)
 
     def __iter__(self) -> Iterator[str]:
+        self._viewer.spend(len(self) * _BYTES_FOR_A_LOOK)
         return iter(self._fields)
 
     def __len__(self) -> int:
-        return len(self._fields)
+        return self._value.count if isinstance(self._value, Stored) else len(self._fields)
 
 
 class _ListView(_View, Sequence[Any]):
@@ -92,18 +129,36 @@ class _ListView(_View, Sequence[Any]):
         return len(self._value)
 
 
-class _TableView(_View, Sequence[Any]):
-    """Has a table's three fields, but is counted, tested and looped over as its rows."""
+class _PagedView(_View, Sequence[Any]):
+    """Reads only the page that is looked at."""
 
-    @cached_property
-    def _rows(self) -> Any:
-        return self._viewer.view(self._viewer.noting_failure(lambda: all_rows(self._value, self._viewer.tables)))
+    _first = 0
+    _page: Sequence[Any] = ()
 
-    def __getitem__(self, key: Any) -> Any:
-        if not isinstance(key, str):
-            return self._rows[key]
-        fields = {"rows": None, "columns": list(self._value.columns), "count": self._value.count}
-        return self._rows if key == "rows" else self._viewer.look_up(fields, key)
+    def __getitem__(self, index: Any) -> Any:
+        at, viewer = range(len(self))[index], self._viewer
+        if not 0 <= at - self._first < len(self._page):
+            viewer.spend(_ALLOWED_BYTES // 10)
+            self._first, self._page = viewer.noting_failure(lambda: viewer.tables.page_with(self._value, at))
+        return viewer.view(self._page[at - self._first])
 
     def __len__(self) -> int:
         return int(self._value.count)
+
+
+class _RowsView(_PagedView):
+    """A table's `rows`, which are a list to whatever takes them."""
+
+
+class _TableView(_PagedView):
+    """Has a table's three fields, but is counted, tested and looped over as its rows."""
+
+    @cached_property
+    def _rows(self) -> _RowsView:
+        return _RowsView(self._value, self._viewer)
+
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, str):
+            return super().__getitem__(key)
+        fields = {"rows": None, "columns": list(self._value.columns), "count": self._value.count}
+        return self._rows if key == "rows" else self._viewer.look_up(fields, key)

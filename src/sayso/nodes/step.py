@@ -16,6 +16,7 @@ from sayso.flow.values import TableReader
 from sayso.text import Text
 
 if TYPE_CHECKING:
+    from sayso.drivers.workers.shares import Shares
     from sayso.store.database import Store
     from sayso.store.files import RunFiles
 
@@ -71,6 +72,9 @@ class Step(Protocol):
     def incoming(self) -> dict[str, Any]:
         """The outputs behind the live incoming edges, by node id, in the order of the edges."""
 
+    def words_about_columns(self) -> str | None:
+        """Text that names each column of this node's table that later steps use. None if they may use any."""
+
     def lookup(self, name: str) -> Any:
         """What a template would get for `input`, `vars` or `run`."""
 
@@ -116,6 +120,15 @@ class Step(Protocol):
 
     def keep(self, key: str, value: Any) -> None:
         """Keep JSON for later steps of this run. It is written along with this step's outcome or claim."""
+
+    async def off_loop(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Call a function that is safe to repeat. It moves to a thread if it meets a table or a large value."""
+
+    async def read_apart(self, size: int, read: Callable[..., Any], *arguments: Any) -> Any:
+        """Make a value of `size` bytes. Many are read in another process, and their large parts stay in files."""
+
+    def turn(self, shares: "Shares") -> AbstractAsyncContextManager[None]:
+        """Wait for the run's share of something scarce. The wait is not part of the step's time."""
 
     async def remember(self, key: str, work: Callable[[], Awaitable[T]]) -> T:
         """Do the work once for this step, and record its JSON result."""

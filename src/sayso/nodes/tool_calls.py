@@ -12,6 +12,7 @@ from sayso.drivers.tools.sources import SOURCES, McpAddress, McpProgram, OpenApi
 from sayso.errors import StepError
 from sayso.flow.document import Effect
 from sayso.flow.values import to_json
+from sayso.nodes.code import run_code
 from sayso.nodes.step import Step
 from sayso.text import Text
 
@@ -74,10 +75,8 @@ async def _built_in(step: Step, name: str, arguments: dict[str, Any]) -> Any:
         case "read_skill":
             return await asyncio.to_thread(skills.read, step.store, arguments["skill"], arguments.get("file", ""))
         case "run_code":
-            from sayso.drivers.sandbox.run import run_code
-
             ctx: dict[str, Any] = {"input": arguments.get("input"), "vars": {}}
-            return await run_code(arguments.get("language", "python"), arguments["code"], ctx, _CODE_SECONDS)
+            return await run_code(step, arguments.get("language", "python"), arguments["code"], ctx, _CODE_SECONDS)
     from sayso.nodes.knowledge import search
 
     names, limit = arguments.get("knowledge", []), int(arguments.get("limit", 5))

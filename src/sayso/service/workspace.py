@@ -37,9 +37,11 @@ class Workspace:
     def store(self) -> "Store":
         with self._opening:
             if self._store is None:
+                from sayso.store import leftovers
                 from sayso.store.database import Store
 
                 self._store = Store(self.settings)
+                leftovers.sweep(self.settings.home)
             return self._store
 
     @property

@@ -6,55 +6,39 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from sayso.errors import StepError
-from sayso.flow.values import File, Table
+from sayso.flow.values import File
 from sayso.settings import Settings
-from sayso.store import folders
+from sayso.store import folders, leftovers
 from sayso.store.database import Store
+from sayso.store.encoding import decode_under, encode_under, path_under
 from sayso.text import Text, suggest
 
 
 def files_root(settings: Settings) -> Path:
     """With S3 this is a local copy, which `mirror` keeps in step."""
-    if settings.files and "://" not in settings.files:
-        return Path(settings.files).expanduser().absolute()
-    return settings.home / "files"
+    return _root_of(settings.home, settings.files)
+
+
+@lru_cache(maxsize=8)
+def _root_of(home: Path, files: str | None) -> Path:
+    return Path(files).expanduser().absolute() if files and "://" not in files else home / "files"
 
 
 def encode(value: Any, settings: Settings) -> Any:
-    """A value as stored JSON. A key that starts with $ gets another, so that no reply can pose as a file."""
-    if isinstance(value, dict):
-        return {"$" + key if key.startswith("$") else key: encode(inner, settings) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [encode(inner, settings) for inner in value]
-    if isinstance(value, Table):
-        return {"$table": [stored_path(value.path, settings), value.columns, value.types, value.count]}
-    if isinstance(value, File):
-        return {"$file": [stored_path(value.path, settings), value.name, value.size]}
-    return value
+    return encode_under(value, files_root(settings))
 
 
 def decode(value: Any, settings: Settings) -> Any:
-    if isinstance(value, list):
-        return [decode(inner, settings) for inner in value]
-    if not isinstance(value, dict):
-        return value
-    if "$table" in value:
-        path, columns, types, count = value["$table"]
-        return Table(files_root(settings) / path, tuple(columns), tuple(types), count)
-    if "$file" in value:
-        path, name, size = value["$file"]
-        return File(files_root(settings) / path, name, size)
-    return {key.removeprefix("$"): decode(inner, settings) for key, inner in value.items()}
+    return decode_under(value, files_root(settings))
 
 
 def stored_path(path: Path, settings: Settings) -> str:
-    """Relative where it can be, so that a data folder can move."""
-    root = files_root(settings)
-    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+    return path_under(path, files_root(settings))
 
 
 class RunFiles:
@@ -67,6 +51,7 @@ class RunFiles:
         self._store = store
         self.settings = settings
         self.folder = files_root(settings) / run_id
+        self.work = self.folder / "work"
         self.written: list[File] = []
         self._began_at = began_at
 
@@ -80,9 +65,8 @@ class RunFiles:
 
     def scratch(self, suffix: str) -> Path:
         """A new path for working data, such as a table or a screenshot."""
-        folder = self.folder / "work"
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder / (secrets.token_hex(10) + suffix)
+        self.work.mkdir(parents=True, exist_ok=True)
+        return self.work / (secrets.token_hex(10) + suffix)
 
     def locate(self, path: File | str) -> Path:
         """Where a prop's path points, if nodes may go there. A relative one is among the run's own files."""
@@ -149,8 +133,7 @@ class RunFiles:
                 ),
             )
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
-        try:
+        with leftovers.temporary(self.settings.home, target.parent, target.suffix) as partial:
             yield partial
             with partial.open("rb+") as file:
                 os.fsync(file.fileno())
@@ -158,8 +141,6 @@ class RunFiles:
                 shutil.copymode(target, partial)
             with self.unless_in_use(target):
                 partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
         self.written.append(File.at(target))
 
     def reserve(self, path: str, owner: str) -> bool:

@@ -1,9 +1,12 @@
 import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from sayso.service.workspace import Workspace
 from tests.support.flows import asks_for, gives, line, step
 
 
@@ -99,6 +102,67 @@ def test_text_that_starts_like_a_binary_file_is_text(run, folder, text):
 def test_a_slash_in_a_value_makes_no_folder_of_a_name(run, path, value, saved):
     result = run(line(asks_for(v="text"), step("it", "file_write", text="x", path=path)), {"v": value})
     assert Path(result.artifacts.files[0]).as_posix().endswith(saved)
+
+
+@pytest.mark.parametrize(
+    ("type", "prop", "path"),
+    [
+        ("file_write", "path", "/in/{{ input.v }}/b.txt"),
+        ("file_read", "path", "/in/{{ input.v }}/a.txt"),
+        ("file_read", "path", "{{ 'FOLDER/in/' ~ input.v ~ '/a.txt' }}"),
+        ("file_delete", "path", "/in/.{{ input.v[1:] }}/a.txt"),
+        ("file_list", "folder", "/in/{{ input.v }}"),
+        ("excel_read", "path", ["/in/{{ input.v }}/a.txt"]),
+    ],
+)
+def test_a_value_does_not_lead_out_of_its_folder(run, folder, type, prop, path):
+    def placed(path):
+        return path.replace("FOLDER", folder.as_posix()) if "FOLDER" in path else f"{folder}{path}"
+
+    (folder / "in").mkdir()
+    (folder / "a.txt").write_text("a,b")
+    props = {prop: placed(path) if isinstance(path, str) else list(map(placed, path))}
+    node = step("it", type, **props, **({"text": "x"} if type == "file_write" else {}))
+    assert run(line(asks_for(v="text"), node), {"v": ".."}).errors[0].code == "PATH_NOT_ALLOWED"
+
+
+def test_an_author_may_go_up_a_folder(run, folder):
+    (folder / "a..txt").write_text("a")
+    node = step("it", "file_read", path=f"{folder}/in/../{{{{ input.v }}}}")
+    assert run(line(asks_for(v="text"), node, gives("{{ it }}")), {"v": "a..txt"}).output == "a"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "with RunFiles(space.settings, 'r').writing(f'{folder}/a.txt') as path: path.write_text('half'); hang()",
+        "backups._kept_files = hang; backups.back_up(space, Path(folder, 'a.zip'))",
+    ],
+    ids=["write", "backup"],
+)
+def test_the_next_start_removes_what_a_killed_one_left(folder, work):
+    script = f"""
+import sys
+from pathlib import Path
+from sayso.service.admin import backups
+from sayso.service.workspace import Workspace
+from sayso.store.files import RunFiles
+space, folder = Workspace(), sys.argv[1]
+hang = lambda *_: (print(flush=True), input())
+{work}
+"""
+
+    def left_after_a_start():
+        with Workspace() as space:
+            assert space.store
+        return len(list(folder.iterdir()))
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, folder], **pipes) as process:
+        process.stdout.readline()
+        assert left_after_a_start() == 1
+        process.kill()
+    assert left_after_a_start() == 0
 
 
 def test_a_workbook_that_is_open_in_excel_is_named(one, folder, monkeypatch):

@@ -6,11 +6,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from sayso.drivers.charsets import encoding_of, undecodable
+from sayso.drivers.charsets import doubts, encoding_of, undecodable
 from sayso.drivers.tables.header import find_header
 from sayso.drivers.tables.layout import HEAD_ROWS, MAX_COLUMNS, Grid, Layout, csv_source, is_guarded, stage
 from sayso.drivers.tables.numbers import is_number
@@ -21,6 +22,7 @@ from sayso.text import Text
 # Smaller files go through Python's parser, which forgives more.
 DIRECT_BYTES = 2 << 20
 _TAIL_BYTES = 1 << 16
+_CHUNK_BYTES = 1 << 17
 
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 20))
 
@@ -28,8 +30,10 @@ csv.field_size_limit(max(csv.field_size_limit(), 1 << 20))
 def read_delimited(
     path: Path, staged: Path, layout: Layout, *, encoding: str | None, delimiter: str | None, may_be_direct: bool
 ) -> Grid:
-    """With `may_be_direct`, a large UTF-8 file is left to DuckDB, which refuses it if it proves untidy."""
-    encoding = encoding or encoding_of(path)
+    """With `may_be_direct`, a large file is left to DuckDB, which refuses it if it proves untidy."""
+    notes = []
+    if not encoding:
+        notes = doubts(path, encoding := encoding_of(path))
     try:
         with path.open(encoding=encoding, newline="") as file:
             lines = list(islice(file, 5 * HEAD_ROWS))
@@ -38,28 +42,40 @@ def read_delimited(
                 delimiter = delimiter or declared[1]
                 del lines[0]
             dialect = _dialect(lines, delimiter, path.suffix.lower())
-            is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii")
-            is_simple = is_utf8 and not layout.area and len(dialect) == 1 and path.stat().st_size > DIRECT_BYTES
+            is_simple = not layout.area and len(dialect) == 1 and path.stat().st_size > DIRECT_BYTES
             is_direct = may_be_direct and is_simple and not layout.skip_totals
-            grid = _direct(path, lines, dialect, layout.has_header, bool(declared)) if is_direct else None
+            source = _as_utf8(path, encoding, staged.with_suffix(".utf8")) if is_direct else None
+            grid = _direct(source, path.name, lines, dialect, layout.has_header, bool(declared)) if source else None
             if grid is None:
                 rows = _rows(path, chain(lines, file), dialect)
                 grid = stage(path.name, rows, staged, layout, is_strict=layout.area is None)
     except UnicodeError:
         raise undecodable(path) from None
+    grid.notes += notes
     # Semicolons are the habit of places that write decimal commas, but not only of them.
     grid.usual_decimal = None if dialect["delimiter"] == ";" else "."
     return grid
 
 
-def _direct(path: Path, lines: list[str], dialect: dict[str, Any], has_header: bool | None, skip: int) -> Grid | None:
+def _as_utf8(path: Path, encoding: str, copy: Path) -> Path:
+    if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii"):
+        return path
+    with path.open("rb") as source, copy.open("wb") as target:
+        chunks = iter(partial(source.read, _CHUNK_BYTES), b"")
+        target.writelines(map(str.encode, codecs.iterdecode(chunks, encoding)))
+    return copy
+
+
+def _direct(
+    path: Path, label: str, lines: list[str], dialect: dict[str, Any], has_header: bool | None, skip: int
+) -> Grid | None:
     head = _head(lines, dialect)
     start, header, notes = find_header(head, has_header, is_exact=False)
     if not 0 < len(header) <= MAX_COLUMNS or any("\n" in cell or "\r" in cell for row in head[:start] for cell in row):
         return None
     if is_guarded(head) or _has_asides(path, head[start:], len(header), dialect):
         return None
-    return Grid(path.name, header, csv_source(path, len(header), dialect["delimiter"], skip + start), notes=notes)
+    return Grid(label, header, csv_source(path, len(header), dialect["delimiter"], skip + start), notes=notes)
 
 
 def _has_asides(path: Path, head: list[list[str]], width: int, dialect: dict[str, Any]) -> bool:

@@ -130,6 +130,11 @@ class Inference:
         self.columns = [_Column(name, is_text=name in conventions.text_columns) for name in session.describe(raw)]
         self.notes: list[Text] = []
 
+    @property
+    def has_doubt(self) -> bool:
+        """Whether some column can be read in two ways, so that the others have a say."""
+        return any(column.doubt for column in self.columns)
+
     def store(self, describe: Callable[[Mapping[str, str]], None]) -> Table:
         """`describe` is told each column's type just before the table is stored."""
         sample = self.session.fetch(f"FROM ({self.raw}) LIMIT {_SAMPLE_ROWS}")

@@ -108,7 +108,7 @@ def stage(label: str, rows: Iterator[Row], staged: Path, layout: Layout, *, is_s
     with staged.open("w", encoding="utf-8", newline="") as file:
         write = _writer(file)
         for number, row in enumerate(chain(head[start:], rows), blank + start + 1):
-            if not "".join(row).strip() or row in repeated:
+            if not row or not "".join(row).strip() or row in repeated:
                 sieve.pass_blank()
                 continue
             if len(row) > width:

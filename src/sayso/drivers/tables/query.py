@@ -1,7 +1,8 @@
 """A person's own SQL, over the tables that it is given and nothing else."""
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ import duckdb
 
 from sayso.drivers.sql_lists import spread
 from sayso.drivers.tables.provenance import Caveat, Warn
-from sayso.drivers.tables.session import OnCancel, Session, quoted
+from sayso.drivers.tables.session import OnCancel, Session, connect, quoted
 from sayso.errors import StepError
 from sayso.flow.statement import Statement
 from sayso.flow.values import File, Table
@@ -57,6 +58,29 @@ def save_untrusted(
     known = {name for table in tables.values() for name in table.columns}
     session.provenance.derive(session.describe('FROM " result"').keys() - known, written)
     return session.save('FROM " result"')
+
+
+def names_its_columns(select: str) -> bool:
+    """Whether the query reaches a column only by its name: not by *, by position, or as part of a whole row."""
+    with connect() as db:
+        [(tree,)] = db.execute("SELECT json_serialize_sql(?)", [select]).fetchall()
+    parts = list(_parts(json.loads(tree)))
+    sources = {str(part.get(key)).lower() for part in parts if "sample" in part for key in ("table_name", "alias")}
+    return not parts[0]["error"] and not any(
+        part.get("class") in ("STAR", "POSITIONAL_REFERENCE")
+        or part.get("type") in ("PIVOT", "SHOW_REF", "TABLE_FUNCTION")
+        or part.get("ref_type") == "NATURAL"
+        or part.get("column_name_alias")
+        or (part.get("class") == "COLUMN_REF" and part["column_names"][-1].lower() in sources)
+        for part in parts
+    )
+
+
+def _parts(tree: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(tree, dict):
+        yield tree
+    for inner in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
+        yield from _parts(inner)
 
 
 def _is_taken(table: Table, select: str, caveat: Caveat) -> bool:

@@ -1,7 +1,8 @@
 """People's files as one stored table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,11 +20,17 @@ from sayso.drivers.tables.session import Session, kind_of, literal, quoted
 from sayso.drivers.tables.totals import Aside
 from sayso.errors import StepError
 from sayso.flow.cells import Area, unique
+from sayso.flow.usage import is_used
 from sayso.flow.values import Table
 from sayso.text import Text
 
 _SHOWN_ROWS = 5
 _TRACKED_ROWS = 50
+# Below this, keeping every column costs little, and a person can look at them all.
+NARROWED_BYTES = 20_000_000
+
+# Gives text that names the columns which are used, or None for all.
+Used = Callable[[], str | None]
 
 
 @dataclass(frozen=True)
@@ -48,17 +55,19 @@ class Reading:
     # What was passed over or assumed.
     notes: list[Text] = field(default_factory=list)
     has_totals_row: bool = False
+    # Columns of a large file that no later step uses.
+    left_out: Sequence[str] = ()
 
 
-def read_files(session: Session, paths: Sequence[Path], options: Options) -> Reading:
+def read_files(session: Session, paths: Sequence[Path], options: Options, used: Used = lambda: None) -> Reading:
     try:
-        return _read(session, paths, options, may_be_direct=True)
+        return _read(session, paths, options, used, may_be_direct=True)
     except (duckdb.InvalidInputException, duckdb.ConversionException):
         # DuckDB found a large file untidy. The slower parser copes with more, and names the line if it cannot.
-        return _read(session, paths, options, may_be_direct=False)
+        return _read(session, paths, options, used, may_be_direct=False)
 
 
-def _read(session: Session, paths: Sequence[Path], options: Options, may_be_direct: bool) -> Reading:
+def _read(session: Session, paths: Sequence[Path], options: Options, used: Used, may_be_direct: bool) -> Reading:
     grids = [grid for path in paths for grid in _grids(session, path, options, may_be_direct)]
     if not grids:
         return Reading(session.save_nothing())
@@ -83,22 +92,37 @@ def _read(session: Session, paths: Sequence[Path], options: Options, may_be_dire
     )
     parts = list(zip(grids, names, strict=True))
     raw = " UNION ALL BY NAME ".join(_select(session, grid, its, options) for grid, its in parts)
-    inference = Inference(
-        session, raw, conventions, {name for its in names for name in its if name.lower() not in named}
-    )
+    unnamed = {name for its in names for name in its if name.lower() not in named}
     headers = [(grid.label, [*its, options.source_column or ""]) for grid, its in parts if grid.has_rows]
 
     def describe(kinds: Mapping[str, str]) -> None:
         totals = [caveat for grid, its in parts for caveat in _kept_totals(grid, its, options.skip_totals)]
         session.provenance = Provenance([grid.label for grid in grids], [*totals, *incomplete_columns(headers, kinds)])
 
-    table = inference.store(describe)
+    table, left_out = None, _unused(grids, names[0], paths[0], options, used)
+    if left_out:
+        narrow = f"SELECT * EXCLUDE ({', '.join(map(quoted, left_out))}) FROM ({raw})"
+        inference = Inference(session, narrow, conventions, unnamed)
+        with suppress(StepError):  # it asks for a convention, which another column may settle
+            table = inference.store(describe)
+    if table is None or inference.has_doubt:
+        inference, left_out = Inference(session, raw, conventions, unnamed), []
+        table = inference.store(describe)
     for name in options.text_columns if table.columns else ():
         kind_of(table, name)
     notes = [note for grid in grids for note in [*grid.notes, *_left_out(grid, options.skip_totals)]]
     notes += [*inference.notes, *(caveat.message for caveat in session.provenance.caveats)]
     has_totals = not options.skip_totals and any(aside.kind == "total" for grid in grids for aside in grid.asides)
-    return Reading(table, notes, has_totals)
+    return Reading(table, notes, has_totals, left_out)
+
+
+def _unused(grids: Sequence[Grid], names: Sequence[str], path: Path, options: Options, used: Used) -> list[str]:
+    if len(grids) > 1 or grids[0].asides or path.stat().st_size <= NARROWED_BYTES or not (words := used()):
+        return []
+    words += "\n".join(options.text_columns)
+    unused = [name for name in dict.fromkeys(names) if not is_used(name, words)]
+    # Rows need a column to be counted by.
+    return unused if len(unused) < len(set(names)) else []
 
 
 def _grids(session: Session, path: Path, options: Options, may_be_direct: bool) -> Iterator[Grid]:

@@ -5,15 +5,19 @@ import re
 import secrets
 import shutil
 import string
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 import duckdb
+import psutil
 
 from sayso.drivers.tables.provenance import Caveat, Provenance, Warn
 from sayso.errors import StepError
-from sayso.flow.values import Table
+from sayso.flow.values import Table, bulk
 from sayso.text import Text, suggest
 
 OnCancel = Callable[[Callable[[], object]], None]
@@ -23,6 +27,10 @@ NO_COLUMNS = "SELECT NULL AS nothing LIMIT 0"
 
 # Small groups of rows stay in the processor's cache, and a table is written about as often as it is read.
 _PARQUET = "FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE 16384, WRITE_BLOOM_FILTER false, USE_TMP_FILE false"
+_DISK_MB = 1000
+# A sort or a join keeps its rows on disk more than once.
+_DISK_PER_BYTE_GIVEN = 4
+_WATCH_EVERY_S = 0.1
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _KINDS = {
     "VARCHAR": "text",
@@ -79,26 +87,48 @@ class Session:
         self.warn: Warn = warn or (lambda code, message: None)
         # Of the table that is being made.
         self.provenance = Provenance()
-        self.folder = target.with_name(f".{secrets.token_hex(8)}")
+        _clear_leftovers(target.parent)
+        self.folder = target.with_name(f".{os.getpid()}-{secrets.token_hex(8)}")
         self.folder.mkdir(parents=True)
         self.db = connect(temp_directory=str(self.folder / "spill"))
         self.db.execute("SET enable_progress_bar = false")
         # A division by zero gives an empty cell.
         self.db.execute("SET ieee_floating_point_ops = false; SET error_on_division_by_zero = false")
         self._attached: list[Path] = []
-        self._is_open = True
+        self._allowed_bytes = int(os.environ.get("SAYSO_TABLE_DISK_MB") or _DISK_MB) * 1_000_000
+        self._is_too_large = self._is_saving = False
+        self._closed = threading.Event()
+        self._watcher = threading.Thread(target=self._watch_disk, daemon=True)
         if on_cancel:
-            on_cancel(lambda: self.db.interrupt() if self._is_open else None)
+            on_cancel(lambda: None if self._closed.is_set() else self.db.interrupt())
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self._is_open = False
+        self._closed.set()
+        if self._watcher.ident:
+            self._watcher.join()
         self.db.close()
         shutil.rmtree(self.folder, ignore_errors=True)
+        if error and self._is_saving:
+            self.target.unlink(missing_ok=True)
         if isinstance(error, duckdb.Error):
-            raise _explained(error) from None
+            raise _too_large(self._allowed_bytes) if self._is_too_large else _explained(error) from None
+
+    def _limit_disk(self, given_bytes: int) -> None:
+        """For work that can give far more than it is given, which reading a file cannot."""
+        self._allowed_bytes += _DISK_PER_BYTE_GIVEN * given_bytes
+        if not self._watcher.ident:
+            self._watcher.start()
+
+    def _watch_disk(self) -> None:
+        while not self._closed.wait(_WATCH_EVERY_S):
+            with suppress(OSError):
+                files = [*self.folder.rglob("*"), *filter(Path.exists, [self.target])]
+                if sum(file.stat().st_size for file in files) > self._allowed_bytes:
+                    self._is_too_large = True
+                    self.db.interrupt()
 
     def scratch(self) -> Path:
         """A path for working data, removed with the session."""
@@ -108,6 +138,7 @@ class Session:
         """The table as a subquery."""
         if table.path not in self._attached:
             self._attached.append(table.path)
+            self._limit_disk(max(bulk(table), 5 * table.path.stat().st_size) if table.path.exists() else 0)
             self.provenance.add(self.provenance_of(table))
         if not table.columns:
             return f"({NO_COLUMNS})"
@@ -142,6 +173,7 @@ class Session:
 
     def seal(self) -> None:
         """From here on, SQL reaches only the tables that it was given."""
+        self._limit_disk(0)
         paths = ", ".join(f"{literal(path)}, {file_literal(path)}" for path in [*self._attached, self.target])
         self.db.execute(
             f"SET allowed_paths = [{paths}]; SET enable_external_access = false; SET lock_configuration = true"
@@ -164,11 +196,30 @@ class Session:
             f"{_storable(name, described[name], kind)} AS {quoted(name)}" for name, kind in kinds.items()
         )
         options = f"{_PARQUET}, KV_METADATA {{sayso: {literal(self.provenance.dumps())}}}"
+        self._is_saving = True
         [(count,)] = self.fetch(f"COPY (SELECT {columns} FROM ({select})) TO {literal(self.target)} ({options})")
         return Table(self.target, tuple(kinds), tuple(kinds.values()), count)
 
     def save_nothing(self) -> Table:
         return Table(self.save(NO_COLUMNS).path, (), (), 0)
+
+
+@lru_cache(maxsize=1000)
+def _clear_leftovers(folder: Path) -> None:
+    """Of a process that was killed in the middle of a step. A run has one owner, so no other machine works here."""
+    for each in folder.glob(".[0-9]*-*"):
+        if (named := re.fullmatch(r"\.(\d{1,9})-[0-9a-f]{16}", each.name)) and not psutil.pid_exists(int(named[1])):
+            shutil.rmtree(each, ignore_errors=True)
+
+
+def _too_large(allowed_bytes: int) -> StepError:
+    limit = allowed_bytes // 1_000_000
+    message = Text(
+        f"This needs more than the {limit:,} MB of disk that the step may use. Check that a join does not pair every "
+        "row with every other, or raise SAYSO_TABLE_DISK_MB.",
+        f"所需磁盘空间超过了该步骤 {limit:,} MB 的上限。请检查关联条件，或调高 SAYSO_TABLE_DISK_MB。",
+    )
+    return StepError("TOO_LARGE", message)
 
 
 def _storable(name: str, type: str, kind: str) -> str:

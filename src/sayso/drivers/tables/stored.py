@@ -13,11 +13,14 @@ from typing import Any
 
 import duckdb
 
+from sayso.drivers.tables import StoredTables
 from sayso.drivers.tables.numbers import MAX_SCALE, exact_type
 from sayso.drivers.tables.provenance import Warn
 from sayso.drivers.tables.session import Session, connect, file_literal, kind_of, quoted
+from sayso.drivers.workers.processes import in_process
 from sayso.flow.cells import unique
-from sayso.flow.values import File, Table, normalise
+from sayso.flow.effort import place
+from sayso.flow.values import LARGE_BYTES, File, Stored, Table, bulk, loaded, normalise, rows_in
 
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d{6})?)?", re.ASCII)
 _LARGEST_EXACT_FLOAT = 2**53
@@ -72,6 +75,13 @@ def total(table: Table, column: str, warn: Warn | None = None) -> float:
         [(amount,)] = session.fetch(f"SELECT {operands.aggregate('sum', column)} FROM {operands.source}")
     result: float = plain(amount or 0)
     return result
+
+
+def from_value(value: list[dict[str, Any]] | Stored, path: Path) -> Table:
+    """As `from_rows`. Many are typed in another process, since that takes Python some seconds."""
+    if (size := bulk(value)) <= LARGE_BYTES or place.is_worker:
+        return from_rows(rows_in(loaded(value, StoredTables())), path)
+    return in_process(from_value, value, path, given_bytes=size)
 
 
 def from_rows(objects: list[dict[str, Any]], path: Path) -> Table:

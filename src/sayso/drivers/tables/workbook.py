@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, is_zipfile
 
 from python_calamine import (
     CalamineError,
@@ -20,9 +20,12 @@ from python_calamine import (
 from sayso.drivers.tables.appearance import Appearance, appearance_of
 from sayso.drivers.tables.totals import Row
 from sayso.drivers.tables.xlsx.formulas import never_worked_out, recalculated
+from sayso.drivers.tables.xlsx.sparse import SparseSheet, sparse_sheet
 from sayso.errors import StepError
 from sayso.flow.cells import Area, address
 from sayso.text import Text, suggest
+
+Sheet = CalamineSheet | SparseSheet
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -82,18 +85,23 @@ def sheet_named(wanted: str | int, names: list[str], path: Path) -> str:
     raise StepError("BAD_PROP", cause + suggest(str(wanted), names))
 
 
-def chosen_sheets(book: CalamineWorkbook, wanted: str | int | None, path: Path) -> Iterator[CalamineSheet]:
+def _sheet(book: CalamineWorkbook, name: str, path: Path, content: bytes | None = None) -> Sheet:
+    is_zip = content or is_zipfile(path)
+    return (is_zip and sparse_sheet(path, name, content)) or book.get_sheet_by_name(name)
+
+
+def chosen_sheets(book: CalamineWorkbook, wanted: str | int | None, path: Path) -> Iterator[Sheet]:
     if wanted not in (None, "", "*"):
-        yield book.get_sheet_by_name(sheet_named(wanted or 0, book.sheet_names, path))
+        yield _sheet(book, sheet_named(wanted or 0, book.sheet_names, path), path)
         return
     for name in visible_sheets(book):
-        if (sheet := book.get_sheet_by_name(name)).height:
+        if (sheet := _sheet(book, name, path)).height:
             yield sheet
             if wanted != "*":
                 return
 
 
-def as_seen(path: Path, sheet: CalamineSheet) -> tuple[CalamineSheet, Appearance]:
+def as_seen(path: Path, sheet: Sheet) -> tuple[Sheet, Appearance]:
     """The sheet with a value for each of its formulas, and how it looks."""
     appearance = appearance_of(path, sheet.name)
     if not appearance.lacks_values:
@@ -103,10 +111,10 @@ def as_seen(path: Path, sheet: CalamineSheet) -> tuple[CalamineSheet, Appearance
     except ValueError as error:
         raise never_worked_out(path.name, str(error)) from None
     with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-        return book.get_sheet_by_name(sheet.name), appearance_of(path, sheet.name, content)
+        return _sheet(book, sheet.name, path, content), appearance_of(path, sheet.name, content)
 
 
-def unseen(label: str, sheet: CalamineSheet, looks: Appearance, area: Area | None, skip_hidden: bool) -> Iterator[Text]:
+def unseen(label: str, sheet: Sheet, looks: Appearance, area: Area | None, skip_hidden: bool) -> Iterator[Text]:
     """Where the table differs from what a person sees in the sheet."""
     if errors := [address(*place) for place in looks.errors if not area or area.holds(*place)]:
         cells = ", ".join(errors[:5]) + (", …" if errors[5:] else "")
@@ -130,7 +138,7 @@ def unseen(label: str, sheet: CalamineSheet, looks: Appearance, area: Area | Non
         )
 
 
-def rows_of(sheet: CalamineSheet, looks: Appearance, decimal: str, skip_hidden: bool) -> Iterator[Row]:
+def rows_of(sheet: Sheet, looks: Appearance, decimal: str, skip_hidden: bool) -> Iterator[Row]:
     """The cells as text, from A1. Words in a cell that is merged downwards count for each of its rows."""
     if sheet.start is None:
         return
@@ -141,7 +149,12 @@ def rows_of(sheet: CalamineSheet, looks: Appearance, decimal: str, skip_hidden: 
             spans.setdefault(top, []).append((left - len(margin), bottom))
     carried: dict[int, tuple[str, int]] = {}
     for number, cells in enumerate(sheet.iter_rows()):
+        if not cells:
+            yield cells
+            continue
         row = [cell if type(cell) is str else _text(cell, decimal) for cell in cells]
+        # The rows of a sparse sheet end at their last cell.
+        row += [""] * (max(carried, default=0) + 1 - len(row))
         for column, text in looks.shown.get(number, {}).items():
             row[column - len(margin)] = text
         for column, (words, bottom) in carried.items():
@@ -149,7 +162,7 @@ def rows_of(sheet: CalamineSheet, looks: Appearance, decimal: str, skip_hidden: 
                 row[column] = words
         for column, bottom in spans.get(number, ()):
             # An amount would be counted once for each row.
-            if 0 <= column < len(row) and not isinstance(cells[column], int | float):
+            if 0 <= column < len(cells) and not isinstance(cells[column], int | float):
                 carried[column] = row[column], bottom
         yield [] if skip_hidden and number in looks.hidden_rows else margin + row
 

@@ -27,10 +27,10 @@ _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?![-\d\s.,]*$)")
 MOMENT_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
 
 
-def write_tables(sheets: Mapping[str, Table], path: Path) -> None:
+def write_tables(sheets: Mapping[str, Table], path: Path, working: Path | None = None) -> None:
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        _write_workbook(sheets, path)
+        _write_workbook(sheets, path, working)
     elif suffix in (".csv", ".tsv") and len(sheets) == 1:
         _write_delimited(*sheets.values(), path=path, delimiter="," if suffix == ".csv" else "\t")
     else:
@@ -114,12 +114,12 @@ def _number_format(cells: Sequence[Any]) -> str:
     return "0" if amounts else "General"
 
 
-def _write_workbook(sheets: Mapping[str, Table], path: Path) -> None:
+def _write_workbook(sheets: Mapping[str, Table], path: Path, working: Path | None) -> None:
     import xlsxwriter  # type: ignore[import-untyped]
 
     for table in sheets.values():
         check_height(table.count + 1)
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(prefix=".", dir=working) as folder:
         # Rows of a long table go to disk as they are written.
         options = {"constant_memory": any(table.count > 20_000 for table in sheets.values()), "tmpdir": folder}
         with xlsxwriter.Workbook(path, options | {"use_zip64": True}) as book:

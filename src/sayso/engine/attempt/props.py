@@ -6,15 +6,23 @@ from pydantic import ValidationError
 
 from sayso.engine.attempt.running_step import RunningStep
 from sayso.errors import StepError
+from sayso.flow.effort import leave_loop
 from sayso.flow.explain import explain
 from sayso.flow.masking import MASK
-from sayso.flow.props import Props, render_props
+from sayso.flow.props import Kind, Props, render_props
 from sayso.flow.statement import Statement
 from sayso.flow.templates import Names
-from sayso.flow.values import Table, digest, normalise
+from sayso.flow.values import Stored, Table, digest, leave_loop_if_large, loaded, normalise
 
 _TRACED_ENTRIES = 50
 _TRACED_CHARACTERS = 10_000
+
+
+def prepared(step: RunningStep, is_literal: bool) -> tuple[dict[str, Any], dict[str, Any], tuple[Any, str | None]]:
+    """The props as they are shown, as they are sent and as they are traced."""
+    masked, real = (step.node.props, step.node.props) if is_literal else fill_props(step)
+    props = shown(step, masked)
+    return props, real, traced(props)
 
 
 def masked_props(step: RunningStep) -> dict[str, Any]:
@@ -39,6 +47,7 @@ def shown(step: RunningStep, filled: dict[str, Any]) -> dict[str, Any]:
         for name, value in filled.items()
         if not (step.type.is_container and name == "body")
     }
+    leave_loop_if_large(values)
     cleaned: dict[str, Any] = step.context.secrets.pasted.value(normalise(values))
     return cleaned
 
@@ -61,12 +70,21 @@ def abridged(value: Any) -> Any:
 
 
 def validated(step: RunningStep, filled: dict[str, Any]) -> Props:
-    def store_rows(rows: list[dict[str, Any]]) -> Table:
+    def store_rows(rows: list[dict[str, Any]] | Stored) -> Table:
+        leave_loop()
         from sayso.drivers.tables import stored
 
-        return stored.from_rows(rows, step.files.scratch(".parquet"))
+        return stored.from_value(rows, step.files.scratch(".parquet"))
 
+    given = {}
+    for name, value in filled.items():
+        spec = step.type.specs.get(name)
+        if spec and spec.is_template and spec.kinds.isdisjoint((Kind.REFERENCE, Kind.ENTRIES)):
+            value = loaded(value, step.tables)
+        elif spec and Kind.ENTRIES in spec.kinds and isinstance(value, Stored):
+            value = step.tables.opened(value)
+        given[name] = value
     try:
-        return step.type.props.model_validate(filled, context={"store_rows": store_rows})
+        return step.type.props.model_validate(given, context={"store_rows": store_rows})
     except ValidationError as error:
         raise StepError("BAD_PROP", explain(error.errors()[0], step.type.specs)) from None

@@ -1,16 +1,18 @@
 """The `Step` that a node's function is given, and one timed attempt at that function."""
 
-import asyncio
 import contextlib
 import inspect
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sayso.drivers.tables import StoredTables
+from sayso.drivers.value_files import keep, read_and_keep
+from sayso.drivers.workers.shares import TABLE_WORK, VALUE_WORK, Shares
+from sayso.drivers.workers.threads import in_thread
 from sayso.engine.attempt.scrubbing import scrubbed
 from sayso.engine.signals import Parked
 from sayso.engine.state.cancellation import Cancellation, OverdueError
@@ -18,10 +20,13 @@ from sayso.engine.state.scopes import NodeScope
 from sayso.errors import StepError, UnsettledError
 from sayso.flow.declaration import NodeType
 from sayso.flow.document import Effect, Node
+from sayso.flow.effort import NeedsThread, leave_loop, on_loop
+from sayso.flow.masking import Masker
 from sayso.flow.props import Props
 from sayso.flow.questions import Answer, Question
-from sayso.flow.templates import Names, evaluate
-from sayso.flow.values import File, digest, normalise
+from sayso.flow.templates import Names, evaluate, render
+from sayso.flow.usage import words_about
+from sayso.flow.values import LARGE_BYTES, File, digest, loaded, normalise, refuse_if_too_large, weigh
 from sayso.store.files import RunFiles
 from sayso.store.journal import Entry
 from sayso.store.keys import BusinessKey
@@ -49,7 +54,7 @@ class RunningStep:
         self.run_id = context.run.id
         self.workflow = context.run.workflow
         self.store = context.store
-        self.tables = replace(context.tables, warn=self.warn)
+        self.tables = StoredTables(self.warn, lambda: self.files.work)
         self.is_rehearsal = context.run.terms.rehearsal
         self.local_only = scope.enclosing.local_only
         self.timeout_s = node.timeout_s or type.timeout_s
@@ -67,8 +72,8 @@ class RunningStep:
         run, control = self.type.run, self.context.control
         is_async = inspect.iscoroutinefunction(run)
         if self.type.pure and not is_async:
-            return run(props, self)
-        work = partial(run, props, self) if is_async else partial(asyncio.to_thread, run, props, self)
+            return await self.off_loop(run, props, self)
+        work = partial(run, props, self) if is_async else partial(self._in_thread, props)
         limit_s = self.timeout_s and self.timeout_s + _GRACE_S * self.type.times_itself
         control.attempting.add(self.cancellation)
         try:
@@ -77,6 +82,40 @@ class RunningStep:
             raise timed_out(self.timeout_s or 0) from None
         finally:
             control.attempting.discard(self.cancellation)
+
+    async def _in_thread(self, props: Props) -> Any:
+        async with self.turn(TABLE_WORK) if self.type.family == "tables" else contextlib.nullcontext():
+            return await in_thread(self.type.run, props, self)
+
+    @contextlib.asynccontextmanager
+    async def turn(self, shares: Shares) -> AsyncIterator[None]:
+        with self.cancellation.not_counting():
+            await shares.take(self.run_id)
+        try:
+            yield
+        finally:
+            shares.give_back(self.run_id)
+
+    async def off_loop(self, work: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return on_loop(work, *arguments)
+        except NeedsThread:
+            pass
+        async with self.turn(VALUE_WORK):
+            return await in_thread(work, *arguments)
+
+    async def read_apart(self, size: int, read: Callable[..., Any], *arguments: Any) -> Any:
+        if size <= LARGE_BYTES:
+            return read(*arguments)
+        from sayso.drivers.workers.processes import in_process
+
+        masker = self.context.secrets.used if self.gives_replies else Masker(())
+        work = partial(in_process, read_and_keep, partial(read, *arguments), masker, self.files.work, given_bytes=size)
+        try:
+            return await self.off_loop(work)
+        except StepError as error:
+            # What is read is the answer to something that has been done.
+            raise UnsettledError(error.code, error.message) from None
 
     async def claim(self) -> None:
         if self.effect is not Effect.IRREVERSIBLE or self.cancellation.is_acting:
@@ -114,6 +153,10 @@ class RunningStep:
         edges = graph_scope.graph.topology.incoming.get(self.node.id, [])
         return {edge.source: graph_scope.outcomes[edge.source].output for edge in edges if graph_scope.is_live(edge)}
 
+    def words_about_columns(self) -> str | None:
+        is_own = self.scope.node is self.node
+        return words_about(self.scope.enclosing.graph, self.node.id, self.context.catalog) if is_own else None
+
     def lookup(self, name: str) -> Any:
         return self.scope.lookup(name)
 
@@ -138,6 +181,18 @@ class RunningStep:
         """A value as it may be stored and passed on."""
         return self.context.secrets.used.value(normalise(value)) if self.gives_replies else normalise(value)
 
+    def kept(self, value: Any) -> Any:
+        """As `clean`, with its large parts in files."""
+        inline, referenced = weigh(value)
+        if inline > LARGE_BYTES:
+            leave_loop()
+            return keep(self.clean(value), self.files.work)
+        refuse_if_too_large(referenced)
+        return self.clean(value)
+
+    async def fallback(self) -> Any:
+        return await self.off_loop(lambda: self.kept(render(self.node.fallback, self.scope)))
+
     @property
     def gives_replies(self) -> bool:
         """Whether its values come from outside, where a secret may be echoed. The run's own are left as they are."""
@@ -145,12 +200,11 @@ class RunningStep:
 
     async def taken_in(self, output: Any) -> Any:
         """The node's output, cleaned also in the tables and files that it has just stored."""
-        output, masker = self.clean(output), self.context.secrets.used
-        if not (masker and self.gives_replies):
-            return output
+        if not ((masker := self.context.secrets.used) and self.gives_replies):
+            return await self.off_loop(self.kept, output)
         since = (self.entry.started_at or 0) - _FILE_CLOCK_LAG_S
-        output = await asyncio.to_thread(scrubbed, output, masker, self.files, since)
-        self.files.written[:] = await asyncio.to_thread(scrubbed, self.files.written, masker, self.files, since)
+        output = await in_thread(lambda: keep(scrubbed(self.clean(output), masker, self.files, since), self.files.work))
+        self.files.written[:] = await in_thread(scrubbed, self.files.written, masker, self.files, since)
         return output
 
     def _masked(self, message: Text) -> Text:
@@ -162,7 +216,7 @@ class RunningStep:
         self.entry.label = label
 
     def set_vars(self, values: Mapping[str, Any]) -> None:
-        self.entry.writes = self.entry.writes | self.clean(values)
+        self.entry.writes = self.entry.writes | {name: self.kept(value) for name, value in values.items()}
 
     def note(self, **details: Any) -> None:
         self.entry.notes = self.entry.notes | self.context.secrets.pasted.value(self.clean(details))
@@ -215,10 +269,10 @@ class RunningStep:
         if memo is None or memo.round < max(
             self.entry.changed_in, upstream * (upstream > self.context.revisions.round)
         ):
-            output = self.clean(await work())
+            output = await self.off_loop(self.kept, await work())
             journal.put(memo := Entry(path, kind="memo", status="done", output=output, round=self.context.run.round))
             await journal.commit()
-        result: T = memo.output
+        result: T = await self.off_loop(loaded, memo.output, self.tables)
         return result
 
     async def ask(self, question: Question, key: str = "") -> Answer:

@@ -27,7 +27,7 @@ async def find_key(step: RunningStep) -> Holder | None:
     once = step.node.once
     if once is None:
         return None
-    scope, name = (render_text(source, step.scope).strip() for source in (once.scope, once.key))
+    scope, name = [(await step.off_loop(render_text, each, step.scope)).strip() for each in (once.scope, once.key)]
     if not name:
         message = Text(
             f"The business key {once.key} is empty, so this step cannot be told apart from others.",

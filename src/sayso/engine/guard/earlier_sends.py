@@ -13,7 +13,6 @@ from sayso.engine.guard.differences import compared
 from sayso.engine.repeats import comparable
 from sayso.flow.declaration import SCREEN_FAMILIES
 from sayso.flow.questions import Question
-from sayso.flow.templates import render
 from sayso.store.journal import Entry
 from sayso.text import Text
 
@@ -34,7 +33,7 @@ async def take_over_earlier_send(step: RunningStep, shown: dict[str, Any], may_a
     if len(possible) == 1 and possible[0].is_dropped:
         warn_of_kept(step, possible[0], step.entry.inputs)
         return _take_over(step, possible[0])
-    step.entry.output = step.clean(render(step.node.fallback, step.scope))
+    step.entry.output = await step.fallback()
     return True
 
 

@@ -17,8 +17,7 @@ from sayso.flow.declaration import SCREEN_FAMILIES
 from sayso.flow.document import Effect, Retry
 from sayso.flow.masking import MASK
 from sayso.flow.props import Props
-from sayso.flow.templates import render
-from sayso.flow.values import to_json
+from sayso.flow.values import to_json, too_deep
 from sayso.store import executors
 from sayso.store.keys import Holder
 from sayso.text import Text
@@ -55,7 +54,7 @@ class Guard:
                 if holder and not entry.claim:
                     raise AlreadyDoneError(holder)
                 if step.is_rehearsal and not step.type.may_rehearse(step.effect, self.real):
-                    self._withhold()
+                    await self._withhold()
                     return
                 if await self._act(holder) and step.node.verify and not step.is_rehearsal:
                     await verify_success(step)
@@ -67,15 +66,12 @@ class Guard:
         entry.irreversible = sends or entry.claim is not None
         entry.status, entry.claim, entry.error = "done", None, None
 
-    def _withhold(self) -> None:
+    async def _withhold(self) -> None:
         step, entry = self.step, self.entry
-        validated(step, self.real)
+        await step.off_loop(validated, step, self.real)
         entry.status, entry.withheld, entry.has_value = "skipped", True, step.node.has_fallback
-        entry.inputs = to_json(self.shown, step.tables, _ROWS_SHOWN)
-        entry.output = self._fallback()
-
-    def _fallback(self) -> Any:
-        return self.step.clean(render(self.step.node.fallback, self.step.scope))
+        entry.inputs = await step.off_loop(to_json, self.shown, step.tables, _ROWS_SHOWN)
+        entry.output = await step.fallback()
 
     async def _act(self, done_by: Holder | None) -> bool:
         """True if the node gave its output; False if `verify` or a person said that it happened."""
@@ -86,7 +82,7 @@ class Guard:
             # Its outcome was unknown, and another run that wanted the same key has settled that.
             entry.output = done_by.output
             return False
-        props = validated(step, self.real)
+        props = await step.off_loop(validated, step, self.real)
         while True:
             if entry.claim == "claimed" and await happened(step, self.shown, str(entry.attempts), None):
                 break
@@ -104,7 +100,7 @@ class Guard:
                 await self._after_failure(error)
             else:
                 return True
-        entry.output = self._fallback()
+        entry.output = await step.fallback()
         return False
 
     async def _attempt(self, props: Props) -> Any:
@@ -177,6 +173,8 @@ class Guard:
 
 
 def _unexpected(error: Exception) -> UnsettledError:
+    if isinstance(error, RecursionError):
+        return too_deep()
     if isinstance(error, OSError):
         message = Text(f"The system refused: {error}.", f"系统拒绝了操作：{error}。")
         return UnsettledError("SYSTEM_ERROR", message)

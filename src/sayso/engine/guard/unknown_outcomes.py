@@ -85,9 +85,10 @@ async def _holds(step: RunningStep) -> bool:
     deadline = time.time() + verify.within_s
     while True:
         try:
-            result = step.clean(await reader.attempt(validated(reader, fill_props(reader)[1])))
+            props = await step.off_loop(lambda: validated(reader, fill_props(reader)[1]))
+            result = await step.off_loop(step.kept, await reader.attempt(props))
             step.note(verify=result)
-            if evaluate(verify.expect, Names({"result": result}, step.tables, step.scope)):
+            if await step.off_loop(evaluate, verify.expect, Names({"result": result}, step.tables, step.scope)):
                 return True
         except Exception as error:  # a look that fails is a "no", which proves nothing
             step.note(verify=error.message if isinstance(error, SaysoError) else repr(error))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sayso.engine.signals import Parked
@@ -58,6 +59,21 @@ class Cancellation:
         if self._alarm:
             self._alarm.cancel()
         self._alarm = asyncio.get_running_loop().call_later(self._limit_s, self._expire) if self._limit_s else None
+
+    @contextmanager
+    def not_counting(self) -> Iterator[None]:
+        """For a wait that is other runs' doing."""
+        loop, alarm = asyncio.get_running_loop(), self._alarm
+        if not alarm or not self._cut or self._is_overdue:
+            yield
+            return
+        left_s, self._alarm = alarm.when() - loop.time(), None
+        alarm.cancel()
+        try:
+            yield
+        finally:
+            if self._cut and not self._alarm:
+                self._alarm = loop.call_later(left_s, self._expire)
 
     def interrupt(self) -> None:
         self._is_interrupted = True

@@ -22,7 +22,7 @@ from sayso.flow.document import Graph
 from sayso.flow.inputs import bind_inputs, input_fields
 from sayso.flow.templates import Names, evaluate
 from sayso.flow.titles import title_of
-from sayso.flow.values import digest
+from sayso.flow.values import digest, leave_loop_if_large
 from sayso.store.journal import Entry
 from sayso.text import Text
 
@@ -48,6 +48,11 @@ def _body(step: RunningStep, slot: int, names: dict[str, Any], batch: Batch | No
 def _take_note(step: RunningStep, body: GraphScope) -> None:
     step.entry.incomplete |= body.incomplete
     step.entry.wrote_in = max(step.entry.wrote_in, body.wrote_in)
+
+
+def _marks(items: list[Any]) -> list[str]:
+    leave_loop_if_large(items)
+    return [digest(item)[:16] for item in items]
 
 
 def _slots(step: RunningStep, marks: list[str]) -> list[int]:
@@ -88,7 +93,7 @@ async def run_each(
     is_on_screen = (concurrency > 1 or context.run.round > 0) and _drives_a_screen(step, node.body)
     if is_on_screen:
         concurrency = 1
-    marks = [digest(item)[:16] for item in items]
+    marks = await step.off_loop(_marks, items)
     slots = _slots(step, marks)
     batch = step.scope.enclosing.batch or Batch(
         step.entry.path, len(items), digest(marks, node.props["body"]), marks, slots
@@ -176,7 +181,7 @@ async def run_until(walk: Walk, step: RunningStep, until: str | None, max_iterat
         # A rehearsal cannot tell when to stop if the body's steps were withheld.
         is_blind = not all(outcome.has_value for outcome in body.outcomes.values())
         scope = Names({"result": output}, step.tables, NodeScope(body, None, body.upstream))
-        if has_held := is_blind or bool(until and evaluate(until, scope)):
+        if has_held := is_blind or bool(until and await step.off_loop(evaluate, until, scope)):
             break
     if step.context.revisions.round:
         _drop_all_but(step, range(index + 1))
@@ -212,6 +217,6 @@ async def run_workflow(walk: Walk, step: RunningStep, name: str, inputs: dict[st
         where = Text(f'In "{name}", at "{at}":', f"子流程“{name}”的“{at}”处：")
         raise StepError(error.code, where + error.message, transient=error.transient, halts=error.halts) from None
     _take_note(step, body)
-    if not step.is_rehearsal and (fault := next(filter(None, check_faults(document, body)), None)):
+    if not step.is_rehearsal and (fault := next(filter(None, await step.off_loop(check_faults, document, body)), None)):
         raise StepError("CHECK_FAILED", Text(f'In "{name}":', f"子流程“{name}”中：") + fault)
     return body.output

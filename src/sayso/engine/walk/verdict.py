@@ -7,7 +7,8 @@ from sayso.engine.state.scopes import GraphScope, NodeScope
 from sayso.errors import StepError
 from sayso.flow.document import Check, Document
 from sayso.flow.templates import Names, evaluate
-from sayso.flow.values import MAX_ROWS_IN_RESULT, to_json
+from sayso.flow.values import MAX_ROWS_IN_RESULT, to_json, weigh
+from sayso.store.files import encode
 from sayso.text import Text
 
 
@@ -18,7 +19,7 @@ def judge(document: Document, scope: GraphScope) -> dict[str, Any]:
     has_output = scope.output is not None or all(node.type != "output" for node in document.nodes)
     counts = not context.run.terms.rehearsal
     return {
-        "output": to_json(scope.output, context.tables, MAX_ROWS_IN_RESULT),
+        **_output(scope),
         "completed": True,
         "outputs_present": has_output and all(file.path.exists() for file in context.journal.report.files()),
         "accepted": not any(faults) if document.checks and counts else None,
@@ -27,6 +28,13 @@ def judge(document: Document, scope: GraphScope) -> dict[str, Any]:
         ],
         "errors": [error_json("CHECK_FAILED", None, fault) for fault in faults if fault and counts],
     }
+
+
+def _output(scope: GraphScope) -> dict[str, Any]:
+    """A large value stays in its file, since the run's row is read far more often than its result."""
+    if weigh(scope.output)[1]:
+        return {"output": None, "large_output": encode(scope.output, scope.context.store.settings)}
+    return {"output": to_json(scope.output, scope.context.tables, MAX_ROWS_IN_RESULT)}
 
 
 def check_faults(document: Document, scope: GraphScope) -> list[Text | None]:

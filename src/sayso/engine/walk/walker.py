@@ -16,6 +16,7 @@ from sayso.engine.walk.task_group import Job, TaskGroup
 from sayso.errors import StepError
 from sayso.flow.checker.graphs import two_outputs
 from sayso.flow.document import Effect, Node
+from sayso.flow.values import loaded
 from sayso.store.journal import Entry
 from sayso.text import Text
 
@@ -33,7 +34,7 @@ class NestingStep(RunningStep):
                 "An approval upstream was rejected, so this cannot be done.", "上游审批已被拒绝，不能执行此操作。"
             )
             raise StepError("REJECTED", message)
-        return entry.output
+        return await self.off_loop(loaded, entry.output, self.tables)
 
     async def run_each(self, items: list[Any], name: str, concurrency: int, keep_going: bool) -> list[Any]:
         return await containers.run_each(walk, self, items, name, concurrency, keep_going)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sayso.errors import Problem
 from sayso.flow.declaration import Branches, Site
 from sayso.flow.props import Expression
-from sayso.flow.values import all_rows, to_text
+from sayso.flow.values import Stored, all_rows, to_text
 from sayso.nodes import Props, Step, StepError, Table, Text, node, prop
 from sayso.nodes.modelling import MODEL_TIMEOUT_S, Pictures, load_pictures, model_for, model_prop, pictures_prop
 from sayso.text import suggest
@@ -74,7 +74,7 @@ class ConditionProps(Props):
 )
 async def condition(props: ConditionProps, step: Step) -> bool:
     if props.expression:
-        value = step.evaluate(props.expression)
+        value = await step.off_loop(step.evaluate, props.expression)
         holds = bool(value.count if isinstance(value, Table) else value)
     else:
         holds = await _decide(step, props, _YES_OR_NO, props.question, ["yes", "no"], {}) == "yes"
@@ -179,6 +179,7 @@ def merge(props: MergeProps, step: Step) -> Any:
         return values
     if props.mode == "object":
         return step.incoming
+    values = [step.tables.opened(value) if isinstance(value, Stored) else value for value in values]
     if not any(isinstance(value, list | Table) for value in values):
         return "".join(to_text(value, step.tables) for value in values)
     parts = (all_rows(value, step.tables) if isinstance(value, Table) else value for value in values)

@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 from sayso.flow.declaration import Site
 from sayso.flow.document import Identifier
-from sayso.flow.props import Code
+from sayso.flow.props import Code, Passed
 from sayso.flow.shapes import Shape
-from sayso.flow.values import to_json
 from sayso.nodes import Props, Step, Text, node, prop
+from sayso.nodes.code import run_code
 
 _USES_VARS = re.compile(r"\bctx\b(?!\.input\b)")
 
 
 class SetVarProps(Props):
-    values: dict[Identifier, Any] = prop("Values", "变量")
+    values: dict[Identifier, Passed] = prop("Values", "变量")
 
 
 def _shape_of_values(site: Site) -> Shape:
@@ -39,7 +39,7 @@ def set_var(props: SetVarProps, step: Step) -> Any:
 
 class FunctionProps(Props):
     language: Literal["javascript", "python"] = prop("Language", "语言", "javascript")
-    input: Any = prop("Input", "输入", None)
+    input: Passed = prop("Input", "输入", None)
     code: Code = prop(
         "Code",
         "代码",
@@ -62,9 +62,6 @@ class FunctionProps(Props):
     example={"input": "{{ input.amount }}", "code": "return ctx.input * 2"},
 )
 async def function(props: FunctionProps, step: Step) -> Any:
-    from sayso.drivers.sandbox.run import run_code
-
     # Code that uses only ctx.input is spared the rows of every table that was published.
     variables = dict(step.lookup("vars")) if _USES_VARS.search(props.code) else {}
-    ctx = to_json({"input": props.input, "vars": variables}, step.tables)
-    return await run_code(props.language, props.code, ctx, step.timeout_s or 0)
+    return await run_code(step, props.language, props.code, {"input": props.input, "vars": variables})

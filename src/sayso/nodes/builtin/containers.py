@@ -57,7 +57,7 @@ class ForeachProps(Props):
     example={"items": [1, 2, 3], "body": _ECHO},
 )
 async def foreach(props: ForeachProps, step: Step) -> list[Any]:
-    items = all_rows(props.items, step.tables) if isinstance(props.items, Table) else props.items
+    items = await step.off_loop(all_rows, props.items, step.tables) if isinstance(props.items, Table) else props.items
     return await step.run_each(items, props.name, props.concurrency, props.on_item_error == "continue")
 
 

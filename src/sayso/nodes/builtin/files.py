@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import PositiveInt
 
-from sayso.flow.props import Kind
+from sayso.flow.props import Kind, Place
 from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, StepError, Text, node, prop
 from sayso.nodes.builtin.file_props import (
     Encoding,
@@ -61,7 +61,7 @@ def _pattern_prop() -> Any:
 
 
 class ListProps(Props):
-    folder: str = prop("Folder", "文件夹", widget="path", min_length=1)
+    folder: Place = prop("Folder", "文件夹", widget="path", min_length=1)
     pattern: str = _pattern_prop()
     subfolders: bool = prop("Include subfolders", "包含子文件夹", False)
     newest: PositiveInt | None = prop("Only the newest", "只取最新的几个", None)
@@ -104,7 +104,7 @@ class ReadTextProps(FileProps):
     example={"path": "{{ input.file }}"},
 )
 def file_read(props: ReadTextProps, step: Step) -> str:
-    from sayso.drivers.charsets import read_text
+    from sayso.drivers.charsets import doubts, encoding_of, read_text
 
     path = step.files.readable(props.path)
     if path.stat().st_size > MAX_TEXT_BYTES:
@@ -113,7 +113,10 @@ def file_read(props: ReadTextProps, step: Step) -> str:
             f"“{path.name}”超过 {MAX_TEXT_BYTES >> 20} MB，不能作为一段文本读取。表格请用 excel_read 读取。",
         )
         raise StepError("TOO_LARGE", message)
-    return read_text(path, props.encoding)
+    encoding = props.encoding or encoding_of(path)
+    if not props.encoding and (notes := doubts(path, encoding)):
+        step.note(notices=notes)
+    return read_text(path, encoding)
 
 
 class WriteTextProps(Props):
@@ -181,7 +184,9 @@ def file_copy(props: CopyProps, step: Step) -> File:
 
 class MoveProps(FileProps):
     # Not an OutPath, since a rehearsal may write those.
-    to: Annotated[str, Kind.PATH] = prop("Move to", "移动到", help=_DESTINATION, widget="path", min_length=1)
+    to: Annotated[str, Kind.PATH, Kind.PLACE] = prop(
+        "Move to", "移动到", help=_DESTINATION, widget="path", min_length=1
+    )
     replace: bool = replace_prop()
 
 

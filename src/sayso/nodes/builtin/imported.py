@@ -3,8 +3,8 @@
 from typing import Annotated, Any, TypedDict
 
 from sayso.flow.props import Fixed
-from sayso.flow.values import to_json
 from sayso.nodes import Props, Step, StepError, Text, node, prop
+from sayso.nodes.code import run_code
 
 
 class GapProps(Props):
@@ -74,8 +74,6 @@ class N8nOutput(TypedDict):
 )
 async def n8n_step(props: N8nProps, step: Step) -> N8nOutput:
     from sayso.drivers.sandbox.n8n import program
-    from sayso.drivers.sandbox.run import run_code
 
-    ctx = {"input": to_json(dict(props), step.tables), "vars": {}}
-    output: N8nOutput = await run_code("javascript", program(), ctx, step.timeout_s or 0)
+    output: N8nOutput = await run_code(step, "javascript", program(), {"input": dict(props), "vars": {}})
     return output

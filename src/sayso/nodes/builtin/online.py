@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from zoneinfo import ZoneInfo
 
 from sayso.flow.document import Retry
+from sayso.flow.props import Place
 from sayso.flow.shapes import table_shape
 from sayso.flow.values import all_rows
 from sayso.nodes import Effect, File, InPath, Props, Step, StepError, Table, Text, node, prop
@@ -143,7 +144,7 @@ async def online_sheet_append(props: AppendProps, step: Step) -> Added:
 
 
 class FolderProps(OnlineProps):
-    folder: str = prop("Folder", "文件夹", "", help=_WHERE)
+    folder: Place = prop("Folder", "文件夹", "", help=_WHERE)
 
 
 @node(
@@ -161,7 +162,7 @@ async def drive_list(props: FolderProps, step: Step) -> Table:
 
 
 class DownloadProps(OnlineProps):
-    file: str = prop("File", "文件", help=_WHERE, min_length=1)
+    file: Place = prop("File", "文件", help=_WHERE, min_length=1)
 
 
 @node(

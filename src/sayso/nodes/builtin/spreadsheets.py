@@ -106,9 +106,11 @@ def excel_read(props: ReadProps, step: Step) -> Table:
     paths = [step.files.readable(path) for path in each_path(props.path)]
     options = Options(**{name: value for name, value in props if name != "path"})
     with Session(step.files.scratch(".parquet"), step.on_cancel) as session:
-        reading = read_files(session, paths, options)
+        reading = read_files(session, paths, options, step.words_about_columns)
     if reading.notes:
         step.note(notices=reading.notes)
+    if reading.left_out:
+        step.note(columns_left_out=reading.left_out)
     return reading.table
 
 
@@ -145,7 +147,11 @@ def excel_write(props: WriteProps, step: Step) -> File:
     from sayso.drivers.tables.writing import write_tables
 
     with step.files.writing(props.path, replace=props.replace) as path:
-        write_tables({props.sheet or "Sheet1": props.table} if props.table else props.sheets or {}, path)
+        write_tables(
+            {props.sheet or "Sheet1": props.table} if props.table else props.sheets or {},
+            path,
+            step.files.scratch("").parent,
+        )
     return step.files.written[-1]
 
 
@@ -205,7 +211,7 @@ def excel_split(props: SplitProps, step: Step) -> list[Part]:
     files = []
     for name, book in books.items():
         with step.files.writing(own_name(step, name), replace=props.replace) as path:
-            write_tables(book, path)
+            write_tables(book, path, step.files.scratch("").parent)
         files += [step.files.written[-1]] * len(book)
     return [{"value": value, "table": table, "file": file} for (value, table), file in zip(parts, files, strict=True)]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from sayso.errors import Problem
 from sayso.flow.declaration import Site
 from sayso.flow.inputs import InputField
-from sayso.flow.props import Fixed
+from sayso.flow.props import Fixed, Passed
 from sayso.nodes import Props, Step, StepError, Text, node, prop
 
 
@@ -37,7 +37,7 @@ def input_(props: InputProps, step: Step) -> Any:
 
 
 class OutputProps(Props):
-    value: Any = prop("Value", "结果")
+    value: Passed = prop("Value", "结果")
 
 
 @node(

@@ -1,6 +1,8 @@
 """What the table steps share."""
 
-from collections.abc import Callable, Iterator
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -50,6 +52,22 @@ class TableProps(Props):
 
 def table_node(type: str, **traits: Any) -> Callable[[Callable[..., Table]], Callable[..., Table]]:
     return node(type, family="tables", timeout_s=TABLE_TIMEOUT_S, **traits)
+
+
+def words_of(props: Mapping[str, Any]) -> str | None:
+    """For a step that reads only the columns which its settings name."""
+    formula = re.sub(r"\[[\w ]+\]", " a ", str(props.get("formula") or ""))
+    if formula and not words_of_sql({"sql": f"SELECT ({formula}\n)"}):
+        return None
+    return json.dumps(props, ensure_ascii=False)
+
+
+def words_of_sql(props: Mapping[str, Any]) -> str | None:
+    from sayso.drivers.tables.query import names_its_columns
+
+    sql = str(props["sql"])
+    # A placeholder is only a value.
+    return sql if "{%" not in sql and names_its_columns(re.sub(r"\{\{.*?\}\}", "NULL", sql)) else None
 
 
 def derive(step: Step, table: Table, work: Callable[..., Table], *arguments: Any) -> Table:

@@ -23,6 +23,8 @@ from sayso.nodes.builtin.table_props import (
     same_shape,
     shape_with,
     table_node,
+    words_of,
+    words_of_sql,
 )
 
 
@@ -39,6 +41,7 @@ class QueryProps(Props):
     "table_query",
     label=Text("Query tables with SQL", "用 SQL 查询表格"),
     summary=Text("Make a table from others with an SQL query.", "用 SQL 查询从已有表格生成新表格。"),
+    column_words=words_of_sql,
     keywords="sql select duckdb 查询",
     example={
         "tables": {"orders": "{{ orders }}"},
@@ -115,6 +118,8 @@ def _check_filter(site: Site) -> Iterator[Problem]:
     "table_filter",
     label=Text("Filter rows", "筛选"),
     summary=Text("Keep only the rows that meet one or more conditions.", "只保留符合条件的行。"),
+    column_words=words_of,
+    passes_columns=True,
     keywords="where only keep exclude remove drop 过滤 只要 排除 去掉",
     shape=same_shape,
     check=_check_filter,
@@ -183,6 +188,8 @@ def _check_compute(site: Site) -> Iterator[Problem]:
     "table_compute",
     label=Text("Add a computed column", "添加计算列"),
     summary=Text("Add a column that is worked out from others.", "根据已有的列计算出新的一列。"),
+    column_words=words_of,
+    passes_columns=True,
     keywords="calculate formula multiply times revenue amount share 公式 乘 金额 占比 新增列",
     shape=_shape_of_compute,
     check=_check_compute,

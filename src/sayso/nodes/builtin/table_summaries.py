@@ -7,7 +7,17 @@ from sayso.errors import Problem
 from sayso.flow.declaration import Site
 from sayso.flow.shapes import Shape, table_shape
 from sayso.nodes import Column, Props, Step, Table, Text, prop
-from sayso.nodes.builtin.table_props import PERIODS, Columns, TableProps, derive, listed, needs, shape_with, table_node
+from sayso.nodes.builtin.table_props import (
+    PERIODS,
+    Columns,
+    TableProps,
+    derive,
+    listed,
+    needs,
+    shape_with,
+    table_node,
+    words_of,
+)
 
 if TYPE_CHECKING:
     from sayso.drivers.tables.summaries import Measure
@@ -87,6 +97,7 @@ def _shape_of_group(site: Site) -> Shape:
     "table_group",
     label=Text("Group and total", "分组汇总"),
     summary=Text("Add up, count or average a column for each group of rows.", "按分组对某一列求和、计数或求平均。"),
+    column_words=words_of,
     keywords="sum total add up count average per by aggregate subtotal 求和 合计 统计 平均 计数 按",
     shape=_shape_of_group,
     check=_check_measures,

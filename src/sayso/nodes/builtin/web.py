@@ -1,5 +1,6 @@
 """Calling an HTTP API."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
@@ -9,11 +10,11 @@ from sayso.errors import Problem
 from sayso.flow.declaration import Site
 from sayso.flow.props import UrlOrPath
 from sayso.flow.shapes import SCALAR, UNKNOWN, Shape, object_shape, table_shape
-from sayso.flow.values import to_json, to_text
+from sayso.flow.values import leave_loop_if_large, to_json, to_text
 from sayso.nodes import Effect, File, OutPath, Props, Sent, Step, StepError, Table, Text, node, prop
 from sayso.nodes.builtin.file_props import replace_prop
 from sayso.nodes.web.paging import Pages, Paging
-from sayso.nodes.web.replies import pick
+from sayso.nodes.web.replies import part_of
 
 if TYPE_CHECKING:
     from sayso.drivers.http import Reply
@@ -106,7 +107,7 @@ def _shape(site: Site) -> Shape:
     example={"url": "https://erp.example.com/api/orders"},
 )
 async def http_request(props: RequestProps, step: Step) -> Response:
-    request = _request(props, step)
+    request = await step.off_loop(_request, props, step)
     send = await _sender(props, step, request)
     if props.paging:
         if step.effect is not Effect.READ:
@@ -115,11 +116,12 @@ async def http_request(props: RequestProps, step: Step) -> Response:
         return {"status": status, "headers": headers, "body": table}
     if not props.save_as:
         reply = await send(**request)
-        return {"status": reply.status, "headers": reply.headers, "body": pick(reply.parsed(), props.path or "")}
+        body = await step.read_apart(len(reply.content), part_of, reply, props.path or "")
+        return {"status": reply.status, "headers": reply.headers, "body": body}
     # Opened first: a path that is refused after the sending would pass for a request that was never sent.
     with step.files.writing(props.save_as, replace=props.replace) as path:
         reply = await send(**request)
-        path.write_bytes(reply.content)
+        await asyncio.to_thread(path.write_bytes, reply.content)
     return {"status": reply.status, "headers": reply.headers, "body": step.files.written[-1]}
 
 
@@ -165,6 +167,7 @@ def _fields(values: dict[str, Any], step: Step) -> dict[str, list[str]]:
 
 
 def _content(props: RequestProps, step: Step, content_type: str) -> dict[str, Any]:
+    leave_loop_if_large([props.json_, props.form, props.body])
     if props.json_ is not None:
         return {"json": to_json(props.json_, step.tables)}
     if props.form is not None:

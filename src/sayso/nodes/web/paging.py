@@ -15,7 +15,7 @@ from pydantic import model_validator
 from sayso.errors import StepError
 from sayso.flow.masking import MASK
 from sayso.flow.props import Props, prop
-from sayso.flow.values import Table, digest
+from sayso.flow.values import Table, digest, loaded
 from sayso.nodes.step import Step
 from sayso.nodes.web.replies import find, parts_of, pick
 from sayso.text import Text
@@ -142,7 +142,7 @@ class Pages:
                 'Check "first", or run it anew if the data was changing.',
                 f"接口说共有 {total:,} 行，各页合计却是 {len(rows):,} 行。请检查“first”，或重新运行。",
             )
-        table = await asyncio.to_thread(stored.from_rows, rows, self._step.files.scratch(".parquet"))
+        table = await asyncio.to_thread(stored.from_value, rows, self._step.files.scratch(".parquet"))
         return pages[0]["status"], pages[0]["headers"], table
 
     async def _cut_short(self, first: dict[str, Any], rows: list[dict[str, Any]]) -> tuple[int, dict[str, str], Table]:
@@ -156,7 +156,7 @@ class Pages:
         if self._paging.on_limit == "fail":
             raise StepError("MORE_PAGES", message)
         self._step.warn("MORE_PAGES", message)
-        table = await asyncio.to_thread(stored.from_rows, rows, self._step.files.scratch(".parquet"))
+        table = await asyncio.to_thread(stored.from_value, rows, self._step.files.scratch(".parquet"))
         return first["status"], first["headers"], table
 
     def _stuck(self) -> StepError:
@@ -195,7 +195,9 @@ class Pages:
         finally:
             self._step.restart_timeout()
         about = {"status": reply.status, "headers": reply.headers} if number == 1 else {}
-        return about | {"at": time.time(), "size": len(reply.content)} | self._read(reply, request["url"], number)
+        body = await self._step.read_apart(len(reply.content), reply.parsed)
+        page = await self._step.off_loop(self._read, reply, body, request["url"], number)
+        return about | {"at": time.time(), "size": len(reply.content)} | page
 
     def _for(self, place: Any) -> dict[str, Any]:
         request = copy.deepcopy(self._request)
@@ -226,8 +228,8 @@ class Pages:
         inner[last] = place
         return request
 
-    def _read(self, reply: "Reply", url: str, number: int) -> dict[str, Any]:
-        paging, body = self._paging, reply.parsed()
+    def _read(self, reply: "Reply", body: Any, url: str, number: int) -> dict[str, Any]:
+        paging, body = self._paging, loaded(body, self._step.tables)
         # A missing list is no empty one: an error inside a 200 would pass for the end.
         found = [] if reply.status == 204 else pick(body, self._path)
         if not isinstance(found, list) and (found is not None or not self._path):

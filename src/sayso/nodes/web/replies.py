@@ -1,9 +1,12 @@
 """Finding a part of a reply."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sayso.errors import UnsettledError
 from sayso.text import Text, suggest
+
+if TYPE_CHECKING:
+    from sayso.drivers.http import Reply
 
 
 def parts_of(path: str) -> list[str]:
@@ -25,6 +28,10 @@ def pick(value: Any, path: str) -> Any:
             cause = Text(f'The reply has no "{part}" for the path "{path}".', f"响应中没有路径“{path}”里的“{part}”。")
             raise UnsettledError("BAD_REFERENCE", cause + suggest(part, value if isinstance(value, dict) else ()))
     return value
+
+
+def part_of(reply: "Reply", path: str) -> Any:
+    return pick(reply.parsed(), path)
 
 
 def find(value: Any, path: str) -> Any:

@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from sayso.errors import ConflictError, RequestError
 from sayso.service.schedules.folders import files_to_leave_alone
 from sayso.service.workspace import Workspace
 from sayso.settings import Settings
-from sayso.store import executors, mirror
+from sayso.store import executors, leftovers, mirror
 from sayso.store import schedules as stored_schedules
 from sayso.store.database import DATABASE_FILE, Store
 from sayso.store.files import files_root
@@ -28,7 +27,11 @@ log = logging.getLogger(__name__)
 def _kept_files(settings: Settings) -> Iterator[tuple[Path, Path]]:
     """Each file with its name in a backup. With S3 the bucket has the runs' files, and its own backups."""
     for name in _names_under(settings.home):
-        if name.parts[0] != "files" and not name.name.startswith(DATABASE_FILE) and name.suffix != ".lock":
+        if (
+            name.parts[0] not in ("files", leftovers.FOLDER)
+            and not name.name.startswith(DATABASE_FILE)
+            and name.suffix != ".lock"
+        ):
             yield settings.home / name, name
     if not mirror.is_used(settings):
         root = files_root(settings)
@@ -49,8 +52,9 @@ def back_up(space: Workspace, path: Path) -> None:
             f"无法写入“{path}”：请在已有的文件夹中使用新的文件名。",
         )
         raise RequestError("BAD_INPUT", message)
-    with tempfile.TemporaryDirectory(dir=path.parent.resolve()) as folder:
-        with closing(Store(Settings(Path(folder)))) as copy:
+    with leftovers.temporary(space.settings.home, path.parent.resolve()) as folder:
+        folder.mkdir(0o700)
+        with closing(Store(Settings(folder))) as copy:
             copy_database(space.store, copy)
         partial = Path(folder, "backup.zip")
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
@@ -71,8 +75,8 @@ def restore(space: Workspace, path: Path) -> int:
     """
     _refuse_if_running(space.store)
     refuse_unless_empty(space.store)
-    with tempfile.TemporaryDirectory(dir=space.settings.home) as name:
-        folder = Path(name)
+    with leftovers.temporary(space.settings.home, space.settings.home) as folder:
+        folder.mkdir(0o700)
         try:
             with zipfile.ZipFile(path) as archive:
                 archive.getinfo(DATABASE_FILE)

@@ -17,6 +17,7 @@ from sayso.flow.values import File, digest, normalise
 from sayso.service.errors import as_refusal
 from sayso.service.runs import local_file
 from sayso.service.runs.input_files import by_content, take_in
+from sayso.service.runs.results import output_of
 from sayso.service.workflows import pin_saved
 from sayso.service.workspace import Workspace
 from sayso.store import data_sets, mirror, runs
@@ -114,7 +115,7 @@ def from_runs(space: Workspace, workflow: str, name: str, run_ids: Sequence[str]
                 mirror.pull(space.settings, run.id)
                 inputs = decode(run.terms.inputs, space.settings)
                 cases.setdefault(
-                    digest(by_content(inputs)), {"inputs": inputs, "expected": run.report.get("output"), "row": {}}
+                    digest(by_content(inputs)), {"inputs": inputs, "expected": output_of(space, run), "row": {}}
                 )
         is_enough = chosen or len(cases) == limit
         page = [] if is_enough else runs.newest(space.store, 500, page[-1].id, workflow=workflow, status="success")

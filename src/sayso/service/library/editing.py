@@ -12,7 +12,7 @@ from sayso.flow.checker.sites import NodeSite
 from sayso.flow.document import Effect, Graph, Node
 from sayso.flow.inputs import input_fields
 from sayso.flow.shapes import FILE, LIST, SCALAR, UNKNOWN, Shape, object_shape, table_shape
-from sayso.flow.values import File, Table
+from sayso.flow.values import File, Stored, Table
 from sayso.service import checking
 from sayso.service.library import sheets
 from sayso.service.settings import tools
@@ -139,6 +139,7 @@ def _samples(space: Workspace, run: Run, findings: Findings) -> dict[str, Shape]
         and entry.status == "done"
         and entry.output is not None
         and not entry.withheld
+        and "columns_left_out" not in entry.notes
         and (site := findings.sites.get(entry.node))
         and ran.get(entry.node) == (site.node.type, site.node.props)
         and _is_vague(findings.shapes.get(entry.node, UNKNOWN))
@@ -156,6 +157,8 @@ def _shape_of(value: Any, depth: int = 0) -> Shape:
         return table_shape(value.columns)
     if isinstance(value, File):
         return FILE
+    if isinstance(value, Stored):
+        return {"list": LIST, "text": SCALAR}.get(value.kind, UNKNOWN)
     if isinstance(value, list):
         rows = [row for row in value[:_SAMPLE_FIELDS] if isinstance(row, dict)]
         return Shape("list", {}, tuple(dict.fromkeys(key for row in rows for key in row))) if rows else LIST

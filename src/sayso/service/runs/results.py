@@ -6,11 +6,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from sayso.drivers.tables import StoredTables
 from sayso.engine.report import times
+from sayso.errors import StepError
+from sayso.flow.values import MAX_ROWS_IN_RESULT, to_json
 from sayso.service.runs.deciders import waiting_for
 from sayso.service.workspace import Workspace
-from sayso.store import questions
-from sayso.store.files import files_root
+from sayso.store import mirror, questions
+from sayso.store.files import decode, files_root
 from sayso.store.journal import StepStatus
 from sayso.store.questions import Asked
 from sayso.store.runs import ENDED, Run, Status
@@ -158,6 +161,17 @@ def result_of(space: Workspace, run: Run) -> Result:
     return results_of(space, [run])[0]
 
 
+def output_of(space: Workspace, run: Run) -> Any:
+    if "large_output" not in run.report:
+        return run.report.get("output")
+    mirror.pull(space.settings, run.id)
+    output = decode(run.report["large_output"], space.settings)
+    try:
+        return to_json(output, StoredTables(), MAX_ROWS_IN_RESULT, is_whole=True)
+    except StepError:  # its file is gone, which must not hide the run
+        return None
+
+
 def open_question(asked: Asked) -> OpenQuestion:
     derived = {
         "message": str(asked.question.message),
@@ -192,7 +206,7 @@ def _result(space: Workspace, run: Run, asked: list[Asked]) -> Result:
             "run_id": run.id,
             "success": run.status == "success",
             "message": "",
-            "output": report.get("output") if has_ended else None,
+            "output": output_of(space, run) if has_ended else None,
             "verdict": {
                 "valid": True,
                 "completed": has_ended and report.get("completed", False),

@@ -1,0 +1,1 @@
+"""Threads and processes for heavy work, and each run's share of them."""
