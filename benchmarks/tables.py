@@ -81,7 +81,7 @@ def csv_to_workbook(day: Path | None = None) -> Iterator[Figure]:
 def in_gbk(day: Path) -> Iterator[Figure]:
     """The day is all ASCII, so the usual country is put in Chinese, which reaches nearly every row."""
     with scratch() as folder:
-        files = (_repeated(folder / f"{each}.csv", day, each, "大不列颠联合王国") for each in ("gbk", "utf-8"))
+        files = (_repeated(folder / f"{each}.csv", day, each, "英国") for each in ("gbk", "utf-8"))
         gbk, utf8 = in_turns(3, *[_grouping(folder, rows) for rows in files])
     yield Figure("The same rows in GBK: time against UTF-8", f"{gbk:.1f} s, {utf8:.1f} s", gbk / utf8, at_most=1.5)
 

@@ -13,13 +13,19 @@ from sayso.text import Text
 _SAMPLE_BYTES = 1 << 20
 # What office programs save in. With every encoding to choose from, a short Western file is taken for an old Mac's.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs", "cp932", "cp1252", "cp1251")
-_SINGLE_BYTE = {"cp1252": Text("Western", "西欧"), "cp1251": Text("Cyrillic", "西里尔")}
-# chardet weighs 16 KB, so it is shown the lines that are not plain ASCII.
-_TELLING_LINE = re.compile(rb"(?m)^[\x01-\t\x0b-\x7f]*+[^\x01-\x7f].*\n?")
+# What chardet takes a file for when it is wrong, which it can be if there are few words to go by.
+_DOUBTFUL = {
+    "cp1252": Text("Western", "西欧"),
+    "cp1251": Text("Cyrillic", "西里尔"),
+    "big5hkscs": Text("Traditional Chinese", "繁体中文"),
+    "cp932": Text("Japanese", "日文"),
+}
+# chardet weighs only 16 KB, so it is shown the cells that are not plain ASCII, each once.
+_TELLING_CELL = re.compile(rb"(?<![^\n\t,;])[^\n\t,;\0\x80-\xff]*+[\0\x80-\xff][^\n\t,;]*.?", re.DOTALL)
 
 
 def _detected(content: bytes) -> str | None:
-    sample = b"".join(_TELLING_LINE.findall(content, 0, _SAMPLE_BYTES))
+    sample = b"".join(dict.fromkeys(_TELLING_CELL.findall(content, 0, _SAMPLE_BYTES)))
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     # Text may start as a known kind of file does: "BMI" as a bitmap.
     return None if found["mime_type"] == "application/octet-stream" else found["encoding"] or "utf-8"
@@ -41,13 +47,12 @@ def encoding_of(path: Path) -> str:
 
 
 def doubts(path: Path, detected: str) -> list[Text]:
-    """Any bytes at all are text in an encoding of single bytes, so nothing would show a wrong guess."""
-    if (script := _SINGLE_BYTE.get(detected)) is None:
+    if (script := _DOUBTFUL.get(detected)) is None:
         return []
     return [
         Text(
             f'"{path.name}" was read as {script.en} text ({detected}). If it looks garbled, set "encoding".',
-            f"“{path.name}”是按{script.zh}文字（{detected}）读取的。如有乱码，请设置“encoding”。",
+            f"“{path.name}”是按{script.zh}编码（{detected}）读取的。如有乱码，请设置“encoding”。",
         )
     ]
 

@@ -35,6 +35,7 @@ def styled(rows, formats=(), hidden=()):
         ("cp932", "得意先,住所,金額\n山田商店,東京都港区,120\nさくら,大阪市,80\n"),
         ("gbk", "Name,City,n\n" + "Ann,Leeds,120\n" * 2000 + "王伟,北京,80\n"),
         ("cp1252", "Name,City,n\n" + "Ann,Leeds,120\n" * 2000 + "Renée,Göteborg,80\n"),
+        ("gbk", "Name,Country,Item\n" + "Ann,英国,WHITE HANGING HEART T-LIGHT HOLDER WITH A LONG NAME\n" * 200),
         ("gbk", "姓名,部门,金额\n陶喆,财务部,120\n王堃,销售部,80\n"),
         ("cp1252", "Kunde,Ort,Preis €\nMüller,Köln,120\nRené,Besançon,80\n"),
         ("cp1252", "Name,City,n\nJosé,Leeds,120\n"),

@@ -89,8 +89,9 @@ def test_an_unused_column_still_settles_the_decimal_mark(run, orders, folder):
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
 def test_a_long_file_in_another_encoding(read, monkeypatch, encoding):
     monkeypatch.setattr(delimited, "DIRECT_BYTES", 0)
+    monkeypatch.setattr("sayso.drivers.transcoding.PART_BYTES", 100_000)
     content = ("客户,金额\n" + "上海华联商贸,1.5\n" * 20_000 + "陶喆,2\n").encode(encoding)
-    assert read(content)[-2:] == [["上海华联商贸", 1.5], ["陶喆", 2]]
+    assert read(content)[1:] == [["上海华联商贸", 1.5]] * 20_000 + [["陶喆", 2]]
     with pytest.raises(StepError, match="encoding"):
         read(content + b"\x81", encoding=encoding)
 

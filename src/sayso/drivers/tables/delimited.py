@@ -1,12 +1,10 @@
 """CSV and TSV files."""
 
-import codecs
 import csv
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,13 +14,13 @@ from sayso.drivers.tables.header import find_header
 from sayso.drivers.tables.layout import HEAD_ROWS, MAX_COLUMNS, Grid, Layout, csv_source, is_guarded, stage
 from sayso.drivers.tables.numbers import is_number
 from sayso.drivers.tables.totals import Row, Sieve
+from sayso.drivers.transcoding import as_utf8
 from sayso.errors import StepError
 from sayso.text import Text
 
 # Smaller files go through Python's parser, which forgives more.
 DIRECT_BYTES = 2 << 20
 _TAIL_BYTES = 1 << 16
-_CHUNK_BYTES = 1 << 17
 
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 20))
 
@@ -44,7 +42,7 @@ def read_delimited(
             dialect = _dialect(lines, delimiter, path.suffix.lower())
             is_simple = not layout.area and len(dialect) == 1 and path.stat().st_size > DIRECT_BYTES
             is_direct = may_be_direct and is_simple and not layout.skip_totals
-            source = _as_utf8(path, encoding, staged.with_suffix(".utf8")) if is_direct else None
+            source = as_utf8(path, encoding, staged.with_suffix(".utf8")) if is_direct else None
             grid = _direct(source, path.name, lines, dialect, layout.has_header, bool(declared)) if source else None
             if grid is None:
                 rows = _rows(path, chain(lines, file), dialect)
@@ -55,15 +53,6 @@ def read_delimited(
     # Semicolons are the habit of places that write decimal commas, but not only of them.
     grid.usual_decimal = None if dialect["delimiter"] == ";" else "."
     return grid
-
-
-def _as_utf8(path: Path, encoding: str, copy: Path) -> Path:
-    if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii"):
-        return path
-    with path.open("rb") as source, copy.open("wb") as target:
-        chunks = iter(partial(source.read, _CHUNK_BYTES), b"")
-        target.writelines(map(str.encode, codecs.iterdecode(chunks, encoding)))
-    return copy
 
 
 def _direct(

@@ -25,8 +25,8 @@ OnCancel = Callable[[Callable[[], object]], None]
 # Parquet needs a column even for a table that has none.
 NO_COLUMNS = "SELECT NULL AS nothing LIMIT 0"
 
-# Small groups of rows stay in the processor's cache, and a table is written about as often as it is read.
-_PARQUET = "FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE 16384, WRITE_BLOOM_FILTER false, USE_TMP_FILE false"
+# A table is written about as often as it is read.
+_PARQUET = "FORMAT parquet, COMPRESSION lz4, WRITE_BLOOM_FILTER false, USE_TMP_FILE false"
 _DISK_MB = 1000
 # A sort or a join keeps its rows on disk more than once.
 _DISK_PER_BYTE_GIVEN = 4
@@ -195,7 +195,9 @@ class Session:
         columns = ", ".join(
             f"{_storable(name, described[name], kind)} AS {quoted(name)}" for name, kind in kinds.items()
         )
-        options = f"{_PARQUET}, KV_METADATA {{sayso: {literal(self.provenance.dumps())}}}"
+        # Small groups of rows stay in the processor's cache.
+        group = 16_384 * max(16 // len(kinds), 1)
+        options = f"{_PARQUET}, ROW_GROUP_SIZE {group}, KV_METADATA {{sayso: {literal(self.provenance.dumps())}}}"
         self._is_saving = True
         [(count,)] = self.fetch(f"COPY (SELECT {columns} FROM ({select})) TO {literal(self.target)} ({options})")
         return Table(self.target, tuple(kinds), tuple(kinds.values()), count)
