@@ -3,7 +3,9 @@
 import asyncio
 import json
 import re
+import threading
 from collections.abc import AsyncGenerator, Callable, Coroutine
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response, params
@@ -11,6 +13,8 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 from starlette.datastructures import MutableHeaders
+from starlette.routing import Match, compile_path
+from starlette.types import Scope
 
 from sayso.api.deps import require
 from sayso.api.errors import HttpError
@@ -78,10 +82,34 @@ async def _hidden_from(request: Request, actor: Actor) -> frozenset[str]:
     )
 
 
+class _LazyRoute(APIRoute):
+    """Built when it is first needed. Building all would take a fifth of a server's start."""
+
+    _building = threading.RLock()
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        self.path = path
+        self._start = path.partition("{")[0]
+        self._unbuilt: partial[None] | None = partial(super().__init__, path, endpoint, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        with self._building:
+            build, self._unbuilt = self._unbuilt, None
+            if build:
+                build()
+        return object.__getattribute__(self, name)
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        path = scope["path"]
+        if not path.startswith(self._start) or (self._unbuilt and not compile_path(self.path)[0].match(path)):
+            return Match.NONE, {}
+        return super().matches(scope)
+
+
 def api_router(tag: str, role: Role | None = "runner", prefix: str = "/api", max_bytes: int | None = None) -> APIRouter:
     """Every route on it needs `role` or a higher one. With None they are open to anyone."""
 
-    class Route(APIRoute):
+    class Route(_LazyRoute):
         def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
             if role is None:
                 options["openapi_extra"] = {"security": []} | (options.get("openapi_extra") or {})

@@ -26,6 +26,13 @@ class _Server(uvicorn.Server):
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "sayso-request"))
         await super().startup(sockets)
 
+    async def main_loop(self) -> None:
+        """Uvicorn's own looks ten times a second whether to stop, which is half of what an idle server costs."""
+        served = -1
+        while not await self.on_tick(0):
+            is_idle, served = served == self.server_state.total_requests, self.server_state.total_requests
+            await asyncio.sleep(0.4 if is_idle else 0.1)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         for stream in self._app.state.streams:
             stream.cancel()
@@ -59,6 +66,8 @@ def server_for(app: FastAPI) -> uvicorn.Server:
         access_log=False,
         server_header=False,
         ws="none",
+        # The app has none, and FastAPI would build every route to look for one.
+        lifespan="off",
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_S,
     )

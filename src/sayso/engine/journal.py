@@ -121,7 +121,7 @@ class Journal:
     async def commit(self, also: Change | None = None, *, unless_signalled: bool = False, **run_values: Any) -> bool:
         """Write what is new, `also` and changes to the run's row in one transaction.
 
-        With `unless_signalled`, nothing is written if the run has had an answer or a command that the leg has not seen.
+        `unless_signalled` goes with `run_values`: nothing is written if the leg has missed an answer or a command.
         """
         # Shielded: a commit that outlived its cancelled caller could otherwise land after a later one.
         return await asyncio.shield(self._commit(also, unless_signalled, run_values))
@@ -170,14 +170,11 @@ class Journal:
             mirror.push(self._store.settings, self._run.id)
 
         def write(db: Connection) -> bool | None:
-            current = runs.lock_if_owned(db, self._run)
-            if current is None:
+            if values and not runs.update_if_owned(db, self._run, values, signal):
+                return False if runs.lock_if_owned(db, self._run) else None
+            if not (values or runs.lock_if_owned(db, self._run)):
                 return None
-            if signal is not None and current != signal:
-                return False
             journal.put_rows(self._store, db, rows)
-            if values:
-                runs.update_if_owned(db, self._run, values)
             if also:
                 also(db)
             return True

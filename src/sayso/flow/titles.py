@@ -1,11 +1,13 @@
 """What messages call a node."""
 
 import re
+from functools import cache
 
 from sayso.flow.declaration import Catalog
 from sayso.flow.document import Node
 
 
+@cache
 def _as_id(label: str) -> str:
     """As the canvas makes one."""
     return "_".join(word for word in re.findall(r"\w+", label.lower()) if word not in ("a", "an", "the"))

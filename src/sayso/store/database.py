@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -36,7 +36,8 @@ class Store:
         self.settings = settings
         self.is_embedded = settings.database_url is None
         # SQLite makes a second writer sleep and poll; a lock hands over at once.
-        self._writing = threading.Lock() if self.is_embedded else nullcontext()
+        self._writing = threading.Lock()
+        self._writer: sa.Connection | None = None
         self._unwritten: deque[tuple[Callable[[sa.Connection], Any], Future[Any]]] = deque()
         self._writing_together = threading.Lock()
         self._observing = threading.Lock()
@@ -80,11 +81,23 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """One transaction, on disk when the block ends. Blocks do not nest."""
-        with self._explained(), self._writing, self.engine.begin() as connection:
-            if self.is_embedded:
-                # The driver would begin only at the first change, leaving earlier reads outside.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self._explained(), self._begin_embedded() if self.is_embedded else self.engine.begin() as connection:
             yield connection
+
+    @contextmanager
+    def _begin_embedded(self) -> Iterator[sa.Connection]:
+        """There is one writer at a time, so one connection serves all, and keeps its cache of pages."""
+        with self._writing:
+            connection, self._writer = self._writer or self.engine.connect(), None
+            try:
+                with connection.begin():
+                    # The driver would begin only at the first change, leaving earlier reads outside.
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    yield connection
+            except BaseException:
+                connection.close()
+                raise
+            self._writer = connection
 
     @contextmanager
     def write_apart(self) -> Iterator[sa.Connection]:
@@ -166,6 +179,10 @@ class Store:
     def close(self) -> None:
         with self._observing:
             self._stop_observing()
+        with self._writing:
+            if self._writer:
+                self._writer.close()
+            self._writer = None
         self._spare.dispose()
         self.engine.dispose()
 

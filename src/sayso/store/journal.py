@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -100,14 +101,15 @@ class Entry:
 
 _BLANK = Entry("")
 _DEFAULTS = {each.name: getattr(_BLANK, each.name) for each in fields(Entry) if each.name != "size"}
+_values_of = attrgetter(*_DEFAULTS)
 _HOLD_VALUES = frozenset({"inputs", "output", "writes", "files", "shown", "notes", "undo"})
 
 
 def to_row(run_id: str, entry: Entry, settings: Settings) -> dict[str, Any]:
     body = {
         name: encode(value, settings) if name in _HOLD_VALUES else value
-        for name, default in _DEFAULTS.items()
-        if (value := getattr(entry, name)) != default
+        for (name, default), value in zip(_DEFAULTS.items(), _values_of(entry), strict=True)
+        if value is not default and value != default
     }
     text = json.dumps(body)
     entry.size = len(text)

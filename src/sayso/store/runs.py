@@ -230,13 +230,18 @@ def owned_by(store: Store, executor: str) -> dict[str, sa.Row[Any]]:
 _MINE = (runs.c.id == sa.bindparam("run")) & (runs.c.leg == sa.bindparam("number")) & runs.c.owner.is_not(None)
 _FENCE = sa.select(runs.c.signal).where(_MINE).with_for_update()
 _UPDATE = runs.update().where(_MINE)
+_UPDATE_UNLESS_SIGNALLED = _UPDATE.where(runs.c.signal == sa.bindparam("seen"))
 
 
-def lock_if_owned(db: sa.Connection, run: Run) -> int | None:
-    """The run's signal counter, or None if this leg is no longer the run's."""
-    signal: int | None = db.scalar(_FENCE, {"run": run.id, "number": run.leg})
-    return signal
+def lock_if_owned(db: sa.Connection, run: Run) -> bool:
+    """False if this leg is no longer the run's."""
+    return db.scalar(_FENCE, {"run": run.id, "number": run.leg}) is not None
 
 
-def update_if_owned(db: sa.Connection, run: Run, values: dict[str, Any]) -> None:
-    db.execute(_UPDATE, {"run": run.id, "number": run.leg} | values)
+def update_if_owned(db: sa.Connection, run: Run, values: dict[str, Any], signal: int | None) -> bool:
+    """With a `signal`, only if the run's counter is still that."""
+    given = {"run": run.id, "number": run.leg} | values
+    done = (
+        db.execute(_UPDATE, given) if signal is None else db.execute(_UPDATE_UNLESS_SIGNALLED, given | {"seen": signal})
+    )
+    return bool(done.rowcount)

@@ -105,15 +105,16 @@ _ALL = sa.select(secrets.c.name, secrets.c.sealed).order_by(secrets.c.name)
 
 
 def values(store: Store) -> Mapping[str, str]:
-    return _opened(store)[0]
+    return opened(store)[0]
 
 
 def masker(store: Store) -> Masker:
     """For what is only shown. Nothing that a run computes with or sends goes through it."""
-    return _opened(store)[1]
+    return opened(store)[1]
 
 
-def _opened(store: Store) -> tuple[Mapping[str, str], Masker]:
+def opened(store: Store) -> tuple[Mapping[str, str], Masker]:
+    """`values` and `masker`, from one look at the database."""
     with store.read() as db:
         rows = tuple(db.execute(_ALL))
     return _decrypt_all(_key(store) if rows else b"", rows)

@@ -38,7 +38,7 @@ def _until_stopped(labels: list[str] | None) -> Iterator[Workspace]:
 
     logs.configure()
     # Beside a thread that computes, every other one waits this long after each system call. The default is 5 ms.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     # Uvicorn raises the signal again once it has stopped, and the engine must still get to wind up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Workspace(serves=True, labels=tuple(labels or ())) as space:

@@ -18,6 +18,8 @@ RETRY_LEG_AFTER_S = 5
 _LOOK_EVERY_S = 0.1
 # In a fleet that has just had work, more is likely to follow.
 _LOOK_WHEN_BUSY_EVERY_S = 0.025
+_LOOK_WHEN_QUIET_EVERY_S = 0.3
+_LATELY_S = 2
 _ROLL_CALL_EVERY_S = 1
 
 
@@ -32,7 +34,7 @@ class Lookout:
         self._woken, self._silenced = threading.Event(), threading.Event()
         self._is_taking = True
         self._in_touch_since = time.monotonic()
-        self._next_due = self._took_at = 0.0
+        self._next_due = self._took_at = self._changed_at = 0.0
         self._looked_at: object = None
         # The version of the database at which a roll call found nobody else, and nothing to look after.
         self._settled_at: object = None
@@ -82,8 +84,6 @@ class Lookout:
         called_at = -math.inf
         while self._is_taking:
             self._woken.clear()
-            is_busy = not self.intake.is_alone and time.monotonic() - self._took_at < 2
-            pause_s = _LOOK_WHEN_BUSY_EVERY_S if is_busy else _LOOK_EVERY_S
             try:
                 version = self._store.version()
                 if version != self._settled_at and time.monotonic() - called_at >= _ROLL_CALL_EVERY_S:
@@ -91,12 +91,19 @@ class Lookout:
                     self._call_the_roll(version)
                 if version != self._looked_at or self._next_due <= time.time():
                     self._take_due_runs()
-                    self._looked_at = version
+                    self._looked_at, self._changed_at = version, time.monotonic()
+                pause_s = self._pause_s()
             except Exception as error:
                 log.warning("Looking for work failed: %s", error)
                 pause_s = 1
                 self._in_touch_since = max(self._in_touch_since, time.monotonic())
             self._woken.wait(pause_s)
+
+    def _pause_s(self) -> float:
+        if not self.intake.is_alone and time.monotonic() - self._took_at < _LATELY_S:
+            return _LOOK_WHEN_BUSY_EVERY_S
+        is_quiet = time.monotonic() - self._changed_at > _LATELY_S and self._next_due > time.time() + _LATELY_S
+        return _LOOK_WHEN_QUIET_EVERY_S if is_quiet else _LOOK_EVERY_S
 
     def _take_due_runs(self) -> None:
         self._next_due = queue.next_due(self._store, self._me.names) or math.inf

@@ -15,15 +15,14 @@ _USED = "!secrets"
 class RunSecrets:
     def __init__(self, store: Store, journal: Journal, named: set[str]) -> None:
         """`named` are those that the run may have used without a record of it."""
-        self._stored = secrets.values(store)
+        # `pasted` is for what is only shown to people.
+        self._stored, self.pasted = secrets.opened(store)
         self._journal = journal
         memo = journal.get(_USED)
         self._names = named | set(memo.output if memo else ())
         # Of connections. They are not journalled, and are added again whenever they are sent.
         self._credentials: set[str] = set()
         self.used = self._masker()
-        # For what is only shown to people.
-        self.pasted = secrets.masker(store)
 
     def _masker(self) -> Masker:
         return Masker([*self._credentials, *(self._stored[name] for name in self._names if name in self._stored)])

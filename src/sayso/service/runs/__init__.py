@@ -113,7 +113,7 @@ def start(
         mirror.remove(space.settings, id)
         return _repeated(stored, request_digest)
     if run.owner:
-        space.runner.begin(run)
+        space.runner.begin_first(run)
     return id
 
 
