@@ -4,7 +4,7 @@ import asyncio
 import os
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -152,22 +152,22 @@ class Journal:
             self._unwritten = written | self._unwritten
             return False
 
-    async def _insist(self, write: Callable[[], bool]) -> bool:
+    async def _insist(self, write: Callable[[], Awaitable[bool]]) -> bool:
         waited_s = 0
         while True:
             try:
-                return await asyncio.to_thread(write)
+                return await write()
             except StorageError as error:
                 if self._store.is_embedded or waited_s >= _SERVER_PATIENCE_S:
                     raise Abandoned(error) from error
             await asyncio.sleep(1)
             waited_s += 1
 
-    def _write(
+    async def _write(
         self, rows: list[dict[str, Any]], also: Change | None, signal: int | None, values: dict[str, Any]
     ) -> bool:
-        if any('"$' in row["entry"] for row in rows):
-            mirror.push(self._store.settings, self._run.id)
+        if mirror.is_used(self._store.settings) and any('"$' in row["entry"] for row in rows):
+            await asyncio.to_thread(mirror.push, self._store.settings, self._run.id)
 
         def write(db: Connection) -> bool | None:
             if values and not runs.update_if_owned(db, self._run, values, signal):
@@ -179,6 +179,6 @@ class Journal:
                 also(db)
             return True
 
-        if (is_written := self._store.write_together(write)) is None:
+        if (is_written := await asyncio.wrap_future(self._store.write_soon(write))) is None:
             raise Abandoned
         return is_written

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Union, get_args, get_origin
 from urllib.parse import urlsplit
@@ -130,7 +130,7 @@ class PropSpec:
     optional: bool
     names: str | None
 
-    @property
+    @cached_property
     def is_template(self) -> bool:
         return not self.kinds & {Kind.FIXED, Kind.EXPRESSION, Kind.GRAPH}
 

@@ -1,11 +1,11 @@
 """The database: embedded SQLite, or PostgreSQL for a fleet."""
 
 import json
+import queue
 import sqlite3
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 BUSY_TIMEOUT_S = 15
 DATABASE_FILE = "sayso.db"
+_WRITERS = 16
 # A frozen process must not keep its row locks, or its runs could not move to another.
 _PATIENCE = {"connect_timeout": 10, "options": "-c idle_in_transaction_session_timeout=10000"}
 
@@ -38,8 +39,8 @@ class Store:
         # SQLite makes a second writer sleep and poll; a lock hands over at once.
         self._writing = threading.Lock()
         self._writer: sa.Connection | None = None
-        self._unwritten: deque[tuple[Callable[[sa.Connection], Any], Future[Any]]] = deque()
-        self._writing_together = threading.Lock()
+        self._unwritten = queue.SimpleQueue[tuple[Callable[[sa.Connection], Any], Future[Any]]]()
+        self._writers = ThreadPoolExecutor(1 if self.is_embedded else _WRITERS, "sayso-writer")
         self._observing = threading.Lock()
         self._observer: sa.PoolProxiedConnection | None = None
         with self._explained():
@@ -105,18 +106,22 @@ class Store:
         with self._explained(), self._spare.begin() as connection:
             yield connection
 
-    def write_together(self, change: Callable[[sa.Connection], T]) -> T:
-        """As `write`, but sharing a disk sync with the changes of other threads. `change` may be called twice."""
-        if not self.is_embedded:
-            # PostgreSQL groups its commits itself.
-            with self.write() as db:
-                return change(db)
+    def write_soon(self, change: Callable[[sa.Connection], T]) -> Future[T]:
+        """As `write`, but in a thread of the store's, and sharing a disk sync. `change` may be called twice."""
         outcome = Future[T]()
-        self._unwritten.append((change, outcome))
-        with self._writing_together:
-            if not outcome.done():
-                self._write_all([self._unwritten.popleft() for _ in range(len(self._unwritten))])
-        return outcome.result()
+        # What is asked for is written, even if the one who asked has stopped waiting.
+        outcome.set_running_or_notify_cancel()
+        if self.is_embedded:
+            self._unwritten.put((change, outcome))
+            self._writers.submit(self._write_waiting)
+        else:
+            # PostgreSQL groups its commits itself.
+            self._writers.submit(self._write_all, [(change, outcome)])
+        return outcome
+
+    def _write_waiting(self) -> None:
+        if waiting := [self._unwritten.get() for _ in range(self._unwritten.qsize())]:
+            self._write_all(waiting)
 
     def _write_all(self, changes: list[tuple[Callable[[sa.Connection], Any], Future[Any]]]) -> None:
         try:
@@ -177,6 +182,7 @@ class Store:
                 raise damaged(str(damage))
 
     def close(self) -> None:
+        self._writers.shutdown()
         with self._observing:
             self._stop_observing()
         with self._writing:

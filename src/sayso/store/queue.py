@@ -61,4 +61,6 @@ def take(store: Store, ids: Collection[str], most: int, executor: str, names: Co
     if not ids or most <= 0:
         return []
     given = {"ids": list(ids), "most": most, "me": executor, "names": list(names), "now": time.time()}
-    return [from_row(row) for row in store.write_together(lambda db: db.execute(_TAKE, given).all())]
+    with store.write() as db:
+        rows = db.execute(_TAKE, given).all()
+    return [from_row(row) for row in rows]

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import time
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -94,7 +95,7 @@ _BY_KEY = sa.select(runs).where(runs.c.request_key == sa.bindparam("key"))
 _INSERT = runs.insert()
 
 
-def add(store: Store, run: Run) -> Run:
+def add(store: Store, run: Run) -> Future[Run]:
     """The run, or the earlier one that has its request key."""
     row = vars(run) | {"terms": vars(run.terms)}
     words = run_words.of_terms(vars(run.terms), run.started_by)
@@ -109,7 +110,7 @@ def add(store: Store, run: Run) -> Run:
         run_words.add(db, stored.id, words if stored.id == run.id else ())
         return stored
 
-    return store.write_together(insert)
+    return store.write_soon(insert)
 
 
 def get(store: Store, id: str) -> Run:

@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from sayso.errors import ConflictError, ForbiddenError, NotFoundError
+from sayso.flow.effort import leave_loop
 from sayso.store.database import Store
 from sayso.store.schema.workspace import documents, versions, workflows
 from sayso.text import Text, suggest
@@ -45,6 +46,7 @@ _LATEST_OF = _LATEST.where(workflows.c.name == sa.bindparam("name"))
 
 
 def keep_document(store: Store, body: dict[str, Any]) -> str:
+    leave_loop()
     digest = hashlib.sha256(json.dumps(body).encode()).hexdigest()
     with store.write() as db:
         db.execute(store.insert(documents).on_conflict_do_nothing(), {"digest": digest, "body": body})

@@ -1,6 +1,5 @@
 """Starting runs."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -15,10 +14,12 @@ from sayso.service.runs import access, uploads
 from sayso.service.runs.results import Result
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
+from sayso.store.runs import Run
 
 router = api_router("runs")
 
 _LOOK_FOR_CALLER_EVERY_S = 1
+_SMALL_BYTES = 10_000
 
 
 class RunRequest(Body):
@@ -79,11 +80,11 @@ async def _run(
 ) -> Response:
     """200 with the result. 202 with the id if the caller does not wait, or the server stops first."""
 
-    def start() -> str:
+    def prepared() -> Run | str:
         if body.consent:
             access.check_may_consent(actor)
         pinned = pin()
-        return runs.start(
+        return runs.prepare(
             space,
             pinned,
             uploads.resolve(space, pinned.document(space), body.input),
@@ -95,7 +96,8 @@ async def _run(
             request_key=key and f"{actor.name}:{key}",
         )
 
-    run_id, waits = await asyncio.to_thread(start), body.wait
+    is_small = isinstance(body, SavedRunRequest) and len(await request.body()) < _SMALL_BYTES
+    run_id, waits = await runs.start_async(space, prepared, is_small=is_small), body.wait
     while waits:
         if result := await runs.wait_within(space, run_id, _LOOK_FOR_CALLER_EVERY_S):
             return Response(result.model_dump_json(), media_type="application/json")

@@ -35,7 +35,7 @@ _PUBLISH_EVERY_S = 0.2
 
 
 class Leg:
-    """Built in a thread, since it reads the store; everything else happens on the engine's event loop."""
+    """May be built in a thread, since it reads the store; everything else happens on the engine's event loop."""
 
     def __init__(self, executor: Executor, catalog: Catalog, run: Run, sessions: Sessions, shared: Sessions) -> None:
         self.executor = executor

@@ -8,8 +8,10 @@ import time
 from collections.abc import Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
+from sayso.engine.quick import here_if_quick
 from sayso.engine.run.leg import Leg
 from sayso.engine.run.lookout import RETRY_LEG_AFTER_S, Lookout
 from sayso.engine.run.telemetry import Telemetry
@@ -76,18 +78,7 @@ class Runner:
     def begin(self, run: Run) -> None:
         """Start the leg of a run that this executor has just taken."""
         ending = self._endings[run.id] = Future()
-        self.loop.call_soon_threadsafe(lambda: self._spawn(self._run_leg(run, ending, None)))
-
-    def begin_first(self, run: Run) -> None:
-        """As `begin`, for a new run. Its leg is built in the caller's thread, which saves a trip to another."""
-        try:
-            leg = Leg(self.executor, self._catalog, run, Sessions(), self._shared)
-        except Exception:
-            # The run is stored, so the fault is the leg's to report and not the caller's.
-            self.begin(run)
-            return
-        ending = self._endings[run.id] = Future()
-        self.loop.call_soon_threadsafe(lambda: self._spawn(self._run_leg(run, ending, leg)))
+        self.loop.call_soon_threadsafe(lambda: self._spawn(self._run_leg(run, ending)))
 
     def ending(self, run_id: str) -> Future[Run | None] | None:
         """For a run that has a leg here: the run as that leg leaves it, or None if it was taken away."""
@@ -134,12 +125,13 @@ class Runner:
 
     # Legs
 
-    async def _run_leg(self, run: Run, ending: Future[Run | None], leg: Leg | None) -> None:
+    async def _run_leg(self, run: Run, ending: Future[Run | None]) -> None:
         run_id = run.id
-        sessions = leg.sessions if leg else self._sessions.pop(run_id, None) or Sessions()
-        began_at = time.time()
+        sessions = self._sessions.pop(run_id, None) or Sessions()
+        leg, began_at = None, time.time()
         try:
-            leg = leg or await asyncio.to_thread(Leg, self.executor, self._catalog, run, sessions, self._shared)
+            build = partial(Leg, self.executor, self._catalog, run, sessions, self._shared)
+            leg = await (here_if_quick(self.store, build) if run.leg == 1 else asyncio.to_thread(build))
             self._legs[run_id] = leg
             self._has_legs.set()
             leg.control.is_leaving = self._is_stopping

@@ -1,12 +1,15 @@
 """Starting, following and steering runs."""
 
+import asyncio
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 from sayso.engine.journal import run_limit_mb
+from sayso.engine.quick import here_if_quick
 from sayso.errors import InvalidError, Problem, RequestError, StorageError
 from sayso.flow.document import Document
 from sayso.flow.inputs import bind_inputs, input_fields
@@ -48,7 +51,26 @@ def local_file(given: str | Path, name: str = "file") -> File:
     return File.at(path)
 
 
-def start(
+def start(space: Workspace, pinned: Pinned, given: Mapping[str, Any], **options: Any) -> str:
+    """Start a run and give its id. The options are those of `prepare`."""
+    if isinstance(run := prepare(space, pinned, given, **options), str):
+        return run
+    with _storing(space, run):
+        stored = runs.add(space.store, run).result()
+    return _begin(space, run) if stored.id == run.id else _drop(space, run, stored)
+
+
+async def start_async(space: Workspace, prepared: Callable[[], Run | str], *, is_small: bool) -> str:
+    """As `start`, for a function that calls `prepare`. If the request `is_small`, that may be called twice."""
+    run = await (here_if_quick(space.store, prepared) if is_small else asyncio.to_thread(prepared))
+    if isinstance(run, str):
+        return run
+    with _storing(space, run):
+        stored = await asyncio.wrap_future(runs.add(space.store, run))
+    return _begin(space, run) if stored.id == run.id else await asyncio.to_thread(_drop, space, run, stored)
+
+
+def prepare(
     space: Workspace,
     pinned: Pinned,
     given: Mapping[str, Any],
@@ -62,8 +84,8 @@ def start(
     due_at: float | None = None,
     sender: str | None = None,
     base: int | None = None,
-) -> str:
-    """Start a run and give its id. A repeated `request_key` gives the run that it started before."""
+) -> Run | str:
+    """A run that is yet to be stored. A repeated `request_key` gives the id of the run that it started before."""
     store, document = space.store, pinned.document(space)
     if gaps := [node for node in document.walk() if node.type == "gap"]:
         raise InvalidError([Problem("NOT_IMPORTED", node.id, gap_remains(node.name or node.id)) for node in gaps])
@@ -107,19 +129,26 @@ def start(
     else:
         run.leg, run.owner = 1, space.runner.executor.id
     mirror.push(space.settings, id)
-    stored = _add(space, run)
-    if stored.id != id:
-        shutil.rmtree(files.folder, ignore_errors=True)
-        mirror.remove(space.settings, id)
-        return _repeated(stored, request_digest)
+    return run
+
+
+def _begin(space: Workspace, run: Run) -> str:
     if run.owner:
-        space.runner.begin_first(run)
-    return id
+        space.runner.begin(run)
+    return run.id
 
 
-def _add(space: Workspace, run: Run) -> Run:
+def _drop(space: Workspace, run: Run, earlier: Run) -> str:
+    """For a run whose request key was taken meanwhile."""
+    shutil.rmtree(RunFiles(space.settings, run.id).folder, ignore_errors=True)
+    mirror.remove(space.settings, run.id)
+    return _repeated(earlier, run.terms.request_digest)
+
+
+@contextmanager
+def _storing(space: Workspace, run: Run) -> Iterator[None]:
     try:
-        return runs.add(space.store, run)
+        yield
     except StorageError as error:
         if space.store.is_embedded or run.request_key:
             raise

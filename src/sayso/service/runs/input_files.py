@@ -6,6 +6,7 @@ from typing import Any
 
 from sayso.errors import InvalidError, Problem
 from sayso.flow.document import Document
+from sayso.flow.effort import leave_loop
 from sayso.flow.inputs import input_fields
 from sayso.flow.values import File
 from sayso.store.database import storage_error
@@ -42,8 +43,11 @@ def _map_files(value: Any, change: Callable[[File], Any]) -> Any:
         return {name: _map_files(inner, change) for name, inner in value.items()}
     if isinstance(value, list):
         return [_map_files(inner, change) for inner in value]
+    if not isinstance(value, File):
+        return value
+    leave_loop()
     try:
-        return change(value) if isinstance(value, File) else value
+        return change(value)
     except (PermissionError, FileNotFoundError) as error:
         message = Text(
             f'"{value.name}" cannot be read: {error.strerror}. Check that it is there, and not open elsewhere.',
