@@ -60,17 +60,17 @@ def test_health_follows_the_database(capped_server, postgres, postgres_url, monk
     eventually(lambda: client.get("/api/health").json() == {"status": "ok"})
 
 
-@pytest.mark.parametrize("characters", [100_000, 1_000_000])
-def test_a_run_ends_at_its_limit_and_goes_on_under_a_higher_one(capped_server, remote, monkeypatch, characters):
-    monkeypatch.setenv("SAYSO_MAX_RUN_MB", "2")
+@pytest.mark.parametrize(("characters", "limit"), [(100_000, 1_000_000), (2_000_000, 20_000_000)])
+def test_a_run_ends_at_its_limit_and_goes_on_under_a_higher_one(capped_server, remote, monkeypatch, characters, limit):
+    monkeypatch.setenv("SAYSO_MAX_RUN_MB", "1")
     process, client = capped_server()
     remote.routes["/page"] = "x" * characters
     read = step("read", "http_request", url=f"{remote.url}/page")
-    pages = 3_000_000 // characters + 1
+    pages = limit // characters + 3
     each = step("each", "foreach", items=list(range(pages)), body=line(read), on_item_error="continue")
     result = client.post("/api/runs", json={"document": line(each, gives("end"))}).json()
     assert (result["status"], result["errors"][0]["code"]) == ("failed", "TOO_LARGE")
-    assert len(remote.calls) <= 2_000_000 // characters + 1
+    assert len(remote.calls) <= limit // characters + 1
     process.kill()
     monkeypatch.setenv("SAYSO_MAX_RUN_MB", "20")
     _, client = capped_server()

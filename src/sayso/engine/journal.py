@@ -6,13 +6,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from sayso.engine.paths import UNDOING
 from sayso.engine.report import Report
 from sayso.engine.signals import Abandoned
 from sayso.errors import RequestError, StepError, StorageError
-from sayso.flow.values import digest
+from sayso.flow.values import Stored, digest
 from sayso.store import journal, mirror, runs
 from sayso.store.database import Connection, Store
 from sayso.store.journal import Entry, to_row
@@ -26,6 +27,8 @@ _SERVER_PATIENCE_S = 60
 # Making rows of them holds up the other runs.
 _ROWS_AT_ONCE = 1000
 _MAX_RUN_MB = 500
+# Large values are files and take no memory, so a run may have this many times as much of them.
+_MORE_IN_FILES = 20
 
 
 def run_limit_mb() -> int:
@@ -36,6 +39,14 @@ def run_limit_mb() -> int:
         )
         raise RequestError("BAD_SETTING", message)
     return int(given)
+
+
+def _stored_in(value: Any) -> Iterator[Stored]:
+    if isinstance(value, Stored):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _stored_in(inner)
 
 
 def _request(entry: Entry) -> str:
@@ -52,6 +63,10 @@ class Journal:
         self._limit_mb = run_limit_mb()
         self._bytes = sum(entry.size for entry in self._entries.values())
         self._sizes = {entry.path: entry.size for entry in self._entries.values()}
+        self._stored: set[Path] = set()
+        self._stored_bytes = 0
+        for entry in self._entries.values():
+            self._count_stored(entry)
         self._sends: dict[str, list[str]] | None = None
         self._lock = asyncio.Lock()
         self._abandoned: Abandoned | None = None
@@ -63,13 +78,24 @@ class Journal:
     def is_full(self) -> bool:
         return len(self._unwritten) >= _ROWS_AT_ONCE
 
+    def _count_stored(self, entry: Entry) -> None:
+        """Each file once, however many steps pass it on."""
+        for value in _stored_in(entry.output) if entry.has_references else ():
+            if value.path not in self._stored:
+                self._stored.add(value.path)
+                self._stored_bytes += value.size
+
     def refuse_if_too_large(self) -> None:
         """Asked before a step begins, so that what a step has done is always recorded. An undo may still go on."""
-        if self._bytes > self._limit_mb * 1_000_000 and UNDOING not in self._entries:
+        is_in_files = self._stored_bytes > self._bytes * _MORE_IN_FILES
+        size, limit_mb = (
+            (self._stored_bytes, self._limit_mb * _MORE_IN_FILES) if is_in_files else (self._bytes, self._limit_mb)
+        )
+        if size > limit_mb * 1_000_000 and UNDOING not in self._entries:
             message = Text(
-                f"The steps of this run have given more than its limit of {self._limit_mb:,} MB. Keep large data in "
+                f"The steps of this run have given more than its limit of {limit_mb:,} MB. Keep large data in "
                 "tables or files, or split the work. To go on with this run, raise SAYSO_MAX_RUN_MB and resume it.",
-                f"本次运行各步骤的结果合计超过了 {self._limit_mb:,} MB 的上限。请改用表格或文件，或分批运行。"
+                f"本次运行各步骤的结果合计超过了 {limit_mb:,} MB 的上限。请改用表格或文件，或分批运行。"
                 "如需继续这次运行，请调高 SAYSO_MAX_RUN_MB 后再继续。",
             )
             raise StepError("TOO_LARGE", message, halts="run")
@@ -139,6 +165,7 @@ class Journal:
             for entry in written.values():
                 self._bytes += entry.size - self._sizes.get(entry.path, 0)
                 self._sizes[entry.path] = entry.size
+                self._count_stored(entry)
             if self._run.crashes and any(entry.settled for entry in written.values()):
                 run_values = run_values | {"crashes": 0}
             signal = self._run.signal if unless_signalled else None

@@ -81,8 +81,9 @@ class Entry:
     # Stands for the path in its Idempotency-Key.
     identity: str | None = None
 
-    # The bytes that it took up when it was last read or written. This is not stored itself.
+    # Of its row, as last read or written: the bytes, and whether it refers to a large value. These are not stored.
     size: int = field(default=0, compare=False)
+    has_references: bool = field(default=False, compare=False)
 
     @property
     def title(self) -> str:
@@ -100,8 +101,9 @@ class Entry:
 
 
 _BLANK = Entry("")
-_DEFAULTS = {each.name: getattr(_BLANK, each.name) for each in fields(Entry) if each.name != "size"}
+_DEFAULTS = {each.name: getattr(_BLANK, each.name) for each in fields(Entry) if each.compare}
 _values_of = attrgetter(*_DEFAULTS)
+_REFERENCE = '"$value"'
 _HOLD_VALUES = frozenset({"inputs", "output", "writes", "files", "shown", "notes", "undo"})
 
 
@@ -112,7 +114,7 @@ def to_row(run_id: str, entry: Entry, settings: Settings) -> dict[str, Any]:
         if value is not default and value != default
     }
     text = json.dumps(body)
-    entry.size = len(text)
+    entry.size, entry.has_references = len(text), _REFERENCE in text
     return {"run_id": run_id, "path": entry.path, "seq": entry.seq, "kind": entry.kind, "entry": text}
 
 
@@ -130,7 +132,7 @@ def _from_text(text: str, settings: Settings) -> Entry:
     body = json.loads(text)
     if '"$' in text:
         body |= {name: decode(body[name], settings) for name in _HOLD_VALUES & body.keys()}
-    return Entry(**body, size=len(text))
+    return Entry(**body, size=len(text), has_references=_REFERENCE in text)
 
 
 def entries(
