@@ -64,7 +64,7 @@ def test_health_follows_the_database(capped_server, postgres, postgres_url, monk
 def test_a_run_ends_at_its_limit_and_goes_on_under_a_higher_one(capped_server, remote, monkeypatch, characters, limit):
     monkeypatch.setenv("SAYSO_MAX_RUN_MB", "1")
     process, client = capped_server()
-    remote.routes["/page"] = "x" * characters
+    remote.routes["/page"] = lambda _: str(len(remote.calls)).ljust(characters, "x")
     read = step("read", "http_request", url=f"{remote.url}/page")
     pages = limit // characters + 3
     each = step("each", "foreach", items=list(range(pages)), body=line(read), on_item_error="continue")

@@ -33,8 +33,9 @@ class Report:
     def note(self, entry: Entry) -> None:
         was_sent = entry.was_sent
         self._count(entry)
-        _keep_if(self.effects, entry, was_sent or entry.undo)
-        _keep_if(self.dropped_sends, entry, was_sent and entry.is_dropped)
+        if was_sent or entry.undo or self.effects:
+            _keep_if(self.effects, entry, was_sent or entry.undo)
+            _keep_if(self.dropped_sends, entry, was_sent and entry.is_dropped)
         is_handled = entry.settled and entry.error and entry.kind != "item"
         has_more = entry.batch or entry.files or entry.shown or entry.withheld or not _NOTED.isdisjoint(entry.notes)
         is_notable = (has_more or is_handled or entry.type == "approval") and not entry.is_dropped

@@ -2,6 +2,7 @@
 
 import builtins
 import copy
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -104,6 +105,10 @@ class NodeType:
     @cached_property
     def is_container(self) -> bool:
         return any(Kind.GRAPH in spec.kinds for spec in self.specs.values())
+
+    @cached_property
+    def is_async(self) -> bool:
+        return inspect.iscoroutinefunction(self.run)
 
     def default_effect(self, props: Mapping[str, Any]) -> Effect:
         return self.effect if isinstance(self.effect, Effect) else self.effect(props)

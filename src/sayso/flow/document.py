@@ -116,6 +116,11 @@ class Node(Part):
         return "fallback" in self.model_fields_set
 
     @cached_property
+    def may_name_secrets(self) -> bool:
+        """Spares most steps a look through their templates."""
+        return "secrets" in str(self.props)
+
+    @cached_property
     def body(self) -> "Graph":
         """The graph inside a container."""
         return Graph.model_validate(self.props["body"])

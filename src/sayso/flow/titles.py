@@ -6,6 +6,8 @@ from functools import cache
 from sayso.flow.declaration import Catalog
 from sayso.flow.document import Node
 
+_NUMBERED = re.compile(r"(.+)_(\d+)")
+
 
 @cache
 def _as_id(label: str) -> str:
@@ -17,7 +19,7 @@ def title_from(id: str, type: str, name: str | None, catalog: Catalog) -> str:
     """The name that a person gave it, or their own id. A made-up id such as http_request_2 reads "HTTP request 2"."""
     if name or type not in catalog:
         return name or id
-    label, numbered = catalog[type].label, re.fullmatch(r"(.+)_(\d+)", id)
+    label, numbered = catalog[type].label, _NUMBERED.fullmatch(id)
     stem, number = numbered.groups() if numbered else (id, "")
     words = {_as_id(label.zh): label.zh, _as_id(label.en): label.en, type: label.en}.get(stem)
     return f"{words} {number}".strip() if words else id

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, 
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
+from operator import methodcaller
 from typing import Any, cast
 
 from sayso.flow.effort import NeedsProcess, place
@@ -16,6 +17,7 @@ from sayso.flow.values import CELL_BYTES, LARGE_BYTES, File, Stored, Table, Tabl
 # What one template may read and write in Sayso's own process.
 _ALLOWED_BYTES = 2 * LARGE_BYTES
 _BYTES_FOR_A_LOOK = 100
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 @dataclass
@@ -28,6 +30,8 @@ class Viewer:
 
     def view(self, value: Any) -> Any:
         self.spend(_BYTES_FOR_A_LOOK + (len(value) if type(value) is str else 0))
+        if type(value) in _SCALARS:
+            return value
         if isinstance(value, list):
             return _ListView(value, self)
         if isinstance(value, Table):
@@ -69,6 +73,8 @@ class Viewer:
 
 
 def unview(value: Any) -> Any:
+    if type(value) in _SCALARS:
+        return value
     if isinstance(value, _RowsView):
         value._viewer.spend(len(value) * len(value._value.columns) * CELL_BYTES)
         return value._viewer.noting_failure(lambda: all_rows(value._value, value._viewer.tables))
@@ -103,15 +109,19 @@ class _ObjectView(_View, Mapping[str, Any]):
         return cast("Mapping[str, Any]", self._viewer.opened(self._value))
 
     def __getitem__(self, key: str) -> Any:
-        self._asked_for = None if key in self._fields else key
-        return self._viewer.look_up(self._fields, key)
+        self._asked_for = key
+        found = self._viewer.look_up(self._fields, key)
+        self._asked_for = None
+        return found
 
-    def __getattribute__(self, name: str) -> Any:
+    def _method(self, name: str) -> Any:
         # MiniJinja tries a missing field as an attribute next, and for "items" would find the method.
-        if name in ("items", "keys", "values", "get") and name == self._asked_for:
+        if name == self._asked_for:
             self._asked_for = None
             raise AttributeError(name)
-        return super().__getattribute__(name)
+        return getattr(super(), name)
+
+    items, keys, values, get = (property(methodcaller("_method", name)) for name in ("items", "keys", "values", "get"))
 
     def __iter__(self) -> Iterator[str]:
         self._viewer.spend(len(self) * _BYTES_FOR_A_LOOK)

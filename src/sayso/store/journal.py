@@ -104,16 +104,19 @@ _BLANK = Entry("")
 _DEFAULTS = {each.name: getattr(_BLANK, each.name) for each in fields(Entry) if each.compare}
 _values_of = attrgetter(*_DEFAULTS)
 _REFERENCE = '"$value"'
+_as_plain = json.JSONEncoder(default=lambda _: "$", check_circular=False).encode
 _HOLD_VALUES = frozenset({"inputs", "output", "writes", "files", "shown", "notes", "undo"})
 
 
 def to_row(run_id: str, entry: Entry, settings: Settings) -> dict[str, Any]:
     body = {
-        name: encode(value, settings) if name in _HOLD_VALUES else value
+        name: value
         for (name, default), value in zip(_DEFAULTS.items(), _values_of(entry), strict=True)
         if value is not default and value != default
     }
-    text = json.dumps(body)
+    # Most entries are plain JSON, which is the same encoded.
+    if '"$' in (text := _as_plain(body)):
+        text = json.dumps(body | {name: encode(body[name], settings) for name in _HOLD_VALUES & body.keys()})
     entry.size, entry.has_references = len(text), _REFERENCE in text
     return {"run_id": run_id, "path": entry.path, "seq": entry.seq, "kind": entry.kind, "entry": text}
 

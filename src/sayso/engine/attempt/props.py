@@ -32,7 +32,8 @@ def masked_props(step: RunningStep) -> dict[str, Any]:
 
 def fill_props(step: RunningStep) -> tuple[dict[str, Any], dict[str, Any]]:
     """The props as `masked_props` gives them, and with the real secrets."""
-    real = {name: step.secret(name) for name in step.type.secrets_in(step.node.props)}
+    named = step.type.secrets_in(step.node.props) if step.node.may_name_secrets else ()
+    real = {name: step.secret(name) for name in named}
     sent = _filled(step, real)
     return masked_props(step) if real else sent, sent
 

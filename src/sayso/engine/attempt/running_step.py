@@ -1,7 +1,6 @@
 """The `Step` that a node's function is given, and one timed attempt at that function."""
 
 import contextlib
-import inspect
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager
@@ -69,8 +68,7 @@ class RunningStep:
 
     async def attempt(self, props: Props) -> Any:
         """Run the node's function once. Raises StepError, or Parked if the run was paused or stopped meanwhile."""
-        run, control = self.type.run, self.context.control
-        is_async = inspect.iscoroutinefunction(run)
+        run, control, is_async = self.type.run, self.context.control, self.type.is_async
         if self.type.pure and not is_async:
             return await self.off_loop(run, props, self)
         work = partial(run, props, self) if is_async else partial(self._in_thread, props)
