@@ -17,6 +17,7 @@ from sayso.store import executors
 from sayso.store import runs as stored
 from tests.support.flows import asks_for, gives, line, step
 from tests.support.processes import eventually
+from tests.support.remote import Reply
 
 
 @pytest.fixture
@@ -166,3 +167,18 @@ def test_the_heartbeat_goes_on_while_a_run_holds_up_the_engine(fleet, monkeypatc
         eventually(lambda: count_beats() > 3)
     finally:
         is_over.set()
+
+
+def test_a_reply_of_92_mb_costs_no_worker_its_runs(fleet, hire, cap, remote):
+    for _ in range(2):
+        cap(hire()[0])
+    row = b'{"id": 1, "name": "%s"}' % (b"x" * 438)
+    remote.routes["/big"] = Reply(b"[%s]" % b",".join([row] * 200_000), headers={"Content-Type": "application/json"})
+    document = line(step("get", "http_request", url=f"{remote.url}/big"), gives("{{ get.body | length }}"))
+    big = runs.start(fleet, workflows.pin_unsaved(fleet, document), {})
+    eventually(lambda: remote.calls)
+    paying = workflows.pin_unsaved(fleet, line(pay(remote)))
+    ids = [runs.start(fleet, paying, {}, consent=True) for _ in range(10)]
+    assert runs.wait(fleet, big).output == 200_000
+    assert all(runs.wait(fleet, id).success for id in ids)
+    assert {stored.get(fleet.store, id).leg for id in (big, *ids)} == {1}

@@ -27,19 +27,24 @@ def _kill_past_the_caps(process, faults):
 
 
 @pytest.fixture
-def capped_server(cli):
-    """Starts one, and gives its process and a client that is signed in."""
+def cap():
+    """Puts a process under the caps, and fails the test if it passes them."""
     faults = []
+    yield lambda process: threading.Thread(target=_kill_past_the_caps, args=(process, faults), daemon=True).start()
+    assert not faults
+
+
+@pytest.fixture
+def capped_server(cli, cap):
+    """Starts one, and gives its process and a client that is signed in."""
     with ExitStack() as clients:
 
         def start():
             quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
-            process = cli.start("serve", "--port", "0", "--no-browser", **quiet)
-            threading.Thread(target=_kill_past_the_caps, args=(process, faults), daemon=True).start()
+            cap(process := cli.start("serve", "--port", "0", "--no-browser", **quiet))
             link = next(found[0] for text in process.stdout if (found := re.search(r"http\S+", text)))
             client = httpx2.Client(base_url=link.partition("/sign-in")[0], trust_env=False, timeout=MOST_S)
             clients.enter_context(client).get(link)
             return process, client
 
         yield start
-    assert not faults

@@ -84,10 +84,10 @@ def _pages(value: Any, folder: Path) -> Iterator[tuple[Any, int]]:
 
 
 def _write(value: Any, folder: Path) -> Stored:
-    folder.mkdir(parents=True, exist_ok=True)
     partial, identity, index = folder / f".{secrets.token_hex(8)}", hashlib.sha256(), []
     count = size = 0
     try:
+        folder.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             for page, referred in _pages(value, folder):
                 line = json.dumps(page, ensure_ascii=False, default=lambda _: {"$": 0}).encode()
@@ -108,6 +108,11 @@ def _write(value: Any, folder: Path) -> Stored:
         path = folder / f"{identity.hexdigest()[:32]}.jsonl"
         if not path.exists():
             partial.replace(path)
+    except OSError as error:
+        from sayso.store.database import storage_error
+
+        # The file is part of the run's record, so the run stops as it does when the database is full.
+        raise storage_error(error) from error
     finally:
         partial.unlink(missing_ok=True)
     kind = "text" if isinstance(value, str) else "object" if isinstance(value, dict) else "list"

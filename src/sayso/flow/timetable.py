@@ -130,13 +130,9 @@ class Timetable:
         )
 
     def in_words(self) -> Text:
-        from cron_descriptor import Options, get_description  # type: ignore[import-untyped]
-
         cron = Cron.parse(self.cron)
         text = cron.minutes if cron.seconds == (0,) else self.cron
-        en, zh = (
-            get_description(text, Options(locale_code=code, use_24hour_time_format=True)) for code in ("en_US", "zh_CN")
-        )
+        en, zh = _described(text)
         zh = _in_plain_chinese(text) or zh.replace(", ", "，")
         if re.fullmatch(r"\d+ \d+ \* \* \*", text) and not self.working_days:
             en += ", every day"
@@ -147,6 +143,16 @@ class Timetable:
         elif self.working_days:
             en, zh = f"{en}, on working days in {self.working_days}", f"{zh}，仅 {self.working_days} 的工作日"
         return Text(f"{en} ({self.zone})", f"{zh}（{self.zone}）")
+
+
+@lru_cache(maxsize=10_000)
+def _described(cron: str) -> tuple[str, ...]:
+    """In English and Chinese. The library reads its translations from disk each time."""
+    from cron_descriptor import Options, get_description  # type: ignore[import-untyped]
+
+    return tuple(
+        get_description(cron, Options(locale_code=code, use_24hour_time_format=True)) for code in ("en_US", "zh_CN")
+    )
 
 
 def _in_plain_chinese(cron: str) -> str | None:
