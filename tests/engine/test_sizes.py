@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -141,6 +142,16 @@ def test_endless_functions_leave_a_sandbox_for_another_run(run, start, space):
         assert run(line(step("one", "function", code="return 1"), gives("{{ one }}"))).output == 1
     finally:
         steering.stop(space, id)
+    assert runs.wait(space, id).status == "stopped"
+
+
+def test_waiting_for_a_sandbox_is_not_part_of_a_steps_time(start, space, monkeypatch):
+    monkeypatch.setattr(SANDBOXES, "_most", 0)
+    id = start(line(step("one", "function", code="return 1", timeout_s=0.5)))
+    eventually(lambda: id in SANDBOXES._waiting)
+    # Longer than its limit. A slow machine only waits longer.
+    time.sleep(0.7)
+    steering.stop(space, id)
     assert runs.wait(space, id).status == "stopped"
 
 
