@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -29,8 +30,9 @@ def as_utf8(path: Path, encoding: str, copy: Path) -> Path:
         cuts = [file.seek(size * part // count) + len(file.readline()) for part in range(1, count)]
     first, *rest = pairwise([0, *cuts, size])
     parts = [copy.with_suffix(f".{number}") for number in range(len(rest))]
+    apart = partial(in_process, _convert, path, name)
     with ThreadPoolExecutor(cores) as pool:
-        others = [pool.submit(in_process, _convert, path, name, *each) for each in zip(rest, parts, strict=True)]
+        others = [pool.submit(apart, span, part) for span, part in zip(rest, parts, strict=True)]
         _convert(path, name, first, copy)
         with copy.open("ab") as whole:
             for other, part in zip(others, parts, strict=True):

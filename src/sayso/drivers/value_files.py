@@ -23,6 +23,8 @@ from sayso.text import Text
 
 _CACHE_BYTES = 16_000_000
 _PAGE_BYTES = LARGE_BYTES // 4
+# How many objects an API may put around its list.
+_WRAPPERS = 4
 
 _cache: OrderedDict[object, tuple[Any, int]] = OrderedDict()
 _lock = threading.Lock()
@@ -59,7 +61,18 @@ def keep(value: Any, folder: Path) -> Any:
 
 
 def read_and_keep(read: Callable[[], Any], masker: Masker, folder: Path) -> Any:
-    return keep(masker.value(normalise(read())), folder)
+    return keep(_cleaned(read(), masker, 0), folder)
+
+
+def _cleaned(value: Any, masker: Masker, depth: int) -> Any:
+    """A reply's long list is cleaned in place, since a copy would double the memory that it takes."""
+    if isinstance(value, list):
+        for at, entry in enumerate(value):
+            value[at] = masker.value(normalise(entry, depth + 1))
+        return value
+    if isinstance(value, dict) and depth < _WRAPPERS:
+        return {masker.text(normalise(key)): _cleaned(inner, masker, depth + 1) for key, inner in value.items()}
+    return masker.value(normalise(value, depth))
 
 
 def _pages(value: Any, folder: Path) -> Iterator[tuple[Any, int]]:
