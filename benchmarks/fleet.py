@@ -1,18 +1,17 @@
-"""A server and its workers on PostgreSQL, with more runs queued than they have places for."""
+"""A server and its workers on PostgreSQL, given more runs than they have places for."""
 
 import subprocess
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import Any
 
-from benchmarks.engine import many
 from benchmarks.harness import SAYSO, Figure, Server, environment, line, scratch
 from benchmarks.target import SLOW_S, target
 
 _WINDOW_S = 3 * SLOW_S
+# For each worker. They come evenly, so that they do not end in waves.
+_OFFERED_A_SECOND = 20
 _COUNTS = """
 SELECT (SELECT count(*) FROM runs WHERE status = 'success'), pg_snapshot_xmax(pg_current_snapshot())::text::bigint,
     xact_commit + xact_rollback FROM pg_stat_database WHERE datname = current_database()
@@ -45,13 +44,17 @@ def _steady_state(database: str, url: str, workers: int) -> tuple[float, float, 
             assert worker.stdout and worker.stdout.readline()
         db = stack.enter_context(psycopg.connect(database, autocommit=True))
         server.call("PUT", "/api/workflows/call", line(("call", "http_request", {"url": f"{url}/slow"})))
-        start = partial(server.call, "POST", "/api/workflows/call/runs", {"wait": False})
-        with ThreadPoolExecutor(4) as pool:
-            many(pool, start, 420 * workers)
-        time.sleep(SLOW_S / 2)
-        before = db.execute(_COUNTS).fetchone()
-        time.sleep(_WINDOW_S)
-        after = db.execute(_COUNTS).fetchone()
+        # For the server to learn of its workers.
+        time.sleep(1.5)
+        counts = []
+        for seconds in (1.5 * SLOW_S, _WINDOW_S):
+            began, started = time.monotonic(), 0
+            while time.monotonic() < began + seconds:
+                server.call("POST", "/api/workflows/call/runs", {"wait": False})
+                started += 1
+                time.sleep(max(0, began + started / (_OFFERED_A_SECOND * workers) - time.monotonic()))
+            counts.append(db.execute(_COUNTS).fetchone())
+        before, after = counts
         assert before and after
         ended, writes, transactions = (late - early for early, late in zip(before, after, strict=True))
         assert db.execute("SELECT 1 FROM runs WHERE wake_at IS NOT NULL").fetchone(), "the queue ran dry"
@@ -63,4 +66,4 @@ def more_workers() -> Iterator[Figure]:
         (one, *_), (four, writes, transactions) = (_steady_state(database.new_database(), url, n) for n in (1, 4))
     work = f"Runs that wait {SLOW_S} s for an API"
     yield Figure(f"{work}: four workers against one", f"{four:.0f} and {one:.0f} a second", four / one, 3.5)
-    yield Figure(f"{work}: transactions of the workers for each", f"{writes:.1f} of them write", transactions, unit="")
+    yield Figure(f"{work}: transactions for each", f"{writes:.1f} of them write", transactions, unit="")

@@ -41,10 +41,11 @@ def _n8n(program: str, folder: Path, database: str) -> Iterator[Client]:
         "DB_POSTGRESDB_DATABASE": address.path[1:],
         "DB_POSTGRESDB_POOL_SIZE": "10",
     }
-    with subprocess.Popen([program, "start"], env=environment(folder) | settings, stdout=subprocess.DEVNULL) as process:
+    command, env, log = [program, "start"], environment(folder) | settings, folder / "n8n.log"
+    with log.open("wb") as output, subprocess.Popen(command, env=env, stdout=output) as process:
         try:
             while "Cookie" not in client.headers:
-                assert process.poll() is None, "n8n did not start"
+                assert process.poll() is None, log.read_text()[-2000:]
                 time.sleep(0.5)
                 with suppress(httpx2.TransportError, KeyError):
                     reply = httpx2.post(f"{client.url}/rest/owner/setup", json=_OWNER, trust_env=False, timeout=60)
