@@ -29,6 +29,9 @@ log = logging.getLogger(__name__)
 # A task returns True if there is more to do at once.
 Task = Callable[[Workspace], object]
 
+# The server finishes starting before the tasks compete with it.
+_HEAD_START_S = 0.3
+
 SECONDS_BETWEEN: dict[Task, float] = {
     fire_schedules: 1,
     watch_folders: 1,
@@ -75,6 +78,7 @@ def serving(space: Workspace) -> Iterator[None]:
     def repeat(work: Task, every_s: float) -> None:
         was_failing = has_more = False
         rest = _Rest(space.store, _NEXT_DUE[work]) if work in _NEXT_DUE else None
+        stopping.wait(_HEAD_START_S)
         while not stopping.is_set():
             try:
                 if has_more or was_failing or rest is None or rest.is_over():

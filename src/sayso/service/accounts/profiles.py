@@ -23,7 +23,7 @@ class Absence(BaseModel):
 
 class UserProfile(BaseModel):
     email: Annotated[str, Field(max_length=200, pattern=r"^([A-Za-z0-9.+_'-]+@[A-Za-z0-9.-]+)?$")] = ""
-    chat_id: Annotated[str, Field(pattern=r"^[\w.@+-]{0,64}$")] = Field(
+    chat_id: Annotated[str, Field(max_length=64, pattern=r"^[\w.@+-]*$")] = Field(
         default="", description="Their user id or mobile number in the chat app."
     )
     absence: Absence | None = None

@@ -9,7 +9,6 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from sayso.drivers.connections import ConnectionType, ConnectionView
-from sayso.drivers.services.opening import open_service
 from sayso.drivers.signin.access import CONNECTIONS, Access
 from sayso.drivers.signin.oauth import DEVICE_GRANT, GrantError
 from sayso.drivers.signin.sites import TokenSite
@@ -97,6 +96,7 @@ def remove(space: Workspace, name: str) -> None:
 
 def test(space: Workspace, name: str) -> Text:
     """What was found to work."""
+    from sayso.drivers.services.opening import open_service
 
     async def attempt() -> Text:
         if CONNECTIONS.records.get(space.store, name).type == Sftp.type:
