@@ -23,7 +23,9 @@ T = TypeVar("T")
 
 BUSY_TIMEOUT_S = 15
 DATABASE_FILE = "sayso.db"
-_WRITERS = 16
+_WRITERS = 4
+# A connection past `pool_size` is closed after each use, and opening one costs more than a short run.
+_POOL = {"pool_size": 15, "max_overflow": 10, "pool_pre_ping": True}
 # A frozen process must not keep its row locks, or its runs could not move to another.
 _PATIENCE = {"connect_timeout": 10, "options": "-c idle_in_transaction_session_timeout=10000"}
 
@@ -55,9 +57,7 @@ class Store:
         if self.settings.database_url:
             url = _postgres_url(self.settings.database_url)
             try:
-                return sa.create_engine(
-                    url, json_serializer=serialise, pool_pre_ping=True, max_overflow=20, connect_args=_PATIENCE
-                )
+                return sa.create_engine(url, json_serializer=serialise, connect_args=_PATIENCE, **_POOL)
             except ImportError:
                 raise missing_extra("postgres") from None
         engine = sa.create_engine(
