@@ -149,6 +149,23 @@ def test_a_renewal_outlives_its_stopped_run(space, start, run, authority, erp):
     assert (run(calling()).success, len(authority.grants), authority.replays) == (True, 2, 0)
 
 
+def test_a_new_token_is_stored_while_the_loop_that_asked_for_it_is_busy(space, authority, erp):
+    authority.life_s = 0
+    authority.connect(space, erp)
+    may_answer = threading.Event()
+    authority.life_s, authority.before_answering = 3600, may_answer.wait
+
+    async def stall():
+        access = await Access.open(space.store, "erp")
+        before, asking = access.tokens.kept().sealed, asyncio.create_task(access.token())
+        await asyncio.to_thread(eventually, lambda: len(authority.grants) == 2)
+        may_answer.set()
+        eventually(lambda: access.tokens.kept().sealed != before)
+        return await asking
+
+    assert asyncio.run(stall()) in authority.live
+
+
 def test_the_turn_of_a_renewer_that_died_runs_out(space, run, authority, erp):
     authority.life_s = 0
     authority.connect(space, erp)

@@ -8,10 +8,13 @@ from sayso.drivers.services.service import (
     REQUEST_TIMEOUT_S,
     Appender,
     Book,
+    Cells,
     Claim,
+    Editor,
     Entry,
     Grid,
     WebService,
+    blocks,
     chosen,
     column_letters,
     header_of,
@@ -29,11 +32,15 @@ _CELLS_AT_ONCE = 30_000
 def _as_typed(cell: Any) -> str:
     if isinstance(cell, str) and cell.startswith("="):
         message = Text(
-            f'DingTalk would take "{cell[:40]}" for a formula, so nothing was added.',
-            f"钉钉会把“{cell[:40]}”当作公式，因此没有添加。",
+            f'DingTalk would take "{cell[:40]}" for a formula, so it was not written.',
+            f"钉钉会把“{cell[:40]}”当作公式，因此没有写入。",
         )
         raise StepError("BAD_PROP", message)
     return "" if cell is None else str(cell)
+
+
+def _values(rows: Grid) -> dict[str, Grid]:
+    return {"values": [[*map(_as_typed, row)] for row in rows]}
 
 
 class DingTalkService(WebService):
@@ -45,7 +52,7 @@ class DingTalkService(WebService):
     async def _sheet(self, book: Book) -> tuple[str, int, int]:
         """Its address, and how many rows and columns are in use."""
         url = f"/v1.0/doc/workbooks/{id_in(book.link, 'nodes')}/sheets"
-        url += "/" + segment(chosen((await self.call("GET", url))["value"], "name", book.sheet)["id"])
+        url += "/" + segment(chosen((await self.call("GET", url))["value"], "name", book)["id"])
         about = await self.call("GET", url)
         return url, about["lastNonEmptyRow"] + 1, about["lastNonEmptyColumn"] + 1
 
@@ -60,12 +67,20 @@ class DingTalkService(WebService):
         return await self._rows(*await self._sheet(book))
 
     async def appender(self, book: Book) -> Appender:
+        return await self.editor(book, rows=1)
+
+    async def editor(self, book: Book, rows: int | None = None) -> Editor:
         url, height, width = await self._sheet(book)
+        grid = await self._rows(url, min(height, rows or height), width)
 
         async def add(rows: Grid) -> None:
-            await self.call("POST", f"{url}/appendRows", json={"values": [[*map(_as_typed, row)] for row in rows]})
+            await self.call("POST", f"{url}/appendRows", json=_values(rows))
 
-        return Appender(header_of(await self._rows(url, min(height, 1), width)), add)
+        async def change(cells: Cells) -> None:
+            for area, sent in [(area, _values(its)) for area, its in blocks(cells)]:
+                await self.call("PUT", f"{url}/ranges/{area}", json=sent)
+
+        return Editor(header_of(grid), add, grid[1:], change)
 
     async def _place(self, link: str) -> tuple[str, str]:
         """The address of its space's entries, and its id there."""

@@ -10,10 +10,13 @@ from sayso.drivers import http
 from sayso.drivers.services.service import (
     Appender,
     Book,
+    Cells,
     Claim,
+    Editor,
     Entry,
     Grid,
     WebService,
+    blocks,
     chosen,
     column_letters,
     header_of,
@@ -27,9 +30,9 @@ from sayso.text import Text
 
 _TOO_FAST = (99991400, 90217, 1254290, 1254291)
 # Its own faults and time-outs, after which it may have acted.
-_UNSETTLED = (1255001, 1255002, 1255040, 1254607, 90235, 1061001)
+_UNSETTLED = (*range(1255001, 1255006), 1255040, 1254607, 90235, 1061001)
 _CELLS_AT_ONCE = 100_000
-_TEXT_FIELD, _DATE_FIELDS = 1, (5, 1001, 1002)
+_TEXT_FIELDS, _DATE_FIELDS = (1, 3, 13), (5, 1001, 1002)
 
 
 def _plain(cell: Any) -> Any:
@@ -63,7 +66,7 @@ class FeishuService(WebService):
     async def _sheet(self, book: Book) -> tuple[str, dict[str, Any]]:
         id = id_in(book.link, "sheets", "base")
         sheets = (await self.call("GET", f"/sheets/v3/spreadsheets/{id}/sheets/query"))["sheets"]
-        return f"/sheets/v2/spreadsheets/{id}", chosen(sheets, "title", book.sheet)
+        return f"/sheets/v2/spreadsheets/{id}", chosen(sheets, "title", book, "sheet_id")
 
     async def _rows(self, url: str, sheet: dict[str, Any], first: int, last: int) -> Grid:
         area = f"{sheet['sheet_id']}!A{first}:{column_letters(sheet['grid_properties']['column_count'])}{last}"
@@ -74,54 +77,71 @@ class FeishuService(WebService):
     async def _base(self, book: Book) -> tuple[str, dict[str, int]]:
         """A Bitable table's address, and the type of each field."""
         url, paging = f"/bitable/v1/apps/{id_in(book.link, 'base')}/tables", ("items", "page_token", "page_token")
-        url += "/" + chosen(await self.pages("GET", url, *paging, page_size=100), "name", book.sheet)["table_id"]
+        url += "/" + chosen(await self.pages("GET", url, *paging, page_size=100), "name", book, "table_id")["table_id"]
         return url, {
             it["field_name"]: it["type"] for it in await self.pages("GET", f"{url}/fields", *paging, page_size=100)
         }
 
     async def read(self, book: Book, scratch: Path) -> Grid:
-        if "/base/" in book.link:
-            url, types = await self._base(book)
-            records = await self.pages(
-                "POST", f"{url}/records/search", "items", "page_token", "page_token", page_size=500
-            )
-            return [
-                [*types],
-                *([_from_field(it["fields"].get(n), t, book.zone) for n, t in types.items()] for it in records),
-            ]
-        url, sheet = await self._sheet(book)
+        if "/base/" not in book.link:
+            return await self._grid(*await self._sheet(book))
+        base = await self.editor(book)
+        return [[*base.header], *base.rows]
+
+    async def _grid(self, url: str, sheet: dict[str, Any]) -> Grid:
         height, width = (sheet["grid_properties"][f"{each}_count"] for each in ("row", "column"))
         step, grid = _CELLS_AT_ONCE // width, []
         for first in range(1, height + 1, step):
-            grid += await self._rows(url, sheet, first, min(first + step - 1, height))
+            last = min(first + step - 1, height)
+            # Filled up, so that a row keeps its number.
+            grid += [*await self._rows(url, sheet, first, last), *[[]] * step][: last - first + 1]
+        while grid and all(cell in (None, "") for cell in grid[-1]):
+            grid.pop()
         return grid
 
     async def appender(self, book: Book) -> Appender:
+        return await self._base_editor(book, reads=False) if "/base/" in book.link else await self.editor(book)
+
+    async def editor(self, book: Book) -> Editor:
         if "/base/" in book.link:
-            return await self._base_appender(book)
+            return await self._base_editor(book, reads=True)
         url, sheet = await self._sheet(book)
+        grid = await self._grid(url, sheet)
 
-        async def add(rows: Grid) -> None:
+        def ranged(area: str, rows: Grid) -> dict[str, Any]:
             values = [[json.dumps(cell) if isinstance(cell, bool) else cell for cell in row] for row in rows]
-            area = {"range": f"{sheet['sheet_id']}!A:{column_letters(len(rows[0]))}", "values": values}
-            await self.call(
-                "POST", f"{url}/values_append", params={"insertDataOption": "INSERT_ROWS"}, json={"valueRange": area}
-            )
-
-        return Appender(header_of(await self._rows(url, sheet, 1, 1)), add)
-
-    async def _base_appender(self, book: Book) -> Appender:
-        url, types = await self._base(book)
+            return {"range": f"{sheet['sheet_id']}!{area}", "values": values}
 
         async def add(rows: Grid) -> None:
-            filled = ({name: cell for name, cell in zip(types, row, strict=True) if cell is not None} for row in rows)
-            records = [
-                {"fields": {name: _to_field(cell, types[name], book.zone) for name, cell in row.items()}}
-                for row in filled
-            ]
-            await self.call("POST", f"{url}/records/batch_create", json={"records": records})
+            # It writes at the first blank cell of the range's first column, so the range starts under the last row.
+            first = min(len(grid) + 1, sheet["grid_properties"]["row_count"])
+            sent = {"valueRange": ranged(f"A{first}:{column_letters(len(rows[0]))}{first + len(rows) - 1}", rows)}
+            await self.call("POST", f"{url}/values_append", params={"insertDataOption": "INSERT_ROWS"}, json=sent)
 
-        return Appender([*types], add)
+        async def change(cells: Cells) -> None:
+            sent = {"valueRanges": [ranged(*block) for block in blocks(cells)]}
+            await self.call("POST", f"{url}/values_batch_update", json=sent)
+
+        return Editor(header_of(grid), add, grid[1:], change)
+
+    async def _base_editor(self, book: Book, reads: bool) -> Editor:
+        url, types = await self._base(book)
+        header, paging = [*types], ("items", "page_token", "page_token")
+        records = await self.pages("POST", f"{url}/records/search", *paging, page_size=500) if reads else []
+
+        def fields(cells: dict[int, Any]) -> dict[str, Any]:
+            return {header[at]: _to_field(cell, types[header[at]], book.zone) for at, cell in cells.items()}
+
+        async def add(rows: Grid) -> None:
+            sent = [{"fields": fields({at: cell for at, cell in enumerate(row) if cell is not None})} for row in rows]
+            await self.call("POST", f"{url}/records/batch_create", json={"records": sent})
+
+        async def change(cells: Cells) -> None:
+            sent = [{"record_id": records[row - 1]["record_id"], "fields": fields(its)} for row, its in cells.items()]
+            await self.call("POST", f"{url}/records/batch_update", json={"records": sent})
+
+        rows = [[_from_field(it["fields"].get(name), its, book.zone) for name, its in types.items()] for it in records]
+        return Editor(header, add, rows, change)
 
     async def entries(self, folder: str) -> list[Entry]:
         query = {"folder_token": id_in(folder, "folder"), "page_size": 200}
@@ -174,4 +194,4 @@ def _to_field(cell: Any, type: int, zone: dt.tzinfo) -> Any:
         except ValueError:
             raise StepError("BAD_PROP", Text(f'"{cell}" is not a date.', f"“{cell}”不是日期。")) from None
         return int(moment.replace(tzinfo=moment.tzinfo or zone).timestamp() * 1000)
-    return str(cell) if type == _TEXT_FIELD else cell
+    return str(cell) if type in _TEXT_FIELDS and cell is not None else cell

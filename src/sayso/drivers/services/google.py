@@ -1,17 +1,21 @@
 """Google Sheets and Drive."""
 
 import json
+import mimetypes
 import secrets
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from sayso.drivers.services.service import (
     Appender,
     Book,
+    Cells,
     Claim,
+    Editor,
     Entry,
     Grid,
     WebService,
+    blocks,
     chosen,
     header_of,
     id_in,
@@ -30,32 +34,52 @@ _EXPORTS = {
 _SHARED_TOO = {"supportsAllDrives": "true"}
 
 
+def quoted(title: str) -> str:
+    return "'" + title.replace("'", "''") + "'"
+
+
+def _typed(cell: Any) -> dict[str, Any]:
+    kind = {str: "stringValue", bool: "boolValue"}.get(type(cell), "numberValue")
+    return {} if cell is None else {"userEnteredValue": {kind: cell}}
+
+
 class GoogleService(WebService):
     # The most that one request may upload.
     upload_bytes = 5_000_000
 
-    async def _values(self, book: Book, rows: str = "") -> tuple[str, Grid]:
-        """The address of the sheet's values, and those in `rows`."""
-        url = f"{cast(Google, self.access.site).sheets_url.rstrip('/')}/v4/spreadsheets/{id_in(book.link, 'd')}"
-        sheets = (await self.call("GET", url, params={"fields": "sheets.properties.title"}))["sheets"]
-        title = chosen((each["properties"] for each in sheets), "title", book.sheet)["title"].replace("'", "''")
-        url += "/values/" + segment(f"'{title}'")
-        exact = {"valueRenderOption": "UNFORMATTED_VALUE", "dateTimeRenderOption": "FORMATTED_STRING"}
-        return url, (await self.call("GET", url + segment(rows), params=exact)).get("values", [])
-
     async def read(self, book: Book, scratch: Path) -> Grid:
-        return (await self._values(book))[1]
+        return await self._values(*await self._sheet(book))
+
+    async def _sheet(self, book: Book) -> tuple[str, dict[str, Any]]:
+        """The address of the workbook, and the sheet's properties."""
+        url = f"{cast(Google, self.access.site).sheets_url.rstrip('/')}/v4/spreadsheets/{id_in(book.link, 'd')}"
+        sheets = (await self.call("GET", url, params={"fields": "sheets.properties(sheetId,title)"}))["sheets"]
+        return url, chosen((each["properties"] for each in sheets), "title", book, "sheetId")
+
+    async def _values(self, url: str, sheet: dict[str, Any], rows: str = "") -> Grid:
+        exact = {"valueRenderOption": "UNFORMATTED_VALUE", "dateTimeRenderOption": "FORMATTED_STRING"}
+        found = await self.call("GET", f"{url}/values/{segment(quoted(sheet['title']) + rows)}", params=exact)
+        return list(found.get("values", []))
 
     async def appender(self, book: Book) -> Appender:
-        url, first = await self._values(book, "!1:1")
+        return await self.editor(book, "!1:1")
+
+    async def editor(self, book: Book, rows: str = "") -> Editor:
+        url, sheet = await self._sheet(book)
+        grid = await self._values(url, sheet, rows)
 
         async def add(rows: Grid) -> None:
-            # RAW keeps text that starts with = from becoming a formula.
-            how = {"valueInputOption": "RAW", "insertDataOption": "INSERT_ROWS"}
-            values = [["" if cell is None else cell for cell in row] for row in rows]
-            await self.call("POST", f"{url}:append", params=how, json={"values": values})
+            # values.append would start at the first column of whatever it takes for the last table.
+            typed = [{"values": [*map(_typed, row)]} for row in rows]
+            request = {"sheetId": sheet["sheetId"], "rows": typed, "fields": "userEnteredValue"}
+            await self.call("POST", f"{url}:batchUpdate", json={"requests": [{"appendCells": request}]})
 
-        return Appender(header_of(first), add)
+        async def change(cells: Cells) -> None:
+            data = [{"range": f"{quoted(sheet['title'])}!{area}", "values": its} for area, its in blocks(cells)]
+            # RAW keeps text that starts with = from becoming a formula.
+            await self.call("POST", f"{url}/values:batchUpdate", json={"valueInputOption": "RAW", "data": data})
+
+        return Editor(header_of(grid), add, grid[1:], change)
 
     async def entries(self, folder: str) -> list[Entry]:
         # The id is percent-encoded, so it holds no quote.
@@ -88,7 +112,8 @@ class GoogleService(WebService):
 
     async def upload(self, file: File, folder: str, replace: bool, claim: Claim) -> str:
         about, boundary = {"name": file.name, "parents": [id_in(folder or "root", "folders")]}, secrets.token_hex()
-        parts = [("application/json", json.dumps(about).encode()), ("application/octet-stream", file.path.read_bytes())]
+        media_type = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+        parts = [("application/json", json.dumps(about).encode()), (media_type, file.path.read_bytes())]
         body = b"".join(
             f"--{boundary}\r\nContent-Type: {type}\r\n\r\n".encode() + part + b"\r\n" for type, part in parts
         )

@@ -4,7 +4,20 @@ import re
 from pathlib import Path
 from typing import Any, cast
 
-from sayso.drivers.services.service import Appender, Book, Claim, Entry, Grid, WebService, chosen, header_of, segment
+from sayso.drivers.services.service import (
+    Appender,
+    Book,
+    Cells,
+    Claim,
+    Editor,
+    Entry,
+    Grid,
+    WebService,
+    blocks,
+    chosen,
+    header_of,
+    segment,
+)
 from sayso.drivers.signin.vendors import Microsoft
 from sayso.errors import StepError
 from sayso.flow.values import File
@@ -16,6 +29,10 @@ def _as_typed(cell: Any) -> Any:
     if isinstance(cell, str) and re.match(r"[=+\-@'\d.]", cell) and not re.fullmatch(r"\d{4}-\d\d-\d\d", cell):
         return f"'{cell}"
     return "" if cell is None else cell
+
+
+def _values(rows: Grid) -> dict[str, Grid]:
+    return {"values": [[*map(_as_typed, row)] for row in rows]}
 
 
 class MicrosoftService(WebService):
@@ -31,20 +48,37 @@ class MicrosoftService(WebService):
         (path := scratch / "book.xlsx").write_bytes((await self.download(book.link))[1])
         return path
 
-    async def appender(self, book: Book) -> Appender:
+    async def _table(self, book: Book) -> tuple[str, str]:
+        """The addresses of the sheet, and of its one table."""
         workbook = f"{self._item(book.link)}/workbook"
-        sheet = chosen((await self.call("GET", f"{workbook}/worksheets"))["value"], "name", book.sheet)
-        tables = (await self.call("GET", f"{workbook}/worksheets/{segment(sheet['id'])}/tables"))["value"]
+        sheet = chosen((await self.call("GET", f"{workbook}/worksheets"))["value"], "name", book)
+        url = f"{workbook}/worksheets/{segment(sheet['id'])}"
+        tables = (await self.call("GET", f"{url}/tables"))["value"]
         if len(tables) != 1:
             message = Text(
-                f'"{sheet["name"]}" needs one Excel table to add to, and has {len(tables)}. Use Insert → Table.',
+                f'"{sheet["name"]}" needs one Excel table to write to, and has {len(tables)}. Use Insert → Table.',
                 f"“{sheet['name']}”中需要恰好一个 Excel“表”，现有 {len(tables)} 个。请用“插入 → 表格”。",
             )
             raise StepError("BAD_PROP", message)
-        table = f"{workbook}/tables/{segment(tables[0]['id'])}"
+        return url, f"{workbook}/tables/{segment(tables[0]['id'])}"
 
+    async def appender(self, book: Book) -> Appender:
+        return await self._appender((await self._table(book))[1])
+
+    async def editor(self, book: Book) -> Editor:
+        sheet, table = await self._table(book)
+        appender = await self._appender(table)
+        body = await self.call("GET", f"{table}/dataBodyRange", params={"$select": "values,rowIndex,columnIndex"})
+
+        async def change(cells: Cells) -> None:
+            for area, grid in blocks(cells, body["rowIndex"] - 1, body["columnIndex"]):
+                await self.call("PATCH", f"{sheet}/range(address='{area}')", json=_values(grid))
+
+        return Editor(appender.header, appender.add, body["values"], change)
+
+    async def _appender(self, table: str) -> Appender:
         async def add(rows: Grid) -> None:
-            await self.call("POST", f"{table}/rows", json={"values": [[*map(_as_typed, row)] for row in rows]})
+            await self.call("POST", f"{table}/rows", json=_values(rows))
 
         return Appender(header_of((await self.call("GET", f"{table}/headerRowRange"))["values"]), add)
 

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote
@@ -16,6 +17,8 @@ from sayso.text import Text, suggest
 
 REQUEST_TIMEOUT_S = 120
 Grid = list[list[Any]]
+# By row and then by column, both from 0. The header is row 0.
+Cells = dict[int, dict[int, Any]]
 # Awaited just before the one request that changes something.
 Claim = Callable[[], Awaitable[object]]
 
@@ -46,6 +49,14 @@ class Appender:
     add: Callable[[Grid], Awaitable[object]]
 
 
+@dataclass(frozen=True)
+class Editor(Appender):
+    """Also the rows under the header, and the requests that change cells of them."""
+
+    rows: Grid
+    change: Callable[[Cells], Awaitable[object]]
+
+
 class Service:
     upload_bytes: ClassVar[int] = http.MAX_REPLY_BYTES
     can_replace: ClassVar[bool] = False
@@ -55,6 +66,9 @@ class Service:
         raise no_sheets()
 
     async def appender(self, book: Book) -> Appender:
+        return await self.editor(book)
+
+    async def editor(self, book: Book) -> Editor:
         raise no_sheets()
 
     async def entries(self, folder: str) -> list[Entry]:
@@ -138,9 +152,11 @@ def id_in(link: str, *markers: str) -> str:
     )
 
 
-def chosen(sheets: Iterable[dict[str, Any]], name_key: str, wanted: str) -> dict[str, Any]:
-    """The first unless one is named."""
-    named = {sheet[name_key]: sheet for sheet in sheets}
+def chosen(sheets: Iterable[dict[str, Any]], name_key: str, book: Book, id_key: str = "") -> dict[str, Any]:
+    """The one that is named, else the one that the link opens, else the first."""
+    named, wanted = {sheet[name_key]: sheet for sheet in sheets}, book.sheet
+    if not wanted and id_key and (linked := re.search(r"[?#&](?:gid|sheet|table)=(\w+)", book.link)):
+        wanted = next((name for name, sheet in named.items() if str(sheet[id_key]) == linked[1]), linked[1])
     if (found := named.get(wanted or next(iter(named), ""))) is None:
         raise StepError(
             "BAD_PROP", Text(f'There is no sheet "{wanted}".', f"没有名为“{wanted}”的工作表。") + suggest(wanted, named)
@@ -150,6 +166,23 @@ def chosen(sheets: Iterable[dict[str, Any]], name_key: str, wanted: str) -> dict
 
 def column_letters(number: int) -> str:
     return column_letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
+
+
+def blocks(cells: Cells, top: int = 0, left: int = 0) -> list[tuple[str, Grid]]:
+    """Areas such as B2:C4 that hold these cells and no others, whose formulas would be lost."""
+    found: list[tuple[int, int, Grid]] = []
+    ending: dict[tuple[int, int, int], Grid] = {}
+    for row, changed in sorted(cells.items()):
+        for _, group in groupby(enumerate(sorted(changed)), lambda pair: pair[1] - pair[0]):
+            columns = [column for _, column in group]
+            if not (grid := ending.pop((row - 1, columns[0], columns[-1]), [])):
+                found.append((top + row + 1, left + columns[0] + 1, grid))
+            grid.append(["" if changed[column] is None else changed[column] for column in columns])
+            ending[row, columns[0], columns[-1]] = grid
+    return [
+        (f"{column_letters(column)}{row}:{column_letters(column + len(grid[0]) - 1)}{row + len(grid) - 1}", grid)
+        for row, column, grid in found
+    ]
 
 
 def header_of(grid: Sequence[Sequence[Any]]) -> list[str]:

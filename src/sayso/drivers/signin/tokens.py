@@ -6,12 +6,14 @@ A refresh token may work only once, and a server that sees one twice may end the
 import asyncio
 import secrets as random
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from pydantic import BaseModel
 
 from sayso.drivers.signin.oauth import REQUEST_TIMEOUT_S, GrantError, Token
 from sayso.drivers.signin.sites import TokenSite
-from sayso.errors import StepError
+from sayso.errors import StepError, StorageError
 from sayso.flow.masking import Masker
 from sayso.flow.values import digest
 from sayso.store import secrets
@@ -22,6 +24,7 @@ from sayso.text import Text
 # A renewer that died is waited for this long.
 TURN_S = REQUEST_TIMEOUT_S + 10
 _LOOK_EVERY_S = 0.1
+_STORING_S = 60
 
 
 class Kept(BaseModel):
@@ -34,7 +37,9 @@ class Kept(BaseModel):
 
 
 KEPT = Records("connection_token", Kept, Text("connection", "连接"))
-_renewals: set[asyncio.Task[Token | None]] = set()
+# A renewal has a thread and a loop to itself, so that nothing queues between the server's answer and the write,
+# and so that a pause, a time-out or an orderly exit does not cut it short.
+_renewers = ThreadPoolExecutor(64, thread_name_prefix="sayso-token")
 
 
 class Tokens:
@@ -67,23 +72,24 @@ class Tokens:
             if not token and self._site.flow != "client":
                 raise self._needs_sign_in()
             if kept.turn_ends_at < time.time():
-                # Shielded: if a pause or a timeout cut it short, the new refresh token would be lost.
-                _renewals.add(renewal := asyncio.create_task(self._renew(kept)))
-                renewal.add_done_callback(_renewals.discard)
-                if renewed := await asyncio.shield(renewal):
+                renewal = _renewers.submit(copy_context().run, self._renew_apart, kept)
+                if renewed := await asyncio.wrap_future(renewal):
                     return renewed.access
             await asyncio.sleep(_LOOK_EVERY_S)
 
-    async def _replace(self, expected: Kept, new: Kept) -> bool:
+    def _renew_apart(self, kept: Kept) -> Token | None:
+        return asyncio.run(self._renew(kept))
+
+    def _replace(self, expected: Kept, new: Kept) -> bool:
         def swap(kept: Kept | None) -> Kept:
             return new if self._own(kept) == expected else kept or Kept()
 
-        return await asyncio.to_thread(KEPT.change, self._store, self._name, swap) is new
+        return KEPT.change(self._store, self._name, swap) is new
 
     async def _renew(self, kept: Kept) -> Token | None:
         """None if another worker came first."""
         turn = kept.model_copy(update={"renewer": random.token_hex(8), "turn_ends_at": time.time() + TURN_S})
-        if not await self._replace(kept, turn):
+        if not self._replace(kept, turn):
             return None
         old, site = self._opened(kept), self._site
         try:
@@ -95,9 +101,9 @@ class Tokens:
                 raise GrantError("invalid_grant")
         except StepError as error:
             if isinstance(error, GrantError) and error.reason in _ENDS_A_SIGN_IN and site.flow != "client":
-                await self._replace(turn, Kept(fingerprint=self._fingerprint, was_refused=True))
+                self._replace(turn, Kept(fingerprint=self._fingerprint, was_refused=True))
                 raise self._needs_sign_in() from None
-            await self._replace(turn, Kept(fingerprint=self._fingerprint, sealed=kept.sealed))
+            self._replace(turn, Kept(fingerprint=self._fingerprint, sealed=kept.sealed))
             said = Masker([*site.credentials(), (old and old.refresh) or ""]).message(error.message)
             # Never an unknown outcome: the step's own request has not gone out.
             raise StepError(error.code, self._about + said, transient=error.transient, halts="batch") from None
@@ -107,8 +113,16 @@ class Tokens:
             return sealed if self._own(now).sealed in (kept.sealed, None) else now or Kept()
 
         sealed = self._sealed(token)
-        await asyncio.to_thread(KEPT.change, self._store, self._name, keep)
-        return token
+        gives_up_at = time.monotonic() + _STORING_S
+        while True:
+            try:
+                KEPT.change(self._store, self._name, keep)
+                return token
+            except StorageError:
+                # This is the only copy, so a database that is restarting is waited for.
+                if time.monotonic() > gives_up_at:
+                    raise
+                await asyncio.sleep(_LOOK_EVERY_S)
 
     @property
     def _about(self) -> Text:

@@ -2,21 +2,21 @@
 
 import asyncio
 import json
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from zoneinfo import ZoneInfo
 
 from sayso.flow.document import Retry
 from sayso.flow.props import Place
 from sayso.flow.shapes import table_shape
 from sayso.flow.values import all_rows
-from sayso.nodes import Effect, File, InPath, Props, Step, StepError, Table, Text, node, prop
+from sayso.nodes import Column, Effect, File, InPath, Props, Step, StepError, Table, Text, node, prop
 from sayso.text import suggest
 
 if TYPE_CHECKING:
-    from sayso.drivers.services.service import Book, Service
+    from sayso.drivers.services.service import Appender, Book, Service
 
 # What every one of the services takes in one request, so that rows are added all or none.
-MAX_ROWS_ADDED = 1000
+MAX_ROWS_WRITTEN = 1000
 _ENTRY = ("id", "name", "is_folder", "size", "modified")
 _TRAITS: dict[str, Any] = {
     "family": "web",
@@ -113,17 +113,32 @@ class Added(TypedDict):
     **_TRAITS,
 )
 async def online_sheet_append(props: AppendProps, step: Step) -> Added:
-    table = props.table
-    if table.count > MAX_ROWS_ADDED:
-        batches = f"{{{{ TABLE.rows | batch({MAX_ROWS_ADDED}) }}}}"
+    if rows := await _rows(props.table, step):
+        sheet = await (await _service(props, step)).appender(_book(props, step))
+        header = _header(sheet, props.table)
+        await step.claim()
+        await _add(sheet, header, rows)
+    return {"count": len(rows)}
+
+
+async def _rows(table: Table, step: Step) -> list[dict[str, Any]]:
+    if table.count > MAX_ROWS_WRITTEN:
+        batches = f"{{{{ TABLE.rows | batch({MAX_ROWS_WRITTEN}) }}}}"
         message = Text(
-            f"One step adds up to {MAX_ROWS_ADDED:,} rows. Use For each over {batches}.",
-            f"一个步骤最多添加 {MAX_ROWS_ADDED:,} 行。请用“逐项处理”遍历 {batches}。",
+            f"One step writes up to {MAX_ROWS_WRITTEN:,} rows. Use For each over {batches}.",
+            f"一个步骤最多写入 {MAX_ROWS_WRITTEN:,} 行。请用“逐项处理”遍历 {batches}。",
         )
         raise StepError("TOO_LARGE", message)
-    if not table.count:
-        return {"count": 0}
-    sheet = await (await _service(props, step)).appender(_book(props, step))
+    return [
+        {
+            name: json.dumps(its, ensure_ascii=False) if isinstance(its, dict | list) else its
+            for name, its in row.items()
+        }
+        for row in await asyncio.to_thread(all_rows, table, step.tables)
+    ]
+
+
+def _header(sheet: "Appender", table: Table) -> list[str]:
     header = sheet.header or list(table.columns)
     if absent := [column for column in table.columns if header.count(column) != 1]:
         cause = Text(
@@ -131,16 +146,97 @@ async def online_sheet_append(props: AppendProps, step: Step) -> Added:
             f"工作表的第一行中需要恰好有一个“{absent[0]}”。",
         )
         raise StepError("BAD_REFERENCE", cause + suggest(absent[0], header))
-    rows = [
-        [
-            json.dumps(cell, ensure_ascii=False) if isinstance(cell, dict | list) else cell
-            for cell in map(row.get, header)
-        ]
-        for row in await asyncio.to_thread(all_rows, table, step.tables)
-    ]
-    await step.claim()
-    await sheet.add(rows if sheet.header else [[*header], *rows])
-    return {"count": table.count}
+    return header
+
+
+async def _add(sheet: "Appender", header: list[str], rows: list[dict[str, Any]]) -> None:
+    grid = [[*map(row.get, header)] for row in rows]
+    await sheet.add(grid if sheet.header else [[*header], *grid])
+
+
+class UpdateProps(SheetProps):
+    table: Table = prop("Rows", "要写入的表格")
+    key: list[Column] = prop(
+        "Key columns", "关键列", min_length=1, help=Text("The columns that tell rows apart", "用来区分各行的列")
+    )
+    if_missing: Literal["fail", "add", "skip"] = prop(
+        "If the sheet has no such row",
+        "工作表中没有这一行时",
+        "fail",
+        choices={
+            "fail": Text("Stop, and change nothing", "停止，不做任何修改"),
+            "add": Text("Add it", "添加这一行"),
+            "skip": Text("Leave it out", "跳过这一行"),
+        },
+    )
+
+
+class Updated(TypedDict):
+    changed: int
+    unchanged: int
+    added: int
+    skipped: int
+
+
+@node(
+    "online_sheet_update",
+    label=Text("Change rows of an online sheet", "修改在线表格"),
+    summary=Text(
+        "Change the rows that have the same key, in Microsoft 365, Google, Feishu or DingTalk.",
+        "按关键列修改 Microsoft 365、Google、飞书或钉钉在线表格中已有的行。",
+    ),
+    keywords=f"{_OF_SHEETS} update upsert mark status 更新 回写 标记",
+    effect=Effect.IRREVERSIBLE,
+    claims_late=True,
+    example={"connection": "office", "book": "Sales/orders.xlsx", "table": "{{ orders }}", "key": ["InvoiceNo"]},
+    **_TRAITS,
+)
+async def online_sheet_update(props: UpdateProps, step: Step) -> Updated:
+    from sayso.drivers.services.matching import match
+
+    if not (rows := await _rows(props.table, step)):
+        return {"changed": 0, "unchanged": 0, "added": 0, "skipped": 0}
+    _check_key(props)
+    sheet = await (await _service(props, step)).editor(_book(props, step))
+    header = _header(sheet, props.table)
+    found = await asyncio.to_thread(match, header, sheet.rows, rows, props.key)
+    if found.missing and props.if_missing == "fail":
+        shown = ", ".join(str(found.missing[0][column]) for column in props.key)
+        message = Text(
+            f'The sheet has no row "{shown}", so nothing was changed. To add or skip such rows, set "if_missing".',
+            f"工作表中没有“{shown}”这一行，因此没有做任何修改。如需添加或跳过这类行，请设置“if_missing”。",
+        )
+        raise StepError("NOT_FOUND", message)
+    new = found.missing if props.if_missing == "add" else []
+    if found.cells or new:
+        await step.claim()
+    try:
+        if found.cells:
+            await sheet.change(found.cells)
+        if new:
+            await _add(sheet, header, new)
+    except StepError as error:
+        error.message += Text(
+            "Some rows may have been changed. Running the step again writes only the rest.",
+            "部分行可能已被修改。再次运行该步骤只会写入其余部分。",
+        )
+        raise
+    skipped = len(found.missing) - len(new)
+    return {"changed": len(found.cells), "unchanged": found.unchanged, "added": len(new), "skipped": skipped}
+
+
+def _check_key(props: UpdateProps) -> None:
+    types = dict(zip(props.table.columns, props.table.types, strict=True))
+    for column in props.key:
+        if column not in types:
+            cause = Text(f'The table has no column "{column}".', f"表格中没有“{column}”这一列。")
+            raise StepError("BAD_REFERENCE", cause + suggest(column, types))
+        if types[column].upper().startswith(("DATE", "TIME")):
+            message = Text(
+                f'"{column}" holds dates, which each sheet shows in its own way. Choose a key of text or numbers.',
+                f"“{column}”是日期列，而各工作表显示日期的方式不同。请选择文字或数字列作为关键列。",
+            )
+            raise StepError("BAD_PROP", message)
 
 
 class FolderProps(OnlineProps):
