@@ -1,61 +1,14 @@
 """Workflows for n8n that cover the translated nodes, and the stand-ins that they call at BASE."""
 
+import base64
+import email
+import email.policy
 import json
+from urllib.parse import unquote
 
+from tests.importing.n8n_app_cases import APP_ROUTES, apps, computing, helping, querying, reply_of_a_helper, signed
+from tests.importing.n8n_flows import Flow, pairs, when
 from tests.support.remote import Reply
-
-PEOPLE = [
-    {"id": 1, "name": "Li", "age": 30, "tags": ["a", "b"], "home": {"city": "北京", "zip": "007"}, "vip": True},
-    {"id": 2, "name": "wu", "age": 17, "tags": [], "home": {"city": "Oslo"}, "vip": False},
-    {"id": 3, "name": "Ng", "age": 30, "tags": [{"k": 1}], "home": {"city": "Oslo"}, "vip": None},
-]
-
-
-class Flow:
-    """Each node follows `after`: a name, or a name with an output and an input. It is "people" unless given."""
-
-    def __init__(self, name):
-        self.raw = {"id": name, "name": name, "nodes": [], "connections": {}, "settings": {"executionOrder": "v1"}}
-        self.add("go", "manualTrigger", 1, [])
-        self.add("people", "code", 2, ["go"], jsCode=f"return {json.dumps(PEOPLE)}")
-
-    def add(self, called, kind, version, after=("people",), flags=None, /, **parameters):
-        type = kind.replace("ai.", "@n8n/n8n-nodes-langchain.") if "." in kind else f"n8n-nodes-base.{kind}"
-        place = {"id": called, "name": called, "position": [0, 100 * len(self.raw["nodes"])]}
-        self.raw["nodes"].append(
-            place | {"type": type, "typeVersion": version, "parameters": parameters} | (flags or {})
-        )
-        for source in after:
-            self.wire(called, *([source] if isinstance(source, str) else source))
-
-    def wire(self, target, source, output=0, input=0, kind="main"):
-        outputs = self.raw["connections"].setdefault(source, {}).setdefault(kind, [])
-        outputs += [[] for _ in range(output + 1 - len(outputs))]
-        outputs[output].append({"node": target, "type": kind, "index": input})
-
-    def set(self, called, after=("people",), flags=None, /, **fields):
-        typed = ((name, *(its if isinstance(its, tuple) else ("string", its))) for name, its in fields.items())
-        listed = [{"id": name, "name": name, "type": type, "value": value} for name, type, value in typed]
-        self.add(called, "set", 3.4, after, flags, assignments={"assignments": listed})
-
-
-def when(*conditions, combinator="and", **options):
-    listed = [
-        {"leftValue": f"={{{{ {left} }}}}", "rightValue": (*right, "")[0], "operator": operator(test, not right)}
-        for left, test, *right in conditions
-    ]
-    usual = {"caseSensitive": True, "typeValidation": "strict", "version": 2}
-    return {"options": usual | options, "conditions": listed, "combinator": combinator}
-
-
-def operator(test, is_single):
-    type, operation = test.split(".")
-    right = {"rightType": "number" if operation.startswith("length") else "any"} if type == "array" else {}
-    return {"type": type, "operation": operation, "singleValue": is_single} | right
-
-
-def pairs(**values):
-    return {"parameters": [{"name": name, "value": value} for name, value in values.items()]}
 
 
 def setting():
@@ -263,7 +216,7 @@ def calling():
 
 
 def asking():
-    flow, key = Flow("asking"), {"credentials": {"openAiApi": {"id": "key", "name": "key"}}}
+    flow, key = Flow("asking"), signed("openAiApi")
     flow.add("first", "limit", 1)
     flow.add("model", "ai.lmChatOpenAi", 1, [], key, model="gpt-4o")
     system = {"messageValues": [{"message": "Be brief."}]}
@@ -305,7 +258,9 @@ def asking():
     return flow.raw
 
 
-CASES = {case.__name__: case for case in (setting, choosing, reshaping, calling, asking)}
+CASES = {
+    case.__name__: case for case in (setting, choosing, reshaping, calling, asking, computing, apps, helping, querying)
+}
 
 
 def at(base, case):
@@ -318,7 +273,7 @@ def _complete(call):
     if "As JSON" in said:
         # n8n's parser asks for the value inside "output".
         text = json.dumps({"output": {"city": "Oslo"}} if '"output"' in said else {"city": "Oslo"})
-    message = {"role": "assistant", "content": text}
+    message = {"role": "assistant", "content": text} | (reply_of_a_helper(call.json) or {})
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     about = {"id": "1", "created": 1, "model": "gpt-4o", "usage": usage}
     if call.json.get("stream"):
@@ -328,7 +283,7 @@ def _complete(call):
     return about | {"object": "chat.completion", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
 
 
-ROUTES = {
+ROUTES = APP_ROUTES | {
     "/list": [{"n": 1}, {"n": 2}],
     "/empty": [],
     "/page": "<p>你好</p>",
@@ -337,18 +292,55 @@ ROUTES = {
 }
 
 
+def _content(call):
+    if call.headers.get_content_maintype() == "multipart":
+        form = email.message_from_bytes(f"Content-Type: {call.headers['Content-Type']}\n\n".encode() + call.content)
+        return {
+            it.get_param("name", header="content-disposition"): [it.get_filename(), it.get_payload()]
+            for it in form.get_payload()
+        }
+    if not call.content.startswith((b"{", b"[")):
+        return call.content.decode().replace("%20", "+")
+    if "raw" in (sent := call.json):
+        mail = email.message_from_bytes(base64.urlsafe_b64decode(sent["raw"] + "=="), policy=email.policy.default)
+        return [
+            *(str(mail[name]) for name in ("To", "Cc", "Subject")),
+            mail.get_content_type(),
+            mail.get_content().strip(),
+        ]
+    if "/spreadsheets/" in call.path:
+        # Sayso quotes the sheet's name, and gives a range once.
+        return {name: its for name, its in json.loads(call.content.replace(b"'S'", b"S")).items() if name != "range"}
+    # n8n also sends Slack two of its own options.
+    return (
+        {name: its for name, its in sent.items() if name not in ("includeLinkToWorkflow", "sendAsUser")}
+        if "/chat." in call.path
+        else sent
+    )
+
+
+def _is_compared(call):
+    """Not those to the model, which each product words in its own way, nor the reading of a sheet."""
+    if "/spreadsheets/" in call.path:
+        return call.method != "GET" and b"appendDimension" not in call.content
+    return call.path != "/v1/chat/completions" and not call.path.startswith("/v1/models")
+
+
+def _left_over(call):
+    """Parameters that change nothing. n8n repeats those of Gmail's search when it fetches each mail."""
+    return ("q", "maxResults") if "format" in call.query else ("supportsTeamDrives", "spaces")
+
+
 def requests_in(remote):
-    """Less those to the model, which each product words in its own way."""
     return [
         [
-            f"{call.method} {call.path}",
-            call.query,
+            f"{call.method} {unquote(call.path).replace(chr(39), '')}",
+            {name: its for name, its in call.query.items() if name not in _left_over(call)},
             call.headers["X-Who"],
             call.headers.get_content_type() if call.content else None,
-            call.json if call.content.startswith(b"{") else call.content.decode().replace("%20", "+"),
+            _content(call),
         ]
-        for call in remote.calls
-        if not call.path.startswith("/v1/")
+        for call in filter(_is_compared, remote.calls)
     ]
 
 

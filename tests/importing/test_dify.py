@@ -6,13 +6,13 @@ from playwright.sync_api import expect
 
 from sayso.service import runs, workflows
 from sayso.service.importing import import_file
-from sayso.service.settings import knowledge
+from sayso.service.settings import connections, knowledge
 from tests.importing.n8n_cases import ROUTES
 
 MODEL = {"name": "gpt-4o", "completion_params": {"temperature": 0.2}}
 
 
-def app(wires, mode="workflow", **nodes):
+def app(wires, mode="workflow", kept=(), **nodes):
     """A wire is "a>b", or "a:handle>b"."""
     ends = [(*f"{wire.split('>')[0]}:source".split(":")[:2], wire.split(">")[1]) for wire in wires.split()]
     graph = {
@@ -21,7 +21,9 @@ def app(wires, mode="workflow", **nodes):
         ],
         "edges": [{"source": source, "sourceHandle": handle, "target": target} for source, handle, target in ends],
     }
-    return yaml.safe_dump({"app": {"name": "app", "mode": mode}, "workflow": {"graph": graph}}).encode()
+    return yaml.safe_dump(
+        {"app": {"name": "app", "mode": mode}, "workflow": {"graph": graph, "conversation_variables": [*kept]}}
+    ).encode()
 
 
 def named(**selectors):
@@ -157,6 +159,98 @@ def test_a_classifier_an_extractor_and_a_search(space, tried, remote, folder):
     assert tried(content, q="How much leave?") == {"said": "Leave: Ten days of leave."}
 
 
+def assigning(selector, operation, value, **more):
+    item = {"variable_selector": selector.split("."), "operation": operation, "value": value}
+    return {
+        "type": "assigner",
+        "items": [item | {"input_type": "variable" if isinstance(value, list) else "constant"}],
+    } | more
+
+
+def test_conversation_variables_last_as_long_as_the_history(space, tried):
+    content = app(
+        "start>note note>say",
+        "advanced-chat",
+        [{"name": "said", "value": []}],
+        start={"type": "start"},
+        note=assigning("conversation.said", "append", ["sys", "query"]),
+        say={"type": "answer", "answer": "{{#sys.dialogue_count#}} {{#conversation.said#}}"},
+    )
+    turns = [("a", ""), ("b", "User: a"), ("c", "")]
+    assert [tried(content, message=text, history=past) for text, past in turns] == [
+        '1 ["a"]',
+        '2 ["a", "b"]',
+        '1 ["c"]',
+    ]
+
+
+def test_a_loop_a_list_and_a_default_value(tried):
+    count = {"label": "n", "var_type": "number", "value_type": "constant", "value": "0"}
+    code = {"type": "code", "code_language": "javascript", "variables": [], "code": "function main() { throw 1 }"}
+    tests = [{"comparison_operator": ">", "value": "1"}]
+    content = app(
+        "start>again again>fails fails>pick pick>end",
+        start={"type": "start"},
+        again={
+            "type": "loop",
+            "loop_count": 9,
+            "loop_variables": [count],
+            "break_conditions": case("", "again.n", "≥", "4")["conditions"],
+        },
+        add=assigning("again.n", "+=", 2, iteration_id="again"),
+        fails=code
+        | {
+            "error_strategy": "default-value",
+            "default_value": [{"key": "all", "type": "array[number]", "value": "[2, 1, 3]"}],
+        },
+        pick={
+            "type": "list-operator",
+            "var_type": "array[number]",
+            "variable": ["fails", "all"],
+            "filter_by": {"enabled": True, "conditions": tests},
+            "order_by": {"enabled": True, "value": "desc"},
+        },
+        end={"type": "end", "outputs": named(n="again.n", picked="pick.result")},
+    )
+    assert tried(content) == {"n": 4, "picked": [3, 2]}
+
+
+def test_web_tools_examples_and_a_structured_reply(space, tried, remote):
+    for name in ("jina", "tavily"):
+        connections.save(space, name, "bearer", {"url": remote.url, "token": "app-token"})
+    remote.routes |= {"/search": {"results": [{"url": "u", "content": "c"}]}, "/https://example.com/a": "page"}
+    turns = [("user", "Up"), ("assistant", "Down"), ("user", "As JSON {{#find.text#}} {{#read.text#}}")]
+    shape = {"structured_output_enabled": True, "structured_output": {"schema": {"required": ["city"]}}}
+
+    def tool(provider, name, **given):
+        parameters = {name: {"type": "mixed", "value": value} for name, value in given.items()}
+        return {"type": "tool", "provider_id": provider, "tool_name": name, "tool_parameters": parameters}
+
+    content = app(
+        "start>find find>read read>llm llm>end",
+        start={"type": "start", "variables": [{"variable": "url", "type": "text-input"}]},
+        find=tool("tavily", "tavily_search", query="cats"),
+        read=tool("jina", "jina_reader", url="{{#start.url#}}"),
+        llm={"type": "llm", "model": MODEL, "prompt_template": [{"role": r, "text": t} for r, t in turns]} | shape,
+        end={"type": "end", "outputs": named(city="llm.structured_output.city")},
+    )
+    assert tried(content, url="https://example.com/a") == {"city": "Oslo"}
+    assert [each["content"] for each in remote.calls[-1].json["messages"][1:]] == ["Up", "Down", "As JSON u\nc page"]
+
+
+def test_an_agent_searches_the_web(tried, remote, monkeypatch):
+    monkeypatch.setattr("sayso.nodes.n8n.tools.DUCKDUCKGO_URL", f"{remote.url}/html")
+    remote.routes["/html"] = (
+        '<div class="result"><a class="result__a" href="u">T</a><a class="result__snippet">B</a></div>'
+    )
+    given = {"query": "Use the tool", "model": MODEL, "tools": [{"tool_name": "ddgo_search"}]}
+    agent = {"type": "agent", "agent_parameters": {name: {"value": its} for name, its in given.items()}}
+    content = app(
+        "start>ask ask>end", start={"type": "start"}, ask=agent, end={"type": "end", "outputs": named(a="ask.text")}
+    )
+    assert tried(content) == {"a": 'Got [{"title":"T","href":"u","body":"B"}]'}
+
+
 def test_an_app_of_one_prompt(tried):
     config = {"model": MODEL, "pre_prompt": "Greet {{who}}", "user_input_form": [{"text-input": {"variable": "who"}}]}
     content = yaml.safe_dump({"app": {"name": "app", "mode": "completion"}, "model_config": config}).encode()
@@ -167,12 +261,12 @@ def test_the_app_reports_gaps_and_shows_their_settings(page):
     content = app(
         "start>search search>end",
         start={"type": "start"},
-        search={"type": "tool", "provider_id": "tavily", "tool_name": "tavily_search", "depth": "very-deep"},
+        search={"type": "tool", "provider_id": "bing", "tool_name": "bing_search", "depth": "very-deep"},
         end={"type": "end", "outputs": named(text="search.text")},
     )
     page.goto("/workflows")
     page.locator("input[type=file]").set_input_files({"name": "a.yml", "mimeType": "text/yaml", "buffer": content})
-    expect(page.get_by_role("dialog")).to_contain_text("Sayso cannot translate tavily_search")
+    expect(page.get_by_role("dialog")).to_contain_text("Sayso cannot translate bing_search")
     page.get_by_role("link", name="Open", exact=True).click()
     page.locator('.react-flow__node[data-id="search"]').click()
     expect(page.get_by_label("It was")).to_be_visible()

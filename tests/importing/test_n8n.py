@@ -1,6 +1,7 @@
 """Imported n8n workflows do what real n8n was recorded doing. `record_n8n` makes that record."""
 
 import json
+import re
 
 import pytest
 
@@ -9,8 +10,11 @@ from sayso.service import runs, schedules, workflows
 from sayso.service.importing import import_file
 from sayso.service.publishing import releases
 from sayso.service.publishing.options import Options
+from sayso.service.settings import connections, databases
 from sayso.store import journal, secrets
-from tests.importing.n8n_cases import CASES, ROUTES, Flow, at, comparable, pairs, requests_in, when
+from tests.importing.n8n_app_cases import CREDENTIALS, HOOKED, hook, id_of, signed
+from tests.importing.n8n_cases import CASES, ROUTES, at, comparable, requests_in
+from tests.importing.n8n_flows import Flow, pairs, when
 from tests.importing.record_n8n import RECORDED
 
 
@@ -18,23 +22,36 @@ def started(space, name, **options):
     return runs.wait(space, runs.start(space, workflows.pin_saved(space, name), {}, **options))
 
 
+def trimmed(requests):
+    """The stand-in's sheet shows new headings only to n8n's second look, so its rows there end in more blank cells."""
+    return re.sub(r"""(, "")+\]""", "]", json.dumps(requests, sort_keys=True, separators=(", ", ":"))).split("], [")
+
+
 @pytest.fixture
 def bring(space):
     return lambda flow: import_file(space, json.dumps(flow.raw).encode())
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_each_node_gives_and_sends_what_it_did_in_n8n(space, remote, monkeypatch, case):
+@pytest.fixture
+def stand_ins(space, remote, monkeypatch):
     remote.routes |= ROUTES
     monkeypatch.setenv("SAYSO_MODEL", "gpt-4o")
     monkeypatch.setenv("SAYSO_MODEL_URL", f"{remote.url}/v1")
+    for name, (_, path) in CREDENTIALS.items():
+        connections.save(space, name, "bearer", {"url": remote.url + path, "token": "app-token"})
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_each_node_gives_and_sends_what_it_did_in_n8n(space, remote, stand_ins, request, case):
+    if case == "querying":
+        databases.save(space, "postgres", request.getfixturevalue("postgres_url"))
     assert (import_file(space, at(remote.url, case).encode()).untranslated, remote.calls) == ([], [])
     result = started(space, case, consent=True)
     assert result.success, result.errors
     found = {}
     for entry in sorted(journal.entries(space.store, result.run_id), key=lambda entry: entry.started_at or 0):
         if entry.type == "n8n_step" and (name := entry.inputs.get("called")):
-            found[name] = found.get(name, []) + comparable(entry.output["runs"])
+            found[name] = found.get(name, []) + comparable(entry.output["runs"][entry.output["fresh"] :])
     recorded = json.loads(RECORDED.read_text(encoding="utf-8"))[case]
     for node in (node for node in CASES[case]()["nodes"] if node["type"].endswith(".filter")):
         # n8n keeps what a filter drops, on an output that nothing can be wired to.
@@ -44,14 +61,18 @@ def test_each_node_gives_and_sends_what_it_did_in_n8n(space, remote, monkeypatch
         {name: its for name, its in each.items() if its and name != "loop"} for each in (recorded["nodes"], found)
     )
     assert {name: (here.get(name), there.get(name)) for name in here | there if here.get(name) != there.get(name)} == {}
-    assert requests_in(remote) == recorded["requests"]
+    assert trimmed(requests_in(remote)) == trimmed(recorded["requests"])
 
 
 @pytest.mark.parametrize(
     ("kind", "version", "parameters", "reason"),
     [
         ("notion", 2, {"page": "{{ x"}, "no equal"),
-        ("set", 3.4, {"mode": "raw", "jsonOutput": "={{ $now.plus(1) }}"}, "$now"),
+        ("set", 3.4, {"mode": "raw", "jsonOutput": "={{ $now.toRelative() }}"}, "toRelative"),
+        ("set", 3.4, {"mode": "raw", "jsonOutput": "={{ $env.API_KEY }}"}, "API_KEY"),
+        ("slack", 2.2, {"otherOptions": {"ephemeral": True}}, "ephemeral"),
+        ("gmail", 2.1, {"operation": "sendAndWait"}, "sendAndWait"),
+        ("executeWorkflow", 1, {"workflowId": "7"}, "Import that first"),
         ("set", 3.4, {"mode": "raw", "jsonOutput": "={{ $('gone').item.json }}"}, '"gone"'),
         ("httpRequest", 4.2, {"url": "x", "options": {"pagination": {"pagination": {}}}}, "pagination"),
         ("code", 2, {"language": "python", "pythonCode": "return []"}, "python"),
@@ -72,11 +93,52 @@ def test_what_has_no_equal_is_a_gap_that_keeps_its_settings_and_nothing_runs(
         started(space, "gappy")
 
 
-def test_a_wire_that_leads_back_is_never_dropped_silently(bring):
+def test_a_circle_that_never_ends_fails_at_its_limit(space, bring, monkeypatch):
+    monkeypatch.setattr("sayso.service.importing.n8n.MAX_ROUNDS", 3)
     flow = Flow("polling")
     flow.add("ready?", "if", 2.2, conditions=when(("$json.vip", "boolean.true")))
     flow.wire("people", "ready?", 1)
-    assert [gap.name for gap in bring(flow).untranslated] == ["ready?"]
+    assert (bring(flow).untranslated, started(space, "polling").errors[0].code) == ([], "LOOP_LIMIT")
+
+
+def test_a_workflow_that_calls_itself_becomes_two(space, bring, stand_ins):
+    flow, own = Flow("self"), id_of("={{ $workflow.id }}")
+    flow.add("called", "executeWorkflowTrigger", 1, [])
+    flow.set("answer", ["called"], response="={{ $json.query ?? $json.name }}")
+    flow.add("call", "executeWorkflow", 1.1, workflowId=own)
+    flow.add("agent", "ai.agent", 1.7, ["call"], {"executeOnce": True}, promptType="define", text="Use the tool")
+    flow.add("tool", "ai.toolWorkflow", 1.2, [], name="own", workflowId=own)
+    flow.wire("agent", "tool", kind="ai_tool")
+    imported = bring(flow)
+    assert (imported.workflows, imported.untranslated) == (["self (called)", "self"], [])
+    assert started(space, "self", consent=True).output == [{"output": "Got 2*3"}]
+
+
+def test_a_rehearsal_sends_nothing_and_the_environment_has_to_be_filled_in(space, bring, stand_ins, remote):
+    flow = Flow("telling")
+    flow.add("tell", "telegram", 1.2, ["people"], signed("telegramApi"), chatId="7", text="={{ $json.name }}")
+    bring(flow)
+    assert (len(started(space, "telling", rehearse=True).withheld), remote.calls) == (3, [])
+    flow.raw["name"], flow.raw["nodes"][-1]["parameters"]["chatId"] = "unset", "={{ $env.CHAT }}"
+    bring(flow)
+    assert "Fill in CHAT" in started(space, "unset", consent=True).errors[0].message
+
+
+def test_a_watched_sheet_gives_each_change_once(space, bring, stand_ins, remote):
+    flow, grid = Flow("watching"), [["id", "name"], [1, "Li"]]
+    flow.raw["nodes"], flow.raw["connections"] = [], {}
+    where = {"documentId": id_of("BOOK"), "sheetName": id_of("S", "name")}
+    flow.add("changed", "googleSheetsTrigger", 1, [], signed("googleSheetsOAuth2Api"), **where)
+    remote.routes["/v4/spreadsheets/BOOK/values/%27S%27"] = {"values": grid}
+    assert (bring(flow).untranslated, started(space, "watching").output) == ([], [])
+    grid[1:] = [[1, "Wu"], [2]]
+    assert [started(space, "watching").output for _ in range(2)] == [
+        [
+            {"row_number": 2, "change_type": "updated", "id": 1, "name": "Wu"},
+            {"row_number": 3, "change_type": "added", "id": 2, "name": ""},
+        ],
+        [],
+    ]
 
 
 def test_keys_become_things_to_set_up_and_a_batch_is_confirmed_once(space, bring, remote, answer):
@@ -105,21 +167,18 @@ def test_keys_become_things_to_set_up_and_a_batch_is_confirmed_once(space, bring
 
 def test_a_webhook_among_several_triggers_gets_its_request_and_replies(space, bring, anonymous):
     flow = Flow("hook")
-    flow.add("hook", "webhook", 2, [], httpMethod="POST", responseMode="responseNode")
-    said = '={"hi": "{{ $json.body.who }}{{ $json.query.n }}"}'
-    flow.add(
-        "reply", "respondToWebhook", 1.1, ["hook"], respondWith="json", responseBody=said, options={"responseCode": 201}
-    )
+    flow.raw["nodes"] += hook()["nodes"]
+    flow.raw["connections"] |= hook()["connections"]
     (command,) = (line.partition(": ")[2] for line in bring(flow).to_do if "webhook NAME" in line)
     inputs = dict(part.strip().split("=") for part in command.split("--input ")[1:])
     releases.publish(space, "hook")
     options = Options(webhook={"scheme": "token", "inputs": inputs})
     token = releases.set_options(space, "hook", options).new_secrets["webhook"]
-    reply = anonymous.post("/published/hook/webhook", params={"token": token, "n": 1}, json={"who": "Li"})
-    assert (reply.status_code, reply.json()) == (201, {"hi": "Li1"})
+    reply = anonymous.post("/published/hook/webhook", **HOOKED | {"params": HOOKED["params"] | {"token": token}})
+    assert [reply.status_code, reply.json()] == [201, {"hi": "Li1", "by": "me"}]
 
 
-def test_a_schedule_and_a_form_start_a_workflow_but_not_the_same_one(space, bring):
+def test_a_schedule_and_a_form_each_start_a_workflow(space, bring):
     def flow_with(*triggers):
         flow = Flow("-".join(triggers))
         for name in triggers:
@@ -128,7 +187,7 @@ def test_a_schedule_and_a_form_start_a_workflow_but_not_the_same_one(space, brin
             flow.add(name, f"{name}Trigger", 1.2, [], **asked if name == "form" else timed)
         return flow
 
-    assert [gap.name for gap in bring(flow_with("schedule", "form")).untranslated] == ["schedule"]
+    assert sorted(bring(flow_with("schedule", "form")).workflows) == ["schedule-form", "schedule-form (schedule)"]
     assert bring(flow_with("schedule")).untranslated == bring(flow_with("form")).untranslated == []
     assert {(due.isoweekday(), due.hour) for due in schedules.turn_on(space, "schedule").next_times} == {(1, 2), (5, 2)}
     sent = runs.wait(space, runs.start(space, workflows.pin_saved(space, "form"), {"full_name": "Li"}))

@@ -181,6 +181,13 @@ class Link:
                 raise StepError("BAD_QUERY", message)
             return stored.from_records(session, list(result.keys()), result)
 
+    def fetch(self, sql: Statement, is_writing: bool) -> tuple[list[tuple[str, Any]], list[Any]]:
+        """Each column's name and the driver's code for its type, and the rows as the driver gives them."""
+        with self._transaction(is_writing=is_writing) as db:
+            if not (result := self._run(db, sql)).returns_rows:
+                return [], []
+            return [(each[0], each[1]) for each in result.cursor.description], list(result)
+
     def execute(self, sql: Statement) -> int:
         with self._transaction(is_writing=True) as db:
             result = self._run(db, sql)

@@ -29,10 +29,9 @@ def check(
     if findings.valid and findings.document:
         sound: set[tuple[str, int]] = set()
         for node in findings.document.walk():
-            if node.type == "subflow" and (
-                fault := _nesting_fault([findings.document.name], node.props["workflow"], known, sound)
-            ):
-                findings.problems.append(Problem("CYCLE", node.id, fault, "workflow"))
+            for call in calls_in(node.type, node.props):
+                if fault := _nesting_fault([findings.document.name], call["workflow"], known, sound):
+                    findings.problems.append(Problem("CYCLE", node.id, fault, "workflow"))
     return findings
 
 
@@ -45,7 +44,14 @@ def checked(space: Workspace, raw: Any) -> Document:
 
 
 def subflows_of(document: Document) -> set[str]:
-    return {node.props["workflow"] for node in document.walk() if node.type == "subflow"}
+    return {call["workflow"] for node in document.walk() for call in calls_in(node.type, node.props)}
+
+
+def calls_in(type: str, props: dict[str, Any]) -> list[dict[str, Any]]:
+    """The parts of a node's props that name a `workflow` to run."""
+    if type == "imported_agent":
+        return [action for action in props.get("actions", ()) if action.get("workflow")]
+    return [props] * (type == "subflow")
 
 
 def raw_nodes(graph: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

@@ -93,7 +93,7 @@ def irreversible_in(space: Workspace, document: Document) -> list[Node]:
         if node.type not in space.catalog
         or node.undo
         or (node.effect or space.catalog[node.type].default_effect(node.props)) is Effect.IRREVERSIBLE
-        or any(node.props.get(name) for name in ("tools", "agent"))
+        or any(node.props.get(name) for name in ("tools", "agent", "actions", "sources"))
     ]
 
 

@@ -36,6 +36,9 @@ class Message:
     cc: Sequence[str] = ()
     bcc: Sequence[str] = ()
     reply_to: Sequence[str] = ()
+    # For a mail that was written elsewhere: its own sender, and its "plain" or "html" bodies, sent as they are.
+    sender: str = ""
+    bodies: Mapping[str, str] | None = None
 
     @property
     def headline(self) -> str:

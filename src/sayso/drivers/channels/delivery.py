@@ -85,7 +85,8 @@ async def deliver(
             # An upload that may have happened has still shown nobody anything.
             raise StepError(error.code, error.message, transient=error.transient) from None
         # Without these when empty, a message that an earlier release sent in part is still known.
-        content = {part: its for part, its in vars(message).items() if its or part not in ("cc", "bcc", "reply_to")}
+        later = ("cc", "bcc", "reply_to", "sender", "bodies")
+        content = {part: its for part, its in vars(message).items() if its or part not in later}
         identity = digest(key, name, content, len(parts))
         await _send(store, identity, parts, lambda: _wait_for_turn(store, name, channel), claim)
     return Sent(len(parts), [file.name for file in carried], [file.name for file in linked])

@@ -107,7 +107,8 @@ class Email(Channel, MailServer):
 
     async def parts(self, message: Message) -> list[Part]:
         try:
-            sender, people = _address(self.sender), [_address(each) for each in message.to or self.to]
+            sender = _address(message.sender or self.sender)
+            people = [_address(each) for each in message.to or self.to]
             cc, bcc, reply_to = ([*map(_address, each)] for each in (message.cc, message.bcc, message.reply_to))
         except ValueError as error:
             raise StepError("BAD_PROP", Text(f"{error.args[0].en}.", f"{error.args[0].zh}。")) from None
@@ -121,8 +122,9 @@ class Email(Channel, MailServer):
         for header, addresses in (("Cc", cc), ("Reply-To", reply_to)):
             if addresses:
                 mail[header] = addresses
-        mail.set_content(tables_as_lists(message.text))
-        mail.add_alternative(_page(message.text), subtype="html")
+        bodies = message.bodies or {"plain": tables_as_lists(message.text), "html": _page(message.text)}
+        for at, (subtype, body) in enumerate(bodies.items()):
+            (mail.add_alternative if at else mail.set_content)(body, subtype=subtype)
         for file in message.files:
             kind, packing = mimetypes.guess_type(file.name)
             # A message/* part may not be base64.

@@ -111,18 +111,19 @@ class GoogleService(WebService):
         return about["name"], (await self.send("GET", url, params={"alt": "media"} | _SHARED_TOO)).content
 
     async def upload(self, file: File, folder: str, replace: bool, claim: Claim) -> str:
-        about, boundary = {"name": file.name, "parents": [id_in(folder or "root", "folders")]}, secrets.token_hex()
         media_type = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
-        parts = [("application/json", json.dumps(about).encode()), (media_type, file.path.read_bytes())]
-        body = b"".join(
-            f"--{boundary}\r\nContent-Type: {type}\r\n\r\n".encode() + part + b"\r\n" for type, part in parts
-        )
+        request = upload_request(file.name, id_in(folder or "root", "folders"), file.path.read_bytes(), media_type)
         await claim()
-        made = await self.call(
-            "POST",
-            "/upload/drive/v3/files",
-            params={"uploadType": "multipart"} | _SHARED_TOO,
-            headers={"content-type": f"multipart/related; boundary={boundary}"},
-            content=body + f"--{boundary}--".encode(),
-        )
-        return str(made["id"])
+        return str((await self.call("POST", **request))["id"])
+
+
+def upload_request(name: str, parent: str, content: bytes, media_type: str) -> dict[str, Any]:
+    boundary = secrets.token_hex()
+    parts = [("application/json", json.dumps({"name": name, "parents": [parent]}).encode()), (media_type, content)]
+    body = b"".join(f"--{boundary}\r\nContent-Type: {type}\r\n\r\n".encode() + part + b"\r\n" for type, part in parts)
+    return {
+        "url": "/upload/drive/v3/files",
+        "params": {"uploadType": "multipart"} | _SHARED_TOO,
+        "headers": {"content-type": f"multipart/related; boundary={boundary}"},
+        "content": body + f"--{boundary}--".encode(),
+    }

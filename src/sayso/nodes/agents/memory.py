@@ -44,6 +44,7 @@ class Memory:
     key: str
     # A visitor or a sender, whose words no other may be shown.
     audience: str | None = None
+    window: int = MAX_EXCHANGES
 
     @property
     def _name(self) -> str:
@@ -66,7 +67,7 @@ class Memory:
             else await asyncio.to_thread(MEMORIES.find, self.step.store, self._name)
         )
         latest = []
-        for exchange in reversed(kept.exchanges if kept else []):
+        for exchange in reversed(kept.exchanges[-self.window :] if kept else []):
             if exchange.step != self.step.idempotency_key and (is_local or not exchange.local_only):
                 characters -= len(exchange.prompt) + len(exchange.answer)
                 if characters < 0:

@@ -24,6 +24,8 @@ class _Offered:
     effect: Effect
     # Arguments that the agent's settings give, and the model cannot.
     fixed: dict[str, Any] = field(default_factory=dict)
+    # The type and props of the node that does it, if that is not `tool`.
+    node: tuple[str, dict[str, Any]] | None = None
 
 
 class Toolbox:
@@ -42,6 +44,10 @@ class Toolbox:
         }
         names = [*settings.tools, *(name for name, is_implied in implied.items() if is_implied and self._limit)]
         self._tools = {name: _offer(catalog.find(step.store, name), settings, tables) for name in names}
+
+    def offer(self, spec: ToolSpec, effect: Effect, type: str, props: dict[str, Any]) -> None:
+        """A node as a tool. It gets the model's `arguments` as one more prop."""
+        self._tools[spec.name] = _Offered(spec, effect, node=(type, props))
 
     @property
     def specs(self) -> list[ToolSpec]:
@@ -87,9 +93,8 @@ class Toolbox:
         step = self._step
         step.progress(Text(f"Using {tool.spec.name}…", f"正在调用 {tool.spec.name}…"))
         try:
-            output = await step.call(
-                key, "tool", {"tool": tool.spec.name, "arguments": arguments | tool.fixed}, tool.effect
-            )
+            type, props = tool.node or ("tool", {"tool": tool.spec.name})
+            output = await step.call(key, type, props | {"arguments": arguments | tool.fixed}, tool.effect)
         except StepError as error:
             if error.transient or error.halts or error.code == "REJECTED":
                 raise

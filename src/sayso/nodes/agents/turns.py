@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -55,13 +56,16 @@ class Agent:
         self._guardrails = settings.guardrails
         self._memory = memory
         self._model: Model = model_for(step, settings.model)
-        self._toolbox = Toolbox(step, settings, tables, self._model.is_small)
+        self.toolbox = Toolbox(step, settings, tables, self._model.is_small)
         self._shown_at = 0.0
 
-    async def answer(self, prompt: str, pictures: tuple[bytes, ...] = ()) -> str:
-        step, toolbox = self._step, self._toolbox
+    async def answer(
+        self, prompt: str, pictures: tuple[bytes, ...] = (), examples: Sequence[Sequence[str]] = ()
+    ) -> str:
+        """`examples` are turns, each a role and a text, that come before the prompt."""
+        step, toolbox = self._step, self.toolbox
         prompt = self._guardrails.pass_prompt(prompt)
-        opening = await step.remember("opening", partial(self._opening, prompt))
+        opening = await step.remember("opening", partial(self._opening, prompt, examples))
         step.note(instructions=opening[0][1] if opening[0][0] == "system" else "", prompt=opening[-1][1])
         messages = [Message(role, content) for role, content in opening]
         messages[-1] = replace(messages[-1], images=pictures)
@@ -76,7 +80,7 @@ class Agent:
         await self._memory.add(prompt, reply.text, step.local_only or self._model.is_local_only)
         return reply.text
 
-    async def _opening(self, prompt: str) -> list[Any]:
+    async def _opening(self, prompt: str, examples: Sequence[Sequence[str]]) -> list[Any]:
         """Roles and contents. What stays the same between runs comes first, for the server's prefix cache."""
         step, settings, is_small = self._step, self._settings, self._model.is_small
         system = [settings.instructions]
@@ -93,7 +97,7 @@ class Agent:
             )
             step.note(sources=[passage["citation"] for passage in passages])
             prompt = f"{_PASSAGES}\n\n{knowledge.as_context(passages) if passages else 'None was found.'}\n\n{prompt}"
-        turns = [("system", "\n\n".join(filter(None, system)))]
+        turns = [("system", "\n\n".join(filter(None, system))), *((role, text) for role, text in examples)]
         for exchange in await self._memory.read(6000 if is_small else 60_000, self._model.is_local):
             turns += [("user", exchange.prompt), ("assistant", exchange.answer)]
         turns.append(("user", prompt))
@@ -104,13 +108,13 @@ class Agent:
         settings = self._settings
         reply = await self._model.reply(
             messages,
-            tools=self._toolbox.specs,
+            tools=self.toolbox.specs,
             temperature=settings.temperature,
             max_tokens=settings.max_tokens,
             # A guardrail cannot take back what was already shown.
             on_text=self._show if settings.stream and not self._guardrails.watches_answer else None,
         )
-        self._toolbox.refuse_past_limit(reply.tool_calls)
+        self.toolbox.refuse_past_limit(reply.tool_calls)
         for call in reply.tool_calls:
             self._guardrails.pass_tool_call(json.dumps(call.arguments, ensure_ascii=False))
         if not reply.tool_calls:

@@ -21,7 +21,7 @@ from sayso.flow.reading import enforce_limits
 from sayso.flow.templates import is_template
 from sayso.service import workflows
 from sayso.service.actors import OWNER, Actor
-from sayso.service.checking import check, raw_nodes, subflows_of
+from sayso.service.checking import calls_in, check, raw_nodes, subflows_of
 from sayso.service.workflows import Pinned
 from sayso.service.workspace import Workspace
 from sayso.store import secrets
@@ -117,6 +117,9 @@ def _needs(raws: Mapping[str, Any], catalog: Catalog) -> dict[str, list[str]]:
     for use in (use for raw in raws.values() for use in _uses(raw)):
         type, props = catalog[use["type"]], use.get("props", {})
         needs["secret"] |= set(type.secrets_in(props))
+        for action in props.get("actions", ()) if use["type"] == "imported_agent" else ():
+            for kind in action.keys() & {"connection", "database", "channel"}:
+                needs[kind].add(action[kind])
         for name, value in props.items():
             if (kind := type.specs[name].names) and kind != "workflow":
                 listed = value if isinstance(value, list) else [value]
@@ -134,8 +137,8 @@ def unpack(space: Workspace, raw: Any, if_taken: IfTaken = "refuse", *, actor: A
     names = {name: name for name in order}
     for name in order:
         for node in raw_nodes(raws[name]):
-            if node["type"] == "subflow":
-                node["props"]["workflow"] = names.get(node["props"]["workflow"], node["props"]["workflow"])
+            for call in calls_in(node["type"], node.get("props", {})):
+                call["workflow"] = names.get(call["workflow"], call["workflow"])
         if if_taken == "copy" and here.get(name, raws[name]) != raws[name]:
             candidates = (f"{name[:110]} ({number})" for number in count(2))
             names[name] = raws[name]["name"] = next(

@@ -31,21 +31,25 @@ def import_file(
         return unpack(space, raw, if_taken, actor=actor)
     enforce_limits({"nodes": raw.get("nodes", []), "rest": raw})
     try:
-        done = _sound(space, translation, raw, name)
+        parts = [_sound(space, translation, part) for part in translation.parts(raw, name)]
     except (*MISSHAPEN, RecursionError) as error:
         raise _refusal(
             f"This {translation.format} file is not laid out as expected ({error!r}). Export it again.",
             f"这像是 {translation.format} 的文件，但结构不对（{error!r}）。请重新导出。",
         ) from None
-    report = {"format": translation.format, "untranslated": done.untranslated, "to_do": list(map(str, done.to_do))}
-    return unpack(space, done.document, if_taken, actor=actor).model_copy(update=report)
+    gaps = {gap.name if parts[1:] else id(gap): gap for part in parts for gap in part.untranslated}
+    to_do = dict.fromkeys(str(line) for part in parts for line in part.to_do)
+    report = {"format": translation.format, "untranslated": [*gaps.values()], "to_do": [*to_do]}
+    documents = {part.document["name"]: part.document for part in parts}
+    bundle = {"workflow": next(iter(documents)), "workflows": documents}
+    return unpack(space, bundle, if_taken, actor=actor).model_copy(update=report)
 
 
-def _sound(space: Workspace, translation: type[Translation], raw: dict[str, Any], name: str) -> Translation:
+def _sound(space: Workspace, translation: type[Translation], raw: dict[str, Any]) -> Translation:
     """A node whose translation the checker refuses becomes a gap, with that as the reason."""
     refused: dict[str, Text] = {}
     while True:
-        done = translation(raw, name, refused)
+        done = translation(raw, refused, space.known("workflow"))
         done.translate()
         problems = checker.check(done.document, space.catalog, lambda _: None).problems
         found = {done.origins[each.node]: each.message for each in problems if each.node in done.origins}

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
+from itertools import pairwise
 from typing import Any
 
-from sayso.service.importing.dify_nodes import MAKERS, Data, Made, placeholder
+from sayso.service.importing.dify_nodes import MAKERS, Data, Made, condition, placeholder
+from sayso.service.importing.dify_tools import tool
 from sayso.service.importing.translation import (
     CHAT_FIELDS,
     MISSHAPEN,
@@ -16,6 +18,7 @@ from sayso.service.importing.translation import (
     Translation,
     UntranslatableError,
     literal,
+    named,
     unsupported,
 )
 from sayso.text import Text
@@ -23,11 +26,14 @@ from sayso.text import Text
 _VARIABLE = re.compile(r"\{\{#([\w.-]+)#\}\}")
 _INPUT_TYPES = {"paragraph": "textarea", "number": "number", "select": "select", "checkbox": "boolean"}
 _SYSTEM = {"query": "input.message", "files": "input.files", "workflow_run_id": "run.id"}
-_AS_RESULTS = "return ctx.input.map((it) => ({content: it.text, title: it.source, metadata: {score: it.score}}))"
 
 
 class DifyTranslation(Translation):
     format = "dify"
+
+    @staticmethod
+    def parts(raw: dict[str, Any], name: str) -> list[dict[str, Any]]:
+        return [raw | {"name": named(raw["app"].get("name"), name)}]
 
     def translate(self) -> None:
         app = self.raw["app"]
@@ -49,20 +55,60 @@ class DifyTranslation(Translation):
         self.may_be_skipped: set[str] = set()
         self.batches: list[str] = []
         self.fields: list[Data] = [*CHAT_FIELDS] if self.is_chat else []
+        self.conversation = {each["name"]: each for each in workflow.get("conversation_variables") or ()}
+        self.counts_turns = "dialogue_count" in str(self.nodes)
         nodes, edges = self._graph(None)
+        if self.conversation or self.counts_turns:
+            self._keep_conversation(nodes, edges)
         ends = [key for key in self._order(None) if self.nodes[key]["data"]["type"] in ("end", "answer")]
         values = ", ".join(self.value([key, "output"]) for key in ends)
         value = f"[{values}] | reject('none') | " + ("join" if self.is_chat else "first | default(none)")
         nodes.append({"id": (done := self.new_id("done")), "type": "output", "props": {"value": placeholder(value)}})
         edges += [{"from": self.ids[key], "to": done} for key in ends]
-        self.document = {"name": self.named(app.get("name")), "nodes": nodes, "edges": edges}
+        self.document = {"name": self.raw["name"], "nodes": nodes, "edges": edges}
         if app.get("description"):
             self.document["description"] = str(app["description"])
         if self.is_chat:
             self.note("Publish it, and turn on its chat page.", "请发布它，并开启对话页。")
 
+    def _keep_conversation(self, nodes: list[Node], edges: list[dict[str, str]]) -> None:
+        """Recalled after the start, and kept after every last node."""
+        recall, naming, keep = (self.new_id(words) for words in ("recall", "variables", "keep"))
+        start = next(node["id"] for node in nodes if node["type"] == "input")
+        lasts = [node["id"] for node in nodes if node["id"] not in {edge["from"] for edge in edges}]
+        first = {self.variable(["conversation", name]): its["value"] for name, its in self.conversation.items()}
+        values = {name: placeholder(json.dumps(value, ensure_ascii=False)) for name, value in first.items()}
+        kept = {name: placeholder(f"vars.{name}") for name in first} | {"turns": placeholder("vars.turns + 1")}
+        props = {"does": "recall", "history": placeholder("input.history")}
+        nodes += [
+            {"id": recall, "type": "conversation_values", "props": props | {"values": values | {"turns": 1}}},
+            {
+                "id": naming,
+                "type": "set_var",
+                "props": {"values": {name: placeholder(f"{recall}.{name}") for name in kept}},
+            },
+            {"id": keep, "type": "conversation_values", "props": {"does": "keep", "values": kept}},
+        ]
+        for edge in (edge for edge in edges if edge["from"] == start):
+            edge["from"] = naming
+        edges += [
+            {"from": start, "to": recall},
+            {"from": recall, "to": naming},
+            *({"from": id, "to": keep} for id in lasts),
+        ]
+
+    def variable(self, selector: Sequence[str]) -> str:
+        key, name = map(str, selector)
+        if key == "conversation" and name in self.conversation:
+            return f"conversation_{name}"
+        return f"{self.ids[key]}_{name}"
+
     def value(self, selector: Sequence[str]) -> str:
         key, name, *path = map(str, selector)
+        if (key, name) == ("sys", "dialogue_count"):
+            return "vars.turns"
+        if key == "conversation" or (key in self.nodes and self.nodes[key]["data"]["type"] == "loop"):
+            return f"vars.{self.variable([key, name])}" + "".join(map(_field, path))
         if key == "sys" and name in _SYSTEM:
             wanted = (
                 CHAT_FIELDS[0]
@@ -101,7 +147,7 @@ class DifyTranslation(Translation):
 
     def _order(self, parent: str | None) -> list[str]:
         own = [key for key, node in self.nodes.items() if node.get("parentId") == parent]
-        own = [key for key in own if self.nodes[key]["data"]["type"] != "iteration-start"]
+        own = [key for key in own if self.nodes[key]["data"]["type"] not in ("iteration-start", "loop-start")]
         before = {key: [w["source"] for w in self.wires if w["target"] == key and w["source"] in own] for key in own}
         return list(TopologicalSorter(before).static_order())
 
@@ -117,7 +163,7 @@ class DifyTranslation(Translation):
                 self.may_be_skipped.add(key)
             made, labels[key] = self._made(key, bool(arriving) or parent is not None)
             nodes += made
-            edges += [{"from": made[0]["id"], "to": each["id"]} for each in made[1:]]
+            edges += [{"from": one["id"], "to": other["id"]} for one, other in pairwise(made)]
             for wire in arriving:
                 branches = labels[wire["source"]]
                 if not branches or wire["sourceHandle"] in branches:
@@ -145,11 +191,13 @@ class DifyTranslation(Translation):
                 raise UntranslatableError(
                     Text("Nothing leads to it, so it never ran.", "没有连线通向它，它原来也不会运行。")
                 )
-            if kind not in MAKERS and kind != "iteration":
+            holders = {"iteration": self._iteration, "loop": self._loop}
+            if kind not in MAKERS | holders and kind != "tool":
                 raise UntranslatableError(NO_EQUAL)
-            if data.get("error_strategy") not in (None, "fail-branch"):
-                raise unsupported(f"error_strategy = {data['error_strategy']}")
-            made = self._iteration(key, data) if kind == "iteration" else MAKERS[kind](self, data)
+            if kind == "assigner" and self.batches:
+                # What is set in a For each stays with its item.
+                raise unsupported("assigner")
+            made = holders[kind](key, data) if kind in holders else MAKERS.get(kind, tool)(self, data)
             return self._nodes(key, name, data, made)
         except UntranslatableError as error:
             reason = error.args[0]
@@ -162,23 +210,71 @@ class DifyTranslation(Translation):
 
     def _nodes(self, key: str, name: str, data: Data, made: Made) -> tuple[list[Node], dict[str, str]]:
         id = self.ids[key]
-        if made.type == "set_var":
+        if made.type == "set_var" and "@" in made.props["values"]:
             made.props["values"] = {id: made.props["values"]["@"]}
         node: Node = {"id": id, "type": made.type, "name": name, "props": made.props}
-        self.outputs[key] = {output: expression.replace("@", id) for output, expression in made.outputs.items()}
+        node |= {"effect": made.effect} if made.effect else {}
+        nodes, first = [node], id
+        if made.then:
+            node["id"] = first = self.new_id(f"{id} {made.type}", key)
+            type, props = made.then
+            fed = {"input": props["input"].replace("@@", first)} if "input" in props else {}
+            nodes.append({"id": id, "type": type, "props": props | fed})
+        self.outputs[key] = {output: its.replace("@@", first).replace("@", id) for output, its in made.outputs.items()}
+        self.to_do |= dict.fromkeys(made.notes)
         if (retry := data.get("retry_config") or {}).get("retry_enabled"):
             node["retry"] = {"count": min(int(retry["max_retries"]), 5), "delay_s": int(retry["retry_interval"]) / 1000}
-        if data.get("error_strategy"):
-            if made.labels or made.type == "retrieve":
-                raise unsupported("fail-branch")
-            self.outputs[key] |= {"error_message": f"{id}.error.message", "error_type": f"{id}.error.code"}
-            return [node], {"source": "", "success-branch": "", "fail-branch": "error"}
-        if made.type != "retrieve":
-            return [node], made.labels
-        node["id"] = search = self.new_id(f"{id} search", key)
-        self.outputs[key] = {"result": id, "context": f"{search}.text"}
-        props = {"input": placeholder(f"{search}.passages"), "code": _AS_RESULTS}
-        return [node, {"id": id, "type": "function", "props": props}], {}
+        if not (strategy := data.get("error_strategy")):
+            return nodes, made.labels
+        if made.labels or made.then or strategy not in ("fail-branch", "default-value"):
+            raise unsupported(strategy)
+        if strategy == "default-value":
+            node |= {"on_error": "continue", "fallback": {"has_failed": True}}
+            for each in data["default_value"]:
+                usual = (
+                    json.loads(each["value"])
+                    if each["type"] != "string" and isinstance(each["value"], str)
+                    else each["value"]
+                )
+                given = self.outputs[key].get(each["key"], id + _field(each["key"]))
+                failed = f"{id} is mapping and 'has_failed' in {id}"
+                self.outputs[key][each["key"]] = f"({json.dumps(usual, ensure_ascii=False)} if {failed} else {given})"
+            return nodes, {}
+        self.outputs[key] |= {"error_message": f"{id}.error.message", "error_type": f"{id}.error.code"}
+        return nodes, {"source": "", "success-branch": "", "fail-branch": "error"}
+
+    def _body(self, key: str, nodes: list[Node], edges: list[dict[str, str]], value: str) -> Data:
+        if any(self.nodes[inner]["data"]["type"] == "answer" for inner in self._order(key)):
+            raise unsupported("answer")
+        end = self.new_id(f"{self.ids[key]} result", key)
+        edges += [
+            {"from": node["id"], "to": end} for node in nodes if node["id"] not in {edge["from"] for edge in edges}
+        ]
+        return {
+            "nodes": [*nodes, {"id": end, "type": "output", "props": {"value": placeholder(value)}}],
+            "edges": edges,
+        }
+
+    def _loop(self, key: str, data: Data) -> Made:
+        values = {
+            self.variable([key, each["label"]]): placeholder(
+                self.value(each["value"])
+                if each["value_type"] == "variable"
+                else each["value"]
+                if each["var_type"] != "string" and isinstance(each["value"], str)
+                else json.dumps(each["value"], ensure_ascii=False)
+            )
+            for each in data.get("loop_variables") or ()
+        }
+        nodes, edges = self._graph(key)
+        joiner = " or " if data.get("logical_operator") == "or" else " and "
+        tests = [joiner.join(condition(self, each) for each in data.get("break_conditions") or ())]
+        tests += [
+            f"{self.ids[it]} is not none" for it in self._order(key) if self.nodes[it]["data"]["type"] == "loop-end"
+        ]
+        body = self._body(key, nodes, edges, " or ".join(f"({test})" for test in tests if test) or "false")
+        props = {"body": body, "max_iterations": data["loop_count"]} | ({"until": "result"} if any(tests) else {})
+        return Made("set_var", {"values": values or {"@": True}}, then=("loop", props))
 
     def _iteration(self, key: str, data: Data) -> Made:
         if (on_error := data.get("error_handle_mode", "terminated")) not in ("terminated", "continue-on-error"):
@@ -187,16 +283,9 @@ class DifyTranslation(Translation):
         self.batches.append(key)
         try:
             nodes, edges = self._graph(key)
-            value = placeholder(self.value(data["output_selector"]))
+            body = self._body(key, nodes, edges, self.value(data["output_selector"]))
         finally:
             self.batches.pop()
-        if any(self.nodes[inner]["data"]["type"] == "answer" for inner in self._order(key)):
-            raise unsupported("answer")
-        end = self.new_id(f"{self.ids[key]} result", key)
-        edges += [
-            {"from": node["id"], "to": end} for node in nodes if node["id"] not in {edge["from"] for edge in edges}
-        ]
-        body = {"nodes": [*nodes, {"id": end, "type": "output", "props": {"value": value}}], "edges": edges}
         props = {"items": items, "as": f"{self.ids[key]}_item", "body": body}
         props |= {"concurrency": data.get("parallel_nums", 10)} if data.get("is_parallel") else {}
         props |= {"on_item_error": "continue"} if on_error != "terminated" else {}

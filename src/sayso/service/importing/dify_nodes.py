@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from sayso.service.importing.translation import WITH_HISTORY, literal, plain_name, unsupported
+from sayso.service.importing.translation import WITH_HISTORY, literal, plain_name, source_of, unsupported
+from sayso.text import Text
 
 Data = dict[str, Any]
 
@@ -28,6 +29,28 @@ _TESTS = {
     "null": "{left} is none",
     "not null": "{left} is not none",
 }
+_ASSIGNMENTS = {
+    "over-write": "{new}",
+    "set": "{new}",
+    "append": "{old} + [{new}]",
+    "extend": "{old} + {new}",
+    "remove-first": "{old}[1:]",
+    "remove-last": "{old}[:-1]",
+    "clear": "'' if {old} is string else 0 if {old} is number else dict() if {old} is mapping else []",
+} | {f"{sign}=": f"{{old}} {sign} {{new}}" for sign in "+-*/"}
+_LIST_TESTS = {
+    "contains": "it.includes({})",
+    "not contains": "!it.includes({})",
+    "start with": "it.startsWith({})",
+    "end with": "it.endsWith({})",
+    "is": "it === {}",
+    "is not": "it !== {}",
+    "in": "{}.includes(it)",
+    "not in": "!{}.includes(it)",
+    "empty": "it === ''",
+    "not empty": "it !== ''",
+} | {sign: f"it {js} Number({{}})" for sign, js in zip("=≠><≥≤", ("===", "!==", ">", "<", ">=", "<="), strict=True)}
+_AS_RESULTS = "return ctx.input.map((it) => ({content: it.text, title: it.source, metadata: {score: it.score}}))"
 _SIGNS = {"=": "==", "≠": "!=", ">": ">", "<": "<", "≥": ">=", "≤": "<="}
 _FIELD_TYPES = {"string": "text", "number": "number", "bool": "boolean", "boolean": "boolean", "select": "select"}
 
@@ -41,6 +64,11 @@ class Scope(Protocol):
     def text(self, text: str, context: str = "") -> str:
         """A template for a text with variables in it."""
 
+    def variable(self, selector: Sequence[str]) -> str:
+        """The name under `vars` of a variable that can be assigned."""
+
+    def new_id(self, words: object) -> str: ...
+
     def note_model(self, name: object) -> None: ...
 
 
@@ -52,6 +80,10 @@ class Made:
     outputs: dict[str, str] = field(default_factory=dict)
     # By Dify's handle, the label of a branch.
     labels: dict[str, str] = field(default_factory=dict)
+    # The type and props of a node that follows it. That one is then @, and the first is @@.
+    then: tuple[str, dict[str, Any]] | None = None
+    notes: list[Text] = field(default_factory=list)
+    effect: str | None = None
 
 
 def placeholder(expression: str) -> str:
@@ -70,12 +102,11 @@ def _model(scope: Scope, model: Data) -> Data:
 
 
 def _llm(scope: Scope, data: Data) -> Made:
-    if data.get("structured_output_enabled"):
-        raise unsupported("structured_output")
     context = ""
     if data.get("context", {}).get("enabled") and (selector := data["context"].get("variable_selector")):
         context = scope.value([*selector[:1], "context"] if selector[1:] == ["result"] else selector)
-    said: dict[str, list[str]] = {"system": [], "user": []}
+    said: dict[str, list[str]] = {"system": [], "user": [], "assistant": []}
+    examples: list[list[str]] = []
     for message in messages if isinstance(messages := data["prompt_template"], list) else [messages]:
         if (role := message.get("role", "user")) not in said:
             raise unsupported(f"role = {role}")
@@ -83,11 +114,18 @@ def _llm(scope: Scope, data: Data) -> Made:
             said[role].append(_jinja(scope, message["jinja2_text"], data["prompt_config"]["jinja2_variables"]))
         elif message["text"]:
             said[role].append(scope.text(message["text"], context))
+        if said["assistant"]:
+            examples += [[who, "\n\n".join(said[who])] for who in ("user", "assistant") if said[who]]
+            said["user"], said["assistant"] = [], []
+    schema = data.get("structured_output_enabled") and data["structured_output"]["schema"]
+    said["system"] += [_in_schema(schema)] if schema else []
     memory = scope.is_chat and data.get("memory")
     if memory:
         said["user"].append(scope.text(memory.get("query_prompt_template") or "{{#sys.query#}}"))
     instructions, prompt = "\n\n".join(said["system"]), "\n\n".join(said["user"])
-    props = (
+    if examples and not prompt:
+        raise unsupported("role = assistant")
+    props: Data = (
         {"prompt": prompt, "instructions": instructions + WITH_HISTORY * bool(memory)}
         if prompt
         else {"prompt": instructions}
@@ -96,18 +134,78 @@ def _llm(scope: Scope, data: Data) -> Made:
         props["pictures"] = placeholder(
             scope.value(vision.get("configs", {}).get("variable_selector") or ["sys", "files"])
         )
-    return Made("agent", props | _model(scope, data["model"]), {"text": "@"})
+    props |= _model(scope, data["model"]) | ({"examples": examples} if examples else {})
+    made = Made("imported_agent" if examples else "agent", props, {"text": "@"})
+    if schema:
+        made.then, made.outputs = _json_in_reply(schema), {"text": "@@", "structured_output": "@"}
+    return made
+
+
+def _in_schema(schema: Data) -> str:
+    return literal(f"Reply with JSON only, in this schema: {json.dumps(schema, ensure_ascii=False)}")
+
+
+def _json_in_reply(schema: Data) -> tuple[str, Data]:
+    code = (
+        "const value = JSON.parse(/```(?:json)?([\\s\\S]*?)```/.exec(ctx.input)?.[1] ?? ctx.input)\n"
+        f"for (const name of {json.dumps(schema.get('required', []))}) {{\n"
+        '  if (!(name in value)) throw new Error(`The reply has no "${name}".`)\n}\n'
+        f"return {{...{json.dumps(dict.fromkeys(schema.get('properties', {})))}, ...value}}"
+    )
+    return "function", {"input": "{{ @@ }}", "code": code}
+
+
+def _web_search(tool: Data) -> Data:
+    settings = {name: its["value"] for name, its in tool.get("settings", {}).items() if its["value"]}
+    settings = {name: its["value"] if isinstance(its, dict) else its for name, its in settings.items()}
+    if other := next((name for name, its in settings.items() if its and name != "max_results"), None):
+        raise unsupported(other)
+    schema = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
+    action = {
+        "does": "toolDuckDuckGo..search",
+        "name": "search",
+        "description": "Searches the web.",
+        "parameters": schema,
+    }
+    parameters = {"query": literal("={{ $fromAI('query') }}"), "most": settings.get("max_results", 5)}
+    prepares = {
+        "does": "prepare:action",
+        "parameters": parameters,
+        "inputs": [{"node": {"runs": [[[{"json": {}, "from": {}}]]]}}],
+    }
+    return {"actions": [action], "steps": [prepares]}
 
 
 def _agent(scope: Scope, data: Data) -> Made:
     given = {name: each["value"] for name, each in data["agent_parameters"].items() if each["value"]}
     tools = [each["tool_name"] for each in given.get("tools", ()) if each.get("enabled", True)]
-    known = {"instruction", "query", "model", "tools", "maximum_iterations", "current_time"}
+    known = {
+        "instruction",
+        "query",
+        "model",
+        "tools",
+        "maximum_iterations",
+        "current_time",
+        "mcp_server",
+        "ddgo_search",
+    }
     if unknown := [name for name in [*given, *tools] if name not in known]:
         raise unsupported(unknown[0])
     instructions = scope.text(given.get("instruction", "")) + WITH_HISTORY * bool(scope.is_chat and data.get("memory"))
-    props = {"prompt": scope.text(given["query"]), "instructions": instructions, "tools": ["date_time"] * bool(tools)}
-    return Made("agent", props | _model(scope, given["model"]), {"text": "@"})
+    props = {
+        "prompt": scope.text(given["query"]),
+        "instructions": instructions,
+        "tools": ["date_time"] * ("current_time" in tools),
+    }
+    made = Made("agent", props | _model(scope, given["model"]), {"text": "@"})
+    for tool in (
+        each for each in given.get("tools", ()) if each["tool_name"] == "ddgo_search" and each.get("enabled", True)
+    ):
+        made.type, made.props = "imported_agent", made.props | _web_search(tool)
+    if "mcp_server" in given:
+        source, note = source_of(given["mcp_server"])
+        made.type, made.props["sources"], made.notes = "imported_agent", [source], [note]
+    return made
 
 
 def _code(scope: Scope, data: Data) -> Made:
@@ -132,20 +230,16 @@ def _value(template: Any) -> Made:
     return Made("set_var", {"values": {"@": template}}, {"output": "@.@", "answer": "@.@"})
 
 
-def _condition(scope: Scope, condition: Data) -> str:
-    left, operator = scope.value(condition["variable_selector"]), condition["comparison_operator"]
-    pieces = re.split(r"\{\{#([^#]+)#\}\}", str(condition.get("value") or ""))
+def condition(scope: Scope, test: Data) -> str:
+    left, operator = scope.value(test["variable_selector"]), test["comparison_operator"]
+    pieces = re.split(r"\{\{#([^#]+)#\}\}", str(test.get("value") or ""))
     parts = [
         scope.value(each.split(".")) if at % 2 else json.dumps(each, ensure_ascii=False)
         for at, each in enumerate(pieces)
         if each
     ]
     right = f"({' ~ '.join(parts)})" if parts[1:] else "".join(parts) or '""'
-    if (
-        condition.get("sub_variable_condition")
-        or condition.get("varType") == "boolean"
-        or operator not in {*_TESTS, *_SIGNS}
-    ):
+    if test.get("sub_variable_condition") or test.get("varType") == "boolean" or operator not in {*_TESTS, *_SIGNS}:
         raise unsupported(operator)
     if operator in _SIGNS:
         return f"({left} is not none and {left} {_SIGNS[operator]} {right} | float)"
@@ -157,7 +251,7 @@ def _if_else(scope: Scope, data: Data) -> Made:
     labels = {case["case_id"]: f"case {number}" for number, case in enumerate(cases, 1)} | {"false": "else"}
     tests = [
         f" {'or' if case.get('logical_operator') == 'or' else 'and'} ".join(
-            _condition(scope, each) for each in case["conditions"]
+            condition(scope, each) for each in case["conditions"]
         )
         for case in cases
     ]
@@ -173,17 +267,90 @@ def _classifier(scope: Scope, data: Data) -> Made:
 
 
 def _aggregator(scope: Scope, data: Data) -> Made:
-    if (data.get("advanced_settings") or {}).get("group_enabled"):
-        raise unsupported("groups")
-    values = ", ".join(map(scope.value, data["variables"]))
-    return _value(placeholder(f"[{values}] | reject('none') | first | default(none)"))
+    def first(group: Data) -> str:
+        return placeholder(
+            f"[{', '.join(map(scope.value, group['variables']))}] | reject('none') | first | default(none)"
+        )
+
+    if not (settings := data.get("advanced_settings") or {}).get("group_enabled"):
+        return _value(first(data))
+    groups = {each["group_name"]: {"output": first(each)} for each in settings["groups"]}
+    return Made("set_var", {"values": {"@": groups}}, {name: f"@.@[{json.dumps(name)}]" for name in groups})
+
+
+def _assigner(scope: Scope, data: Data) -> Made:
+    older = {"variable_selector": data.get("assigned_variable_selector"), "value": data.get("input_variable_selector")}
+    values: dict[str, str] = {}
+    for each in data.get("items") or [older | {"input_type": "variable", "operation": data["write_mode"]}]:
+        name, operation = scope.variable(each["variable_selector"]), each["operation"]
+        if operation not in _ASSIGNMENTS:
+            raise unsupported(operation)
+        new = json.dumps(each.get("value"), ensure_ascii=False)
+        if each["input_type"] == "variable" and "{new}" in _ASSIGNMENTS[operation]:
+            new = scope.value(each["value"])
+            # It sees what the assignments before it have set.
+            new = values.get(new.removeprefix("vars."), new)
+        values[name] = "(" + _ASSIGNMENTS[operation].format(old=values.get(name, f"vars.{name}"), new=new) + ")"
+    return Made("set_var", {"values": {name: placeholder(value) for name, value in values.items()}})
+
+
+def _list_operator(scope: Scope, data: Data) -> Made:
+    if "file" in data["var_type"]:
+        raise unsupported(data["var_type"])
+    given, code = {"list": placeholder(scope.value(data["variable"]))}, ["let list = ctx.input.list ?? []"]
+    steps = {
+        name: its
+        for name in ("filter_by", "extract_by", "order_by", "limit")
+        if (its := data.get(name) or {}).get("enabled")
+    }
+    for at, each in enumerate(steps.get("filter_by", {}).get("conditions", ())):
+        given[f"value{at}"] = scope.text(str(each.get("value", "")))
+        code.append(
+            f"list = list.filter((it) => {_LIST_TESTS[each['comparison_operator']].format(f'ctx.input.value{at}')})"
+        )
+    if "extract_by" in steps:
+        given["serial"] = scope.text(str(steps["extract_by"]["serial"]))
+        code.append('if (!(ctx.input.serial - 1 in list)) throw new Error("The list has no such item.")')
+        code.append("list = [list[ctx.input.serial - 1]]")
+    if "order_by" in steps:
+        code.append("list.sort((a, b) => (a > b) - (a < b))" + ".reverse()" * (steps["order_by"]["value"] == "desc"))
+    if "limit" in steps:
+        code.append(f"list = list.slice(0, {int(steps['limit']['size'])})")
+    code.append("return {result: list, first_record: list[0] ?? null, last_record: list.at(-1) ?? null}")
+    return Made("function", {"input": given, "code": "\n".join(code)})
+
+
+def _nested_extractor(scope: Scope, data: Data) -> Made:
+    """For lists of objects or numbers, whose shape Extract fields would have to be told."""
+    properties = {}
+    for each in data["parameters"]:
+        kind, _, inner = each["type"].removesuffix("]").partition("[")
+        shape = {
+            "type": {"bool": "boolean", "select": "string"}.get(kind, kind),
+            "description": each.get("description", ""),
+        }
+        properties[each["name"]] = (
+            shape
+            | ({"items": {"type": inner}} if inner else {})
+            | ({"enum": each["options"]} if each.get("options") else {})
+        )
+    required = [each["name"] for each in data["parameters"] if each.get("required")]
+    schema = {"type": "object", "properties": properties, "required": required}
+    task = [
+        "Extract what the schema asks for from the text.",
+        scope.text(data.get("instruction") or ""),
+        _in_schema(schema),
+    ]
+    props = {"prompt": placeholder(scope.value(data["query"])), "instructions": "\n\n".join(filter(None, task))}
+    outputs = {"__is_success": "1", "__reason": "none"}
+    return Made("agent", props | _model(scope, data["model"]), outputs, then=_json_in_reply(schema))
 
 
 def _extractor(scope: Scope, data: Data) -> Made:
     fields = []
     for each in data["parameters"]:
         if (type := (_FIELD_TYPES | {"array[string]": "list"}).get(each["type"])) is None:
-            raise unsupported(each["type"])
+            return _nested_extractor(scope, data)
         options = each.get("options") or []
         described = {"description": literal(each.get("description") or ""), "options": options}
         fields.append({"name": each["name"], "type": "select" if options else type, **described})
@@ -196,7 +363,8 @@ def _retrieval(scope: Scope, data: Data) -> Made:
     limit = (data.get("multiple_retrieval_config") or {}).get("top_k") or 4
     query = placeholder(scope.value(data["query_variable_selector"]))
     props = {"knowledge": [plain_name(each, 80) for each in data["dataset_ids"]], "query": query, "limit": limit}
-    return Made("retrieve", props, {"context": "@.text"})
+    as_results = ("function", {"input": "{{ @@.passages }}", "code": _AS_RESULTS})
+    return Made("retrieve", props, {"result": "@", "context": "@@.text"}, then=as_results)
 
 
 def _pairs(scope: Scope, lines: str) -> dict[str, str]:
@@ -225,20 +393,17 @@ def _request(scope: Scope, data: Data) -> Made:
     )
 
 
-def _tool(scope: Scope, data: Data) -> Made:
-    if (data["provider_id"].rpartition("/")[2], data["tool_name"]) != ("time", "current_time"):
-        raise unsupported(data["tool_name"])
-    settings = {
-        name: its["value"] if isinstance(its, dict) else its for name, its in data["tool_configurations"].items()
-    }
-    written = json.dumps(settings.get("format") or "%Y-%m-%d %H:%M:%S", ensure_ascii=False)
-    props = {"tool": "date_time", "arguments": {"timezone": settings.get("timezone") or "UTC"}}
-    return Made("tool", props, {"text": f"(@.datetime | date({written}))"})
-
-
 def _document(scope: Scope, data: Data) -> Made:
     if data.get("is_array_file"):
-        raise unsupported("is_array_file")
+        read, end = (scope.new_id(words) for words in ("read document", "its text"))
+        nodes = [
+            {"id": read, "type": "document_read", "props": {"path": "{{ item }}"}},
+            {"id": end, "type": "output", "props": {"value": placeholder(f"{read}.text")}},
+        ]
+        body = {"nodes": nodes, "edges": [{"from": read, "to": end}]}
+        return Made(
+            "foreach", {"items": placeholder(scope.value(data["variable_selector"])), "body": body}, {"text": "@"}
+        )
     return Made("document_read", {"path": placeholder(scope.value(data["variable_selector"]))})
 
 
@@ -253,7 +418,9 @@ MAKERS: dict[str, Callable[[Scope, Data], Made]] = {
     "parameter-extractor": _extractor,
     "knowledge-retrieval": _retrieval,
     "http-request": _request,
-    "tool": _tool,
+    "assigner": _assigner,
+    "list-operator": _list_operator,
+    "loop-end": lambda scope, data: _value(True),
     "document-extractor": _document,
     "template-transform": lambda scope, data: _value(_jinja(scope, data["template"], data["variables"])),
     "answer": lambda scope, data: _value(scope.text(data["answer"])),

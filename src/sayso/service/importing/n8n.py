@@ -1,22 +1,20 @@
 """An n8n workflow as a Sayso one. Lists of items flow as they did there, and Sayso's own nodes do the acting."""
 
 import json
-import re
 import zoneinfo
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from graphlib import TopologicalSorter
 from itertools import pairwise
 from typing import Any
 
+from sayso.service.importing.n8n_code import environment_in, names_in, needs_the_run, refuse_what_the_sandbox_lacks
 from sayso.service.importing.n8n_graph import N8nGraph, Wire
-from sayso.service.importing.n8n_nodes import (
-    Work,
-    cron_of,
-    is_absorbed,
-    kind_of,
-    names_in,
-    only,
-    refuse_what_the_sandbox_lacks,
-    work_of,
-)
+from sayso.service.importing.n8n_models import is_setting
+from sayso.service.importing.n8n_nodes import TOLERANT, reads_a_file, work_of
+from sayso.service.importing.n8n_parts import parts_of, triggers_of
+from sayso.service.importing.n8n_triggers import start_of
+from sayso.service.importing.n8n_work import Around, Work, kind_of, only
 from sayso.service.importing.translation import (
     CHAT_FIELDS,
     MISSHAPEN,
@@ -26,56 +24,66 @@ from sayso.service.importing.translation import (
     Translation,
     UntranslatableError,
     edges,
+    named,
     unsupported,
 )
 from sayso.text import Text
 
-_TRIGGERS = (
-    "webhook",
-    "chatTrigger",
-    "formTrigger",
-    "scheduleTrigger",
-    "executeWorkflowTrigger",
-    "manualTrigger",
-    "start",
+MAX_ROUNDS = 1000
+_MERGES_ROUNDS = Text(
+    "It merges items of different rounds of a loop. Merge before the loop, or after it.",
+    "它合并了循环中不同轮次的数据。请在循环之前或之后合并。",
 )
-# From here on, whoever starts the run can say which trigger is meant.
-_STARTED_BY_HAND = _TRIGGERS.index("executeWorkflowTrigger")
-_SECOND_TRIGGER = Text(
-    "The workflow has another trigger. Put what follows this one in a copy of it.",
-    "工作流已有另一个触发器。请复制一份工作流，把这个触发器之后的节点放进去。",
-)
-_FORM_TYPES = {
-    "text": "text",
-    "email": "text",
-    "textarea": "textarea",
-    "number": "number",
-    "date": "date",
-    "dropdown": "select",
-}
-_GOES_BACK = Text(
-    "It leads back to an earlier node. Put the nodes that repeat in a Repeat or For each node.",
-    "它连回了前面的节点。请把需要重复的节点放进“重复”或“逐项处理”。",
-)
+Links = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where in the document a node is."""
+
+    # By each Loop Over Items around it that is a For each, what its batch is called.
+    batches: Mapping[str, str] = field(default_factory=dict)
+    # The nodes of the Repeat that it is in, in order.
+    circle: tuple[str, ...] = ()
 
 
 class N8nTranslation(Translation):
     format = "n8n"
 
+    @staticmethod
+    def parts(raw: dict[str, Any], name: str) -> list[dict[str, Any]]:
+        return parts_of(raw, named(raw.get("name"), name))
+
     def translate(self) -> None:
         self.graph = graph = N8nGraph(self.raw)
         self.ids = {name: self.new_id(name, name) for name in graph.nodes}
+        # By node, the expression for what it gave. That changes once the Repeat that it is in has ended.
+        self.outputs = dict(self.ids)
         self.fields: dict[str, dict[str, Any]] = {}
-        self.kinds: set[str] = set()
-        self.replies_at_end = False
-        self.start = self.new_id("inputs")
-        self.triggers = [name for name in graph.order if kind_of(graph.nodes[name]) in _TRIGGERS]
-        self.triggers = [name for name in self.triggers if not graph.nodes[name].get("disabled")]
-        self.triggers.sort(key=lambda name: _TRIGGERS.index(kind_of(graph.nodes[name])))
-        # The first node that was made for each, where that is not its last.
-        self.entries: dict[str, str] = {}
-        absorbed = {name for names in graph.attached.values() for name in names if is_absorbed(graph.nodes[name])}
-        nodes, links, ends = self._graph([name for name in graph.order if name not in absorbed], {})
+        self.absorbed: set[str] = set()
+        self.reasons: dict[str, Text] = {}
+        self.start, self.environment = self.new_id("inputs"), self.new_id("environment")
+        self.triggers = triggers_of(graph)
+        firsts = {kind_of(graph.nodes[name]): graph.nodes[name].get("parameters", {}) for name in self.triggers}
+        self.is_chat = "chatTrigger" in firsts
+        self.attached = {
+            name: [graph.nodes[each] for each in its if not graph.nodes[each].get("disabled")]
+            for name, its in graph.attached.items()
+        }
+        self.variables = environment_in(self.raw["nodes"], secret=False)
+        helpers = {name for names in graph.attached.values() for name in names} - {wire.target for wire in graph.wires}
+        helpers |= {name for name, node in graph.nodes.items() if is_setting(node)}
+        nodes, links, ends = self._graph([name for name in graph.order if name not in helpers], _Place())
+        nodes += self._left_over([name for name in graph.order if name in helpers - self.absorbed])
+        if self.variables:
+            values = dict.fromkeys(self.variables)
+            nodes.insert(0, {"id": self.environment, "type": "set_var", "props": {"values": values}})
+            links = [(self.environment if source == self.start else source, target) for source, target in links]
+            links.append((self.start, self.environment))
+            self.note(
+                f'Fill in what n8n took from its environment, in the step "{self.environment}".',
+                f"请在步骤“{self.environment}”中填写 n8n 原来从环境变量读取的值。",
+            )
         if len(self.triggers) > 1:
             self.fields["trigger"] = {"type": "select", "options": self.triggers, "default": self.triggers[0]}
             self.note(
@@ -84,9 +92,9 @@ class N8nTranslation(Translation):
             )
             self.fields = {name: its | {"required": False} for name, its in self.fields.items()}
         fields = [{"name": name} | its for name, its in self.fields.items()]
-        result, does = self.new_id("last items"), "result:chat" if "chatTrigger" in self.kinds else "result"
-        last = [_step(result, does, inputs=[{"node": f"{{{{ {id} }}}}"} for id in ends])]
-        if self.replies_at_end:
+        result, does = self.new_id("last items"), "result:chat" if self.is_chat else "result"
+        last = [_step(result, does, inputs=[{"node": f"{{{{ {value} }}}}"} for value in ends.values()])]
+        if firsts.get("webhook", {}).get("responseMode") == "lastNode":
             body = f"{{{{ {result}['items'] | first | default({{}}) }}}}"
             last.append({"id": self.new_id("reply"), "type": "webhook_reply", "props": {"body": body}})
         last.append({"id": self.new_id("done"), "type": "output", "props": {"value": f"{{{{ {result}.result }}}}"}})
@@ -96,7 +104,7 @@ class N8nTranslation(Translation):
             each.get("parameters", {}).get("content") for each in self.raw["nodes"] if kind_of(each) == "stickyNote"
         )
         self.document = {
-            "name": self.named(self.raw.get("name")),
+            "name": self.raw["name"],
             "nodes": [start, *nodes, *last],
             "edges": edges(links),
         }
@@ -111,94 +119,195 @@ class N8nTranslation(Translation):
                 "它设置了错误工作流。请在“工作流”页签中设置通知。",
             )
 
-    def _graph(self, names: list[str], batches: dict[str, str]) -> tuple[list[Node], list[tuple[str, str]], list[str]]:
-        """Nodes, edges and last nodes. `batches` says what the batch of each loop around them is called."""
-        graph, nodes, acting, waiting = self.graph, [], [], list(names)
-        links: list[tuple[str, str]] = []
-        own: list[str] = []
-        while waiting:
-            own.append(name := waiting.pop(0))
-            made = self._made(name, batches, waiting)
+    def _left_over(self, helpers: list[str]) -> Iterator[Node]:
+        """Attached nodes that did not become settings. A gap shows the plain ones that were attached to it."""
+        used = {name for names in self.graph.attached.values() for name in names}
+        for name in helpers:
+            node = self.graph.nodes[name]
+            if node.get("disabled") or (is_setting(node) and name not in used):
+                self.note(f'"{name}" was not in use, and was left out.', f"“{name}”原来没有使用，因此没有导入。")
+            elif not is_setting(node):
+                yield self._gap(name, self.reasons.get(name, NO_EQUAL))
+
+    def _gap(self, name: str, reason: Text) -> Node:
+        node = self.graph.nodes[name]
+        settings = {"parameters": node.get("parameters"), "credentials": node.get("credentials")}
+        settings |= {each["name"]: each.get("parameters") for each in self.attached.get(name, ()) if is_setting(each)}
+        return self.gap(self.ids[name], name, node["type"], reason, {k: v for k, v in settings.items() if v})
+
+    def _units(self, names: list[str], place: _Place) -> list[list[str]]:
+        """Each node alone, or with those that it repeats, after whatever feeds any of them."""
+        graph, among = self.graph, set(names)
+        heads = {wire.target for wire in graph.returns if {wire.source, wire.target} <= among and not place.circle}
+        if not heads:
+            return [[name] for name in names]
+        head_of: dict[str, str] = {}
+        for name in (name for name in names if name in heads):
+            if name not in head_of:
+                members = {name, *(self._batch_body(name) or graph.circle_of(name, among))}
+                head_of |= dict.fromkeys(members, name)
+        units: dict[str, list[str]] = {}
+        for name in names:
+            units.setdefault(head_of.setdefault(name, name), []).append(name)
+        sorter = TopologicalSorter(dict.fromkeys(units, ()))
+        for wire in (wire for wire in graph.wires if {wire.source, wire.target} <= among):
+            sorter.add(head_of[wire.target], *{head_of[wire.source]} - {head_of[wire.target]})
+        sorter.prepare()
+        order, ready = [], list[str]()
+        while ready := sorted([*ready, *sorter.get_ready()], key=names.index):
+            order.append(ready.pop(0))
+            sorter.done(order[-1])
+        return [units[head] for head in order]
+
+    def _batch_body(self, name: str) -> set[str] | None:
+        """The nodes that a Loop Over Items repeats, if a For each does the same."""
+        node = self.graph.nodes[name]
+        if kind_of(node) != "splitInBatches" or node["typeVersion"] < 3 or node.get("disabled") or name in self.refused:
+            return None
+        if node["parameters"].get("options", {}).get("reset") or (body := self.graph.body_of(name)) is None:
+            return None
+        code = json.dumps([self.graph.nodes[each].get("parameters") for each in body])
+        is_named = any(
+            body.intersection(self._names(other)) for other in self.graph.nodes.keys() - self.graph.with_attached(body)
+        )
+        return None if is_named or ".context" in code or "$runIndex" in code else body
+
+    def _graph(self, names: list[str], place: _Place) -> tuple[list[Node], Links, dict[str, str]]:
+        """Nodes, edges, and by each last node the expression for its items."""
+        graph, nodes, links, acting = self.graph, list[Node](), Links(), []
+        head_of, first, last = dict[str, str](), {}, {}
+        repeats = {wire.target for wire in graph.returns if wire.source in names and not place.circle}
+        for unit in self._units(names, place):
+            head = unit[0]
+            if head not in repeats:
+                made = self._made(head, place)
+            else:
+                made = self._for_each(head, unit[1:], place) if self._batch_body(head) else self._repeat(unit, place)
             nodes += made
-            self.entries[name] = made[0]["id"]
             links += pairwise(each["id"] for each in made)
-            if name in self.triggers:
-                links.append((self.start, made[0]["id"]))
-            if len(made) > 1 and name not in self.triggers:
-                acting.append(name)
-        wires = [(wire.source, wire.target) for wire in graph.wires if wire.source in own and wire.target in own]
-        ends = [self.ids[name] for name in own if name not in {source for source, _ in wires}]
+            head_of |= dict.fromkeys(unit, head)
+            first[head], last[head] = made[0]["id"], made[-1]["id"]
+            if head in self.triggers:
+                links.append((self.start, first[head]))
+            elif made[1:] or head in repeats:
+                acting.append(head)
+        wires = [(head_of[w.source], head_of[w.target]) for w in graph.wires if {w.source, w.target} <= head_of.keys()]
+        wires = [(source, target) for source, target in wires if source != target]
+        ends = {last[head]: self.outputs[head] for head in first if head not in {source for source, _ in wires}}
         # One branch runs after another in n8n, which matters to what acts, and to what names another branch.
-        named = [(other, name) for name in own for other in self._names(name) if other in own[: own.index(name)]]
-        wires += [pair for pair in [*pairwise(acting), *named] if pair[1] not in graph.reached([pair[0]])]
-        return nodes, links + [(self.ids[source], self.entries[target]) for source, target in wires], ends
+        rank = {head: at for at, head in enumerate(first)}
+        pairs = [(head_of[other], head_of[name]) for name in head_of for other in self._names(name) if other in head_of]
+        pairs = [(source, target) for source, target in [*pairwise(acting), *pairs] if rank[source] < rank[target]]
+        wires += [pair for pair in pairs if pair[1] not in graph.reached([pair[0]])]
+        return nodes, links + [(last[source], first[target]) for source, target in wires], ends
 
     def _names(self, name: str) -> list[str]:
-        parts = [name, *self.graph.attached.get(name, ())]
-        return names_in({part: self.graph.nodes[part].get("parameters") for part in parts})
+        return names_in([self.graph.nodes[part].get("parameters") for part in self.graph.with_attached({name})])
 
-    def _made(self, name: str, batches: dict[str, str], waiting: list[str]) -> list[Node]:
-        """The nodes that stand for one, in a line. A loop takes its body out of `waiting`."""
-        node, graph = self.graph.nodes[name], self.graph
-        attached = [graph.nodes[each] for each in graph.attached.get(name, ()) if not graph.nodes[each].get("disabled")]
+    def _made(self, name: str, place: _Place) -> list[Node]:
+        """The nodes that stand for one, in a line."""
+        node = self.graph.nodes[name]
         try:
             if name in self.refused:
                 raise UntranslatableError(self.refused[name])
-            if any(wire.source == name and wire.target not in batches for wire in graph.returns):
-                raise UntranslatableError(_GOES_BACK)
             if node.get("disabled"):
-                return [self._own_step(name, Work("noOp", {}), batches)]
+                return [self._own_step(name, Work("noOp", {}), place)]
             if name in self.triggers:
                 return self._trigger(name, node)
             if kind_of(node) == "splitInBatches":
-                return self._loop(name, node, batches, waiting)
-            return self._working(name, node, work_of(node, attached, "chatTrigger" in self.kinds), batches)
+                only(node["parameters"].get("options"), "reset")
+                return [self._own_step(name, Work("nextBatch", node["parameters"]), place)]
+            work = work_of(node, self._around(name))
+            made = self._working(name, node, work, place)
         except UntranslatableError as error:
-            reason = error.args[0]
+            return [self._gap(name, error.args[0])]
         except MISSHAPEN:
-            reason = UNREADABLE
-        settings = {"parameters": node.get("parameters"), "credentials": node.get("credentials")}
-        settings |= {each["name"]: each.get("parameters") for each in attached if is_absorbed(each)}
-        return [self.gap(self.ids[name], name, node["type"], reason, {k: v for k, v in settings.items() if v})]
+            return [self._gap(name, UNREADABLE)]
+        self.absorbed.update(work.absorbs)
+        self.reasons |= work.refuses
+        self.to_do |= dict.fromkeys(work.notes)
+        return made
 
-    def _source(self, name: str, batches: dict[str, str]) -> str:
+    def _around(self, name: str) -> Around:
+        following = (self.graph.nodes[wire.target] for wire in self.graph.wires if wire.source == name)
+        wanted = (
+            self.graph.nodes[part].get("parameters", {}).get("workflowId") for part in self.graph.with_attached({name})
+        )
+        titles = [named(each.get("cachedResultName")) for each in wanted if isinstance(each, dict)]
+        saved = {title: title for title in titles if title != self.raw["name"] and _takes_items(self.saved.get(title))}
+        return Around(self.attached, self.is_chat, any(map(reads_a_file, following)), saved | self.raw["own"])
+
+    def _source(self, name: str, user: str, place: _Place) -> str:
+        if name in self.raw["elsewhere"]:
+            return "none"
         if name not in self.ids:
             raise UntranslatableError(Text(f'It names "{name}", which is not there.', f"它引用的节点“{name}”不存在。"))
-        return f"{{{{ {batches.get(name, self.ids[name])} }}}}"
+        if name in place.circle and place.circle.index(name) >= place.circle.index(user):
+            return f"(previous.{self.ids[name]} if index else none)"
+        return place.batches.get(name, self.outputs[name])
 
-    def _fed_by(self, wire: Wire, batches: dict[str, str]) -> dict[str, Any]:
-        return {"node": self._source(wire.source, batches), "output": wire.output} | (
-            {"input": wire.input} if wire.input else {}
-        )
+    def _fed_by(self, wire: Wire, place: _Place) -> dict[str, Any]:
+        source, is_inner = self._source(wire.source, wire.target, place), wire.source in place.circle
+        if place.circle and not is_inner:
+            source = f"none if index else {source}"
+        more = {"input": wire.input, "fresh": is_inner}
+        return {"node": f"{{{{ {source} }}}}", "output": wire.output} | {key: its for key, its in more.items() if its}
 
-    def _own_step(self, name: str, work: Work, batches: dict[str, str], id: str = "", **more: Any) -> Node:
+    def _own_step(self, name: str, work: Work, place: _Place, id: str = "", **more: Any) -> Node:
         refuse_what_the_sandbox_lacks(work.parameters)
+        wires = [w for w in (*self.graph.wires, *(self.graph.returns if place.circle else ())) if w.target == name]
+        if (
+            work.does == "merge"
+            and place.circle
+            and any(w.source not in place.circle or w in self.graph.returns for w in wires)
+        ):
+            raise UntranslatableError(_MERGES_ROUNDS)
         props = {
             "version": self.graph.nodes[name].get("typeVersion", 1),
             "called": name,
             "parameters": work.parameters,
-            "inputs": [self._fed_by(wire, batches) for wire in self.graph.wires if wire.target == name],
-            "nodes": {other: self._source(other, batches) for other in names_in(work.parameters)},
+            "inputs": [self._fed_by(wire, place) for wire in wires],
+            "nodes": {other: f"{{{{ {self._source(other, name, place)} }}}}" for other in names_in(work.parameters)},
+            "earlier": place.circle and f"{{{{ {self._source(name, name, place)} }}}}",
         }
+        if work.does == "dateTime" or needs_the_run(work.parameters):
+            props["context"] = {part: f"{{{{ run.{part} }}}}" for part in ("id", "workflow", "timezone")}
+            if environment_in(work.parameters, secret=False):
+                props["context"]["env"] = f"{{{{ {self.environment} }}}}"
         return _step(id or self.ids[name], work.does, **props | more) | {"name": name}
 
-    def _working(self, name: str, node: Node, work: Work, batches: dict[str, str]) -> list[Node]:
+    def _working(self, name: str, node: Node, work: Work, place: _Place) -> list[Node]:
         on_error = node.get("onError", "continueRegularOutput" if node.get("continueOnFail") else "stopWorkflow")
         goes_on = on_error != "stopWorkflow"
-        if goes_on and work.does not in ("http", "model"):
+        if goes_on and work.does not in TOLERANT:
             raise unsupported(f"onError = {on_error}")
         flags = {
-            "once": node.get("executeOnce"),
+            "once": node.get("executeOnce") or work.parameters.get("first"),
             "always": node.get("alwaysOutputData"),
             "onError": goes_on and on_error,
         }
         parameters = work.parameters | ({"flags": flags} if any(flags.values()) else {})
         if work.acts is None:
-            return [self._own_step(name, Work(work.does, parameters), batches)]
-        before, each, act, end = (
-            self.new_id(f"{self.ids[name]} {part}", name) for part in ("prepare", "each", "call", "reply")
+            return [self._own_step(name, Work(work.does, parameters), place)]
+        before, each = (self.new_id(f"{self.ids[name]} {part}", name) for part in ("prepare", "each"))
+        body = self._call(name, node, work.acts, goes_on)
+        made = [
+            self._own_step(name, Work(f"prepare:{work.does}", parameters), place, before),
+            {"id": each, "type": "foreach", "props": {"items": f"{{{{ {before}.calls }}}}", "body": body}},
+            self._own_step(name, Work(f"read:{work.does}", parameters), place, given=f"{{{{ {each} }}}}"),
+        ]
+        made[0]["name"], made[2]["name"] = (
+            str(Text(f"Prepare {name}", f"准备：{name}")),
+            str(Text(f"Result of {name}", f"结果：{name}")),
         )
-        acts = work.acts | {"id": act, "name": name}
+        if "input.history" in str(work.acts):
+            self.fields.setdefault("history", CHAT_FIELDS[1])
+        return made
+
+    def _call(self, name: str, node: Node, acts: Node, goes_on: bool) -> dict[str, Any]:
+        """The body that acts for one item."""
+        act, end = (self.new_id(f"{self.ids[name]} {part}", name) for part in ("call", "reply"))
+        acts = acts | {"id": act, "name": name}
         if node.get("retryOnFail"):
             acts["retry"] = {
                 "count": min(node.get("maxTries", 3), 5) - 1,
@@ -209,35 +318,25 @@ class N8nTranslation(Translation):
             if goes_on
             else {"reply": f"{{{{ {act} }}}}"}
         )
+        nodes = [acts, {"id": end, "type": "output", "props": {"value": value}}]
         ways = [{"from": act, "to": end}, *([{"from": act, "to": end, "label": "error"}] * goes_on)]
-        body = {"nodes": [acts, {"id": end, "type": "output", "props": {"value": value}}], "edges": ways}
-        made = [
-            self._own_step(name, Work(f"prepare:{work.does}", parameters), batches, before),
-            {"id": each, "type": "foreach", "props": {"items": f"{{{{ {before}.calls }}}}", "body": body}},
-            self._own_step(name, Work(f"read:{work.does}", parameters), batches, given=f"{{{{ {each} }}}}"),
-        ]
-        made[0]["name"], made[2]["name"] = (
-            str(Text(f"Prepare {name}", f"准备：{name}")),
-            str(Text(f"Result of {name}", f"结果：{name}")),
-        )
-        if "input.history" in str(acts):
-            self.fields.setdefault("history", CHAT_FIELDS[1])
-        for model in work.models:
-            self.note_model(model)
-        return made
+        batch = node.get("parameters", {}).get("options", {}).get("batching", {}).get("batch")
+        if batch is not None and (size := int(batch.get("batchSize", 50))) >= 0:
+            seconds = f"{{{{ {batch.get('batchInterval', 1000) / 1000} if index and not index % {size or 1} else 0 }}}}"
+            nodes.insert(0, {"id": self.new_id(f"{act} pause", name), "type": "wait", "props": {"seconds": seconds}})
+            ways.append({"from": nodes[0]["id"], "to": act})
+        return {"nodes": nodes, "edges": ways}
 
-    def _loop(self, name: str, node: Node, batches: dict[str, str], waiting: list[str]) -> list[Node]:
-        only(node["parameters"].get("options"), "")
-        if node["typeVersion"] < 3:
-            raise unsupported(f"version {node['typeVersion']}")
-        if (inside := self.graph.body_of(name)) is None:
-            raise UntranslatableError(_GOES_BACK)
+    def _for_each(self, name: str, inside: list[str], place: _Place) -> list[Node]:
         before, each, batch, end = (
             self.new_id(f"{self.ids[name]} {part}", name) for part in ("split", "each", "batch", "end")
         )
-        split = self._own_step(name, Work("batches", node["parameters"]), batches, before)
-        waiting[:], inner = [other for other in waiting if other not in inside], batches | {name: batch}
-        nodes, links, ends = self._graph([other for other in self.graph.order if other in inside], inner)
+        try:
+            split = self._own_step(name, Work("batches", self.graph.nodes[name]["parameters"]), place, before)
+        except UntranslatableError:
+            return self._repeat([name, *inside], place)
+        inner = replace(place, batches={**place.batches, name: batch})
+        nodes, links, ends = self._graph(inside, inner)
         returned = [self._fed_by(wire, inner) for wire in self.graph.returns if wire.target == name]
         nodes.append({"id": end, "type": "output", "props": {"value": returned}})
         body = {"nodes": nodes, "edges": edges([*links, *((id, end) for id in ends)])}
@@ -248,72 +347,39 @@ class N8nTranslation(Translation):
         }
         return [split, loop, _step(self.ids[name], "gather", called=name, given=f"{{{{ {each} }}}}") | {"name": name}]
 
+    def _repeat(self, circle: list[str], place: _Place) -> list[Node]:
+        """Each round goes through the circle once. What a wire carries back starts the next."""
+        loop, again, end = (
+            self.new_id(f"{self.ids[circle[0]]} {part}", circle[0]) for part in ("loop", "again", "round")
+        )
+        nodes, links, ends = self._graph(circle, replace(place, circle=tuple(circle)))
+        back = [
+            {"node": f"{{{{ {self.ids[wire.source]} }}}}", "output": wire.output, "fresh": True}
+            for wire in self.graph.returns
+            if {wire.source, wire.target} <= set(circle)
+        ]
+        value = {id: f"{{{{ {id} }}}}" for id in (*map(self.ids.__getitem__, circle), again)}
+        nodes += [_step(again, "noOp", inputs=back), {"id": end, "type": "output", "props": {"value": value}}]
+        body = {"nodes": nodes, "edges": edges([*links, *((id, again) for id in ends), (again, end)])}
+        self.outputs |= {name: f"{loop}.{self.ids[name]}" for name in circle}
+        props = {"body": body, "until": f"not result.{again}.runs", "max_iterations": MAX_ROUNDS, "on_limit": "fail"}
+        return [{"id": loop, "type": "loop", "props": props}]
+
     def _trigger(self, name: str, node: Node) -> list[Node]:
-        kind, parameters = kind_of(node), node.get("parameters", {})
-        if name != self.triggers[0] and kind not in _TRIGGERS[_STARTED_BY_HAND:]:
-            raise UntranslatableError(_SECOND_TRIGGER)
-        before: list[Node] = []
-        given, fields, as_json = "{}", dict[str, dict[str, Any]](), {}
-        if kind == "scheduleTrigger":
-            crons = [cron_of(rule) for rule in parameters.get("rule", {}).get("interval", [{}])]
-            before = [
-                {"id": self.new_id("schedule", name), "type": "trigger_schedule", "props": {"cron": cron}}
-                for cron in crons
-            ]
-            if (field := _SCHEDULE_FIELDS.search(json.dumps(self.raw["nodes"]))) is not None:
-                raise unsupported(field[0])
-            given = "{'timestamp': run.due_at}"
-            self.note("Turn its schedule on under Settings → Schedules.", "请在“设置 → 定时任务”中开启定时。")
-        elif kind == "webhook":
-            fields = {
-                part: {"type": "textarea"} | ({} if part == "body" else {"default": "{}"}) for part in _OF_A_REQUEST
-            }
-            given, as_json = (
-                "{'body': input.body, 'query': input.query, 'headers': input.headers}",
-                {"json": _OF_A_REQUEST},
-            )
-            self.replies_at_end |= parameters.get("responseMode") == "lastNode"
-            command = "sayso publication webhook NAME --scheme token " + " ".join(
-                f"--input {part}={part}" for part in _OF_A_REQUEST
-            )
-            self.note(
-                f"Publish it, and have its sender POST to the webhook that this opens: {command}",
-                f"请发布它，并让对方向这条命令开启的 Webhook 发送 POST：{command}",
-            )
-        elif kind == "chatTrigger":
-            fields, given = (
-                {"message": CHAT_FIELDS[0]},
-                "{'chatInput': input.message, 'action': 'sendMessage', 'sessionId': run.id}",
-            )
-            self.note(
-                "Publish it, and turn on its chat page. That keeps the history, and sessionId is new for each message.",
-                "请发布它，并开启对话页。对话记录由对话页保存，每条消息的 sessionId 都不同。",
-            )
-        elif kind == "executeWorkflowTrigger":
-            fields, given = (
-                {"items": {"type": "textarea", "label": "Items (JSON)", "default": "[{}]"}},
-                "input['items']",
-            )
-        elif kind == "formTrigger":
-            asked = {self.new_id(each["fieldLabel"]): each for each in parameters["formFields"]["values"]}
-            fields = {id: _form_field(each) for id, each in asked.items()}
-            pairs = (f"{json.dumps(each['fieldLabel'], ensure_ascii=False)}: input.{id}" for id, each in asked.items())
-            given = f"{{{', '.join(pairs)}, 'submittedAt': run.started_at}}"
+        start = start_of(node, self.raw, lambda words: self.new_id(words, name))
+        given = start.given
         if len(self.triggers) > 1:
             given += f" if input.trigger == {json.dumps(name, ensure_ascii=False)} else none"
-        self.fields |= fields
-        self.kinds.add(kind)
-        return [
-            *before,
-            _step(self.ids[name], "start", called=name, parameters=as_json, given=f"{{{{ {given} }}}}")
-            | {"name": name},
-        ]
+        self.fields |= start.fields
+        self.to_do |= dict.fromkeys(start.notes)
+        props = {"called": name, "parameters": start.parameters, "given": f"{{{{ {given} }}}}", "files": start.files}
+        return [*start.before, _step(self.ids[name], "start", **props) | {"name": name}]
 
 
-_OF_A_REQUEST = ["body", "query", "headers"]
-_SCHEDULE_FIELDS = re.compile(
-    r"Readable (date|time)|Day of (week|month)|json\.(Year|Month|Hour|Minute|Second|Timezone)\b"
-)
+def _takes_items(document: Any) -> bool:
+    """Whether it was imported from a workflow that others call."""
+    starts = (node for node in (document or {}).get("nodes", ()) if node["type"] == "n8n_step")
+    return any(node["props"].get("given") == "{{ input['items'] }}" for node in starts)
 
 
 def _step(id: str, does: str, **props: Any) -> Node:
@@ -321,16 +387,4 @@ def _step(id: str, does: str, **props: Any) -> Node:
         "id": id,
         "type": "n8n_step",
         "props": {"does": does} | {name: value for name, value in props.items() if value},
-    }
-
-
-def _form_field(field: dict[str, Any]) -> dict[str, Any]:
-    if (type := _FORM_TYPES.get(field.get("fieldType", "text"))) is None or field.get("multiselect"):
-        raise UntranslatableError(NO_EQUAL)
-    options = [each["option"] for each in field.get("fieldOptions", {}).get("values", ())]
-    return {
-        "type": type,
-        "label": field["fieldLabel"],
-        "required": field.get("requiredField", False),
-        "options": options,
     }

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sayso.service.importing.n8n_nodes import kind_of
+from sayso.service.importing.n8n_work import kind_of
 from sayso.service.importing.translation import Node
 
 
@@ -63,12 +63,29 @@ class N8nGraph:
                 visit(name)
         return list(reversed(finished))
 
-    def reached(self, starts: Iterable[str]) -> set[str]:
+    def with_attached(self, names: set[str]) -> set[str]:
+        while more := {each for name in names for each in self.attached.get(name, ())} - names:
+            names = names | more
+        return names
+
+    def circle_of(self, name: str, among: set[str]) -> set[str]:
+        """The nodes that it leads to, and that lead back to it."""
+        wires = [(w.source, w.target) for w in (*self.wires, *self.returns) if {w.source, w.target} <= among]
+
+        def along(pairs: list[tuple[str, str]]) -> set[str]:
+            found = {name}
+            while more := {target for source, target in pairs if source in found} - found:
+                found |= more
+            return found
+
+        return along(wires) & along([(target, source) for source, target in wires])
+
+    def reached(self, starts: Iterable[str], back: bool = False) -> set[str]:
         found, waiting = set(), list(starts)
         while waiting:
             if (name := waiting.pop()) not in found:
                 found.add(name)
-                waiting += [wire.target for wire in self._leaving[name] if wire not in self.returns]
+                waiting += [wire.target for wire in self._leaving[name] if back or wire not in self.returns]
         return found
 
     def body_of(self, loop: str) -> set[str] | None:

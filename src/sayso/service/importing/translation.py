@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal
+from urllib.parse import urlsplit
 
 from sayso.flow.document import RESERVED_NAMES, TEMPLATE_WORDS
 from sayso.flow.templates import FUNCTIONS
@@ -41,11 +42,34 @@ def edges(pairs: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
     return [{"from": source, "to": target} for source, target in dict.fromkeys(pairs)]
 
 
+def named(*names: object) -> str:
+    return next(filter(None, (plain_name(name, 100) for name in names)), str(Text("Imported", "导入的工作流")))
+
+
+def model_note(name: object) -> Text:
+    return Text(
+        f"Steps that used the model {name} now use your default model. Choose another on them if need be.",
+        f"原来使用模型 {name} 的步骤，现在使用默认模型。如有需要，请在步骤上另选。",
+    )
+
+
+def source_of(url: str) -> tuple[str, Text]:
+    """A name for an MCP server, and how to add it. Its address may hold a key, so only the host is kept."""
+    if not (host := urlsplit(url).hostname):
+        raise unsupported(url[:40])
+    name = re.sub(r"[^a-z0-9]+", "-", host).strip("-")[:30]
+    return name, Text(
+        f"Add the MCP server at {host}, by streamable HTTP or through a bridge: sayso tool add-mcp {name} …",
+        f"请添加 {host} 的 MCP 服务（Streamable HTTP 地址或桥接程序）：sayso tool add-mcp {name} …",
+    )
+
+
 class Translation:
     format: ClassVar[Literal["n8n", "dify"]]
 
-    def __init__(self, raw: dict[str, Any], name: str, refused: Mapping[str, Text]) -> None:
-        self.raw, self.name, self.refused = raw, name, refused
+    def __init__(self, raw: dict[str, Any], refused: Mapping[str, Text], saved: Mapping[str, Any]) -> None:
+        """`raw` is one of `parts`. `saved` are the workspace's workflows."""
+        self.raw, self.refused, self.saved = raw, refused, saved
         self.document: dict[str, Any] = {}
         self.untranslated: list[Untranslated] = []
         self.to_do: dict[Text, None] = {}
@@ -56,8 +80,10 @@ class Translation:
     def translate(self) -> None:
         raise NotImplementedError
 
-    def named(self, own: object) -> str:
-        return plain_name(own, 100) or plain_name(self.name, 100) or str(Text("Imported", "导入的工作流"))
+    @staticmethod
+    def parts(raw: dict[str, Any], name: str) -> list[dict[str, Any]]:
+        """One for each workflow that the file becomes, with its `name`. `name` is for a file that has none."""
+        raise NotImplementedError
 
     def new_id(self, words: object, origin: str | None = None) -> str:
         letters = "".join(each if f"a{each}".isidentifier() else " " for each in str(words).lower())
@@ -80,7 +106,4 @@ class Translation:
         self.to_do[Text(en, zh)] = None
 
     def note_model(self, name: object) -> None:
-        self.note(
-            f"Steps that used the model {name} now use your default model. Choose another on them if need be.",
-            f"原来使用模型 {name} 的步骤，现在使用默认模型。如有需要，请在步骤上另选。",
-        )
+        self.to_do[model_note(name)] = None

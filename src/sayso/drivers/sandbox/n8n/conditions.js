@@ -15,6 +15,10 @@ const TESTS = {
   gte: (left, right) => left >= right,
   lt: (left, right) => left < right,
   lte: (left, right) => left <= right,
+  after: (left, right) => !isAbsent(left) && !isAbsent(right) && left > right,
+  before: (left, right) => TESTS.after(right, left),
+  afterOrEquals: (left, right) => !isAbsent(left) && !isAbsent(right) && left >= right,
+  beforeOrEquals: (left, right) => TESTS.afterOrEquals(right, left),
   true: (left) => Boolean(left),
   false: (left) => !left,
   exists: (left) => !isAbsent(left) && !Number.isNaN(left),
@@ -56,9 +60,10 @@ const OLDER_NAMES = {
 };
 
 /** As the first versions of these nodes compare. */
-function holdsInVersion1(type, { value1, value2, operation = type === "number" ? "smaller" : "equal" }) {
+function holdsInVersion1(type, { value1, value2, operation = { number: "smaller", dateTime: "after" }[type] ?? "equal" }) {
   const name = OLDER_NAMES[operation] ?? operation;
   const blank = { string: "", number: 0, boolean: false }[type];
+  if (type === "dateTime") return test(name, +new Date(value1), +new Date(value2));
   if (/contains|With|regex/i.test(name)) return test(name, String(value1 || ""), String(value2 || ""));
   return /^[gl]t/.test(name) ? test(name, value1 || 0, value2 || 0) : test(name, value1, value2 ?? blank);
 }
@@ -75,16 +80,16 @@ function routed(run, count, choose) {
 function passes(p) {
   if (step.version >= 2) return holds(p.conditions, { looseTypeValidation: p.looseTypeValidation, ...p.options });
   const found = Object.entries(p.conditions ?? {}).flatMap(([type, all]) => all.map((each) => holdsInVersion1(type, each)));
-  return p.combineOperation === "any" ? found.includes(true) : !found.includes(false);
+  return p.combineOperation === "any" || p.combineConditions === "OR" ? found.includes(true) : !found.includes(false);
 }
 
 function switched(run) {
   const { mode, rules, numberOutputs = 4, options = {} } = step.parameters;
   if (mode === "expression") return routed(run, numberOutputs, (p) => [Number(p.output ?? 0)]);
-  if (step.version < 2) {
-    return routed(run, 4, ({ dataType = "number", value1, rules, fallbackOutput = -1 }) => {
-      const rule = rules?.rules?.find((each) => holdsInVersion1(dataType, { value1, ...each }));
-      return [rule ? (rule.output ?? 0) : fallbackOutput].filter((output) => output >= 0);
+  if (step.version < 3) {
+    return routed(run, step.version < 2 ? 4 : rules.rules.length, ({ dataType = "number", value1, rules, fallbackOutput = -1 }) => {
+      const at = (rules?.rules ?? []).findIndex((each) => holdsInVersion1(dataType, { value1, ...each }));
+      return [at < 0 ? fallbackOutput : step.version < 2 ? (rules.rules[at].output ?? 0) : at].filter((output) => output >= 0);
     });
   }
   const count = rules.values.length;

@@ -1,51 +1,45 @@
-// An item is {json, from}. `from` says, by node, which of that node's items it descends from.
+// An item is {json, binary, from}. `from` says, by node, which of that node's items it descends from.
 
-const step = ctx.input;
-
-function addMethods(type, methods) {
-  for (const [name, value] of Object.entries(methods)) {
-    Object.defineProperty(type.prototype, name, { value, configurable: true, writable: true });
-  }
-}
-
-// Expressions have these, and a Code node does not.
-if (step.does !== "code") {
-  addMethods(Object, {
-    toJsonString() { return JSON.stringify(this); },
-    isEmpty() { return Object.keys(this).length === 0; },
-    isNotEmpty() { return Object.keys(this).length > 0; },
-  });
-  addMethods(Array, {
-    first() { return this[0]; },
-    last() { return this.at(-1); },
-    sum() { return this.reduce((total, each) => total + asType(each, "number"), 0); },
-  });
-  addMethods(String, {
-    parseJson() { return JSON.parse(this); },
-    toNumber() { return asType(String(this), "number"); },
-    urlEncode() { return encodeURIComponent(this); },
-  });
-}
+let runIndex = 0;
 
 function nodeCalled(name, item, index, run) {
-  const { runs } = step.nodes[name] ?? fail(`The node "${name}" is not among "nodes".`);
-  if (!runs.length) fail(`The node "${name}" has not run.`);
+  if (!Object.hasOwn(step.nodes, name)) fail(`The node "${name}" is not among "nodes".`);
+  const { runs = [], context = {} } = step.nodes[name] ?? {};
+  const ran = () => (runs.length ? runs : fail(`The node "${name}" has not run.`));
   const traced = (each) => {
-    const [at, output, number] = each?.from[name] ?? fail(`No one item of "${name}" leads to this item.`);
+    const [at, output, number] = (ran() && each?.from[name]) ?? fail(`No one item of "${name}" leads to this item.`);
     return runs[at][output][number];
   };
   // Without an output, it is the one that leads here.
-  const [at, usual] = item?.from[name] ?? [runs.length - 1, 0];
-  const all = (output = usual) => runs[at][output];
+  const [last, usual] = item?.from[name] ?? [runs.length - 1, 0];
+  const all = (output = usual, at = last) => ran().at(at)[output];
+  const beside = () => all()[index] ?? fail(`"${name}" has no item ${index}.`);
   return {
     all,
-    first: (output) => all(output)[0],
-    last: (output) => all(output).at(-1),
+    context,
+    isExecuted: runs.length > 0,
+    first: (...where) => all(...where)[0],
+    last: (...where) => all(...where).at(-1),
     itemMatching: (number) => traced(run[number]),
     get item() { return traced(item); },
-    get json() { return (all()[index] ?? fail(`"${name}" has no item ${index}.`)).json; },
+    get json() { return beside().json; },
+    get binary() { return beside().binary; },
   };
 }
+
+function variable(name) {
+  // In a header, the request puts the secret in place of this mark.
+  if (step.parameters.secrets?.includes(name)) return `${step.context.id}:${name}:`;
+  return (step.context.env?.[name] ?? fail(`Fill in ${name} in the step "environment". Empty text stands for not set.`)) || undefined;
+}
+
+const environment = new Proxy({}, { get: (_, name) => variable(name) });
+
+function fromModel(name, _description, _type, otherwise) {
+  return Object.hasOwn(step.arguments, name) ? step.arguments[name] : otherwise;
+}
+
+const clock = { DateTime, $now: DateTime.now(), $today: DateTime.now().startOf("day") };
 
 function namesFor(run, index) {
   const item = run[index];
@@ -53,7 +47,20 @@ function namesFor(run, index) {
   return {
     $,
     $json: item?.json,
+    $binary: item?.binary ?? {},
     $itemIndex: index,
+    $runIndex: runIndex,
+    $items: (name, output = 0, at) => (name ? $(name).all(output, at) : run),
+    $env: environment,
+    $vars: environment,
+    $workflow: { name: step.context?.workflow },
+    $execution: { id: step.context?.id },
+    $max: Math.max,
+    $min: Math.min,
+    $fromAI: fromModel,
+    $fromAi: fromModel,
+    $fromai: fromModel,
+    ...clock,
     $node: new Proxy({}, { get: (_, name) => $(name) }),
     $input: { item, all: () => run, first: () => run[0], last: () => run.at(-1) },
     $if: (holds, yes, no = false) => (holds ? yes : no),
@@ -65,13 +72,13 @@ function namesFor(run, index) {
 const compiled = new Map();
 
 function call(source, names) {
-  if (!compiled.has(source)) compiled.set(source, new Function(...Object.keys(names), source));
+  if (!compiled.has(source)) compiled.set(source, new Function(...Object.keys(names), `{${source}\n}`));
   return compiled.get(source)(...Object.values(names));
 }
 
 function evaluate(code, names) {
   try {
-    return code.trim() ? call(`return (${code.trim().replace(/;$/, "")}\n)`, names) : undefined;
+    return code.trim() ? call(`return (${code.trim().replace(/;$/, "").replace(/\.(keys|values)\(\)/g, ".$$$1()")}\n)`, names) : undefined;
   } catch (error) {
     // In n8n a field of something that is missing is missing too.
     if (error instanceof TypeError && !error.isFinal && /of (undefined|null)/.test(error.message)) return undefined;
@@ -88,11 +95,15 @@ function resolve(value, names) {
   return pieces.map((piece, at) => (at % 2 ? (names.asText ?? String)(evaluate(piece, names) ?? "") : piece)).join("");
 }
 
-const parametersFor = (run, index) => resolve(step.parameters, namesFor(run, index));
-const derived = (item, json) => ({ json, from: item.from });
+// A tool's parameters are resolved when the model calls it.
+const parametersFor = (run, index) => resolve({ ...step.parameters, tools: undefined }, namesFor(run, index));
+const derived = (item, json, binary) => ({ json, binary, from: item.from });
 
 /** An item that was made of several descends only from what they share. */
-function madeOf(items, json) {
-  const shared = ([name, place]) => items.every((each) => String(each.from[name] ?? place) === String(place));
-  return { json, from: Object.fromEntries(items.flatMap((each) => Object.entries(each.from)).filter(shared)) };
+function madeOf(items, json, binary) {
+  const places = new Map();
+  for (const [name, place] of items.flatMap((each) => Object.entries(each.from))) {
+    places.set(name, !places.has(name) || String(places.get(name)) === String(place) ? place : null);
+  }
+  return { json, binary, from: Object.fromEntries([...places].filter(([, place]) => place)) };
 }

@@ -1,34 +1,53 @@
 // As in n8n, a node runs once for each list of items that reaches it, and not at all for an empty one.
+// In a Repeat a step also keeps its `earlier` runs, and a wire with `fresh` carries only those of one round.
 
 const { once, always, onError } = step.parameters.flags ?? {};
+const earlier = step.earlier?.runs ?? [];
 const arriving = (input) =>
   step.inputs
     .filter((each) => (each.input ?? 0) === input)
-    .flatMap(({ node, output = 0 }) => (node?.runs ?? []).map((outputs) => outputs[output] ?? []))
+    .flatMap(({ node, output = 0, fresh }) => (node?.runs ?? []).slice(fresh ? node?.fresh : 0).map((outputs) => outputs[output] ?? []))
     .filter((run) => run.length);
 const incoming = arriving(0).map((run) => (once ? run.slice(0, 1) : run));
 
 function finished(runs, more) {
   const marked = runs.map((outputs, at) =>
     outputs.map((items, output) =>
-      items.map(({ json, from }, number) => ({ json, from: step.called ? { ...from, [step.called]: [at, output, number] } : from })),
+      items.map(({ json, binary, from }, number) => ({ json, binary, from: step.called ? { ...from, [step.called]: [earlier.length + at, output, number] } : from })),
     ),
   );
-  return { items: marked.flatMap(([items = []]) => items.map(({ json }) => json)), runs: marked, calls: [], result: null, ...more };
+  const items = marked.flatMap(([first = []]) => first.map(({ json }) => json));
+  return { items, runs: [...earlier, ...marked], fresh: earlier.length, calls: [], result: null, ...more };
 }
 
 const orBlank = (run, [first, ...rest]) => [always && !first.length ? [madeOf(run, {})] : first, ...rest];
+const eachRun = (work) => incoming.map((run, at) => ((runIndex = earlier.length + at), work(run)));
 
-function afterCalls({ read }) {
+function addFailed(outputs, item, error) {
+  if (onError === "continueErrorOutput") outputs.at(-1).push(derived(item, { ...item.json, error }, item.binary));
+  else outputs[0].push(derived(item, { error }));
+}
+
+/** The items that each get a call. Some nodes make one call for a whole run. */
+const callers = (run, { read }) => (read && !step.parameters.together ? run : run.slice(0, 1));
+
+function afterCalls(calls) {
   const replies = [...step.given];
-  return incoming.map((run) => {
-    if (!read) return [run];
-    const outputs = [[], []];
-    for (const [index, item] of run.entries()) {
-      const reply = replies.shift();
-      if (!reply.error) outputs[0].push(...read(reply.reply, parametersFor(run, index)).map((json) => derived(item, json)));
-      else if (onError === "continueErrorOutput") outputs[1].push(derived(item, { ...item.json, error: reply.error }));
-      else outputs[0].push(derived(item, { error: reply.error }));
+  return eachRun((run) => {
+    if (!calls.read) return [run];
+    const outputs = Array.from({ length: (step.parameters.outputs ?? 1) + 1 }, () => []);
+    for (const [index, item] of callers(run, calls).entries()) {
+      // A rehearsal withholds a call, which then gives nothing.
+      const { reply, error } = replies.shift() ?? {};
+      try {
+        if (error) addFailed(outputs, item, error);
+        else if (!isAbsent(reply)) {
+          for (const made of calls.read(reply, parametersFor(run, index), item)) outputs[made.output ?? 0].push(derived(run[made.source ?? index], made.json, made.binary));
+        }
+      } catch (thrown) {
+        if (!onError) throw thrown;
+        addFailed(outputs, item, thrown.message);
+      }
     }
     return orBlank(run, outputs);
   });
@@ -37,13 +56,15 @@ function afterCalls({ read }) {
 const [does, kind] = step.does.split(":");
 if (does === "start") {
   const fields = (json) => Object.fromEntries(Object.entries(json).map(([key, value]) => [key, step.parameters.json?.includes(key) ? parsed(value) : value]));
-  const items = [parsed(step.given) ?? []].flat().map((json) => ({ json: fields(json), from: {} }));
+  const files = Object.entries(step.files ?? {}).flatMap(([name, its]) => [its ?? []].flat().map((file, at, all) => [all.length > 1 ? `${name}_${at}` : name, binaryOf(file)]));
+  const { whole, only } = step.parameters;
+  const itemOf = (json) => ({ json: only ? Object.fromEntries(only.map((name) => [name, json[name] ?? null])) : fields(json), binary: files.length ? Object.fromEntries(files) : undefined });
+  const items = [parsed(step.given) ?? []].flat().map((each) => ({ ...(whole ? each : itemOf(each)), from: {} }));
   return finished(items.length ? [[items]] : []);
 }
 if (does === "prepare") {
-  const { ask, read } = CALLS[kind];
-  const calls = incoming.flatMap((run) => (read ? run : run.slice(0, 1)).map((_, index) => ask(parametersFor(run, index), run)));
-  return finished([], { calls });
+  const calls = eachRun((run) => callers(run, CALLS[kind]).map((_, index) => CALLS[kind].ask(parametersFor(run, index), run, index)));
+  return finished([], { calls: calls.flat(), runs: [] });
 }
 if (does === "read") return finished(afterCalls(CALLS[kind]));
 if (does === "merge") {
@@ -52,19 +73,9 @@ if (does === "merge") {
   const lists = inputs.map(([run = []]) => run);
   return finished(lists.flat().length ? [orBlank(lists.flat(), [merge(lists)])] : []);
 }
-if (does === "batches") {
-  if (incoming.length > 1) fail("The loop got items more than once. Merge those first.");
-  const [run = []] = incoming;
-  const size = run.length ? (parametersFor(run, 0).batchSize ?? 1) : 1;
-  if (!(size >= 1)) fail("The batch size has to be 1 or more.");
-  const batch = (_, at) => finished([[[], run.slice(at * size, (at + 1) * size)]]);
-  return finished([], { calls: Array.from({ length: Math.ceil(run.length / size) }, batch) });
-}
-if (does === "gather") {
-  const returned = step.given.map((ends) => ends.flatMap(({ node, output }) => node.runs.flatMap((outputs) => outputs[output] ?? [])));
-  if (returned.some((items) => !items.length)) fail("A batch gave nothing back to the loop, where n8n would have stopped unseen.");
-  return finished(returned.length ? [[returned.flat()]] : []);
-}
+if (does === "batches") return allBatches(incoming);
+if (does === "nextBatch") return nextBatches(incoming);
+if (does === "gather") return gather();
 if (does === "result") {
   const last = step.inputs.flatMap(({ node }) => node.runs.slice(-1)).at(-1) ?? [];
   const items = (last.find((each) => each.length) ?? []).map(({ json }) => json);
@@ -72,4 +83,4 @@ if (does === "result") {
   return finished([], { items, result: kind === "chat" && typeof said === "string" ? said : items });
 }
 const transform = TRANSFORMS[does] ?? fail(`"${step.does}" is not something that this step does.`);
-return finished(incoming.map((run) => orBlank(run, transform(run))));
+return finished(eachRun((run) => orBlank(run, transform(run))));

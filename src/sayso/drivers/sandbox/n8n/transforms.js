@@ -1,6 +1,20 @@
 // Each takes the items of one run, and gives the items of each output.
 
-const eachItem = (change) => (run) => [run.flatMap((item, index) => change(item, parametersFor(run, index), run, index))];
+const eachItem = (change) => (run) => tolerating(run, (item, index) => change(item, parametersFor(run, index), run, index));
+
+/** The second output has the items that failed, if the node is to go on. */
+function tolerating(run, work) {
+  const outputs = [[], []];
+  for (const [index, item] of run.entries()) {
+    try {
+      for (const made of [work(item, index)].flat()) outputs[0].push(made);
+    } catch (error) {
+      if (!onError) throw error;
+      addFailed(outputs, item, error.message);
+    }
+  }
+  return outputs;
+}
 
 function fieldsToSet(p, run, index) {
   if (p.mode === "raw") {
@@ -32,7 +46,8 @@ function set(item, p, run, index) {
     for (const field of listed(p.includeFields)) json[dots ? field.split(".").at(-1) : field] = getAt(item.json, field, dots);
   }
   for (const [name, value] of fieldsToSet(p, run, index)) setAt(json, name, value, dots);
-  return derived(item, json);
+  const keepsFiles = step.version < 3 ? keeps : step.version < 3.4 ? p.options?.includeBinary : include !== "none" && !p.options?.stripBinary;
+  return derived(item, json, keepsFiles ? item.binary : undefined);
 }
 
 function splitOut(item, { fieldToSplitOut, include = "noOtherFields", fieldsToInclude, options = {} }) {
@@ -51,7 +66,7 @@ function splitOut(item, { fieldToSplitOut, include = "noOtherFields", fieldsToIn
   const others = include === "allOtherFields" ? copy(item.json) : {};
   for (const field of fields) unsetAt(others, field, dots);
   const chosen = include === "selectedOtherFields" ? listed(fieldsToInclude).map((field) => [field, getAt(item.json, field, dots)]) : [];
-  return rows.map((row) => derived(item, { ...others, ...row, ...Object.fromEntries(chosen) }));
+  return rows.map((row) => derived(item, { ...others, ...row, ...Object.fromEntries(chosen) }, options.includeBinary ? item.binary : undefined));
 }
 
 function aggregate(run) {
@@ -115,29 +130,28 @@ function limit(run) {
 function code(run) {
   const { jsCode, mode } = step.parameters;
   const asItem = (given) => {
-    const json = isObject(given) && "json" in given ? given.json : given;
-    return isObject(json) ? json : fail("The code has to give objects.");
+    const [json, binary] = isObject(given) && ("json" in given || "binary" in given) ? [given.json ?? {}, given.binary] : [given];
+    if (Object.values(binary ?? {}).some((each) => !each?.file)) fail("Code can pass a file on, but cannot make one here.");
+    return isObject(json) ? [json, binary] : fail("The code has to give objects.");
   };
   // The code may change what it is given, and must not see where items came from.
   const own = run.map((item, index) =>
-    Object.defineProperties({ json: copy(item.json) }, { from: { value: item.from }, pairedItem: { value: { item: index } } }),
+    Object.defineProperties(copy({ json: item.json, binary: item.binary }), { from: { value: item.from }, pairedItem: { value: { item: index }, writable: true } }),
   );
   if (mode === "runOnceForEachItem") {
-    return [
-      own.flatMap((item, index) => {
-        const given = call(jsCode, { ...namesFor(own, index), item });
-        return given === null ? [] : derived(item, asItem(given));
-      }),
-    ];
+    return tolerating(own, (item, index) => {
+      const given = call(jsCode, { ...namesFor(own, index), item: step.parameters.bare ? item.json : item });
+      return given === null ? [] : derived(item, ...asItem(step.parameters.bare ? { json: given, binary: item.binary } : given));
+    });
   }
-  const given = call(jsCode, { ...namesFor(own, 0), items: own });
-  const made = given === null ? [] : [given].flat();
-  return [
-    made.map((each, index) => {
-      const source = run[each?.pairedItem?.item ?? each?.pairedItem] ?? (made.length === run.length ? run[index] : null);
-      return source ? derived(source, asItem(each)) : madeOf(run, asItem(each));
-    }),
-  ];
+  return tolerating([madeOf(run, {})], () => {
+    const given = call(jsCode, { ...namesFor(own, 0), items: own });
+    const [made, ofAll] = [given === null ? [] : [given].flat(), madeOf(run)];
+    return made.map((each, index) => {
+      const source = run[each?.pairedItem?.item ?? each?.pairedItem] ?? (made.length === run.length ? run[index] : ofAll);
+      return derived(source, ...asItem(each));
+    });
+  });
 }
 
 const deepMerged = (under, over) =>
@@ -149,10 +163,10 @@ const deepMerged = (under, over) =>
 
 function merge(inputs) {
   const { mode = "append", options = {}, ...p } = parametersFor(inputs.flat(), 0);
-  const joined = (...items) => madeOf(items, items.map(({ json }) => json).reduce(deepMerged));
+  const joined = (...items) => madeOf(items, items.map(({ json }) => json).reduce(deepMerged), items.some((each) => each.binary) ? Object.assign({}, ...items.map((each) => each.binary)) : undefined);
   const [first, second] = inputs;
   if (mode === "append") return inputs.flat();
-  if (mode === "chooseBranch") return inputs.some((items) => !items.length) ? [] : inputs[(p.useDataOfInput ?? 1) - 1];
+  if (mode === "chooseBranch") return inputs.some((items) => !items.length) ? [] : p.output === "empty" ? [madeOf(inputs.flat(), {})] : inputs[(p.output === "input2" ? 2 : (p.useDataOfInput ?? 1)) - 1];
   const way = p.combineBy ?? p.combinationMode ?? "ByFields";
   if (way === "combineAll" || way === "multiplex") return first.flatMap((one) => second.map((other) => joined(one, other)));
   if (way.endsWith("ByPosition")) {
@@ -162,8 +176,18 @@ function merge(inputs) {
   const pairs = p.fieldsToMatchString ? listed(p.fieldsToMatchString).map((field) => ({ field1: field, field2: field })) : p.mergeByFields.values;
   const keyOf = ({ json }, side) => pairs.map((pair) => identity(getAt(json, pair[side])));
   const matches = (one) => second.filter((other) => !keyOf(one, "field1").includes(undefined) && identity(keyOf(one, "field1")) === identity(keyOf(other, "field2")));
-  const matched = first.flatMap((one) => matches(one).map((other) => joined(one, other)));
-  return p.joinMode === "enrichInput1" ? [...matched, ...first.filter((one) => !matches(one).length)] : matched;
+  const found = first.map(matches);
+  const matched = first.flatMap((one, at) => found[at].map((other) => joined(one, other)));
+  const taken = new Set(found.flat());
+  const [alone, otherAlone] = [first.filter((_, at) => !found[at].length), second.filter((other) => !taken.has(other))];
+  const marked = (items, _source) => items.map((item) => ({ ...item, json: { ...item.json, _source } }));
+  const ways = {
+    keepMatches: { both: matched, input1: first.filter((_, at) => found[at].length), input2: [...taken] },
+    keepNonMatches: { both: [...marked(alone, "input1"), ...marked(otherAlone, "input2")], input1: alone, input2: otherAlone },
+    enrichInput1: { both: [...matched, ...alone] },
+    keepEverything: { both: [...matched, ...alone, ...otherAlone] },
+  };
+  return ways[p.joinMode ?? "keepMatches"][p.outputDataFrom ?? "both"];
 }
 
 const TRANSFORMS = {

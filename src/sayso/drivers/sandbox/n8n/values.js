@@ -1,5 +1,6 @@
 // Paths into JSON, and the conversions between types.
 
+const step = ctx.input;
 const copy = (value) => (value === undefined ? value : JSON.parse(JSON.stringify(value)));
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 const isAbsent = (value) => value === undefined || value === null;
@@ -34,11 +35,12 @@ const parsed = (value) => (typeof value === "string" ? JSON.parse(value) : value
 
 function asType(value, type, strict = false) {
   if (isAbsent(value) || type === "any") return value;
+  if (type === "dateTime") return value === "" ? null : toDateTime(value).ts;
   const fits = { array: Array.isArray(value), object: isObject(value) }[type] ?? typeof value === type;
   if (fits) return value;
   const refuse = () => fail(`${JSON.stringify(value)} is not of the type ${type}`);
   if (strict) refuse();
-  if (type === "string") return typeof value === "object" ? JSON.stringify(value) : String(value);
+  if (type === "string") return value instanceof DateTime ? String(value) : typeof value === "object" ? JSON.stringify(value) : String(value);
   if (type === "number") return Number.isNaN(Number(value)) ? refuse() : Number(value);
   if (type === "boolean") {
     const word = String(value).trim().toLowerCase();
@@ -50,3 +52,13 @@ function asType(value, type, strict = false) {
 const ordered = (value) =>
   isObject(value) ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, inner]) => [key, ordered(inner)]) : value;
 const identity = (value) => JSON.stringify(ordered(value));
+
+const MEDIA_TYPES = { pdf: "application/pdf", json: "application/json", csv: "text/csv", txt: "text/plain", png: "image/png", jpg: "image/jpeg", jpeg: "image/jpeg", mp3: "audio/mpeg" };
+
+/** An item's file. Its content stays outside the sandbox. */
+function binaryOf(file, mimeType, fileName = file.name) {
+  const fileExtension = /\.(\w+)$/.exec(fileName)?.[1];
+  return { file, fileName, fileExtension, mimeType: mimeType ?? MEDIA_TYPES[fileExtension?.toLowerCase()] ?? "application/octet-stream" };
+}
+
+const fileIn = (item, name = "data") => (item.binary?.[name]?.file ? item.binary[name] : fail(`The item has no file "${name}".`));
