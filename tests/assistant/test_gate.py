@@ -17,7 +17,21 @@ SEND = "Post the bills to https://a.example/in"
          f"{TOTAL} WHERE channel = 'online'", f"{TOTAL} WHERE channel <> 'online'"),
         ("Total the late amounts except online.",
          f"{TOTAL} WHERE state = 'late'", f"{TOTAL} WHERE state = 'late' AND channel <> 'online'"),
-        ("Total the amounts of at least 100.", f"{TOTAL} WHERE amount > 100", f"{TOTAL} WHERE amount >= 100"),
+        ("Total the amounts of at least 100.", f"{TOTAL} WHERE amount <= 100", f"{TOTAL} WHERE amount >= 100"),
+        ("Total the amounts, skipping any under 100.", f"{TOTAL} WHERE amount < 100", f"{TOTAL} WHERE amount >= 100"),
+        ("Total the amounts over 50. Ignore the client Gale.", f"{TOTAL} WHERE amount > 50 AND client = 'Gale'",
+         f"{TOTAL} WHERE amount > 50 AND client <> 'Gale'"),
+        ("Total the amounts other than online ones.",
+         f"{TOTAL} WHERE channel = 'online'", f"{TOTAL} WHERE channel <> 'online'"),
+        ("Amount 超过1百万的有哪些？", "SELECT * FROM bills WHERE amount > 10000 OR bill = bill",
+         "SELECT * FROM bills WHERE amount > 1000000 OR bill = bill"),
+        ("Which bill is the highest of each client?",
+         "SELECT client, max(amount) AS m FROM bills GROUP BY 1 ORDER BY m DESC LIMIT 1",
+         "SELECT client, bill, max(amount) FROM bills GROUP BY client"),
+        ("Which bill is before B4?", "SELECT bill FROM bills WHERE rowid < (SELECT rowid FROM bills WHERE bill = 'B4')",
+         "SELECT bill FROM bills WHERE rowid = (SELECT rowid FROM bills WHERE bill = 'B4') - 1"),
+        ("How many pounds is B2?", "SELECT count(*) FROM bills WHERE bill = 'B2'",
+         "SELECT amount FROM bills WHERE bill = 'B2'"),
         ("Total the amounts that are not more than 100.",
          f"{TOTAL} WHERE amount > 100", f"{TOTAL} WHERE amount <= 100"),
         ("What is the total amount?", f"{TOTAL} WHERE amount > 50", TOTAL),
@@ -135,3 +149,34 @@ def test_a_cell_is_masked_by_code(small, draft, run, remote, bills, mask, sent):
     drafted = draft(f"Send the phones to {remote.url}/in, masking four digits of the phone.", bills)
     run(drafted.document, {"file": bills}, consent=True)
     assert remote.calls_to("/in")[0].json[0] == {"Phone": sent}
+
+
+@pytest.mark.parametrize(
+    ("request_", "written", "rows"),
+    [
+        ("Total the amounts of at least 100.", f"{TOTAL} WHERE amount > 100", [[1250]]),
+        ("Average the 2 highest amounts.", "SELECT avg(amount) FROM bills ORDER BY amount DESC LIMIT 2", [[575]]),
+        ("Which bill is the highest of each channel?", "SELECT bill, max(amount) FROM bills GROUP BY channel",
+         [["B1", 100], ["B4", 900]]),
+        ("List the open bill and its client.", "SELECT bill, client FROM bills WHERE state = 'open' EXCLUDE (phone)",
+         [["B5", "Gale"]]),
+    ],
+)  # fmt: skip
+def test_what_is_certain_is_mended_without_asking_again(small, draft, run, bills, request_, written, rows):
+    small.say(written)
+    result = run(draft(request_, bills).document, {"file": bills})
+    assert (sorted(list(row.values()) for row in result.output["rows"]), len(small.requests)) == (rows, 1)
+
+
+def test_a_column_that_the_model_translated_is_the_one_that_was_named(small, draft, run, tmp_path):
+    (pay := tmp_path / "pay.csv").write_text("姓名,底薪\n甲,100\n", encoding="utf-8")
+    small.say("SELECT 姓名, base_pay * 2 AS 奖金 FROM pay")
+    drafted = draft("奖金是底薪的2倍，列出姓名和奖金。", pay)
+    assert run(drafted.document, {"file": pay}).output["rows"] == [{"姓名": "甲", "奖金": 200}]
+
+
+def test_a_cell_that_is_left_out_is_shown_to_the_model_as_such(small, draft, bills):
+    small.say(f"{TOTAL} WHERE state = 'late' AND channel <> 'online'")
+    draft("What do late bills come to? Online ones don't count.", bills)
+    assert "state = 'late'" in (asked := small.requests[0]["messages"][-1]["content"])
+    assert "channel <> 'online'" in asked

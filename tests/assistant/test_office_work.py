@@ -10,6 +10,7 @@ from pypdf import PdfReader, PdfWriter
 
 from sayso.service.settings import channels
 from tests.assistant.conftest import planned, prompt_of, props_of
+from tests.support.documents import pages_of, write_form, write_pdf
 
 
 def steps(*moves):
@@ -126,3 +127,70 @@ def test_unzipping_and_deleting(small, draft, run, tmp_path, bills):
 def test_deleting_rows_is_no_work_on_files(small, draft, bills):
     small.say("SELECT * FROM bills WHERE state <> 'cancelled'")
     assert not props_of(draft("Delete the cancelled rows from the file.", bills), "file_delete")
+
+
+def test_a_word_file_is_converted(small, draft, run, tmp_path, saved_by_libreoffice):
+    document = docx.Document()
+    document.add_paragraph("Minutes of March")
+    document.save(minutes := tmp_path / "minutes.docx")
+    small.say(steps("use pdf_convert"))
+    drafted = draft("Convert this to PDF.", minutes)
+    assert "Minutes of March" in pages_of(made(run(drafted.document, {"file": minutes}))["minutes.pdf"])[0]
+
+
+def test_a_pdf_form_is_filled_for_each_row(small, draft, run, tmp_path):
+    write_form(form := tmp_path / "claim.pdf")
+    boxes = PdfReader(form).get_fields()
+    rows = [
+        dict(zip(boxes, [name, amount, "no", "", "none"], strict=False))
+        for name, amount in [("Acme", "5"), ("Gale", "7")]
+    ]
+    (claims := tmp_path / "claims.csv").write_text("\n".join(map(",".join, [boxes, *map(dict.values, rows)])))
+    small.say(steps("use pdf_fill"))
+    drafted = draft("Fill in the form for each claim.", claims, form)
+    assert not drafted.problems
+    files = made(run(drafted.document, {"file": claims, "file_2": form}))
+    assert [list(PdfReader(path).get_form_text_fields().values())[:2] for path in files.values()] == [
+        ["Acme", "5"],
+        ["Gale", "7"],
+    ]
+
+
+@pytest.fixture
+def invoice(tmp_path):
+    write_pdf(tmp_path / "invoice.pdf", "Acme Ltd. Rope 30.00 Nails 12.50 Total 42.50")
+    return tmp_path / "invoice.pdf"
+
+
+READ = {
+    "supplier": "Acme Ltd",
+    "total": 42.5,
+    "lines": [{"product": "Rope", "amount": 30}, {"product": "Nails", "amount": 12.5}],
+}
+NAMES = {"names": ["supplier", "total", "line items", "product", "amount"]}, {"names": ["product", "amount"]}
+TAKE = "Extract the supplier, the total and the line items with product and amount"
+
+
+def test_line_items_are_saved_with_the_other_values_and_the_doubts(small, draft, run, invoice):
+    small.say(steps("extract", "save"), *NAMES, READ | {"total": 50})
+    drafted = draft(f"{TAKE}, and save them as Excel.", invoice)
+    assert not drafted.problems
+    lines, values, doubtful = openpyxl.load_workbook(made(run(drafted.document, {"file": invoice}))["result.xlsx"])
+    assert [row[:2] for row in lines.values] == [("product", "amount"), ("Rope", 30), ("Nails", 12.5)]
+    assert (list(values.values), doubtful.max_row > 1) == ([("supplier", "total"), ("Acme Ltd", 50)], True)
+
+
+def test_line_items_are_sent_as_rows(small, draft, run, remote, invoice):
+    small.say(steps("extract", "send to url_in"), *NAMES, READ)
+    drafted = draft(f"{TAKE}, and post them to {remote.url}/in", invoice)
+    assert run(drafted.document, {"file": invoice}, consent=True).success
+    (call,) = remote.calls
+    assert (call.json["total"], [line["product"] for line in call.json["lines"]]) == (42.5, ["Rope", "Nails"])
+
+
+def test_columns_that_were_not_named_are_the_usual_ones_and_said(small, draft, invoice):
+    small.say(steps("extract"), {"names": ["line items"]}, {"names": ["colour"]})
+    drafted = draft("Extract the line items.", invoice)
+    ((lines,),) = (props["fields"] for props in props_of(drafted, "extract"))
+    assert [column["name"] for column in lines["columns"]] == ["description", "quantity", "unit_price", "amount"]
+    assert "Each line has" in str(drafted.notes)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso.service.settings import channels
+from sayso.service.settings import channels, connections
 from tests.assistant.conftest import props_of
 
 ALL = "SELECT * FROM bills"
@@ -67,3 +67,13 @@ def test_a_file_is_not_uploaded_whole_where_only_some_rows_were_asked_for(small,
     small.say(steps("use drive_upload"), f"{ALL} WHERE state = 'late'")
     drafted = draft("Upload the late bills to /reports on the SFTP server.", bills)
     assert props_of(drafted, "drive_upload")[0]["file"] == "{{ saved }}"
+
+
+def test_an_address_under_a_connection_signs_in_through_it(small, draft, run, space, remote):
+    connections.save(space, "erp", "bearer", {"url": f"{remote.url}/api", "token": "pass-word"})
+    remote.routes["/api/orders"] = [{"no": 1}]
+    small.say(steps("get url_orders", "send to url_apis"))
+    drafted = draft(f"Get {remote.url}/api/orders and post it to {remote.url}/apis")
+    assert run(drafted.document, consent=True).success
+    assert [call.headers["Authorization"] for call in remote.calls] == ["Bearer pass-word", None]
+    assert 'the connection "erp"' in str(list(map(str, drafted.notes)))

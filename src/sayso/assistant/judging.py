@@ -53,7 +53,7 @@ def judge(job: Job, proposal: Proposal) -> Outcome:
     gaps = _unreadable(bench)
     if gaps:
         return Outcome(Bench(context, before or {"nodes": []}), gaps)
-    grounded = ground(bench, request, before)
+    grounded = ground(bench, job.mentions, before)
     gaps = grounded.gaps or _problems(job, bench) or list(queries.faults(bench, changed_nodes(document, before)))
     ties: dict[str, list[Span]] = {}
     if all(gap.is_doubt for gap in gaps):

@@ -98,7 +98,9 @@ async def _by_model(job: Job, answered: Collection[str]) -> Outcome:
     if not outcomes:
         said = Text.plain(proposer.reply) if isinstance(proposer, Whole) and proposer.reply else None
         return _nothing(job, said or (NO_JOB if job.before is None else NO_CHANGE))
-    return min(reversed(outcomes), key=_shortfall)
+    best = min(reversed(outcomes), key=_shortfall)
+    # A correction that closed no gap has only strayed further from the request.
+    return next(each for each in outcomes if each.gaps == best.gaps)
 
 
 def _judged(job: Job, proposal: Proposal, answered: Collection[str]) -> Outcome:

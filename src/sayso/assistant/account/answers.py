@@ -6,11 +6,19 @@ from sayso.assistant.account.claims import Review
 from sayso.assistant.gaps import Gap
 from sayso.assistant.words import has, terms
 from sayso.drivers.tables import stored
+from sayso.drivers.tables.session import literal
 from sayso.flow.numbers import is_figure
 from sayso.text import Text
 
 _ASKS_WHO = r"(?:^|[.,] )who\b|谁"
 _ASKS_FOR_EACH = r"\b(?:respective(?:ly)?|each|per)\b|分别|各"
+_BACK = r"\b(?:before|previous|prior|preced\w+|above)\b|[上前]一[个位名条]|前面"
+_ONWARD = r"\b(?:after|next|follow\w+|below)\b|[下后]一[个位名条]|后面"
+_OF_SEVERAL = (
+    r"\b(?:how|number|total|average|all|list|each|every|are|were|or|(?!was|is|this|has|does|its|previous)\w+[^s\W]s)\b"
+    r"|多少|几|哪些|所有|还是"
+)
+_MOSTLY_DIFFERENT = 0.8
 
 
 def nameless_figures(review: Review) -> Iterator[Gap]:
@@ -25,6 +33,26 @@ def nameless_figures(review: Review) -> Iterator[Gap]:
             "结果里只有数字，没有说明属于谁。这样可以吗？",
         )
         yield Gap(words, "That gives figures alone. Select the name as well.", is_doubt=True)
+
+
+def neighbours(review: Review) -> Iterator[Gap]:
+    """ "The one before Kim" is a single row, and not Kim's own."""
+    result, text = review.result, review.request.rest
+    named = [each for each in review.mentions.cells if each.is_whole]
+    back, on = has(_BACK, text), has(_ONWARD, text)
+    if result is None or len(named) != 1 or back == on or has(_OF_SEVERAL, review.mentions.own_words) or review.senders:
+        return
+    [match], sample = named, next(each for each in review.mentions.samples if each.name == named[0].table)
+    column = sample.columns[sample.plain(match.column)]
+    is_its_own = not review.anywhere(r"select.*select|\bjoin\b|lead\(|lag\(|[<>]")
+    is_one_row = sample.table and column.distinct >= _MOSTLY_DIFFERENT * sample.table.count
+    if is_one_row and (result.count != 1 or is_its_own or match.cells[0] in stored.rows(result)[0].values()):
+        words = Text(
+            f'I could not single out the row next to "{match.phrase}". Is this what you meant?',
+            f"没能确定与“{match.phrase}”相邻的那一行。这样对吗？",
+        )
+        own = f"SELECT rowid FROM {sample.name} WHERE {sample.plain(match.column)} = {literal(match.cells[0])}"
+        yield Gap(words, f"The only test needed is: WHERE rowid = ({own}) {'-' if back else '+'} 1.", is_doubt=True)
 
 
 def nearer_columns(review: Review) -> Iterator[Gap]:

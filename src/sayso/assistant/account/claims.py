@@ -46,7 +46,3 @@ class Review:
 
     def anywhere(self, source: str) -> bool:
         return any(each.does(source) for each in self.usages)
-
-
-def overlaps(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]

@@ -58,6 +58,26 @@ def counted_repeats(review: Review) -> Iterator[Gap]:
                 yield Gap(words, f"Several rows have the same {column}. Count DISTINCT {column}.", is_doubt=True)
 
 
+def counted_named_row(review: Review) -> Iterator[Gap]:
+    """ "How many did Kim sell" is a figure in Kim's row, if each name has one row."""
+    result = review.result
+    if (
+        result is None
+        or not review.anywhere(r"count\(")
+        or [list(r.values()) for r in stored.rows(result, limit=2)] != [[1]]
+    ):
+        return
+    samples = [each for each in review.mentions.samples if any(usage.id == each.name for usage in review.usages)]
+    for match in (each for each in review.mentions.cells if each.is_whole and len(samples) == 1):
+        column, table = samples[0].column(match.column), samples[0].table
+        if column and table and column.distinct == table.count > 1:
+            words = Text(
+                f'I counted the rows of "{match.phrase}", and each {column.name} has just one. Is that right?',
+                f"我统计的是“{match.phrase}”的行数，但每个 {column.name} 都只有一行。这样对吗？",
+            )
+            yield Gap(words, f"{match.phrase} has one row. Select the figure in it, and do not count.", is_doubt=True)
+
+
 def distinct(review: Review, rows: Table, column: str) -> int:
     counted = review.bench.query({"t": rows}, f"SELECT count(DISTINCT {quoted(column)}) AS n FROM t")
     return int(stored.rows(counted)[0]["n"])

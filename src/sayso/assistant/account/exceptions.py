@@ -2,99 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
-from sayso.assistant.account.claims import Claim, Review, overlaps
+from sayso.assistant.account.claims import Claim, Review
 from sayso.assistant.account.lineage import carried_as
 from sayso.assistant.account.usage import Usage
 from sayso.assistant.gaps import Gap, unused
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.cells import CellMatch
+from sayso.assistant.inspect.negations import Negation, cells_alone, negations
 from sayso.assistant.inspect.numerals import numerals
-from sayso.assistant.inspect.request import Span, blanked
+from sayso.assistant.inspect.request import Span, overlaps
 from sayso.assistant.words import has, key, occurrences, pattern, stems, terms, words
 from sayso.drivers.tables.session import literal
 from sayso.text import Text
 
-_OMITS = (
-    r"\b(?:without|except(?: for)?|exclud\w+|(?:leav|tak)\w+ (?:out|off)"
-    r"|omit\w*|skip\w*|ignor\w+|drop(?:ping)?|remov\w+"
-    r"|strip\w*(?: out)?|minus|other than|apart from|besides|aside from|(?:but|and) (?:not|no)|everything but|all but"
-    r"|(?:do not|don't|don’t|never|must not) (?:send|include|share|post|count))\b"
-    r"|除了|除去|去掉|去除|排除|剔除|删[掉除去]|跳过|忽略|不要|不带|不含|不包[括含]|别[带发把]"
-)
-_DENIES = (
-    r"\b(?:not|no|never|nobody|none|neither|non|unless|\w+n['’]t)\b"
-    r"|没有?|未|非(?!常)|不是|不在|不属于|不为|除非|从不|无(?!论)"
-)
-_FOLLOWS_IT = (
-    r"(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}(?=\s*(?:[，。；,.;]|$))|"
-    r"(?:除外|以外|之外|不算|不计|不用|不要[发带传]?|不[发传]|别[发带传]|不能[发带传]|去掉|删掉|排除|跳过)(?:了|在内|出去|过去|进去)?(?=\s*(?:[，。；,.;]|$))"
-    r"|\b(?:(?:left|taken|stripped) out|removed|omitted|excluded|(?:must|should) not (?:be \w+|go|leave)|stays? out"
-    r"|(?:do not|don't|don’t|does not|doesn't) count)\b(?=[^\w]*(?:[.,;]|$))"
-)
-_SPLIT = r"\b(?:leave|keep|take) ((?:\w+ ){1,5})(?:out|off)\b"
-_ENDS_IT = (
-    r"\b(?:and|then|before) (?:post|send|save|sort|total|export|give|list|show"
-    r"|put|submit)\w*|\b(?:to|per|by|from) |[后再并]|以外|之外|外$"
-)
-_JOINS = r"\b(?:and|or|nor)\b|[、和及与或,]"
 _OF_A_FIELD = r"\b(?:field|column|attribute|key|value|detail|info\w*|data|number)s?\b|字段|这?一?列|信息"
 _OF_ROWS = r"\b(?:any\w*|every\w*|ones?|those|rows?|lines?|who|whose|that|which|where|with|blank|empty|missing)\b|的|空"
-_OTHER_CUES_READ_IT = r"duplicat|repeat|重复|\bthan\b|(?:but|for) the (?:first|last)"
-_SHORT_CLAUSE = 3
 
 
-@dataclass(frozen=True)
-class Negation:
-    cue: Span
-    # Each of the things that it is about.
-    parts: tuple[Span, ...]
-    # It leaves something out, as "without" does. "Not" may only describe.
-    omits: bool
-
-
-def negations(review: Review) -> list[Negation]:
-    request = review.request
-    long_cells = (
-        each.span for each in review.mentions.cells if has(r"\w\W+\w|[^\x00-\x7f]{2}", each.phrase) and each.is_whole
-    )
-    names = (each.span for each in review.mentions.columns)
-    not_seen = (each.span() for each in pattern(cues.NOT_SEEN).finditer(request.rest))
-    text = blanked(request.rest, [*long_cells, *names, *not_seen, *request.quotations], "_")
-    found = []
-    for cue in pattern(f"(?P<split>{_SPLIT})|(?P<after>{_FOLLOWS_IT})|(?P<omits>{_OMITS})|{_DENIES}").finditer(text):
-        clause = next((span for span in request.clauses if span[0] <= cue.start() < span[1]), cue.span())
-        if cue["split"] or cue["after"]:
-            start, end = cue.span(2) if cue["split"] else (clause[0], cue.start())
-        else:
-            start, end = cue.end(), _end_of_list(review, clause) if cue["omits"] else clause[1]
-            end = stop.start() if (stop := pattern(_ENDS_IT).search(text, start, end)) else end
-        cuts = [start, *(at for each in pattern(_JOINS).finditer(text, start, end) for at in each.span()), end]
-        parts = [span for span in zip(cuts[::2], cuts[1::2], strict=True) if request.rest[slice(*span)].strip()]
-        omits = bool(cue["split"] or cue["after"] or cue["omits"])
-        is_listed = omits or has(r"\b(?:or|nor)\b|[或、]", text[start:end])
-        is_about_grouping = has(r"^not (?:one )?(?:per|for each)\b|^不是每", text[cue.start() :])
-        if not (is_about_grouping or has(_OTHER_CUES_READ_IT, f"{cue[0]}{text[start:end]}"[:24])):
-            found.append(Negation(cue.span(), tuple(parts if is_listed else parts[:1]) or (cue.span(),), omits))
-    return found
-
-
-def _end_of_list(review: Review, clause: Span) -> int:
-    """Commas part the items of a list too."""
-    request, end = review.request, clause[1]
-    for start, stop in (span for span in request.clauses if span[0] >= clause[1]):
-        item = request.text[start:stop]
-        is_item = len(item.split()) <= _SHORT_CLAUSE and item.isascii() and not has(cues.COURTESY, item)
-        if request.text[end:start].strip() != "," or not is_item:
-            break
-        end = stop
-    return end
-
-
-def claims(review: Review, found: list[Negation]) -> Iterator[Claim]:
-    spare = _spare_tests(review)
+def claims(review: Review) -> Iterator[Claim]:
+    found, spare = negations(review.mentions), _spare_tests(review)
     for negation in found:
         for part in negation.parts:
             yield from _left_out(review, negation, part, spare)
@@ -102,7 +30,9 @@ def claims(review: Review, found: list[Negation]) -> Iterator[Claim]:
     for match in (each for each in review.mentions.cells if each.is_whole):
         is_alone = not any(overlaps(match.span, each.span) for each in review.mentions.columns)
         is_wanted = is_alone and not any(overlaps(match.span, span) for span in denied)
-        if is_wanted and any(_tests(match, usage, is_negative=True) for usage in review.usages):
+        signs = {sign for sign in (True, False) for usage in review.usages if _tests(match, usage, is_negative=sign)}
+        # "Others like it" looks the row up, and then leaves it out.
+        if is_wanted and signs == {True}:
             yield Claim(
                 match.span, lambda _: False, unused(match.phrase, "Keep those rows; do not leave them out."), True
             )
@@ -124,7 +54,7 @@ def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]
     kept = {usage.id for usage in review.usages if not usage.is_removed}
     if gone := [usage for usage in review.usages if usage.id not in kept]:
         yield Claim(span, lambda usage: usage in gone, gap)
-    elif cells and not columns:
+    elif cells_alone(mentions, part):
         gap = unused(phrase, f"Leave out the rows whose {cells[0].column} is {literal(cells[0].cells[0])}.")
         yield Claim(span, partial(_excludes, review, cells), gap, True)
     elif fields and (negation.omits or has(_OF_A_FIELD, said)) and not _is_tested(review, fields):
@@ -232,7 +162,7 @@ def _spare_tests(review: Review) -> list[Usage]:
             spare += [usage] * (len(each.values) - len(said) if each.values else 1)
         others = (
             r"\bexcept\b|\bexclude\b|not exists|not .* in \(select|\" (?:[<>]=?|<>|=) \""
-            r"|!=|branch:no|^condition.*\bnot\b|current_date|on_error"
+            r"|!=|= false|not \"|branch:no|^condition.*\bnot\b|current_date|on_error"
         )
         spare += [usage] * len(pattern(others).findall(usage.code))
     return spare

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sayso.assistant.account import additions, answers, counting, exceptions, operations, values
-from sayso.assistant.account.claims import Claim, Review, overlaps
+from sayso.assistant.account.claims import Claim, Review
 from sayso.assistant.account.usage import Usage
 from sayso.assistant.gaps import Gap, unused
 from sayso.assistant.ground.document import changed_nodes
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.mentions import Mentions
-from sayso.assistant.inspect.request import Request, Span, blanked
+from sayso.assistant.inspect.request import Request, Span, blanked, overlaps
 from sayso.assistant.trial.bench import Bench
 from sayso.assistant.words import has, is_chinese, pattern, terms, words
 from sayso.flow.editing import Json, graphs_of, nodes_of
@@ -25,6 +25,7 @@ _DEFINES = r"^[,，] ?(?:which (?:are|is|means?)\b|that is\b|meaning\b|i\.e\.|na
 _NO_QUALIFIERS = (
     r"^(?:attach|follow|whole|entir|list|given|individu|various|respect|correspond|own|name|sampl|new|week|month|dai"
     r"|year|total|many|differ|distinct|possibl|singl|separ|full|complet|overal|actual|still|current|sale|thi)|^\d"
+    r"|^(?:through|across|among|within|between|during|under|over|after|before|without|several|multiple)$"
 )
 
 
@@ -38,12 +39,11 @@ class Account:
 def account(bench: Bench, request: Request, mentions: Mentions, before: Json | None, *, is_exact: bool) -> Account:
     """With `before`, the request is a change, and only what differs can answer to it."""
     review = Review(request, mentions, bench, _usages(bench.document, before))
-    negations = exceptions.negations(review)
     claims = [
         *values.claims(review),
-        *operations.claims(review, has_negation=bool(negations)),
+        *operations.claims(review),
         *counting.claims(review),
-        *exceptions.claims(review, negations),
+        *exceptions.claims(review),
     ]
     answering = [[usage for usage in review.usages if _meets(review, claim, usage)] for claim in claims]
     met = [claim.span for claim, usages in zip(claims, answering, strict=True) if usages]
@@ -61,6 +61,7 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
             *additions.invented_limits(review),
             *answers.nameless_figures(review),
             *answers.nearer_columns(review),
+            *counting.counted_named_row(review),
         ]
     found.gaps += [
         *additions.invented_conditions(review),
@@ -68,6 +69,8 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
         *counting.counted_repeats(review),
         *additions.unread_twins(review),
     ]
+    # Its remedy is the most exact, and a small model heeds only the first few.
+    found.gaps[:0] = () if is_exact else answers.neighbours(review)
     found.gaps = list(dict.fromkeys(found.gaps))
     return found
 

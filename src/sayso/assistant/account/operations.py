@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from sayso.assistant.account.claims import Claim, Review, overlaps
+from sayso.assistant.account.claims import Claim, Review
 from sayso.assistant.account.counting import distinct
 from sayso.assistant.account.usage import Usage
 from sayso.assistant.gaps import unused
 from sayso.assistant.inspect import cues
-from sayso.assistant.inspect.numerals import numerals
-from sayso.assistant.inspect.request import Span, blanked
-from sayso.assistant.words import has, pattern
+from sayso.assistant.inspect.bounds import bounds
+from sayso.assistant.inspect.request import Span, blanked, overlaps
+from sayso.assistant.words import has, is_chinese, pattern
 
 
 class Cue(NamedTuple):
@@ -42,7 +42,7 @@ _DATA = (
         rf"\basc\b|min\(|{_BY_PLACE}",
         "Take the least: ORDER BY it ASC.",
     ),
-    Cue(r"\b(?:last|youngest|best|worst"
+    Cue(r"\b(?:last(?! ?name)|youngest|best|worst"
         r"|top)\b|最[好差近后年]|前(?=\d|[三五十])", rf"{_RANKS}|rowid|<=|right\(|left\(|substr"),
     Cue(r"\b(?:oldest|earliest)\b|最[早老]", rf"\basc\b|min\(|{_BY_AGE}", "Take the earliest: ORDER BY it ASC."),
     Cue(r"\b(?:newest|latest|most recent)\b|最[晚新]", rf"\bdesc\b|max\(|{_BY_AGE}", "ORDER BY it DESC."),
@@ -57,7 +57,9 @@ _DATA = (
         r"distinct|group by|<>|partition", "Use DISTINCT."),
     Cue(r"\bdifference\b|\bhow (?:many|much) (?:more|less|fewer|\w+er)\b|\bminus\b|相差|差[值额多]|减去",
         r" - |diff|exclude|table_compare", "Subtract."),
-    Cue(r"\b(?:percent(?:age)?|proportion|ratio|share of)\b|占比|比例|百分比", r"[/*]"),
+    Cue(r"\b(?:percent(?:age)?|proportion|ratio|share of)\b|占比|比例|百分比", r"/|(?<!\()\*|[ (]%|percent|pct"),
+    Cue(r"\ball (?:the |their |its )?(?:details|information|columns)\b|(?:所有|全部)的?(?:信息|详情|字段)",
+        r"^excel_read|^http_request"),
     Cue(r"\bsame\b|相同|一样", r"select.*select|join|group by|distinct|\" = \"|^http"),
     Cue(r"\b(?:consecutive\w*|in a row|streak|running total|cumulative)\b|连续|累计", r"\bover\b|sum\("),
     Cue(r"\bround(?:ed|ing)? (?:\w+ )?(?:to|up|down|off)\b|四舍五入|位小数|取整", r"round|floor|ceil", "Use round()."),
@@ -69,6 +71,7 @@ _ACTIONS = (
     Cue(cues.APPROVAL, r"^approval"),
     Cue(cues.AI, r"^agent|^extract|^router|^evaluate|^condition"),
     Cue(cues.EXTRACT, r"^extract|^table_|^browser_read|^document_read|^pdf_split|^file_unzip"),
+    Cue(cues.LINE_ITEMS, r'^extract.*"columns"|^(?:table|excel|http|browser|sql|memory|online)_|^agent'),
     Cue(cues.CLASSIFY, r"^router|^agent|^extract|\bcase\b"),
     Cue(cues.MESSAGE, r"^message_send|^http_request: .*(?:post|put|patch)"),
     Cue(cues.SEND, r"^message_send|^http_request: .*(?:post|put|patch)|^browser_|^sql_|^tool|^subflow|^a2a"
@@ -100,22 +103,13 @@ _ACTIONS = (
         r"|\balready (?:been )?sent|只发一次|不要重复[发提]|发过的", r'"once"|distinct|group by'),
     Cue(r"\buntil\b|直到", r"^loop|^wait|[<>]"),
 )  # fmt: skip
-# Longer wordings first, as each is taken out of the text once it is read.
-_BOUNDS = {
-    "<=": r"(?:at most|no more than|not (?:more than|over|above)|up to|不超过|不大于|不高于|至多|最多|小于等于) ?\W?$"
-        r"|^\W?\w* or (?:less|fewer|under|below|lower)|^.?(?:及以下|以内)",
-    ">=": r"(?:at least|no (?:less|fewer) than|not (?:less than|under|below)"
-        r"|不少于|不低于|不小于|至少|大于等于|达到|(?<!不)满) ?\W?$"
-        r"|^\W?\w* or (?:more|over|above|higher|greater)|^.?及以上",
-    ">": r"(?:(?:more|greater|higher|larger) than|over|above|exceed(?:s|ing)?|超过了?|大于|高于|多于) ?\W?$",
-    "<": r"(?:(?:less|fewer|lower|smaller) than|under|below|小于|低于|少于|不到|不足|不满) ?\W?$",
-}  # fmt: skip
-_COMPLEMENTS = {"<=": ">", ">=": "<", ">": "<=", "<": ">="}
+_NEGATES = r"\bnot \(|\bnot exists|\bin \(select|\bexcept\b|\bcase\b|branch:no|\bnot [^ ]+ [<>]"
+_KEEPS_ONE = r"limit 1\b(?!.*partition by)|rank\(\) over \(order by"
 _BARE_WORDS = r"\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，]|and |和))){2,}(?:,? and \w+|和 ?\w+)?"
 _FOR_EACH = r"\b(?:each|per|every)\b|每[个位一家种类]|各个?|分别"
 
 
-def claims(review: Review, *, has_negation: bool) -> Iterator[Claim]:
+def claims(review: Review) -> Iterator[Claim]:
     request, text = review.request, review.request.rest
     has_data = any(
         each.type.startswith(("table_", "excel_read", "http_", "sql_", "browser_read")) for each in review.usages
@@ -125,7 +119,9 @@ def claims(review: Review, *, has_negation: bool) -> Iterator[Claim]:
     unlisted = blanked(text, (each.span() for each in listed))
     for cue in _DATA if has_data else ():
         for found in pattern(cue.said).finditer(unlisted):
-            yield Claim(found.span(), partial(_answers, cue, found[0]), unused(found[0], cue.remedy))
+            may_be_a_name = cue.remedy.endswith("().") or (is_chinese(found[0]) and text.count(found[0]) == 1)
+            name = found[0] if may_be_a_name else ""
+            yield Claim(found.span(), partial(_answers, cue, name), unused(found[0], cue.remedy))
     for cue in () if request.is_question else _ACTIONS:
         for found in pattern(cue.said).finditer(review.mentions.own_words):
             gap = unused(request.clause_at(found.start()), part="steps")
@@ -136,15 +132,15 @@ def claims(review: Review, *, has_negation: bool) -> Iterator[Claim]:
     for found in pattern(cues.ALL_AT_ONCE).finditer(text) if review.senders else ():
         gap = unused(found[0], "Send once, not for each row.", "steps")
         yield Claim(found.span(), lambda usage: usage in review.senders and not review.anywhere("^foreach"), gap, True)
-    for found in pattern(_FOR_EACH).finditer(text):
+    for found in pattern(_for_each(review)).finditer(text):
         keys = [each.column for each in review.mentions.columns if 0 <= each.span[0] - found.end() <= 1]
-        gap = unused(request.clause_at(found.start()), "Use GROUP BY.")
-        yield Claim(found.span(), partial(_keeps_apart, review, keys), gap)
+        gap = unused(request.clause_at(found.start()), "Use GROUP BY, and no LIMIT.")
+        yield Claim(found.span(), partial(_keeps_apart, review, keys, found[0].lower() == "per"), gap)
     for each in review.mentions.columns:
         if has(r"\bby (?:the |their |its )?$|按照? ?$", text[: each.span[0]]):
             gap = unused(request.phrase(each.span), f"Order or group by {each.column}.")
             yield Claim(each.span, partial(_goes_by, each.span, review), gap, True)
-    yield from _bounds(review, has_negation=has_negation)
+    yield from _bounds(review)
 
 
 def _goes_by(span: Span, review: Review, usage: Usage) -> bool:
@@ -152,15 +148,22 @@ def _goes_by(span: Span, review: Review, usage: Usage) -> bool:
     return usage.type not in ("table_pick", "excel_read") and any(map(usage.names, names))
 
 
-def _answers(cue: Cue, word: str, usage: Usage) -> bool:
+def _answers(cue: Cue, name: str, usage: Usage) -> bool:
     """A column that is called "Total" or "Average" has done the work already."""
-    return usage.does(cue.done) or (
-        cue.remedy.endswith("().") and usage.type.startswith("table_") and usage.names(word)
-    )
+    return usage.does(cue.done) or (usage.type.startswith(("table_", "extract")) and usage.names(name))
 
 
-def _keeps_apart(review: Review, keys: list[str], usage: Usage) -> bool:
-    if any(_repeats(review, key) for key in keys):
+def _for_each(review: Review) -> str:
+    """ "Per month" is only a way to group where the table tells the months apart."""
+    columns = [each for sample in review.mentions.samples for each in sample.columns.values()]
+    has_dates = any(each.type.startswith("date") for each in columns)
+    periods = [unit for unit in "年季月周日天" if has_dates or any(unit in each.name for each in columns)]
+    return "|".join([_FOR_EACH, *(f"每{unit}" for unit in periods if review.request.is_question)])
+
+
+def _keeps_apart(review: Review, keys: list[str], may_be_a_rate: bool, usage: Usage) -> bool:
+    is_cut = review.anywhere(_KEEPS_ONE) and not review.anywhere("^foreach")
+    if any(_repeats(review, key) for key in keys) or (keys and is_cut and not may_be_a_rate):
         return False
     return usage.does(r"group by|partition by|^foreach|/") or not review.anywhere(r"(?:sum|count|avg|min|max)\(")
 
@@ -174,34 +177,23 @@ def _repeats(review: Review, key: str) -> bool:
     return is_figures and distinct(review, result, key) < result.count - 1
 
 
-def _bounds(review: Review, *, has_negation: bool) -> Iterator[Claim]:
-    """ "At least 5" and "over 5" differ by the rows that have exactly 5."""
-    text = review.request.rest
-    for numeral in numerals(text):
-        before, after = text[: numeral.span[0]], text[numeral.span[1] :]
-        for sign, source in _BOUNDS.items():
-            leading, _, trailing = source.partition("|^")
-            if has(leading, before) or (trailing and has(f"^{trailing}", after)):
-                is_denied = has(r"\b(?:not|never)\b|n['’]t\b|[不没]", pattern(leading).sub("", before))
-                may_turn = has_negation or is_denied or has(cues.OTHERWISE, text)
-                signs = {sign, _COMPLEMENTS[sign]} if may_turn else {sign}
-                written = _COMPLEMENTS[sign] if is_denied else sign
-                gap = unused(
-                    review.request.clause_at(numeral.span[0]), f"The test is {written} {min(numeral.values):g}."
-                )
-                yield Claim(numeral.span, partial(_is_bound, review, signs, numeral.values), gap, True)
-                break
+def _bounds(review: Review) -> Iterator[Claim]:
+    for bound in bounds(review.mentions):
+        span, values = bound.numeral.span, bound.numeral.values
+        gap = unused(review.request.clause_at(span[0]), f"The test is {bound.sign} {bound.numeral.likeliest:.15g}.")
+        signs = bound.signs if bound.may_turn or review.anywhere(_NEGATES) else {bound.sign}
+        yield Claim(span, partial(_is_bound, review, signs, values), gap, True)
 
 
 def _is_bound(review: Review, signs: set[str], values: frozenset[float], usage: Usage) -> bool:
-    def bounds(each: Usage) -> set[tuple[str, float]]:
+    def limits(each: Usage) -> set[tuple[str, float]]:
         found = pattern(r"(?<![<>])([<>]=?) ?\(?'?-?(\d+(?:\.\d+)?)\b(?![-.]| [*/])").findall(each.code)
         return {(sign, float(value)) for sign, value in found}
 
     # Where the number is no plain bound, as in "over 30 days ago", it only has to be used.
-    is_plain = any(value in values for each in review.usages for _, value in bounds(each)) and not review.anywhere(
+    is_plain = any(value in values for each in review.usages for _, value in limits(each)) and not review.anywhere(
         r" - |interval"
     )
     if not is_plain:
         return bool(values & usage.numbers) or usage.type in ("agent", "extract")
-    return any(sign in signs and value in values for sign, value in bounds(usage))
+    return any(sign in signs and value in values for sign, value in limits(usage))

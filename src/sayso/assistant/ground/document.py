@@ -1,5 +1,7 @@
 """Grounds the nodes that a proposal adds or changes, in the order in which they run."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sayso.assistant.effects import is_outward
@@ -7,7 +9,8 @@ from sayso.assistant.gaps import Gap
 from sayso.assistant.ground.invented import mark_invented
 from sayso.assistant.ground.lowering import lowered
 from sayso.assistant.ground.queries import Query, ground_query
-from sayso.assistant.inspect.request import Request
+from sayso.assistant.inspect.context import Context
+from sayso.assistant.inspect.mentions import Mentions
 from sayso.assistant.inspect.samples import Sample
 from sayso.assistant.inspect.workspace import compact
 from sayso.assistant.outline import Ids, Step, fragment, gap, ref
@@ -44,8 +47,8 @@ def changed_nodes(document: Json, before: Json | None) -> list[Json]:
     return [node for node in nodes_of(document) if own(node) not in earlier]
 
 
-def ground(bench: Bench, request: Request, before: Json | None) -> Grounded:
-    context, document, found = bench.context, bench.document, Grounded()
+def ground(bench: Bench, mentions: Mentions, before: Json | None) -> Grounded:
+    context, document, request, found = bench.context, bench.document, mentions.request, Grounded()
     said = f"{request.text}\n{compact(before['nodes'])}" if before else request.text
     old = {node["id"] for node in nodes_of(before or {})}
     is_sent = any(is_outward(context.space.catalog, node) for node in nodes_of(document))
@@ -53,18 +56,30 @@ def ground(bench: Bench, request: Request, before: Json | None) -> Grounded:
         props = node.setdefault("props", {})
         if node["type"] == "table_query" and isinstance(props.get("sql"), str) and (tables := _tables(bench, node)):
             samples = {name: bench.sample(name, template, node["id"]) for name, template in tables.items()}
-            query = ground_query(bench, props["sql"], samples, said, is_sent=is_sent)
+            query = ground_query(bench, props["sql"], samples, said, mentions, is_sent=is_sent)
             found.gaps += query.gaps
             found.assumptions += query.assumptions
             props["tables"] = {name: tables[name] for name in query.tables} or tables
             props["sql"] = query.text or gap(Text("the query", "查询语句"))
             if not query.gaps and node["id"] not in old:
                 _lower(bench, node, query, samples)
+        elif node["type"] == "http_request" and node["id"] not in old:
+            found.assumptions += _sign_in(context, props)
         elif node["type"] == "approval" and not any(map(is_template, props.values())):
             _show_what_is_approved(document, node)
     _drop_unused_files(bench, old)
     mark_invented(context, request.text, document, before)
     return found
+
+
+def _sign_in(context: Context, props: Json) -> Iterator[Text]:
+    """An address under that of one saved connection is reached through it."""
+    homes = {name: each["settings"].get("url") for name, each in context.inventory.known("connection").items()}
+    url = str(props.get("url"))
+    names = [name for name, home in homes.items() if home and re.match(rf"{re.escape(home.rstrip('/'))}([/?]|$)", url)]
+    if len(names) == 1 and not (props.get("connection") or props.get("headers")):
+        props["connection"] = names[0]
+        yield Text(f'{url} is reached through the connection "{names[0]}".', f"{url} 通过连接“{names[0]}”登录。")
 
 
 def _tables(bench: Bench, node: Json) -> dict[str, str]:

@@ -21,6 +21,8 @@ def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
     for select in list(tree.find_all(exp.Select)):
         _drop_needless_joins(select, samples, said)
         _row_of_an_extreme(select)
+        _limit_before_total(select)
+        _each_row_once(select)
         _complete_grouping(select)
     _keep_empty_cells(tree)
     if not is_chinese(said):
@@ -48,16 +50,50 @@ def _drop_needless_joins(select: exp.Select, samples: Mapping[str, Sample], said
 
 
 def _row_of_an_extreme(select: exp.Select) -> None:
-    """In SQLite, `SELECT name, max(size)` gives the row with the greatest size."""
-    summed = [each for each in select.expressions if sql.is_aggregated(each)]
-    if select.args.get("group") or len(summed) != 1 or not any(sql.bare_column(e) for e in select.expressions):
+    """In SQLite, `SELECT name, max(size)` gives the row with the greatest size, in each group if there are groups."""
+    summed, group = [each for each in select.expressions if sql.is_aggregated(each)], select.args.get("group")
+    keys = [sql.resolved(select, each) for each in group.expressions] if group else []
+    loose = [each for each in select.expressions if sql.bare_column(each) and each not in keys]
+    if len(summed) != 1 or not loose or not isinstance(extreme := summed[0].unalias(), exp.Max | exp.Min):
         return
-    if isinstance(extreme := summed[0].unalias(), exp.Max | exp.Min):
-        select.set(
-            "order", exp.Order(expressions=[exp.Ordered(this=extreme.this.copy(), desc=isinstance(extreme, exp.Max))])
-        )
-        extreme.replace(extreme.this)
+    order = exp.Order(expressions=[exp.Ordered(this=extreme.this.copy(), desc=isinstance(extreme, exp.Max))])
+    if not group:
+        select.set("order", order)
         select.limit(1, copy=False)
+    elif select.args.get("having") or select.args.get("order") or select.args.get("joins"):
+        return
+    else:
+        select.set("group", None)
+        select.set("qualify", _first_by(order, [each.copy() for each in keys]))
+    extreme.replace(extreme.this)
+
+
+def _first_by(order: exp.Order, keys: list[exp.Expr]) -> exp.Qualify:
+    rank = exp.Window(this=exp.Rank(), partition_by=keys, order=order, over="OVER")
+    return exp.Qualify(this=exp.EQ(this=rank, expression=exp.Literal.number(1)))
+
+
+def _limit_before_total(select: exp.Select) -> None:
+    """A total is one row, so a limit of five is meant for the rows that go into it."""
+    limit, tables = select.args.get("limit"), sql.sources(select)
+    is_total = not select.args.get("group") and all(map(sql.is_aggregated, select.expressions))
+    if not (is_total and limit and sql.constant(limit.expression) != 1 and len(tables) == 1):
+        return
+    rows = exp.select("*").from_(tables[0].copy())
+    for clause in ("where", "order", "limit"):
+        rows.set(clause, select.args.pop(clause, None))
+    tables[0].replace(rows.subquery(exp.to_identifier(tables[0].alias_or_name)))
+
+
+def _each_row_once(select: exp.Select) -> None:
+    """A list of one table's rows would have each as often as the other table refers to it."""
+    origins = [origin for each in select.expressions if (origin := origin_of(each.unalias()))]
+    is_a_list = len(origins) == len(select.expressions) and len({each.sample.name for each in origins}) == 1
+    is_plain = not any(select.args.get(clause) for clause in ("group", "order", "limit", "distinct"))
+    if is_a_list and is_plain and select.args.get("joins") and not select.parent:
+        table = origins[0].sample.table
+        if table and any(each.column.distinct == table.count and each.column.type == "text" for each in origins):
+            select.distinct(copy=False)
 
 
 def _complete_grouping(select: exp.Select) -> None:
@@ -146,7 +182,6 @@ def with_ties(select: exp.Expr) -> exp.Expr:
     order = tied.args["order"].copy()
     for each in order.expressions:
         each.set("this", sql.resolved(tied, each.this).copy())
-    first = exp.EQ(this=exp.Window(this=exp.Rank(), order=order, over="OVER"), expression=exp.Literal.number(1))
     tied.set("limit", None)
-    tied.set("qualify", exp.Qualify(this=first))
+    tied.set("qualify", _first_by(order, []))
     return tied

@@ -8,7 +8,8 @@ from sqlglot import exp
 
 from sayso.assistant import sql
 from sayso.assistant.gaps import Gap
-from sayso.assistant.ground import habits, literals, masks, names
+from sayso.assistant.ground import habits, literals, masks, names, wording
+from sayso.assistant.inspect.mentions import Mentions
 from sayso.assistant.inspect.samples import Sample
 from sayso.assistant.trial.bench import Bench
 from sayso.assistant.words import HAN
@@ -20,6 +21,7 @@ _DIALECTS = ("duckdb", "sqlite", "mysql", "tsql")
 _FENCED = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)", re.DOTALL)
 # Told that rows are saved, a model may save them itself.
 _TO_A_FILE = re.compile(r"""\s+INTO\s+(?:OUTFILE\s+)?['"]?[^\s'"]+\.(?:xlsx?|csv|tsv|txt)\b['"]?""", re.IGNORECASE)
+_MISPLACED_EXCLUDE = re.compile(r"(?<![*\s])\s+EXCLUDE \([^()']*\)")
 _KEYWORD = "SELECT|DISTINCT|FROM|WHERE|JOIN|ON|AND|OR|AS|BY|HAVING|GROUP|ORDER|LIMIT|DESC|ASC|LIKE|IN|NOT|IS"
 _GLUED = re.compile(rf"""'[^']*'|"[^"]*"|(?:(?<=[{HAN}])|\b(?=\w+[{HAN}]))(?<![A-Za-z_])({_KEYWORD})(?![A-Za-z_])""")
 
@@ -35,12 +37,16 @@ class Query:
 
 
 def unfenced(reply: str) -> str:
-    """Small models also leave out the space between a keyword and a Chinese name."""
+    """Small models also put EXCLUDE last, and leave out the space between a keyword and a Chinese name."""
     text = _TO_A_FILE.sub("", found[1] if (found := _FENCED.search(reply)) else reply).strip()
+    if misplaced := _MISPLACED_EXCLUDE.search(text):
+        text = text.replace(misplaced[0], "").replace("SELECT * FROM", f"SELECT *{misplaced[0]} FROM", 1)
     return _GLUED.sub(lambda found: f" {found[1]} " if found[1] else found[0], text).strip()
 
 
-def ground_query(bench: Bench, written: str, samples: Mapping[str, Sample], said: str, *, is_sent: bool) -> Query:
+def ground_query(
+    bench: Bench, written: str, samples: Mapping[str, Sample], said: str, mentions: Mentions, *, is_sent: bool
+) -> Query:
     """In the first dialect in which it runs. If there is none, with the faults of the first in which it can be read."""
     failed = []
     for dialect in _DIALECTS:
@@ -48,6 +54,8 @@ def ground_query(bench: Bench, written: str, samples: Mapping[str, Sample], said
         # Told that rows are sent somewhere, a model may insert them there.
         tree = tree.expression.copy() if isinstance(tree, exp.Insert) and is_sent and tree.expression else tree
         if isinstance(tree, exp.Query) and tree.find(exp.Table):
+            wording.untranslate(tree, samples, mentions)
+            wording.draw_bounds(tree, mentions)
             query = _grounded(tree, samples, said, is_sent=is_sent)
             if not query.gaps:
                 query.gaps = _failure(bench, query, samples)

@@ -18,6 +18,8 @@ _LONGEST_CELL = 300
 _HINTS = 6
 # Among so many different cells, a single word turns up by chance.
 _MANY_CELLS = 200
+# By themselves these say what to work out, whichever cell happens to hold them.
+_OPERATIONS = "count total sum average number name find first last"
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def matches(request: str, samples: Sequence[Sample]) -> list[CellMatch]:
     if not telling:
         return []
     ends = "|".join({re.escape(part) for word in telling for part in (word[:3], word[-3:])})
-    names = {
+    names = set(stems(_OPERATIONS)) | {
         stem
         for sample in samples
         for name in (sample.name, *(column.name for column in sample.columns.values()))
@@ -53,11 +55,20 @@ def matches(request: str, samples: Sequence[Sample]) -> list[CellMatch]:
                     found.setdefault(place, []).append(cell)
             is_prose = sample.columns[sample.plain(column)].distinct > _MANY_CELLS
             every += [
-                CellMatch(span, request[slice(*span)], sample.name, column, tuple(cells), is_whole)
+                CellMatch(span, request[slice(*span)], sample.name, column, _said_in_full(cells, said), is_whole)
                 for (span, is_whole), cells in found.items()
                 if is_whole or not is_prose or len(stems(request[slice(*span)])) > 1
             ]
     return sorted((one for one in every if not any(_outdoes(other, one) for other in every)), key=lambda one: one.span)
+
+
+def _said_in_full(cells: list[str], said: list[Word]) -> tuple[str, ...]:
+    """Those whose words all stand in the request, in any order, if there are any."""
+    ours = {word.stem for word in said}
+    in_full = [cell for cell in cells if not is_chinese(cell) and set(stems(cell)) <= ours]
+    return tuple(
+        in_full if len(in_full) == 1 and len(stems(in_full[0])) > 1 and len({*map(stems, cells)}) > 1 else cells
+    )
 
 
 def _outdoes(other: CellMatch, one: CellMatch) -> bool:
@@ -89,13 +100,24 @@ def _as_said(stem: str, ours: list[str]) -> str:
     return near[0] if near else stem
 
 
-def hints(found: Sequence[CellMatch], samples: Sequence[Sample]) -> str:
+def hints(found: Sequence[CellMatch], samples: Sequence[Sample], left_out: Sequence[CellMatch]) -> str:
     """The matches as conditions that a query could use."""
     by_name, lines = {sample.name: sample for sample in samples}, []
+    settled = {(each.table, each.column) for each in found if each.is_whole}
+    # A single word of some other cell would be taken for a second condition.
+    found = [e for e in found if e.is_whole or (e.table, e.column) not in settled or len(stems(e.phrase)) > 1]
     for match in sorted(found, key=lambda each: (not each.is_whole, -len(each.phrase)))[:_HINTS]:
         column = f"{match.table}." * (len(samples) > 1) + by_name[match.table].plain(match.column)
         if match.is_whole or (len(match.cells) == 1 and len(match.cells[0]) <= 50 and "\n" not in match.cells[0]):
-            lines.append(f"{column} = {literal(match.cells[0])}")
+            lines.append(f"{column} {'<>' if match in left_out else '='} {literal(match.cells[0])}")
         else:
-            lines.append(f"{column} LIKE {literal(f'%{match.phrase}%')}")
+            lines.append(f"{column} LIKE {literal(f'%{_as_in_cell(match)}%')}")
     return f"-- Cells that match the request: {'; '.join(dict.fromkeys(lines))}\n" if lines else ""
+
+
+def _as_in_cell(match: CellMatch) -> str:
+    """The request may have the plural, or a slip of the pen."""
+    cell = match.cells[0]
+    if any(folded(match.phrase) in folded(each) for each in match.cells):
+        return match.phrase
+    return next((cell[slice(*span)] for span in occurrences(stems(match.phrase), words(cell))), match.phrase)

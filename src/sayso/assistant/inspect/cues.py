@@ -5,7 +5,9 @@ They narrow what a small model may choose, and tell the gate what to look for. N
 
 APPROVAL = (
     r"\b(?:approv(?:e|es|al|ed by|ing)|(?:has|have|is|once) approved|sign(?:s|ed)?[- ]off|okays?|go-ahead|authori[sz]"
-    r"\w+|confirm\w* (?:first|before)|check with|ask \w+(?: \w+)? (?:first|before))\b|审批|批准|审核|同意后|确认后|签字"
+    r"\w+|confirm\w* (?:first|before)|check with|ask \w+(?: \w+)? (?:first|before)"
+    r"|(?:says?|said) yes|(?:gives?|given) (?:the|an?|her|his|their) (?:ok|nod|green light))\b"
+    r"|审批|批准|审核|同意[了之以]?[后才再]|确认[了之以]?[后才再]|签字|点头"
 )
 AI = (
     r"\b(?:ai|llm|the model|translat\w+|rewrite|draft an?|write an? (?:\w+ )?(?:reply|answer|summary|note|paragraph))\b"
@@ -13,6 +15,7 @@ AI = (
 )
 SUMMARY = r"\bsummar\w+|摘要|总结|概括"
 EXTRACT = r"\b(?:extract\w*|(?:pull|pick)s? out)\b|提取|抽取|识别出"
+LINE_ITEMS = r"\bline items?\b|\b(?:each|every) (?:line|item)\b|\b(?:invoice|order|its) lines\b|明细"
 CLASSIFY = r"\b(?:classif\w+|categori[sz]\w+|triage|route)\b|分类为|分成|归类"
 MESSAGE = (
     r"\b(?:notify|alert|(?:e-?)?mail (?:it|them|me|the|to|each|a)\b|message (?:me|the)"

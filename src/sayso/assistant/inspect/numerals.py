@@ -15,6 +15,7 @@ _ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth"
 ORDINALS = {word: value for value, word in enumerate(_ORDINALS.split(), 2)}
 _HAN = "零一二两三四五六七八九十百千万亿"
 _SCALES = {"k": 1e3, "thousand": 1e3, "千": 1e3, "hundred": 100, "万": 1e4, "million": 1e6, "亿": 1e8, "billion": 1e9}
+_SCALES |= {"十万": 1e5, "百万": 1e6, "千万": 1e7}
 _SHARES = {"%": 0.01, "％": 0.01, "percent": 0.01, "per cent": 0.01, "成": 0.1, "折": 0.1}
 _SECONDS = {"min": 60, "分钟": 60, "hour": 3600, "小时": 3600, "day": 86_400, "天": 86_400, "week": 7, "周": 7}
 _FRACTIONS = {"half": 2, "一半": 2, "twice": 2, "double": 2, "a third": 3, "a quarter of": 4}
@@ -23,7 +24,8 @@ _WORD = rf"\b(?:{'|'.join(_ENGLISH)})(?:[- ](?:{'|'.join(list(_ENGLISH)[1:10])})
 SPELT = rf"(?:\d+|{_WORD}|[零一二两三四五六七八九十]+)"
 _NUMBER = (
     rf"(?P<share>百分之)?(?P<value>(?<![a-z\d.])\d+(?:,\d{{3}})*(?:\.\d+)?|{_WORD}|[{_HAN[:-4]}][{_HAN}]*)"
-    rf"(?: ?(?P<unit>(?:k|thousand|hundred|million|billion|percent|per cent)\b|[千万亿%％成折]|{'|'.join(_SECONDS)}))?"
+    rf"(?: ?(?P<unit>(?:k|thousand|hundred|million|billion|percent|per cent)\b"
+    rf"|[十百千]万|[千万亿%％成折]|{'|'.join(_SECONDS)}))?"
     rf"|\b(?P<ordinal>{'|'.join(ORDINALS)})\b|(?P<fraction>\b(?:half|twice|double|a third|a quarter of)\b|一半)"
 )
 # "One" and 一 are mostly pronouns and articles.
@@ -35,6 +37,12 @@ class Numeral:
     span: tuple[int, int]
     # Each way in which a workflow could write it, such as 5, 0.05 and 1.05 for 5%.
     values: frozenset[float]
+    # It ends in "million" or the like, which a column may or may not count in.
+    is_scaled: bool = False
+
+    @property
+    def likeliest(self) -> float:
+        return max(self.values) if self.is_scaled else min(self.values)
 
 
 def number(text: str) -> float:
@@ -57,7 +65,7 @@ def numerals(text: str) -> Iterator[Numeral]:
             parts = _FRACTIONS[found["fraction"].lower()]
             yield Numeral(found.span(), frozenset({parts, round(1 / parts, 2), round(100 / parts)}))
         elif values := _values(found, text[: found.start()]):
-            yield Numeral(found.span(), values)
+            yield Numeral(found.span(), values, (found["unit"] or "").lower() in _SCALES)
 
 
 def _values(found: re.Match[str], before: str) -> frozenset[float]:

@@ -104,6 +104,10 @@ class Request:
         return next((self.phrase(span) for span in self.clauses if span[0] <= at < span[1]), self.said)
 
 
+def overlaps(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
 def blanked(text: str, spans: Iterable[Span], mark: str = " ") -> str:
     for start, end in spans:
         text = text[:start] + mark * (end - start) + text[end:]

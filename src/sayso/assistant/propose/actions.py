@@ -9,15 +9,14 @@ from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.request import Address
 from sayso.assistant.outline import Step, as_text, gap, ref
-from sayso.assistant.propose import catalog
+from sayso.assistant.propose import catalog, fields
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import Move, channel_of
+from sayso.assistant.propose.moves import Move, meant
 from sayso.assistant.words import has, identifier, key, pattern
 from sayso.flow.editing import Json, map_text
 from sayso.text import Text
 
-_FIGURES = r"amount|total|price|quantity|count|sum|金额|数量|价|合计"
 _TO_EACH_ONE = r"\b(?:to|mail) (?:each|every|them|their|that|its)\b|本人|各自|每个?[人位]|对应|他们"
 _RETRIES = 3
 
@@ -39,13 +38,6 @@ def url_of(draft: Draft, address: Address | None) -> str:
         return ref(next(known, member(data.sent_as or data.expression, found[1])))
 
     return re.sub(r"\{+ *(\w+) *\}+", field, address.url)
-
-
-def _material(draft: Draft) -> str:
-    """For a step that reads words. With nothing in hand, each run is given a text."""
-    if draft.data is None:
-        draft.data = Data(draft.asked_for("text", "textarea"), "text")
-    return ref(draft.data.expression) if draft.data.kind == "text" else str(draft.data.payload)
 
 
 async def _send(draft: Draft, move: Move) -> None:
@@ -90,32 +82,12 @@ async def _ai(draft: Draft, _: Move) -> None:
     said = draft.next_words(f"{cues.AI}|{cues.SUMMARY}")
     for address in draft.job.request.addresses:
         said = said.replace(address.url, str(Text("the text below", "以下内容")))
-    draft.data = Data(draft.add("written", "agent", prompt=f"{as_text(said)}\n\n{_material(draft)}").id, "text")
-
-
-async def _fields(draft: Draft, cue: str) -> dict[str, str]:
-    names = await draft.reader.names("fields", draft.words_for(draft.job.request.said))
-    draft.next_words(cue)
-    return {identifier(name, "field"): "number" if has(_FIGURES, name) else "text" for name in names}
-
-
-async def _extract(draft: Draft, _: Move) -> None:
-    types = await _fields(draft, cues.EXTRACT)
-    step = draft.add(
-        "found", "extract", text=_material(draft), fields=[{"name": n, "type": t} for n, t in types.items()]
-    )
-    draft.data = Data(step.id, "record", {name: member(step.id, name) for name in types})
-
-
-async def _input(draft: Draft, _: Move) -> None:
-    if not {"ai", "extract", "classify"} & {move.kind for move in draft.moves}:
-        fields = {name: draft.asked_for(name, type) for name, type in (await _fields(draft, cues.TAKES)).items()}
-        draft.data = Data("input", "record", fields)
+    draft.data = Data(draft.add("written", "agent", prompt=f"{as_text(said)}\n\n{draft.material()}").id, "text")
 
 
 async def _classify(draft: Draft, _: Move) -> None:
     labels = await draft.reader.names("kinds", draft.words_for(draft.job.request.said))
-    step = draft.add("kind", "router", prompt=f"{as_text(draft.next_words(cues.CLASSIFY))}\n\n{_material(draft)}")
+    step = draft.add("kind", "router", prompt=f"{as_text(draft.next_words(cues.CLASSIFY))}\n\n{draft.material()}")
     step.branches = {as_text(label): [] for label in labels}
 
 
@@ -123,9 +95,9 @@ async def _message(draft: Draft, _: Move) -> None:
     request, said = draft.job.request, draft.next_words(f"{cues.MESSAGE}|{cues.SEND}")
     quoted = [request.phrase(span)[1:-1] for span in request.quotations if request.phrase(span) in said]
     text = (
-        as_text(quoted[0]) if quoted else _material(draft) if draft.data and not draft.files else as_text(request.said)
+        as_text(quoted[0]) if quoted else draft.material() if draft.data and not draft.files else as_text(request.said)
     )
-    channel = channel_of(draft.job, said) or gap(Text("the channel to send it through", "发送消息的渠道"))
+    channel = meant(draft.job, "channel", said) or gap(Text("the channel to send it through", "发送消息的渠道"))
     props: Json = {"channel": channel, "text": text} | (
         {"attachments": list(map(ref, draft.files))} if draft.files else {}
     )
@@ -153,7 +125,11 @@ async def _retry(draft: Draft, _: Move) -> None:
 async def _save(draft: Draft, _: Move) -> None:
     if draft.data and draft.data.kind == "text":
         step = draft.add(
-            "saved", "file_write", text=_material(draft), path=draft.file_name(".txt", ".md") or "result.txt"
+            "saved", "file_write", text=draft.material(), path=draft.file_name(".txt", ".md") or "result.txt"
+        )
+    elif draft.data and draft.data.lines:
+        step = draft.add(
+            "saved", "excel_write", sheets=fields.sheets(draft.data), path=draft.file_name(".xlsx") or "result.xlsx"
         )
     else:
         usual = "result.csv" if has(r"\bcsv\b", draft.job.request.rest) else "result.xlsx"
@@ -170,7 +146,7 @@ async def _chart(draft: Draft, _: Move) -> None:
 
 
 async def _report(draft: Draft, _: Move) -> None:
-    props = {"text": _material(draft)} if draft.data is None or draft.data.kind == "text" else {"table": draft.table}
+    props = {"text": draft.material()} if draft.data is None or draft.data.kind == "text" else {"table": draft.table}
     props |= {"chart": ref(chart.id)} if (chart := draft.last("chart")) else {}
     path = (
         draft.file_name(".docx", ".html", ".pdf") or f"report.{'pdf' if has('pdf', draft.job.request.rest) else 'docx'}"
@@ -182,8 +158,8 @@ _MOVES: dict[str, Callable[[Draft, Move], Awaitable[None]]] = {
     "send to": _send,
     "approval": _approval,
     "ai": _ai,
-    "extract": _extract,
-    "input": _input,
+    "extract": fields.extract,
+    "input": fields.ask_for,
     "classify": _classify,
     "message": _message,
     "wait": _wait,

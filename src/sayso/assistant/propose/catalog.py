@@ -8,7 +8,7 @@ from sayso.assistant.inspect.files import Source
 from sayso.assistant.outline import as_text, flattened, gap, ref
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, NAMED, ONLINE, Move
+from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, NAMED, ONLINE, Move, meant
 from sayso.assistant.words import has, identifier, key
 from sayso.flow.editing import Json
 from sayso.text import Text
@@ -67,13 +67,12 @@ def _data_props(data: Data, type: str) -> Json:
 
 def _online_props(draft: Draft, type: str) -> Json:
     """A place is taken only as the person wrote it, as a path or a file's name."""
-    request, known = draft.job.request, list(draft.job.context.inventory.known("connection"))
-    connections = [name for name in known if key(name) in key(request.text)] or known
+    request = draft.job.request
     attached = {f"input.{each.input}": each.file.name for each in draft.job.context.sources}
     places = [as_text(name) for name in map(request.phrase, request.file_names) if name not in attached.values()]
     prop = "book" if type.startswith("online_sheet") else "file" if type == "drive_download" else "folder"
     props: Json = {
-        "connection": connections[0] if len(connections) == 1 else gap(Text("the connection", "要使用的连接")),
+        "connection": meant(draft.job, "connection") or gap(Text("the connection", "要使用的连接")),
         prop: places[0] if len(places) == 1 else gap(Text("its path or link", "它的路径或链接")),
     }
     if type == "drive_upload":

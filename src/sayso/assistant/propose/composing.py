@@ -55,9 +55,9 @@ async def lay_out(draft: Draft) -> None:
 async def _get(draft: Draft, move: Move, *, is_beside: bool) -> None:
     address = draft.address(move)
     step = Step(draft.ids.new(move.about.removeprefix("url_")), "http_request", {"url": actions.url_of(draft, address)})
+    earlier = draft.block.pop() if is_beside else None
     _reach_further(draft, step)
-    if is_beside:
-        earlier = draft.block.pop()
+    if earlier:
         branches = earlier.branches if earlier.type == PARALLEL else {earlier.id: [earlier]}
         draft.block.append(Step("", PARALLEL, branches=branches | {step.id: [step]}))
     else:
@@ -120,7 +120,8 @@ class _Blocks:
 
     def _for_each(self) -> None:
         draft, data = self.draft, self.draft.data
-        items = ref(data.expression) if data else gap(Text("the list to go through", "要逐项处理的列表"))
+        rows = data and (data.fields[data.lines] if data.lines else data.expression)
+        items = ref(rows) if rows else gap(Text("the list to go through", "要逐项处理的列表"))
         columns = table.columns if data and (table := draft.bench().table(items)) else []
         draft.block = draft.add("each", "foreach", items=items).body
         draft.data = Data("item", "record", {name: member("item", name) for name in columns})
@@ -133,7 +134,11 @@ class _Blocks:
                 draft.job.request.rest,
             )
             return f"{data.expression}.count {'==' if is_none else '>'} 0"
+        request, sends = draft.job.request, [draft.address(move) for move in draft.moves if move.kind == "send to"]
         said = draft.next_words(cues.IF)
+        if not has(cues.IF, request.rest) and sends and sends[0]:
+            # In "these to A and the rest to B", the words for A are the test.
+            said = request.clause_at(sends[0].span[0]).partition(sends[0].url)[0].strip() or said
         if data and data.kind == "text":
             return gap(Text(f"the test for: {said}", f"判断条件：{said}"))
         try:

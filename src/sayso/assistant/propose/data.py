@@ -18,11 +18,15 @@ class Data:
     fields: Mapping[str, str] = field(default_factory=dict)
     # What a request would carry, if not the value as it is.
     sent_as: str | None = None
+    # The field of a record that holds its line items.
+    lines: str | None = None
 
     @property
     def payload(self) -> Json | str:
         if self.kind == "text":
             return {"text": ref(self.expression)}
+        if self.lines:
+            return {name: ref(path + ".rows" * (name == self.lines)) for name, path in self.fields.items()}
         return ref(self.sent_as or self.expression + ".rows" * (self.kind == "table"))
 
 

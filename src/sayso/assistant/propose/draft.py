@@ -55,6 +55,12 @@ class Draft:
     def table(self) -> str:
         return ref(self.data.expression) if self.data else gap(Text("the rows to use", "要使用的数据"))
 
+    def material(self) -> str:
+        """For a step that reads words. With nothing in hand, each run is given a text."""
+        if self.data is None:
+            self.data = Data(self.asked_for("text", "textarea"), "text")
+        return ref(self.data.expression) if self.data.kind == "text" else str(self.data.payload)
+
     def file_name(self, *suffixes: str) -> str | None:
         """That the request gives to a file which is to be made."""
         request, attached = self.job.request, {source.file.name for source in self.job.context.sources}

@@ -143,11 +143,14 @@ def _names(job: Job, kind: str) -> list[str]:
     return [name for name in job.context.inventory.known(kind) if occurrences(name_stems(name), heard)]
 
 
-def channel_of(job: Job, said: str) -> str | None:
-    """The one that these words name, else that the request names, else the only one."""
-    named, known = _names(job, "channel"), list(job.context.inventory.known("channel"))
+def meant(job: Job, kind: str, said: str = "") -> str | None:
+    """The channel or the like that these words name, else that the request names, else the only one."""
+    named = _names(job, kind)
     here = [name for name in named if occurrences(name_stems(name), words(said))]
-    return next(iter(here or named or (known if len(known) == 1 else ())), None)
+    found = here or named or list(job.context.inventory.known(kind))
+    # A name may be a part of a longer one that was said.
+    whole = [name for name in found if not (named and any(name != other and name in other for other in found))]
+    return whole[0] if len(whole) == 1 else None
 
 
 def _of_the_workspace(job: Job) -> Iterator[Move]:

@@ -8,6 +8,8 @@ from sayso.assistant.gaps import Gap, Part
 from sayso.assistant.ground import masks
 from sayso.assistant.inspect import cells, cues
 from sayso.assistant.inspect.job import Job
+from sayso.assistant.inspect.mentions import Mentions
+from sayso.assistant.inspect.negations import cells_left_out
 from sayso.assistant.inspect.samples import Sample, schema
 from sayso.assistant.inspect.workspace import compact
 from sayso.assistant.outline import Proposal, Step, assemble
@@ -60,7 +62,8 @@ class ModelReader:
             return offered
         by_label = {str(move): move for move in offered}
         messages = prompt("steps", choices=compact(list(by_label)), request=words)
-        answer = await self.ask("steps", messages, record(steps=several({"enum": list(by_label)}, _MOST_MOVES)))
+        most = min(_MOST_MOVES, 2 * len(offered))
+        answer = await self.ask("steps", messages, record(steps=several({"enum": list(by_label)}, most)))
         return tidied(self.job, [by_label[label] for label in answer["steps"]])
 
     async def query(self, samples: Sequence[Sample], words: str, *, is_needed: bool) -> str | None:
@@ -72,9 +75,9 @@ class ModelReader:
             messages = prompt("unseen", tables=", ".join(each.name for each in samples), hints=hints, request=words)
         else:
             is_attached = [each.name for each in samples] == [each.name for each in job.mentions.samples]
-            found = job.mentions.cells if is_attached else cells.matches(job.request.rest, samples)
-            described = schema(samples, job.context.budget.examples)
-            messages = prompt("query", schema=described, hints=cells.hints(found, samples) + hints, request=words)
+            mentions = job.mentions if is_attached else Mentions(job.request, samples)
+            hints = cells.hints(mentions.cells, samples, list(cells_left_out(mentions))) + hints
+            messages = prompt("query", schema=schema(samples, job.context.budget.examples), hints=hints, request=words)
         return str(await self.ask("query", messages))
 
     async def test(self, fields: Sequence[str], words: str) -> str:

@@ -66,7 +66,7 @@ async def shape(draft: Draft, coming: Sequence[Move]) -> None:
         return
     reply = draft.data if is_reply else None
     step = draft.add("query", "table_query", tables=tables, sql=written)
-    query = ground_query(bench, written, samples, draft.job.request.text, is_sent=True)
+    query = ground_query(bench, written, samples, draft.job.request.text, draft.job.mentions, is_sent=True)
     draft.grounded[step.id] = query.text
     draft.data = _result(draft, step.id, query.tree, reply, samples)
     if reply and "if" in kinds and not tests_rows and "for each" not in kinds:

@@ -5,7 +5,8 @@ from pathlib import PurePath
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.job import Job
 from sayso.assistant.outline import Ids, Step, gap, input_field, ref
-from sayso.assistant.words import has, key
+from sayso.assistant.propose.moves import meant
+from sayso.assistant.words import has
 from sayso.flow.editing import Json
 from sayso.text import Text
 
@@ -15,9 +16,7 @@ def triggers(job: Job, ids: Ids) -> list[Step]:
     if request.schedule:
         return [Step(ids.new("schedule"), "trigger_schedule", dict(request.schedule.props))]
     if has(cues.MAIL_ARRIVES, request.rest):
-        known = list(job.context.inventory.known("mailbox"))
-        named = [name for name in known if key(name) in key(request.text)] or known
-        mailbox = named[0] if len(named) == 1 else gap(Text("the mailbox to watch", "要监控的邮箱"))
+        mailbox = meant(job, "mailbox") or gap(Text("the mailbox to watch", "要监控的邮箱"))
         return [Step(ids.new("mail"), "trigger_mail", {"mailbox": mailbox})]
     if has(cues.FILE_ARRIVES, request.rest) and has(r"\bfiles?\b|folder|文件", request.rest):
         named = [request.phrase(span) for span in request.file_names if not PurePath(request.phrase(span)).suffix]

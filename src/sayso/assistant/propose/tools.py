@@ -68,7 +68,7 @@ class Tools:
     async def _query(self, sql: str) -> str:
         context = self.job.context
         bench, samples = Bench(context, {"nodes": []}), {each.name: each for each in context.samples}
-        query = ground_query(bench, sql, samples, self.job.request.text, is_sent=True)
+        query = ground_query(bench, sql, samples, self.job.request.text, self.job.mentions, is_sent=True)
         if query.gaps:
             return " ".join(gap.for_a_model for gap in query.gaps)
         table = bench.query({name: table for name in query.tables if (table := samples[name].table)}, query.text)

@@ -109,7 +109,7 @@ def _attached(job: Job) -> str:
     lines += [
         f"{one.name}.{mine} refers to {other.name}.{theirs}" for one, mine, other, theirs in links(context.samples)
     ]
-    return "\n".join([*lines, cells.hints(job.mentions.cells, context.samples)]).strip() or "(nothing)"
+    return "\n".join([*lines, cells.hints(job.mentions.cells, context.samples, [])]).strip() or "(nothing)"
 
 
 def _table(sample: Sample, examples: int, *, is_read: bool) -> str:

@@ -1,0 +1,103 @@
+"""Where a request leaves something out, or denies it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sayso.assistant.inspect import cues
+from sayso.assistant.inspect.cells import CellMatch
+from sayso.assistant.inspect.mentions import Mentions
+from sayso.assistant.inspect.numerals import numerals
+from sayso.assistant.inspect.request import Request, Span, blanked, overlaps
+from sayso.assistant.words import has, pattern
+
+_OMITS = (
+    r"\b(?:without|except(?: for)?|exclud\w+|(?:leav|tak)\w+ (?:out|off)"
+    r"|omit\w*|skip\w*|ignor\w+|drop(?:ping)?|remov\w+"
+    r"|strip\w*(?: out)?|minus|other than|apart from|besides|aside from|(?:but|and) (?:not|no)|everything but|all but"
+    r"|(?:do not|don't|don’t|never|must not) (?:send|include|share|post|count))\b"
+    r"|除了|除去|去掉|去除|排除|剔除|删[掉除去]|跳过|忽略|不要|不带|不含|不包[括含]|别[带发把]"
+)
+_DENIES = (
+    r"\b(?:not|no|never|nobody|none|neither|non|unless|\w+n['’]t)\b"
+    r"|没有?|未|非(?!常)|不是|不在|不属于|不为|除非|从不|无(?!论)"
+)
+_FOLLOWS_IT = (
+    r"(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}(?=\s*(?:[，。；,.;]|$))|"
+    r"(?:除外|以外|之外|不算|不计|不用|不要|(?:不[要用能必许]?|别)[发带传给放算含]|去掉|删掉|排除|跳过)"
+    r"(?:[了上送]|在内|[出过进][去来])?(?=\s*(?:[，。；,.;]|$))"
+    r"|\b(?:(?:left|taken|stripped) out|removed|omitted|excluded|(?:must|should) not (?:be \w+|go|leave)|stays? out"
+    r"|(?:do not|don't|don’t|does not|doesn't) count)\b(?=[^\w]*(?:[.,;]|$))"
+)
+_SPLIT = r"\b(?:leave|keep|take) ((?:\w+ ){1,5})(?:out|off)\b"
+_ENDS_IT = (
+    r"\b(?:and|then|before) (?:post|send|save|sort|total|export|give|list|show"
+    r"|put|submit)\w*|\b(?:to|per|by|from) |[后再并]|以外|之外|外$"
+)
+_JOINS = r"\b(?:and|or|nor)\b|[、和及与或,]"
+_OTHER_CUES_READ_IT = r"duplicat|repeat|重复|(?<!other )\bthan\b|(?:but|for) the (?:first|last)"
+_SHORT_CLAUSE = 3
+
+
+@dataclass(frozen=True)
+class Negation:
+    cue: Span
+    # Each of the things that it is about.
+    parts: tuple[Span, ...]
+    # It leaves something out, as "without" does. "Not" may only describe.
+    omits: bool
+
+
+def negations(mentions: Mentions) -> list[Negation]:
+    request = mentions.request
+    long_cells = (
+        each.span for each in mentions.cells if has(r"\w\W+\w|[^\x00-\x7f]{2}", each.phrase) and each.is_whole
+    )
+    names = (each.span for each in mentions.columns)
+    not_seen = (each.span() for each in pattern(cues.NOT_SEEN).finditer(request.rest))
+    text = blanked(request.rest, [*long_cells, *names, *not_seen, *request.quotations], "_")
+    found = []
+    for cue in pattern(f"(?P<split>{_SPLIT})|(?P<after>{_FOLLOWS_IT})|(?P<omits>{_OMITS})|{_DENIES}").finditer(text):
+        clause = next((span for span in request.clauses if span[0] <= cue.start() < span[1]), cue.span())
+        if cue["split"] or cue["after"]:
+            start, end = cue.span(2) if cue["split"] else (clause[0], cue.start())
+        else:
+            start, end = cue.end(), _end_of_list(request, clause) if cue["omits"] else clause[1]
+            end = stop.start() if (stop := pattern(_ENDS_IT).search(text, start, end)) else end
+        cuts = [start, *(at for each in pattern(_JOINS).finditer(text, start, end) for at in each.span()), end]
+        parts = [span for span in zip(cuts[::2], cuts[1::2], strict=True) if request.rest[slice(*span)].strip()]
+        omits = bool(cue["split"] or cue["after"] or cue["omits"])
+        is_listed = omits or has(r"\b(?:or|nor)\b|[或、]", text[start:end])
+        is_about_grouping = has(r"^not (?:one )?(?:per|for each)\b|^不是每", text[cue.start() :])
+        if not (is_about_grouping or has(_OTHER_CUES_READ_IT, f"{cue[0]}{text[start:end]}"[:24])):
+            found.append(Negation(cue.span(), tuple(parts if is_listed else parts[:1]) or (cue.span(),), omits))
+    return found
+
+
+def _end_of_list(request: Request, clause: Span) -> int:
+    """Commas part the items of a list too."""
+    end = clause[1]
+    for start, stop in (span for span in request.clauses if span[0] >= clause[1]):
+        item = request.text[start:stop]
+        is_item = len(item.split()) <= _SHORT_CLAUSE and item.isascii() and not has(cues.COURTESY, item)
+        if request.text[end:start].strip() != "," or not is_item:
+            break
+        end = stop
+    return end
+
+
+def cells_alone(mentions: Mentions, part: Span) -> list[CellMatch]:
+    """The cells that these words name, unless they speak of another column too."""
+    cells = [each for each in mentions.cells if overlaps(each.span, part) and each.is_whole]
+    # "Kim's orders" names the rows, though a column may be called Order.
+    of_rows = [span for span, _ in mentions.tables]
+    columns = {each.column for each in mentions.columns if overlaps(each.span, part) and each.span not in of_rows}
+    return cells if columns <= {each.column for each in cells} else []
+
+
+def cells_left_out(mentions: Mentions) -> Iterator[CellMatch]:
+    """Those whose rows are beyond doubt not wanted."""
+    for negation in (each for each in negations(mentions) if each.omits):
+        for part in negation.parts:
+            cells = cells_alone(mentions, part)
+            if len({each.span for each in cells}) == 1 and not any(numerals(mentions.request.rest[slice(*part)])):
+                yield from cells
