@@ -11,7 +11,7 @@ from sayso.flow.numbers import is_figure
 from sayso.text import Text
 
 _ASKS_WHO = r"(?:^|[.,] )who\b|谁"
-_ASKS_FOR_EACH = r"\b(?:respective(?:ly)?|each|per)\b|分别|各"
+_ASKS_FOR_EACH = r"\b(?:respective(?:ly)?|each|per)\b|分别|[各每]"
 _BACK = r"\b(?:before|previous|prior|preced\w+|above)\b|[上前]一[个位名条]|前面"
 _ONWARD = r"\b(?:after|next|follow\w+|below)\b|[下后]一[个位名条]|后面"
 _OF_SEVERAL = (
@@ -27,7 +27,9 @@ def nameless_figures(review: Review) -> Iterator[Gap]:
         return
     has_names = any(column.type == "text" for each in review.mentions.samples for column in each.columns.values())
     is_a_bare_list = result.count > 1 and len(result.columns) == 1 and has(_ASKS_FOR_EACH, text)
-    if has_names and all(map(is_figure, rows[0].values())) and (is_a_bare_list or has(_ASKS_WHO, text)):
+    keys = {each.column for each in review.mentions.columns if has(f"(?:{_ASKS_FOR_EACH})个? ?$", text[: each.span[0]])}
+    cells = [cell for column, cell in rows[0].items() if is_a_bare_list or column not in keys]
+    if has_names and all(map(is_figure, cells)) and (is_a_bare_list or has(_ASKS_WHO, text)):
         words = Text(
             "The result has figures, but does not say whose they are. Is that enough?",
             "结果里只有数字，没有说明属于谁。这样可以吗？",

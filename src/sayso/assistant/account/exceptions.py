@@ -17,6 +17,10 @@ from sayso.assistant.words import has, key, occurrences, pattern, stems, terms, 
 from sayso.drivers.tables.session import literal
 from sayso.text import Text
 
+_ALL_OTHER_FIELDS = (
+    r"\bother (?:fields|columns|details|data|info)|\banything else|(?:别的|其[他余]的?)(?:信息|字段|列|内容)"
+)
+_WITHHOLDS = r"send|share|post|private|confidential|secret|[发传给]"
 _OF_A_FIELD = r"\b(?:field|column|attribute|key|value|detail|info\w*|data|number)s?\b|字段|这?一?列|信息"
 _OF_ROWS = r"\b(?:any\w*|every\w*|ones?|those|rows?|lines?|who|whose|that|which|where|with|blank|empty|missing)\b|的|空"
 
@@ -51,16 +55,22 @@ def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]
     columns = [each.column for each in mentions.columns if overlaps(each.span, part)]
     is_about_rows = bool(cells or any(numerals(said))) or (has(_OF_ROWS, said) and not has(_OF_A_FIELD, said))
     fields = [] if is_about_rows else _fields(review, part)
+    may_be_rows = _is_tested(review, fields, may_be_empty=not has(_WITHHOLDS, request.phrase(negation.cue)))
     kept = {usage.id for usage in review.usages if not usage.is_removed}
     if gone := [usage for usage in review.usages if usage.id not in kept]:
         yield Claim(span, lambda usage: usage in gone, gap)
+    elif has(_ALL_OTHER_FIELDS, said):
+        yield Claim(span, lambda usage: usage.type == "table_pick" or usage.does(r"^table_query: select [^*]"), gap)
     elif cells_alone(mentions, part):
         gap = unused(phrase, f"Leave out the rows whose {cells[0].column} is {literal(cells[0].cells[0])}.")
         yield Claim(span, partial(_excludes, review, cells), gap, True)
-    elif fields and (negation.omits or has(_OF_A_FIELD, said)) and not _is_tested(review, fields):
+    elif fields and (negation.omits or has(_OF_A_FIELD, said)) and not may_be_rows:
         yield from (_withheld(review, span, field, f"Do not give the column {field}.") for field in fields)
     elif columns or any(numerals(said)):
-        yield Claim(span, partial(_tests_any, review, columns), gap, True)
+        denied = [each for each in cells if not request.rest[negation.cue[1] : each.span[0]].strip()]
+        is_turned = any(_tests(match, usage, is_negative=False) for match in denied for usage in review.usages)
+        is_met = not is_turned or review.anywhere(r"\bcase\b|is null\b(?!\))|= 0|branch:no")
+        yield Claim(span, lambda usage: is_met and _tests_any(review, columns, usage), gap, True)
     else:
         answer = spare.pop() if spare else None
         yield Claim(span, lambda usage: usage is answer or (usage.type == "agent" and usage.says(said)), gap, True)
@@ -89,11 +99,11 @@ def _fields(review: Review, span: Span, after: int = 0) -> list[str]:
     return ["".join(telling)] * (0 < len(telling) <= 4 and not after)
 
 
-def _is_tested(review: Review, fields: list[str]) -> bool:
+def _is_tested(review: Review, fields: list[str], *, may_be_empty: bool) -> bool:
     """ "Without a customer" is about rows."""
     conditions = (each for usage in review.usages for each in usage.conditions)
     return any(
-        (each.operator == "is_empty" and key(each.column) in map(key, fields))
+        (may_be_empty and each.operator == "is_empty" and key(each.column) in map(key, fields))
         or any(occurrences(stems(str(value)), words(field)) for value in each.values for field in fields)
         for each in conditions
     )

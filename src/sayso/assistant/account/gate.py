@@ -59,6 +59,7 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
     if not is_exact:
         found.gaps += [
             *additions.invented_limits(review),
+            *additions.bounded_rows(review),
             *answers.nameless_figures(review),
             *answers.nearer_columns(review),
             *counting.counted_named_row(review),

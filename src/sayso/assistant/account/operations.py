@@ -99,12 +99,14 @@ _ACTIONS = (
     Cue(cues.ONE_BY_ONE, r"^foreach"),
     Cue(cues.RETRY, r'"retry"'),
     Cue(cues.FAILS, r'"on_error"|"retry"|"fallback"|branch:error|on_item_error|continue'),
-    Cue(r"\b(?:never|not) (?:\w+ ){0,3}twice|\bonly once\b|\bat most once\b"
+    Cue(r"\b(?:never|not) (?:\w+ ){0,3}twice|\bonly once\b(?! (?:the|an?|it|s?he|they|we|\w+ (?:has|have|is))\b)"
+        r"|\bat most once\b|\bonce (?:per|for each)\b|\b(?:appears?|occurs?|listed) twice"
         r"|\balready (?:been )?sent|只发一次|不要重复[发提]|发过的", r'"once"|distinct|group by'),
     Cue(r"\buntil\b|直到", r"^loop|^wait|[<>]"),
 )  # fmt: skip
 _NEGATES = r"\bnot \(|\bnot exists|\bin \(select|\bexcept\b|\bcase\b|branch:no|\bnot [^ ]+ [<>]"
 _KEEPS_ONE = r"limit 1\b(?!.*partition by)|rank\(\) over \(order by"
+_DATED = r"^(?: date)?(?: is| was)? (?:in|on|before|after|since|between|by)\b|^[在是为早晚]"
 _BARE_WORDS = r"\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，]|and |和))){2,}(?:,? and \w+|和 ?\w+)?"
 _FOR_EACH = r"\b(?:each|per|every)\b|每[个位一家种类]|各个?|分别"
 
@@ -136,9 +138,13 @@ def claims(review: Review) -> Iterator[Claim]:
         keys = [each.column for each in review.mentions.columns if 0 <= each.span[0] - found.end() <= 1]
         gap = unused(request.clause_at(found.start()), "Use GROUP BY, and no LIMIT.")
         yield Claim(found.span(), partial(_keeps_apart, review, keys, found[0].lower() == "per"), gap)
+    dates = _date_columns(review)
     for each in review.mentions.columns:
         if has(r"\bby (?:the |their |its )?$|按照? ?$", text[: each.span[0]]):
             gap = unused(request.phrase(each.span), f"Order or group by {each.column}.")
+            yield Claim(each.span, partial(_goes_by, each.span, review), gap, True)
+        elif has(_DATED, text[each.span[1] :]) and each.column in dates:
+            gap = unused(request.phrase(each.span), f"The date to test is {each.column}.")
             yield Claim(each.span, partial(_goes_by, each.span, review), gap, True)
     yield from _bounds(review)
 
@@ -153,11 +159,15 @@ def _answers(cue: Cue, name: str, usage: Usage) -> bool:
     return usage.does(cue.done) or (usage.type.startswith(("table_", "extract")) and usage.names(name))
 
 
+def _date_columns(review: Review) -> list[str]:
+    columns = (each for sample in review.mentions.samples for each in sample.columns.values())
+    return [each.name for each in columns if each.type.startswith("date")]
+
+
 def _for_each(review: Review) -> str:
     """ "Per month" is only a way to group where the table tells the months apart."""
-    columns = [each for sample in review.mentions.samples for each in sample.columns.values()]
-    has_dates = any(each.type.startswith("date") for each in columns)
-    periods = [unit for unit in "年季月周日天" if has_dates or any(unit in each.name for each in columns)]
+    names = " ".join(name for sample in review.mentions.samples for name in sample.columns)
+    periods = [unit for unit in "年季月周日天" if unit in names or _date_columns(review)]
     return "|".join([_FOR_EACH, *(f"每{unit}" for unit in periods if review.request.is_question)])
 
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from sqlglot import exp
 
 from sayso.assistant import sql
+from sayso.assistant.conditions import terms_of
 from sayso.assistant.ground.names import ROW_PLACE, name, origin_of
-from sayso.assistant.inspect.samples import Sample, is_identifier
-from sayso.assistant.words import is_chinese, terms, unique
+from sayso.assistant.inspect.samples import Sample, is_identifier, is_listed
+from sayso.assistant.words import is_chinese, key, terms, unique
 
 
 def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
@@ -23,6 +24,8 @@ def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
         _row_of_an_extreme(select)
         _limit_before_total(select)
         _each_row_once(select)
+        _one_row_of_each_group(select)
+        _drop_lists_of_every_cell(select, said)
         _complete_grouping(select)
     _keep_empty_cells(tree)
     if not is_chinese(said):
@@ -96,6 +99,28 @@ def _each_row_once(select: exp.Select) -> None:
             select.distinct(copy=False)
 
 
+def _one_row_of_each_group(select: exp.Select) -> None:
+    """In SQLite, `SELECT * … GROUP BY key` drops repeats."""
+    if select.is_star and (group := select.args.get("group")) and not select.find(exp.AggFunc):
+        select.set("group", None)
+        select.distinct(*group.expressions, copy=False)
+
+
+def _drop_lists_of_every_cell(select: exp.Select, said: str) -> None:
+    """A small model copies the list that it was shown, which would leave out the new values of the next file."""
+
+    def is_copied(test: exp.Expr) -> bool:
+        origin = origin_of(test.this) if isinstance(test, exp.In) else None
+        values = {str(sql.constant(each)) for each in test.expressions}
+        is_whole = origin and not origin.column.empty and is_listed(origin.column) and values == {*origin.column.values}
+        return bool(is_whole) and len(values) > 1 and not any(key(value) in key(said) for value in values)
+
+    tests = terms_of(where.this, exp.And) if (where := select.args.get("where")) else []
+    if any(map(is_copied, tests)):
+        select.set("where", None)
+        select.where(*(each for each in tests if not is_copied(each)), copy=False)
+
+
 def _complete_grouping(select: exp.Select) -> None:
     """Columns beside a total are its keys. A key also settles the other columns of its table."""
     plain = [each.unalias().copy() for each in select.expressions if sql.bare_column(each.unalias())]
@@ -103,18 +128,16 @@ def _complete_grouping(select: exp.Select) -> None:
         select.set("group", exp.Group(expressions=plain))
     group = select.args.get("group")
     keys = [sql.resolved(select, each) for each in group.expressions] if group else []
-    origins = [origin for key in keys if (origin := origin_of(key))]
+    origins = [origin for by in keys if (origin := origin_of(by))]
     for each in select.expressions:
         origin = origin_of(column := each.unalias())
         if origin is None or not group or origin in origins:
             continue
         table = origin.sample.table
         is_settled = any(
-            (key.sample is origin.sample and table and key.column.distinct == table.count)
-            or (
-                key.sample is not origin.sample and is_identifier(key.column) and _is_joined_on(select, key.column.name)
-            )
-            for key in origins
+            (by.sample is origin.sample and table and by.column.distinct == table.count)
+            or (by.sample is not origin.sample and is_identifier(by.column) and _is_joined_on(select, by.column.name))
+            for by in origins
         )
         if is_settled:
             group.append("expressions", column.copy())
@@ -161,10 +184,10 @@ def show_ranking(select: exp.Select) -> None:
     """Whoever asks which is the highest also wants to see by how much."""
     if not (select.args.get("order") and select.args.get("limit")) or select.is_star or select.args.get("distinct"):
         return
-    key = sql.resolved(select, select.args["order"].expressions[0].this)
-    is_shown = any(each.unalias() == key or each.alias_or_name == key.name != "" for each in select.expressions)
-    if not is_shown and key.name != ROW_PLACE and (sql.is_aggregated(key) == bool(select.args.get("group"))):
-        select.append("expressions", key.copy())
+    by = sql.resolved(select, select.args["order"].expressions[0].this)
+    is_shown = any(each.unalias() == by or each.alias_or_name == by.name != "" for each in select.expressions)
+    if not is_shown and by.name != ROW_PLACE and (sql.is_aggregated(by) == bool(select.args.get("group"))):
+        select.append("expressions", by.copy())
         _name_results(select)
 
 

@@ -30,7 +30,7 @@ SAVE = r"\b(?:export\w*|excel|spreadsheet|workbook|csv|xlsx|save)\b|导出|保�
 CHART = r"\b(?:chart|graph|plot)s?\b|图表|[柱饼线]状?图|画.{0,3}图"
 REPORT = r"\b(?:(?:an?|into|word) (?:\w+ )?report|docx)\b|[成写出].{0,4}报告"
 IF = (
-    r"\b(?:if|unless|when|whenever|provided|in case|as long as|should the)\b|如果"
+    r"\b(?:(?<!even )if|unless|when|whenever|provided|in case|as long as|should the)\b|如果"
     r"|若是?|要是|除非|一旦|的话|[时就则才][,，]? ?(?=就|才|post|发|向|推|通知)"
 )
 OTHERWISE = r"\b(?:otherwise|else|if not|the (?:rest|others))\b|否则|不然|其余的?|其他的"
@@ -42,7 +42,7 @@ ONE_BY_ONE = (
     r"|\bone each\b|\beach (?:one|of them) to\b"
     r"|\bfor (?:each|every) [^.;]*?,? (?:post|send|submit|put)\b"
     r"|逐[个条一行人笔]|挨个|一[个条]一[个条]|分别 ?(?:post|发|推|提交)"
-    r"|每[个人位条笔家].{0,8}(?:一[条次封个]|单独)"
+    r"|每(?!隔|个?[天日周月年季]|小时|分钟|星期)[^，。；]{1,9}(?:一[条次封个]|单独)"
 )
 ALL_AT_ONCE = (
     r"\b(?:in|as) (?:one|a single) (?:\w+ )?(?:request|call|post|list"

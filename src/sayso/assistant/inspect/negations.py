@@ -25,7 +25,9 @@ _FOLLOWS_IT = (
     r"(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}(?=\s*(?:[，。；,.;]|$))|"
     r"(?:除外|以外|之外|不算|不计|不用|不要|(?:不[要用能必许]?|别)[发带传给放算含]|去掉|删掉|排除|跳过)"
     r"(?:[了上送]|在内|[出过进][去来])?(?=\s*(?:[，。；,.;]|$))"
-    r"|\b(?:(?:left|taken|stripped) out|removed|omitted|excluded|(?:must|should) not (?:be \w+|go|leave)|stays? out"
+    r"|\b(?:(?:left|taken|stripped) out|removed|omitted|excluded|aside|stays? out"
+    r"|(?:must|should)(?: not|n['’]t) (?:be \w+(?: \w+)?|go(?: out)?|leave)"
+    r"|(?:stays?|remains?|kept|is|are) (?:private|confidential|secret)"
     r"|(?:do not|don't|don’t|does not|doesn't) count)\b(?=[^\w]*(?:[.,;]|$))"
 )
 _SPLIT = r"\b(?:leave|keep|take) ((?:\w+ ){1,5})(?:out|off)\b"

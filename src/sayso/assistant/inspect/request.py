@@ -31,8 +31,9 @@ _TO_BE_KEPT = (
     r"|(?:我们?|以后)每[天周月次]都?要?(?:用到?|做)|先?(?:别|不要|不)运行|(?:做|建|创建|搭建?)(?:一个|成)新?的?工作流"
 )
 _METHODS = {
-    "POST": r"\b(?:post|send|submit|push|forward|upload)\w*\b.*\bto $|(?:发|送|交|传|post ?)[到给至] ?$",
-    "GET": r"\b(?:get|fetch|read|download|poll|pull) $|\bfrom $|(?:读取|获取|拉取|查询|从) ?$",
+    "POST": r"\b(?:post|send|submit|push|forward|upload|copy|sync|relay|pass)\w*\b.*\bto $"
+    r"|(?:发|送|交|传|同步|post ?)[到给至] ?$",
+    "GET": r"\b(?:get|fetch|read|download|poll|pull|copy|sync|relay) $|\bfrom $|(?:读取|获取|拉取|查询|从) ?$",
 }
 _ANSWERS = r"^ ?(?:(?:gives|returns|lists|has|holds|shows|contains|provides)\b|会?返回|给出|[里中上]的?|有)"
 _QUOTATION = r"""(?:"[^"\n]+"|“[^”\n]+”|「[^」\n]+」|‘[^’\n]+’|(?<!\w)'[^'\n]+'(?!\w))"""

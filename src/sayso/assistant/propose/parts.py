@@ -76,7 +76,9 @@ class ModelReader:
         else:
             is_attached = [each.name for each in samples] == [each.name for each in job.mentions.samples]
             mentions = job.mentions if is_attached else Mentions(job.request, samples)
-            hints = cells.hints(mentions.cells, samples, list(cells_left_out(mentions))) + hints
+            # A word that is also a column's name seldom means the cell.
+            found = [each for each in mentions.cells if all(each.span != column.span for column in mentions.columns)]
+            hints = cells.hints(found, samples, list(cells_left_out(mentions))) + hints
             messages = prompt("query", schema=schema(samples, job.context.budget.examples), hints=hints, request=words)
         return str(await self.ask("query", messages))
 
