@@ -44,16 +44,14 @@ def invented_conditions(review: Review) -> Iterator[Gap]:
 
 def bounded_rows(review: Review) -> Iterator[Gap]:
     """In "teams above 500", it is each team's total that is above 500."""
-    text, grouping = review.request.rest, [each for each in review.usages if each.does(r"sum\(.*group by")]
+    text = review.request.rest
     tests = [each for usage in review.usages if not usage.does("having") for each in usage.conditions]
-    for bound in bounds(review.mentions) if grouping else ():
+    for bound in bounds(review.mentions) if review.anywhere(r"sum\(") else ():
         at = bound.numeral.span[0]
         named = [each.column for each in review.mentions.columns if has(_BEFORE_A_BOUND, text[each.span[1] : at])]
         for test in (each for each in tests if each.value in list(bound.numeral.values) and each.column not in named):
             is_a_cell = any(sample.column(test.column) for sample in review.mentions.samples)
-            if is_a_cell and any(
-                usage.does(f"group by.*{re.escape(folded(key))}") for usage in grouping for key in named
-            ):
+            if is_a_cell and any(review.anywhere(f"group by.*{re.escape(folded(key))}") for key in named):
                 words = Text(
                     f"I tested {test.column} in each row, and not the total. Is that right?",
                     f"我是按每一行的 {test.column} 判断的，而不是按合计。这样对吗？",
