@@ -77,3 +77,9 @@ def test_an_address_under_a_connection_signs_in_through_it(small, draft, run, sp
     assert run(drafted.document, consent=True).success
     assert [call.headers["Authorization"] for call in remote.calls] == ["Bearer pass-word", None]
     assert 'the connection "erp"' in str(list(map(str, drafted.notes)))
+
+
+def test_rows_of_an_online_sheet_are_changed_by_their_key(small, draft, bills):
+    small.say(steps("use online_sheet_update"), ALL, {"key": ["Bill"]})
+    (update,) = props_of(draft("Update our Google Sheet from this, by bill.", bills), "online_sheet_update")
+    assert (update["table"], update["key"]) == ("{{ bills }}", ["Bill"])

@@ -49,7 +49,10 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
     met = [claim.span for claim, usages in zip(claims, answering, strict=True) if usages]
     found = Account()
     for claim, usages in zip(claims, answering, strict=True):
-        for usage in sorted(usages, key=lambda each: each.type == "excel_read")[:1]:
+        is_within = any(span != claim.span and span[0] <= claim.span[0] and claim.span[1] <= span[1] for span in met)
+        # A column's name is shown with the phrase that it stands in, and not again at each step that uses it.
+        is_shown = not (is_within and any(each.span == claim.span for each in mentions.columns))
+        for usage in sorted(usages, key=lambda each: each.type == "excel_read")[:is_shown]:
             found.ties.setdefault(usage.id, []).append(claim.span)
         is_read_otherwise = not claim.is_strict and any(overlaps(claim.span, span) for span in met)
         if claim.gap and not usages and not is_read_otherwise:

@@ -75,7 +75,7 @@ _ACTIONS = (
     Cue(cues.CLASSIFY, r"^router|^agent|^extract|\bcase\b"),
     Cue(cues.MESSAGE, r"^message_send|^http_request: .*(?:post|put|patch)"),
     Cue(cues.SEND, r"^message_send|^http_request: .*(?:post|put|patch)|^browser_|^sql_|^tool|^subflow|^a2a"
-        r"|^drive_upload|^online_sheet_append"),
+        r"|^drive_upload|^online_sheet_(?:append|update)"),
     Cue(cues.WAIT, r"^wait"),
     Cue(cues.SAVE, r"^excel_(?:write|fill|split)|^file_|^report|^sql_|^browser_(?:download|screenshot|click)"
         r"|^http.*(?:post|\.\w{3,4}\b)|^docx|^pdf|^memory_save|^drive_upload|^online_sheet"),
@@ -108,7 +108,7 @@ _NEGATES = r"\bnot \(|\bnot exists|\bin \(select|\bexcept\b|\bcase\b|branch:no|\
 _KEEPS_ONE = r"limit 1\b(?!.*partition by)|rank\(\) over \(order by"
 _DATED = r"^(?: date)?(?: is| was)? (?:in|on|before|after|since|between|by)\b|^[在是为早晚]"
 _BARE_WORDS = r"\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，]|and |和))){2,}(?:,? and \w+|和 ?\w+)?"
-_FOR_EACH = r"\b(?:each|per|every)\b|每[个位一家种类]|各个?|分别"
+_FOR_EACH = r"\b(?:each|per|every)\b(?! time (?:i|we)\b)|每[个位一家种类]|各个?|分别"
 
 
 def claims(review: Review) -> Iterator[Claim]:
@@ -135,9 +135,12 @@ def claims(review: Review) -> Iterator[Claim]:
         gap = unused(found[0], "Send once, not for each row.", "steps")
         yield Claim(found.span(), lambda usage: usage in review.senders and not review.anywhere("^foreach"), gap, True)
     for found in pattern(_for_each(review)).finditer(text):
-        keys = [each.column for each in review.mentions.columns if 0 <= each.span[0] - found.end() <= 1]
+        keys = [each for each in review.mentions.columns if 0 <= each.span[0] - found.end() <= 1]
         gap = unused(request.clause_at(found.start()), "Use GROUP BY, and no LIMIT.")
-        yield Claim(found.span(), partial(_keeps_apart, review, keys, found[0].lower() == "per"), gap)
+        is_met = partial(_keeps_apart, review, [each.column for each in keys], found[0].lower() == "per")
+        yield Claim(found.span(), is_met, gap)
+        if keys:
+            yield Claim((found.start(), keys[0].span[1]), partial(_groups_by, keys[0].column), None)
     dates = _date_columns(review)
     for each in review.mentions.columns:
         if has(r"\bby (?:the |their |its )?$|按照? ?$", text[: each.span[0]]):
@@ -147,6 +150,10 @@ def claims(review: Review) -> Iterator[Claim]:
             gap = unused(request.phrase(each.span), f"The date to test is {each.column}.")
             yield Claim(each.span, partial(_goes_by, each.span, review), gap, True)
     yield from _bounds(review)
+
+
+def _groups_by(column: str, usage: Usage) -> bool:
+    return usage.does("group by|partition by") and usage.names(column)
 
 
 def _goes_by(span: Span, review: Review, usage: Usage) -> bool:

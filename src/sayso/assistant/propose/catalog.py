@@ -13,7 +13,10 @@ from sayso.assistant.words import has, identifier, key
 from sayso.flow.editing import Json
 from sayso.text import Text
 
-_WIRED_BY_CODE = ("docx_fill", "pdf_fill", "excel_fill", "review", "webhook_reply", *ONLINE)
+# No model is asked about these.
+_WIRED_IN_FULL = {"subflow", "docx_fill", "pdf_fill", "excel_fill", "review", "webhook_reply", *ONLINE} - {
+    "online_sheet_update"
+}
 _RECONCILED = {
     "matched": Text("Matched", "已匹配"),
     "doubtful": Text("Doubtful", "存疑"),
@@ -26,20 +29,12 @@ async def use(draft: Draft, move: Move) -> None:
     type, prop = NAMED.get(move.kind, (move.about, ""))
     props: Json = {prop: [move.about] if prop == "knowledge" else move.about} if prop else {}
     if type == "subflow":
-        nodes = draft.job.context.inventory.known("workflow")[move.about]["nodes"]
-        fields = [each for node in nodes if node["type"] == "input" for each in node.get("props", {}).get("fields", [])]
-        props["inputs"] = {
-            each["name"]: ref(draft.asked_for(each["name"], each.get("type", "text"))) for each in fields
-        }
-    elif type in FILE_WORK:
-        props = _file_props(draft, type)
-    elif type in ONLINE:
-        props = _online_props(draft, type)
-    elif type in CUED_NODES and draft.data:
-        props = _data_props(draft.data, type)
+        props["inputs"] = _subflow_inputs(draft, move.about)
+    elif wire := _WIRINGS.get(type):
+        props = wire(draft, type)
     earlier = list(flattened(draft.steps))
     step = draft.add(identifier(move.about.removeprefix("table_"), "step"), type, **props)
-    if not (props and type in _WIRED_BY_CODE) and type != "subflow":
+    if not (props and type in _WIRED_IN_FULL):
         await draft.reader.settings(step, earlier, draft.job.request.said)
     draft.tables = {}
     gives = draft.job.context.space.catalog[type].output
@@ -59,7 +54,15 @@ async def use(draft: Draft, move: Move) -> None:
         draft.files = [draft.add("saved", "excel_write", sheets=sheets, path=path).id]
 
 
-def _data_props(data: Data, type: str) -> Json:
+def _subflow_inputs(draft: Draft, name: str) -> Json:
+    nodes = draft.job.context.inventory.known("workflow")[name]["nodes"]
+    fields = [each for node in nodes if node["type"] == "input" for each in node.get("props", {}).get("fields", [])]
+    return {each["name"]: ref(draft.asked_for(each["name"], each.get("type", "text"))) for each in fields}
+
+
+def _data_props(draft: Draft, type: str) -> Json:
+    if (data := draft.data) is None:
+        return {}
     if type == "webhook_reply":
         return {"body": data.payload}
     return {"values" if type == "review" and data.kind == "record" else "table": ref(data.expression)}
@@ -80,7 +83,7 @@ def _online_props(draft: Draft, type: str) -> Json:
             # What goes up is the rows that were chosen, and not the file that they came from.
             draft.files = [draft.add("saved", "excel_write", table=draft.table, path="result.xlsx").id]
         return props | {"file": ref(next(iter(draft.files or attached), None) or draft.asked_for("file", "file"))}
-    return props | ({"table": draft.table} if type == "online_sheet_append" else {})
+    return props | ({"table": draft.table} if type in ("online_sheet_append", "online_sheet_update") else {})
 
 
 def template_of(draft: Draft, type: str) -> Source | None:
@@ -142,3 +145,10 @@ def _value(draft: Draft, blank: str) -> tuple[str, str]:
     if data and (key(inner) in fields or (inner == "*" and data.kind == "table")):
         return name, ref(data.expression)
     return name if inner == "*" else blank, ref(draft.asked_for(identifier(blank, "value"), "text"))
+
+
+_WIRINGS = (
+    dict.fromkeys(FILE_WORK, _file_props)
+    | dict.fromkeys(ONLINE, _online_props)
+    | dict.fromkeys(CUED_NODES, _data_props)
+)

@@ -57,6 +57,7 @@ _ACTS = ("send to", "message", "approval", "ai", "extract", "classify", "open", 
 ONLINE = {
     "online_sheet_read": cues.ONLINE_SHEET,
     "online_sheet_append": cues.ONLINE_SHEET,
+    "online_sheet_update": cues.ONLINE_SHEET,
     "drive_list": cues.DRIVE,
     "drive_download": cues.DRIVE,
     "drive_upload": cues.DRIVE,
