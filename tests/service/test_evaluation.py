@@ -3,6 +3,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import openpyxl
 import pytest
 
 from sayso.errors import RequestError
@@ -235,6 +236,20 @@ def test_text_in_a_sheet_stays_as_it_is_written(space, prepare):
     prepare(ECHO, ["text", "expected"], ["15%", "15%"], ["1.10", "1.10"], ["1.10", "1.1"])
     cases = evaluate(space)
     assert [(case.output, case.passed) for case in cases] == [("15%", True), ("1.10", True), ("1.10", False)]
+
+
+@pytest.mark.parametrize("format", ["xlsx", "xls", "ods"])
+def test_a_workbooks_figures_are_taken_as_they_are_shown(space, prepare, tmp_path, saved_by_libreoffice, format):
+    prepare(ECHO, ["text"], ["replaced"])
+    book = openpyxl.Workbook()
+    book.active.append(["text"])
+    for number, shown_as in [(0.15, "0%"), (1.1, "0.00"), (0.154, "0%")]:
+        book.active.append([number])
+        book.active.cell(book.active.max_row, 1).number_format = shown_as
+    book.save(tmp_path / "cases.xlsx")
+    sheet = saved_by_libreoffice(tmp_path / "cases.xlsx", format)
+    data_sets.from_spreadsheet(space, "job", "cases", sheet)
+    assert [case.output for case in evaluate(space, "exact=15%")] == ["15%", "1.10", "0.154"]
 
 
 def test_an_outage_of_the_model_scores_nothing_and_is_resumed(space, prepare, scripted):  # noqa: F811

@@ -1,9 +1,12 @@
 """What a person sees in a sheet beyond its saved values: hidden rows, zeros that a format adds, and errors."""
 
 import io
+import math
 import re
 import struct
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -15,6 +18,7 @@ from sayso.drivers.tables.xlsx.parts import number_formats, sheet_parts
 from sayso.flow.cells import Area
 
 _PIECE = re.compile(r'"([^"]*)"|\\(.)|([-0 ()])')
+_FIGURE = re.compile(r"(?:#,##)?0(?:\.(0+))?(%?)(?:_.)?")
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _BIFF_FORMULA = 6
 
@@ -49,22 +53,39 @@ def _padded(number: float, format: str) -> str | None:
     return "".join(shown)
 
 
-def appearance_of(path: Path, sheet: str, content: bytes | None = None) -> Appearance:
+def _writers(formats: Iterable[str], as_shown: bool) -> dict[int, Callable[[float], str | None]]:
+    """By style, what gives a number's text where that is more than its value."""
+    found: dict[int, Callable[[float], str | None]] = {}
+    for style, format in enumerate(formats):
+        if _is_padding(format):
+            found[style] = partial(_padded, format=format)
+        elif as_shown and (figure := _FIGURE.fullmatch(format)):
+            found[style] = partial(_fixed, places=len(figure[1] or ""), is_percent=bool(figure[2]))
+    return found
+
+
+def _fixed(number: float, places: int, is_percent: bool) -> str | None:
+    """None where the format hides digits."""
+    figure = number * 100 if is_percent else number
+    return f"{figure:.{places}f}{'%' * is_percent}" if math.isclose(round(figure, places), figure) else None
+
+
+def appearance_of(path: Path, sheet: str, content: bytes | None = None, *, as_shown: bool = False) -> Appearance:
     """`content` is the workbook after its formulas were worked out. An xlsb file shows nothing here."""
     try:
         package = Package(path, content)
     except BadZipFile:
-        return _of_xls(path, sheet)
+        return _of_xls(path, sheet, as_shown)
     if "content.xml" in package.names:
-        return _of_ods(package.content("content.xml"), sheet)
+        return _of_ods(package.content("content.xml"), sheet, as_shown)
     part = sheet_parts(package).get(sheet) if package.main.endswith(".xml") else None
-    return _of_xlsx(package, package.content(part)) if part else Appearance()
+    return _of_xlsx(package, package.content(part), as_shown) if part else Appearance()
 
 
-def _of_xlsx(package: Package, xml: bytes) -> Appearance:
+def _of_xlsx(package: Package, xml: bytes, as_shown: bool) -> Appearance:
     found = Appearance(lacks_values=lacks_values(xml, package.content(package.main)))
-    padding = {str(style): format for style, format in enumerate(number_formats(package)) if _is_padding(format)}
-    has_cells = b't="e"' in xml or any(f's="{style}"'.encode() in xml for style in padding)
+    writers = {str(style): write for style, write in _writers(number_formats(package), as_shown).items()}
+    has_cells = b't="e"' in xml or any(f's="{style}"'.encode() in xml for style in writers)
     if not has_cells and b'hidden="1"' not in xml and b'hidden="true"' not in xml:
         return found
     number = -1
@@ -73,18 +94,18 @@ def _of_xlsx(package: Package, xml: bytes) -> Appearance:
         if row.get("hidden") in ("1", "true"):
             found.hidden_rows.add(number)
         for position, cell in enumerate(row if has_cells else ()):
-            kind, format = cell.get("t", "n"), padding.get(cell.get("s", ""))
-            if kind == "e" or (format and kind == "n"):
+            kind, write = cell.get("t", "n"), writers.get(cell.get("s", ""))
+            if kind == "e" or (write and kind == "n"):
                 column = Area.parse(place).left if (place := cell.get("r")) else position
             if kind == "e":
                 found.errors.append((number, column))
-            elif format and kind == "n" and (text := _padded(float(cell.findtext("{*}v") or -1), format)):
+            elif write and kind == "n" and (saved := cell.findtext("{*}v")) and (text := write(float(saved))):
                 found.shown.setdefault(number, {})[column] = text
         row.clear()
     return found
 
 
-def _of_xls(path: Path, name: str) -> Appearance:
+def _of_xls(path: Path, name: str, as_shown: bool) -> Appearance:
     import xlrd  # type: ignore[import-untyped]
 
     found = Appearance()
@@ -100,14 +121,14 @@ def _of_xls(path: Path, name: str) -> Appearance:
     except Exception:  # xlrd is stricter than calamine, which has read the values
         return found
     formats = [getattr(book.format_map.get(style.format_key), "format_str", None) or "" for style in book.xf_list]
-    padding = {style: format for style, format in enumerate(formats) if _is_padding(format)}
+    writers = _writers(formats, as_shown)
     found.hidden_rows = {number for number, row in sheet.rowinfo_map.items() if row.hidden}
     for number in range(sheet.nrows):
         for column, cell in enumerate(sheet.row(number)):
-            format = padding.get(cell.xf_index)
+            write = writers.get(cell.xf_index)
             if cell.ctype == xlrd.XL_CELL_ERROR:
                 found.errors.append((number, column))
-            elif format and cell.ctype == xlrd.XL_CELL_NUMBER and (text := _padded(cell.value, format)):
+            elif write and cell.ctype == xlrd.XL_CELL_NUMBER and (text := write(cell.value)):
                 found.shown.setdefault(number, {})[column] = text
     # A library that writes this format saves empty text as the value of every formula.
     at, are_empty = book.base, []
@@ -120,7 +141,7 @@ def _of_xls(path: Path, name: str) -> Appearance:
     return found
 
 
-def _of_ods(xml: bytes, name: str) -> Appearance:
+def _of_ods(xml: bytes, name: str, as_shown: bool) -> Appearance:
     found, number = Appearance(), 0
     for _, row in etree.iterparse(io.BytesIO(xml), tag=f"{_ODS}table-row", resolve_entities=False, recover=True):
         if any(table.get(f"{_ODS}name") == name for table in row.iterancestors(f"{_ODS}table")):
@@ -134,10 +155,18 @@ def _of_ods(xml: bytes, name: str) -> Appearance:
                 found.lacks_values |= f"{_ODS}formula" in cell.attrib and not kinds and not len(cell)
                 if "error" in kinds:
                     found.errors.append((number, column))
-                elif kinds == {"float"} and re.fullmatch(r"0\d[-\d ]*", text):
+                elif (kinds == {"float"} and re.fullmatch(r"0\d[-\d ]*", text)) or (
+                    as_shown and _is_in_full(cell, text)
+                ):
                     for each in numbers:
                         found.shown.setdefault(each, {}).update(dict.fromkeys(columns, text))
                 column = columns.stop
             number = numbers.stop
         row.clear()
     return found
+
+
+def _is_in_full(cell: etree._Element, text: str) -> bool:
+    saved = next((value for key, value in cell.items() if key.endswith("}value")), None)
+    figure = re.fullmatch(r"-?\d+(?:\.(\d+))?(%?)", text)
+    return bool(saved and figure and text == _fixed(float(saved), len(figure[1] or ""), bool(figure[2])))

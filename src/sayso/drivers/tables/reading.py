@@ -43,6 +43,8 @@ class Options:
     date_order: str | None = None
     decimal: str | None = None
     text_columns: Sequence[str] = ()
+    # A workbook's 15% and 1.10 come as they are shown, for columns that are kept as text.
+    as_shown: bool = False
     skip_totals: bool = False
     skip_hidden: bool = False
     source_column: str | None = None
@@ -147,7 +149,7 @@ def _grids(session: Session, path: Path, options: Options, may_be_direct: bool) 
 def _sheets(session: Session, path: Path, options: Options, layout: Layout) -> Iterator[Grid]:
     with workbook.opened(path) as book:
         for saved in workbook.chosen_sheets(book, options.sheet, path):
-            sheet, looks = workbook.as_seen(path, saved)
+            sheet, looks = workbook.as_seen(path, saved, as_shown=options.as_shown)
             label = f"{path.name}: {sheet.name}" if options.sheet == "*" else path.name
             rows = workbook.rows_of(sheet, looks, options.decimal or ".", options.skip_hidden)
             grid = stage(label, rows, session.scratch(), layout)

@@ -101,9 +101,9 @@ def chosen_sheets(book: CalamineWorkbook, wanted: str | int | None, path: Path) 
                 return
 
 
-def as_seen(path: Path, sheet: Sheet) -> tuple[Sheet, Appearance]:
+def as_seen(path: Path, sheet: Sheet, *, as_shown: bool = False) -> tuple[Sheet, Appearance]:
     """The sheet with a value for each of its formulas, and how it looks."""
-    appearance = appearance_of(path, sheet.name)
+    appearance = appearance_of(path, sheet.name, as_shown=as_shown)
     if not appearance.lacks_values:
         return sheet, appearance
     try:
@@ -111,7 +111,7 @@ def as_seen(path: Path, sheet: Sheet) -> tuple[Sheet, Appearance]:
     except ValueError as error:
         raise never_worked_out(path.name, str(error)) from None
     with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-        return _sheet(book, sheet.name, path, content), appearance_of(path, sheet.name, content)
+        return _sheet(book, sheet.name, path, content), appearance_of(path, sheet.name, content, as_shown=as_shown)
 
 
 def unseen(label: str, sheet: Sheet, looks: Appearance, area: Area | None, skip_hidden: bool) -> Iterator[Text]:

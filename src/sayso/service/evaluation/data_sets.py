@@ -52,7 +52,7 @@ def from_spreadsheet(space: Workspace, workflow: str, name: str, sheet: Path, *,
 
         # 15% and 1.10 are numbers to a table, but a text input has to get them as they are written.
         worded = [by_input[f.name] for f in fields if f.name in by_input and f.type in ("text", "textarea", "select")]
-        _, written_rows = _read(space, sheet, text_columns=[*worded, *filter(None, [expected])])
+        _, written_rows = _read(space, sheet, text_columns=[*worded, *filter(None, [expected])], as_shown=True)
 
         def value(field: InputField, cell: Any) -> Any:
             if field.type != "file" or cell is None:

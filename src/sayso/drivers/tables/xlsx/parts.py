@@ -15,9 +15,9 @@ def sheet_parts(package: Package) -> dict[str, str]:
 
 
 def number_formats(package: Package) -> list[str]:
-    """The format of each cell style. Of the built-in ones, only dates are told apart."""
+    """The format of each cell style. Of the built-in ones, only dates, decimals and percentages are told apart."""
     formats = {str(id): "yyyy-mm-dd" for id in (*range(14, 23), *range(27, 37), *range(50, 59))}
-    formats |= {"0": "General", "49": "@"}
+    formats |= {"0": "General", "2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%", "49": "@"}
     styles = []
     for part in package.related(package.main, "styles").values():
         for group in package.tree(part):
