@@ -131,6 +131,8 @@ def claims(review: Review) -> Iterator[Claim]:
             is_whole = len(found[0].split()) <= 4 or cue.said in (cues.NOT_SEEN, cues.MAIL_ARRIVES)
             span = found.span() if is_whole else (found.start(), text.find(" ", found.start()))
             yield Claim(span, partial(Usage.does, source=cue.done), gap, cue.said == cues.ONE_BY_ONE)
+    for found in pattern(cues.TAKES).finditer(text):
+        yield Claim(found.span(), partial(Usage.does, source=r'^input.*"textarea"'), None)
     for found in pattern(cues.ALL_AT_ONCE).finditer(text) if review.senders else ():
         gap = unused(found[0], "Send once, not for each row.", "steps")
         yield Claim(found.span(), lambda usage: usage in review.senders and not review.anywhere("^foreach"), gap, True)
