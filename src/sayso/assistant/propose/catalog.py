@@ -9,7 +9,7 @@ from sayso.assistant.outline import as_text, flattened, gap, ref
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
 from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, NAMED, ONLINE, Move, meant
-from sayso.assistant.words import has, identifier, key
+from sayso.assistant.words import has, identifier, key, pattern
 from sayso.flow.editing import Json
 from sayso.text import Text
 
@@ -35,7 +35,8 @@ async def use(draft: Draft, move: Move) -> None:
     earlier = list(flattened(draft.steps))
     step = draft.add(identifier(move.about.removeprefix("table_"), "step"), type, **props)
     if not (props and type in _WIRED_IN_FULL):
-        await draft.reader.settings(step, earlier, draft.job.request.said)
+        # "Google Sheet" says where the rows are, and names no sheet of the workbook.
+        await draft.reader.settings(step, earlier, pattern(cues.ONLINE_SHEET).sub("", draft.job.request.said))
     draft.tables = {}
     gives = draft.job.context.space.catalog[type].output
     if gives.kind == "file":
