@@ -1,15 +1,14 @@
 """What a proposal holds that the request did not ask for, and choices that change the answer."""
 
-import re
 from collections.abc import Iterator
 
 from sayso.assistant.account.claims import Review
 from sayso.assistant.conditions import Condition
 from sayso.assistant.gaps import Gap
-from sayso.assistant.inspect.bounds import bounds
+from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.samples import is_listed
-from sayso.assistant.words import folded, has, is_chinese, key, terms
+from sayso.assistant.words import has, is_chinese, key, terms
 from sayso.drivers.tables.session import literal
 from sayso.text import Text
 
@@ -21,7 +20,6 @@ _CELLS_OFFERED = 20
 _DATE = r"^\d{4}-\d\d"
 _YEAR_IN_WORDS = r"\d{4}|[〇零一二三四五六七八九]{2}年"
 _OF_NUMBERS = r"zero|positive|negative|out of|\bno\b|none|\bany\b|left|[零正负没有]"
-_BEFORE_A_BOUND = r"^ (?:above|below|over|under) \W?$"
 _PICKS = (
     r"\b(?:\w+est|most|least|top|bottom|best|worst|first|second|third|last|next|previous|prior|before|after|above|below"
     r"|max\w*|min\w*|more|less|fewer|or|only|peak|leader|winner|won"
@@ -40,23 +38,6 @@ def invented_conditions(review: Review) -> Iterator[Gap]:
                         f"我用“{value}”作为 {column} 的条件，但你并没有这样说。这样对吗？",
                     )
                     yield Gap(words, f"The request does not say {value!r}. {_remedy(review, condition)}", is_doubt=True)
-
-
-def bounded_rows(review: Review) -> Iterator[Gap]:
-    """In "teams above 500", it is each team's total that is above 500."""
-    text = review.request.rest
-    tests = [each for usage in review.usages if not usage.does("having") for each in usage.conditions]
-    for bound in bounds(review.mentions) if review.anywhere(r"sum\(") else ():
-        at = bound.numeral.span[0]
-        named = [each.column for each in review.mentions.columns if has(_BEFORE_A_BOUND, text[each.span[1] : at])]
-        for test in (each for each in tests if each.value in list(bound.numeral.values) and each.column not in named):
-            is_a_cell = any(sample.column(test.column) for sample in review.mentions.samples)
-            if is_a_cell and any(review.anywhere(f"group by.*{re.escape(folded(key))}") for key in named):
-                words = Text(
-                    f"I tested {test.column} in each row, and not the total. Is that right?",
-                    f"我是按每一行的 {test.column} 判断的，而不是按合计。这样对吗？",
-                )
-                yield Gap(words, f"Test the total, with HAVING sum({test.column}), and not in WHERE.", is_doubt=True)
 
 
 def invented_limits(review: Review) -> Iterator[Gap]:
@@ -95,6 +76,7 @@ def _is_asked_for(review: Review, condition: Condition, value: object) -> bool:
         said = {each + step for numeral in numerals(request.rest) for each in numeral.values for step in (-1, 0, 1)}
         # Of a field that cannot be seen, it is not even known that it holds numbers.
         is_seen = any(sample.table for sample in review.mentions.samples) or has(_OF_NUMBERS, request.rest)
+        said |= {2} if has(cues.BOTH, request.rest) else set()
         return (
             value in (*(_ORDINARY_NUMBERS if is_seen else ()), *said)
             or (isinstance(value, int | float) and -value in said)

@@ -22,6 +22,7 @@ _HOW_MANY = (
 _BEFORE_WHAT_IS_COUNTED = (
     r"(?:\bhow many|\bnumber of|\bcount the|多少[个位名家种]?|几[个位名家种])(?: total| different)? ?$"
 )
+_DIFFERENT = r" (?:different|distinct|unique)\b|[个位种家]?不同"
 _WANTS_SEVERAL = rf"{cues.EACH}|\b(?:by|which|who|list|and|or)\b|[按哪谁和]"
 _COUNTS_ROWS = r"\b(?:rows?|lines?|records?|entries|items?|times)\b|行|记录|条|次"
 
@@ -30,6 +31,15 @@ def claims(review: Review) -> Iterator[Claim]:
     for found in pattern(_HOW_MANY).finditer(review.request.rest):
         gap = unused(found[0], "The answer has to be one number. Use count(*) to count rows.")
         yield Claim(found.span(), partial(_gives_a_figure, review), gap)
+        different = pattern(_DIFFERENT).match(review.request.rest, found.end())
+        if different and review.anywhere(r"count\(.*group by"):
+            yield Claim(
+                different.span(), _counts_each_once, unused(different[0].strip(), "Use count(DISTINCT …)."), True
+            )
+
+
+def _counts_each_once(usage: Usage) -> bool:
+    return usage.does(r"count\(distinct|select.*select|^table_dedupe") or usage.does(r"^(?!.*group by).*distinct")
 
 
 def _gives_a_figure(review: Review, usage: Usage) -> bool:

@@ -13,14 +13,17 @@ from sayso.assistant.inspect.cells import CellMatch
 from sayso.assistant.inspect.negations import Negation, cells_alone, negations
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.request import Span, overlaps
-from sayso.assistant.words import has, key, occurrences, pattern, stems, terms, words
+from sayso.assistant.words import folded, has, key, occurrences, pattern, stems, terms, words
 from sayso.drivers.tables.session import literal
 from sayso.text import Text
 
 _ALL_OTHER_FIELDS = (
     r"\bother (?:fields|columns|details|data|info)|\banything else|(?:别的|其[他余]的?)(?:信息|字段|列|内容)"
 )
-_WITHHOLDS = r"send|share|post|private|confidential|secret|[发传给]"
+_ONLY = r"\b(?:only|just)\b|[只仅][需要]*(?:发送?|传|带|保留|包含|要)"
+_BETWEEN_FIELDS = r"^(?:[\s,、和与及]|\b(?:and|the|their|its|number|name)\b)*$"
+_EMPTY = r"\b(?:blank|empty|missing|no|without)\b|空|没有"
+_WITHHOLDS = r"send|share|post|private|confidential|secret|see|leave|tell|reveal|disclose|expose|[发传给让]|隐私|保密"
 _OF_A_FIELD = r"\b(?:field|column|attribute|key|value|detail|info\w*|data|number)s?\b|字段|这?一?列|信息"
 _OF_ROWS = r"\b(?:any\w*|every\w*|ones?|those|rows?|lines?|who|whose|that|which|where|with|blank|empty|missing)\b|的|空"
 
@@ -40,6 +43,7 @@ def claims(review: Review) -> Iterator[Claim]:
             yield Claim(
                 match.span, lambda _: False, unused(match.phrase, "Keep those rows; do not leave them out."), True
             )
+    yield from _only_these_fields(review)
     for cue in pattern(cues.MASK).finditer(review.request.rest):
         clause = next(span for span in review.request.clauses if span[0] <= cue.start() < span[1])
         for field in _fields(review, clause, after=cue.end())[:1]:
@@ -53,7 +57,8 @@ def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]
     gap = unused(phrase, "Leave that out.")
     cells = [each for each in mentions.cells if overlaps(each.span, part) and each.is_whole]
     columns = [each.column for each in mentions.columns if overlaps(each.span, part)]
-    is_about_rows = bool(cells or any(numerals(said))) or (has(_OF_ROWS, said) and not has(_OF_A_FIELD, said))
+    is_a_field = has(_OF_A_FIELD, said) or has("tell|reveal|disclose", request.phrase(negation.cue))
+    is_about_rows = bool(cells or any(numerals(said))) or (has(_OF_ROWS, said) and not is_a_field)
     fields = [] if is_about_rows else _fields(review, part)
     may_be_rows = _is_tested(review, fields, may_be_empty=not has(_WITHHOLDS, request.phrase(negation.cue)))
     kept = {usage.id for usage in review.usages if not usage.is_removed}
@@ -70,10 +75,28 @@ def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]
         denied = [each for each in cells if not request.rest[negation.cue[1] : each.span[0]].strip()]
         is_turned = any(_tests(match, usage, is_negative=False) for match in denied for usage in review.usages)
         is_met = not is_turned or review.anywhere(r"\bcase\b|is null\b(?!\))|= 0|branch:no")
+        if {each.span for each in denied} & {each.span for each in mentions.columns}:
+            # "Not paid" is met by a test of the column Paid, or of the status "paid".
+            is_met &= any(_excludes(review, denied, each) or _tests_column(each, columns) for each in review.usages)
         yield Claim(span, lambda usage: is_met and _tests_any(review, columns, usage), gap, True)
     else:
-        answer = spare.pop() if spare else None
+        answer = spare.pop() if spare and not _keeps_it(review, said, omits=negation.omits) else None
         yield Claim(span, lambda usage: usage is answer or (usage.type == "agent" and usage.says(said)), gap, True)
+
+
+def _keeps_it(review: Review, said: str, *, omits: bool) -> bool:
+    """Whether a condition keeps the very rows that these words are against."""
+    if review.anywhere(r"\bcase\b|branch:no"):
+        return False
+    heard = [word for word in words(said) if not word.is_common]
+    conditions = [each for usage in review.usages for each in usage.conditions]
+    denied = {each.column for each in conditions if each.is_negative}
+    return any(
+        (omits and each.operator == "is_empty" and has(_EMPTY, said))
+        or (each.operator == "equals" and occurrences(stems(str(each.value)), heard if omits else heard[:1]))
+        for each in conditions
+        if each.column not in denied
+    )
 
 
 def _fields(review: Review, span: Span, after: int = 0) -> list[str]:
@@ -95,6 +118,8 @@ def _fields(review: Review, span: Span, after: int = 0) -> list[str]:
     if latin := re.findall(r"[A-Za-z]\w*_\w+", text) or [each for each in telling if each.isascii()]:
         known = [each for each in latin if any(usage.tree and usage.names(each) for usage in review.usages)]
         nearest = sorted(known or latin, key=lambda each: abs(review.request.rest.find(each, span[0]) - after))
+        listed = [each for each in latin if len(occurrences(stems(each), words(review.request.rest))) > 1]
+        latin = listed if len(listed) == 1 and latin[-1] in listed else latin
         return nearest[:1] if after else [" ".join(latin)] * (len(latin) <= 2)
     return ["".join(telling)] * (0 < len(telling) <= 4 and not after)
 
@@ -116,7 +141,10 @@ def _withheld(review: Review, span: Span, field: str, remedy: str) -> Claim:
         Usage({"id": "", "type": "output", "props": {"value": "{{ " + each.id + " }}"}}) for each in review.usages[-1:]
     ]
     values = [[value for name, value in each.props.items() if name != "url"] for each in ends]
-    is_out = not carried_as(review.bench.document, values, field)
+    is_added_in = has(r"count|[算计]", review.request.phrase(span).replace(field, "")) and review.anywhere(
+        rf"(?:^table_compute|sum\()[^)]*{re.escape(folded(field))}"
+    )
+    is_out = not (is_added_in or carried_as(review.bench.document, values, field))
     words = Text(f"{field} would go out as it is, though you asked otherwise.", f"{field} 会原样发出，与你的要求不符。")
     is_reworked = has(r"\{\{[^}]*[|~\[(]", str(values).replace("rows[0]", ""))
     gap = Gap(words, remedy, is_doubt=is_reworked or not review.senders)
@@ -145,7 +173,32 @@ def _excludes(review: Review, cells: list[CellMatch], usage: Usage) -> bool:
     ):
         return usage.type != "condition" or usage.does(r"!=|\bnot\b|branch:no")
     is_kept = any(_tests(match, each, is_negative=False) for match in cells for each in review.usages)
-    return not is_kept and any(each.column == match.column for match in cells for each in usage.conditions)
+    chosen = {each.column for each in usage.conditions if each.values and not each.is_negative}
+    return not is_kept and any(match.column in chosen for match in cells)
+
+
+def _tests_column(usage: Usage, columns: list[str]) -> bool:
+    return any(usage.does(rf"\b(?:where|having)\b.*(?<!')\b{re.escape(folded(name))}\b(?!')") for name in columns)
+
+
+def _only_these_fields(review: Review) -> Iterator[Claim]:
+    """Naming the fields to give leaves out all others."""
+    request, mentions = review.request, review.mentions
+    for cue in pattern(_ONLY).finditer(request.rest) if review.senders and review.result else ():
+        named, end = list[str](), cue.end()
+        for each in sorted(mentions.columns, key=lambda each: each.span):
+            if each.span[0] >= end and has(_BETWEEN_FIELDS, request.rest[end : each.span[0]]):
+                named, end = [*named, each.column], each.span[1]
+        is_a_list = len(named) > 1 or (named and has("[发传带]", cue[0]) and has(r"^\W", f"{request.rest[end:]}."))
+        if is_a_list and review.result:
+            known = (name for name in review.result.columns if any(each.column(name) for each in mentions.samples))
+            is_met = set(known) <= set(named)
+            gap = unused(request.phrase((cue.start(), end)), f"Select only {', '.join(named)}.")
+            yield Claim((cue.start(), end), partial(_is_a_sender, review, is_met), gap, True)
+
+
+def _is_a_sender(review: Review, is_met: bool, usage: Usage) -> bool:
+    return is_met and usage in review.senders
 
 
 def _tests_any(review: Review, columns: list[str], usage: Usage) -> bool:

@@ -50,7 +50,10 @@ _DATA = (
     Cue(r"\bdescending\b|降序|从[高大多]到[低小少]", r"\bdesc\b"),
     Cue(r"\b(?:ascending|alphabetical\w*)\b|升序|从[低小少]到[高大多]", r"order by"),
     Cue(r"\b\w+ than\b|\b(?:exceed\w*|above|below)\b|超过|[大小高低多少早晚]于", rf"{_COMPARES}|rowid"),
-    Cue(r"\b(?:after|before|prior|following)\b|之[前后]|以[前后]", rf"{_COMPARES}|{_STEPS_ON}|^approval|^wait|^http"),
+    Cue(r"\bon or (?:before|after)\b|\bno (?:later|earlier) than\b", r"[<>]=|between", "That day counts too."),
+    Cue(r"\bcapp?(?:ed)? at\b|封顶", r"least\(|\bcase\b", "Use least()."),
+    Cue(r"\b(?:(?<!look )(?<!looks )after|before|prior|following)\b|之[前后]|以[前后]",
+        rf"{_COMPARES}|{_STEPS_ON}|^approval|^wait|^http"),
     Cue(r"\b(?:next|previous|preceding)\b", rf"[<>]|between| - |{_STEPS_ON}|^approval|^wait|^http|^browser",
         "Take the neighbouring row, by rowid."),
     Cue(r"\b(?:distinct|different|unique|duplicat\w+|de-?dup\w*)\b|不同|去重|重复",
@@ -123,13 +126,14 @@ def claims(review: Review) -> Iterator[Claim]:
         for found in pattern(cue.said).finditer(unlisted):
             may_be_a_name = cue.remedy.endswith("().") or (is_chinese(found[0]) and text.count(found[0]) == 1)
             name = found[0] if may_be_a_name else ""
-            yield Claim(found.span(), partial(_answers, cue, name), unused(found[0], cue.remedy))
+            yield Claim(found.span(), partial(_answers, cue, name), unused(found[0], cue.remedy), " or " in found[0])
     for cue in () if request.is_question else _ACTIONS:
         for found in pattern(cue.said).finditer(review.mentions.own_words):
             gap = unused(request.clause_at(found.start()), part="steps")
             # The words in the middle of a long match are not read by it.
-            is_whole = len(found[0].split()) <= 4 or cue.said in (cues.NOT_SEEN, cues.MAIL_ARRIVES)
-            span = found.span() if is_whole else (found.start(), text.find(" ", found.start()))
+            is_short = len(found[0].split()) <= 4 and not any(has(each.said, found[0]) for each in _DATA)
+            is_whole = is_short or cue.said in (cues.NOT_SEEN, cues.MAIL_ARRIVES)
+            span = found.span() if is_whole else (found.start(), found.start() + len(found[0].split()[0]))
             yield Claim(span, partial(Usage.does, source=cue.done), gap, cue.said == cues.ONE_BY_ONE)
     for found in pattern(cues.TAKES).finditer(text):
         yield Claim(found.span(), partial(Usage.does, source=r'^input.*"textarea"'), None)
@@ -141,7 +145,7 @@ def claims(review: Review) -> Iterator[Claim]:
         gap = unused(request.clause_at(found.start()), "Use GROUP BY, and no LIMIT.")
         is_met = partial(_keeps_apart, review, [each.column for each in keys], found[0].lower() == "per")
         yield Claim(found.span(), is_met, gap)
-        if keys:
+        if keys and any(map(is_met, review.usages)):
             yield Claim((found.start(), keys[0].span[1]), partial(_groups_by, keys[0].column), None)
     dates = _date_columns(review)
     for each in review.mentions.columns:

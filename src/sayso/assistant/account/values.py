@@ -126,4 +126,5 @@ def _uses_cell(review: Review, match: CellMatch, usage: Usage) -> bool:
         return True
     sample = next(each for each in review.mentions.samples if each.name == match.table)
     is_tested = any(each.column == match.column for each in usage.conditions)
-    return is_tested and sample.columns[sample.plain(match.column)].distinct <= _FEW_CELLS
+    is_the_only_one = all(each == match for each in review.mentions.cells if each.column == match.column)
+    return is_tested and is_the_only_one and sample.columns[sample.plain(match.column)].distinct <= _FEW_CELLS

@@ -13,10 +13,10 @@ from sayso.assistant.words import has, pattern
 # Longer wordings first, as each is taken out of the text once it is read.
 _BOUNDS = {
     "<=": r"(?:at most|no more than|not (?:more than|over|above)|up to|不超过|不大于|不高于|至多|最多|小于等于) ?\W?$"
-        r"|^\W?\w* or (?:less|fewer|under|below|lower)|^.?(?:及以下|以内)",
+        r"|^\W?\w* or (?:less|fewer|under|below|lower)|^.?(?:及?以下|以内)",
     ">=": r"(?:at least|no (?:less|fewer) than|not (?:less than|under|below)"
         r"|不少于|不低于|不小于|至少|大于等于|达到|(?<!不)满) ?\W?$"
-        r"|^\W?\w* or (?:more|over|above|higher|greater)|^.?及以上",
+        r"|^\W?\w* or (?:more|over|above|higher|greater)|^.?及?以上",
     ">": r"(?:(?:more|greater|higher|larger) than|over|above|exceed(?:s|ing)?|超过了?|大于|高于|多于) ?\W?$",
     "<": r"(?:(?:less|fewer|lower|smaller) than|under|below|小于|低于|少于|不到|不足|不满) ?\W?$",
 }  # fmt: skip

@@ -50,6 +50,7 @@ ALL_AT_ONCE = (
 )
 AS_A_WHOLE = r"\b(?:post|send|submit|forward) the (?:results?|totals|summary|list|table)\b|[把将](?:汇总|统计)?结果"
 EITHER_WAY = r"\b(?:either way|in (?:any|either) case|regardless|whatever the|no matter)\b|无论|不管|不论"
+BOTH = r"\bboth\b|既.+又|同时"
 IF_ANY = r"\b(?:if|when|unless) (?:there (?:are|is) )?(?:any|no)\b|\bif there (?:are|is)\b|如果有|如果没有|只要有|若有"
 TAKES = r"\b(?:takes?|given|asks? me for|i(?:'ll| will) (?:give|paste|type|enter))\b(?! (?:out|off))|输入|接收"
 RETRY = r"\b(?:retr(?:y|ies)|try again)\b|重试"
@@ -80,6 +81,7 @@ PAGE = (
     rf"{SIGN_IN}|\b(?:click|browser|screenshot|web ?page|website|portal|fill in)\b|^open\b|点击|浏览器|截图|网页|^打开"
 )
 COURTESY = (
-    r"\b(?:please|thanks?(?: you)?|hi|hello|ok|okay|now|also|first|next|finally|cheers|(?:can|could|would) you"
+    r"\b(?:please|thanks?(?: you)?(?: a lot| (?:very|so) much| in advance)?"
+    r"|hi|hello|ok|okay|now|also|first|next|finally|cheers|(?:can|could|would) you"
     r"|i(?: would|'d) like|for me)\b|请问?|谢谢|你好|麻烦|帮我|帮忙|一下|给我|告诉我"
 )

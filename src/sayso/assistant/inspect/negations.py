@@ -1,5 +1,6 @@
 """Where a request leaves something out, or denies it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,32 +9,42 @@ from sayso.assistant.inspect.cells import CellMatch
 from sayso.assistant.inspect.mentions import Mentions
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.request import Request, Span, blanked, overlaps
-from sayso.assistant.words import has, pattern
+from sayso.assistant.words import has, pattern, terms
 
+_MUST_NOT = r"(?:(?:do|does|must|should|need|is|are)(?: not| never|n['’]t)|never)"
+_TAKE_IN = r"(?:send|sent|include|share|post|count|show|list|see|belong|appear|go|leave)(?:e?d|n)?"
 _OMITS = (
-    r"\b(?:without|except(?: for)?|exclud\w+|(?:leav|tak)\w+ (?:out|off)"
-    r"|omit\w*|skip\w*|ignor\w+|drop(?:ping)?|remov\w+"
-    r"|strip\w*(?: out)?|minus|other than|apart from|besides|aside from|(?:but|and) (?:not|no)|everything but|all but"
-    r"|(?:do not|don't|don’t|never|must not) (?:send|include|share|post|count))\b"
+    r"\b(?:without|except(?: for)?|exclud\w+|(?:leav|tak)\w+ (?:out|off)|omit\w*|skip\w*|ignor\w+|drop(?:ping)?"
+    r"|remov\w+|strip\w*(?: out)?|minus|bar(?:ring)?(?! (?:chart|graph|code))|other than|apart from|besides|aside from"
+    r"|(?:but|and) (?:not|no)|everything but|all but|not (?:counting|including)|outside(?: of)?"
+    rf"|{_MUST_NOT} (?:need to )?(?:send|include|share|post|count|show|see|tell|reveal|disclose|expose))\b"
     r"|除了|除去|去掉|去除|排除|剔除|删[掉除去]|跳过|忽略|不要|不带|不含|不包[括含]|别[带发把]"
+    r"|除(?![非以法])(?=[^，。；]{1,12}外)|(?:不用|不必|无需|不需要|不)(?:显示|列出)"
 )
 _DENIES = (
     r"\b(?:not|no|never|nobody|none|neither|non|unless|\w+n['’]t)\b"
     r"|没有?|未|非(?!常)|不是|不在|不属于|不为|除非|从不|无(?!论)"
 )
+_AT_THE_END = r"(?=[^\w]*(?:[，。；,.;]|$))"
+# These come after what they leave out.
 _FOLLOWS_IT = (
-    r"(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}(?=\s*(?:[，。；,.;]|$))|"
-    r"(?:除外|以外|之外|不算|不计|不用|不要|(?:不[要用能必许]?|别)[发带传给放算含]|去掉|删掉|排除|跳过)"
-    r"(?:[了上送]|在内|[出过进][去来])?(?=\s*(?:[，。；,.;]|$))"
-    r"|\b(?:(?:left|taken|stripped) out|removed|omitted|excluded|aside|stays? out"
-    r"|(?:must|should)(?: not|n['’]t) (?:be \w+(?: \w+)?|go(?: out)?|leave)"
-    r"|(?:stays?|remains?|kept|is|are) (?:private|confidential|secret)"
-    r"|(?:do not|don't|don’t|does not|doesn't) count)\b(?=[^\w]*(?:[.,;]|$))"
+    r"(?:(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}|除外|不算|不计|不用|不要|去掉|删掉|排除|跳过|隐私|保密"
+    r"|(?:不[要用能必许]?|别|无需)[发带传给放算含交让列计][^，。；,.;\s_]{0,4})(?:[了上]|在内|[出过进][去来])?"
+    rf"{_AT_THE_END}|[以之]外"
+    r"|\b(?:(?:(?:left|taken|stripped) out|removed|omitted|excluded|stripped|dropped|skipped|ignored|aside"
+    r"|stays? out"
+    rf"|{_MUST_NOT} (?:be )?{_TAKE_IN}(?: (?:her|him|them|it|those|out))?"
+    r"|(?:drop|skip|ignore|exclude) (?:her|him|them|it)"
+    r"|(?:must|should)(?: not|n['’]t) be(?: \w+)?|(?:stays?|remains?|kept|is|are) (?:private|confidential|secret))"
+    rf"(?: (?:of|from|in) (?:the [a-z]+|it|there))?)\b{_AT_THE_END}"
 )
 _SPLIT = r"\b(?:leave|keep|take) ((?:\w+ ){1,5})(?:out|off)\b"
 _ENDS_IT = (
     r"\b(?:and|then|before) (?:post|send|save|sort|total|export|give|list|show"
     r"|put|submit)\w*|\b(?:to|per|by|from) |[后再并]|以外|之外|外$"
+)
+_BEGINS_IT = (
+    r"\b(?:with|but|make sure|so)\b|\b(?:post|send|sum|total|add up|list|show|count|export|give)\b.*?\band\b|但是?|注意"
 )
 _JOINS = r"\b(?:and|or|nor)\b|[、和及与或,]"
 _OTHER_CUES_READ_IT = r"duplicat|repeat|重复|(?<!other )\bthan\b|(?:but|for) the (?:first|last)"
@@ -57,11 +68,13 @@ def negations(mentions: Mentions) -> list[Negation]:
     names = (each.span for each in mentions.columns)
     not_seen = (each.span() for each in pattern(cues.NOT_SEEN).finditer(request.rest))
     text = blanked(request.rest, [*long_cells, *names, *not_seen, *request.quotations], "_")
-    found = []
+    found: list[Negation] = []
     for cue in pattern(f"(?P<split>{_SPLIT})|(?P<after>{_FOLLOWS_IT})|(?P<omits>{_OMITS})|{_DENIES}").finditer(text):
         clause = next((span for span in request.clauses if span[0] <= cue.start() < span[1]), cue.span())
         if cue["split"] or cue["after"]:
-            start, end = cue.span(2) if cue["split"] else (clause[0], cue.start())
+            start, end = cue.span(2) if cue["split"] else _subject(request, text, clause, cue)
+            # In "除了 A 以外" and "it is not real, so drop it", the two cues are one.
+            found = [each for each in found if not overlaps(each.cue, (start, end))]
         else:
             start, end = cue.end(), _end_of_list(request, clause) if cue["omits"] else clause[1]
             end = stop.start() if (stop := pattern(_ENDS_IT).search(text, start, end)) else end
@@ -73,6 +86,17 @@ def negations(mentions: Mentions) -> list[Negation]:
         if not (is_about_grouping or has(_OTHER_CUES_READ_IT, f"{cue[0]}{text[start:end]}"[:24])):
             found.append(Negation(cue.span(), tuple(parts if is_listed else parts[:1]) or (cue.span(),), omits))
     return found
+
+
+def _subject(request: Request, text: str, clause: Span, cue: re.Match[str]) -> Span:
+    """The words before the cue. In "Kim has left, so skip her" they are the clause before."""
+    start, end = clause[0], cue.start()
+    earlier = [span for span in request.clauses if span[1] <= start]
+    if earlier and not terms(request.rest[start:end]) and has(r" (?:her|him|them|it)$", cue[0]):
+        start, end = earlier[-1]
+    cuts = [each.end() for each in pattern(_BEGINS_IT).finditer(text, start, end)]
+    cuts += [each.span[1] for each in request.addresses if start <= each.span[0] < end]
+    return max([start, *cuts]), end
 
 
 def _end_of_list(request: Request, clause: Span) -> int:
