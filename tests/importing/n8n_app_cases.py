@@ -19,8 +19,9 @@ CREDENTIALS = {
     "wordpressApi": ({"username": "a", "password": "b", "url": "BASE"}, ""),
     "dropboxApi": ({"accessToken": "app-token", "accessType": "folder"}, "/2"),
     "microsoftOutlookOAuth2Api": (_TOKEN, "/v1.0"),
+    "serpApi": ({"apiKey": "app-token"}, ""),
     "gmailOAuth2": (_TOKEN, ""),
-} | {f"google{app}OAuth2Api": (_TOKEN, "") for app in ("Sheets", "Drive", "Calendar", "Docs")}
+} | {f"google{app}OAuth2Api": (_TOKEN, "") for app in ("Sheets", "SheetsTrigger", "Drive", "Calendar", "Docs")}
 PAGE = (
     '<h1>News</h1><div class="a"><p>One <a href="/1">link</a>, and '
     + "many words " * 9
@@ -317,20 +318,6 @@ def querying():
     return flow.raw
 
 
-def hook():
-    flow = Flow("hook")
-    flow.raw["nodes"], flow.raw["connections"] = [], {}
-    flow.add(
-        "hook", "webhook", 2, [], {"webhookId": "hook"}, path="hook", httpMethod="POST", responseMode="responseNode"
-    )
-    said = '={"hi": "{{ $json.body.who }}{{ $json.query.n }}", "by": "{{ $json.headers[\'x-who\'] }}"}'
-    flow.add(
-        "reply", "respondToWebhook", 1.1, ["hook"], respondWith="json", responseBody=said, options={"responseCode": 201}
-    )
-    return flow.raw
-
-
-HOOKED = {"params": {"n": 1}, "json": {"who": "Li"}, "headers": {"X-Who": "me"}}
 _MAIL = (
     b"From: Li <a@example.com>\r\nTo: b@example.com\r\nSubject: Hi\r\n"
     b"Date: Sun, 1 Mar 2026 10:00:00 +0800\r\n\r\nOne\r\ntwo\r\n"

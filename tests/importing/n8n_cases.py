@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from tests.importing.n8n_app_cases import APP_ROUTES, apps, computing, helping, querying, reply_of_a_helper, signed
 from tests.importing.n8n_flows import Flow, pairs, when
+from tests.importing.n8n_more_cases import MORE_ROUTES, consulting, filing, operating
 from tests.support.remote import Reply
 
 
@@ -260,11 +261,11 @@ def asking():
 
 CASES = {
     case.__name__: case for case in (setting, choosing, reshaping, calling, asking, computing, apps, helping, querying)
-}
+} | {case.__name__: case for case in (filing, operating, consulting)}
 
 
-def at(base, case):
-    return json.dumps(CASES[case]()).replace("BASE", base)
+def at(base, workflow):
+    return json.dumps(workflow).replace("BASE", base)
 
 
 def _complete(call):
@@ -283,16 +284,40 @@ def _complete(call):
     return about | {"object": "chat.completion", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
 
 
-ROUTES = APP_ROUTES | {
-    "/list": [{"n": 1}, {"n": 2}],
-    "/empty": [],
-    "/page": "<p>你好</p>",
-    "/picky": lambda call: Reply({"ok": 1}, 404 if call.query["id"] == ["2"] else 200),
-    "/v1/chat/completions": _complete,
-}
+ROUTES = (
+    APP_ROUTES
+    | MORE_ROUTES
+    | {
+        "/list": [{"n": 1}, {"n": 2}],
+        "/empty": [],
+        "/page": "<p>你好</p>",
+        "/picky": lambda call: Reply({"ok": 1}, 404 if call.query["id"] == ["2"] else 200),
+        "/v1/chat/completions": _complete,
+    }
+)
+
+
+def _letter(mail):
+    parts = (part for part in mail.walk() if not part.is_multipart())
+    return [
+        *(str(mail[name] or "") for name in ("From", "To", "Cc", "Bcc", "Reply-To", "Subject")),
+        *([it.get_content_type(), it.get_filename(), it.get_payload(decode=True).decode().strip()] for it in parts),
+    ]
+
+
+def letters_in(office):
+    return [[recipients, _letter(mail)] for recipients, mail in office.received]
 
 
 def _content(call):
+    if call.headers.get_content_type() == "multipart/related":
+        form = email.message_from_bytes(f"Content-Type: {call.headers['Content-Type']}\n\n".encode() + call.content)
+        about, file = form.get_payload()
+        return [
+            *map(json.loads(about.get_payload()).get, ("name", "parents")),
+            file.get_content_type(),
+            file.get_payload(),
+        ]
     if call.headers.get_content_maintype() == "multipart":
         form = email.message_from_bytes(f"Content-Type: {call.headers['Content-Type']}\n\n".encode() + call.content)
         return {
@@ -301,16 +326,16 @@ def _content(call):
         }
     if not call.content.startswith((b"{", b"[")):
         return call.content.decode().replace("%20", "+")
-    if "raw" in (sent := call.json):
-        mail = email.message_from_bytes(base64.urlsafe_b64decode(sent["raw"] + "=="), policy=email.policy.default)
-        return [
-            *(str(mail[name]) for name in ("To", "Cc", "Subject")),
-            mail.get_content_type(),
-            mail.get_content().strip(),
-        ]
+    sent = call.json
+    if call.path == "/mcp":
+        return [sent["params"]["name"], sent["params"]["arguments"]]
+    if call.path.endswith(("/messages/send", "/drafts")):
+        raw = sent.get("message", sent)["raw"]
+        return _letter(email.message_from_bytes(base64.urlsafe_b64decode(raw + "=="), policy=email.policy.default))
     if "/spreadsheets/" in call.path:
-        # Sayso quotes the sheet's name, and gives a range once.
-        return {name: its for name, its in json.loads(call.content.replace(b"'S'", b"S")).items() if name != "range"}
+        # Sayso quotes the sheet's name, and gives a range and the book once.
+        unquoted = json.loads(call.content.replace(b"'S'", b"S"))
+        return {name: its for name, its in unquoted.items() if name not in ("range", "spreadsheetId")}
     # n8n also sends Slack two of its own options.
     return (
         {name: its for name, its in sent.items() if name not in ("includeLinkToWorkflow", "sendAsUser")}
@@ -320,15 +345,23 @@ def _content(call):
 
 
 def _is_compared(call):
-    """Not those to the model, which each product words in its own way, nor the reading of a sheet."""
+    """Not the words to the model, which are each product's own, nor the reading of a sheet or of a list of tools."""
     if "/spreadsheets/" in call.path:
         return call.method != "GET" and b"appendDimension" not in call.content
-    return call.path != "/v1/chat/completions" and not call.path.startswith("/v1/models")
+    if call.path == "/v1/chat/completions":
+        return b"image_url" in call.content
+    if call.path == "/mcp":
+        return b"tools/call" in call.content
+    return not call.path.startswith("/v1/models")
 
 
 def _left_over(call):
     """Parameters that change nothing. n8n repeats those of Gmail's search when it fetches each mail."""
-    return ("q", "maxResults") if "format" in call.query else ("supportsTeamDrives", "spaces")
+    if call.path.endswith("/messages/send"):
+        return "userId", "uploadType"
+    if "/files/NEW" in call.path:
+        return "spaces", "corpora", "includeItemsFromAllDrives"
+    return ("q", "maxResults") if "format" in call.query else ("supportsTeamDrives", "spaces", "api_key")
 
 
 def requests_in(remote):

@@ -12,10 +12,11 @@ PEOPLE = [
 class Flow:
     """Each node follows `after`: a name, or a name with an output and an input. It is "people" unless given."""
 
-    def __init__(self, name):
+    def __init__(self, name, started=True):
         self.raw = {"id": name, "name": name, "nodes": [], "connections": {}, "settings": {"executionOrder": "v1"}}
-        self.add("go", "manualTrigger", 1, [])
-        self.add("people", "code", 2, ["go"], jsCode=f"return {json.dumps(PEOPLE)}")
+        if started:
+            self.add("go", "manualTrigger", 1, [])
+            self.add("people", "code", 2, ["go"], jsCode=f"return {json.dumps(PEOPLE)}")
 
     def add(self, called, kind, version, after=("people",), flags=None, /, **parameters):
         type = kind.replace("ai.", "@n8n/n8n-nodes-langchain.") if "." in kind else f"n8n-nodes-base.{kind}"

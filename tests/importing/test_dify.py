@@ -1,12 +1,14 @@
 """Dify apps of the shapes that its export has. Dify itself was not run."""
 
+import re
+
 import pytest
 import yaml
 from playwright.sync_api import expect
 
 from sayso.service import runs, workflows
 from sayso.service.importing import import_file
-from sayso.service.settings import connections, knowledge
+from sayso.service.settings import connections, knowledge, tools
 from tests.importing.n8n_cases import ROUTES
 
 MODEL = {"name": "gpt-4o", "completion_params": {"temperature": 0.2}}
@@ -249,6 +251,26 @@ def test_an_agent_searches_the_web(tried, remote, monkeypatch):
         "start>ask ask>end", start={"type": "start"}, ask=agent, end={"type": "end", "outputs": named(a="ask.text")}
     )
     assert tried(content) == {"a": 'Got [{"title":"T","href":"u","body":"B"}]'}
+
+
+def test_a_custom_tool_and_an_mcp_server_work_under_the_names_in_the_report(space, tried, remote):
+    asked = [{"name": "who", "in": "query", "schema": {"type": "string"}}]
+    paths = {"/people": {"get": {"operationId": "findPeople", "parameters": asked, "responses": {}}}}
+    about = {"openapi": "3.0.0", "info": {"title": "T", "version": "1"}, "servers": [{"url": remote.url}]}
+    remote.routes |= {"/openapi": about | {"paths": paths}, "/people": lambda call: {"found": call.query["who"]}}
+    tool = {"type": "tool", "provider_type": "api", "provider_id": "1", "provider_name": "人事 2"}
+    given = {"query": "Use the tool", "model": MODEL, "mcp_server": f"{remote.url}/mcp"}
+    content = app(
+        "start>find find>ask ask>end",
+        start={"type": "start"},
+        find=tool | {"tool_name": "findPeople", "tool_parameters": {"who": {"type": "mixed", "value": "Li"}}},
+        ask={"type": "agent", "agent_parameters": {name: {"value": its} for name, its in given.items()}},
+        end={"type": "end", "outputs": named(found="find.json", said="ask.text")},
+    )
+    names = dict(re.findall(r"add-(\w+) (\S+)", str(import_file(space, content).to_do)))
+    tools.save_source(space, names["openapi"], "openapi", {"document_url": f"{remote.url}/openapi"})
+    tools.save_source(space, names["mcp"], "mcp_http", {"url": f"{remote.url}/mcp"})
+    assert tried(content) == {"found": [{"found": ["Li"]}], "said": "Got echo{'word':'2*3'}"}
 
 
 def test_an_app_of_one_prompt(tried):

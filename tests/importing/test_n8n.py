@@ -1,25 +1,39 @@
 """Imported n8n workflows do what real n8n was recorded doing. `record_n8n` makes that record."""
 
+import datetime as dt
 import json
 import re
+from urllib.parse import unquote
 
 import pytest
 
 from sayso.errors import InvalidError
+from sayso.flow.values import File
+from sayso.nodes.n8n import apps
 from sayso.service import runs, schedules, workflows
 from sayso.service.importing import import_file
 from sayso.service.publishing import releases
 from sayso.service.publishing.options import Options
-from sayso.service.settings import connections, databases
+from sayso.service.settings import channels, connections, databases, tools
 from sayso.store import journal, secrets
-from tests.importing.n8n_app_cases import CREDENTIALS, HOOKED, hook, id_of, signed
-from tests.importing.n8n_cases import CASES, ROUTES, at, comparable, requests_in
+from tests.importing.n8n_app_cases import CREDENTIALS, id_of, signed
+from tests.importing.n8n_cases import CASES, ROUTES, at, comparable, letters_in, requests_in
 from tests.importing.n8n_flows import Flow, pairs, when
+from tests.importing.n8n_more_cases import PARTLY, child
+from tests.importing.n8n_trigger_cases import HOOKED, HOOKS, POLLS, UPDATE, answered, seen, triggered, watched
 from tests.importing.record_n8n import RECORDED
 
 
 def started(space, name, **options):
     return runs.wait(space, runs.start(space, workflows.pin_saved(space, name), {}, **options))
+
+
+def recording(case):
+    return json.loads(RECORDED.read_text(encoding="utf-8"))[case]
+
+
+def in_order(value):
+    return json.dumps(value, sort_keys=True)
 
 
 def trimmed(requests):
@@ -37,6 +51,7 @@ def stand_ins(space, remote, monkeypatch):
     remote.routes |= ROUTES
     monkeypatch.setenv("SAYSO_MODEL", "gpt-4o")
     monkeypatch.setenv("SAYSO_MODEL_URL", f"{remote.url}/v1")
+    monkeypatch.setattr("sayso.nodes.n8n.tools.WIKIPEDIA_URL", f"{remote.url}/w/api.php")
     for name, (_, path) in CREDENTIALS.items():
         connections.save(space, name, "bearer", {"url": remote.url + path, "token": "app-token"})
 
@@ -45,23 +60,33 @@ def stand_ins(space, remote, monkeypatch):
 def test_each_node_gives_and_sends_what_it_did_in_n8n(space, remote, stand_ins, request, case):
     if case == "querying":
         databases.save(space, "postgres", request.getfixturevalue("postgres_url"))
-    assert (import_file(space, at(remote.url, case).encode()).untranslated, remote.calls) == ([], [])
+    if office := case == "operating" and request.getfixturevalue("office"):
+        channels.save(space, "channel", "smtp", "email", office.settings | {"password": "app-password"})
+    import_file(space, json.dumps(child()).encode())
+    imported, own = (
+        import_file(space, at(remote.url, CASES[case]()).encode()),
+        {it["name"] for it in CASES[case]()["nodes"]},
+    )
+    assert (imported.untranslated, remote.calls) == ([], [])
+    for source in re.findall(r"add-mcp (\S+)", str(imported.to_do)):
+        tools.save_source(space, source, "mcp_http", {"url": f"{remote.url}/mcp"})
     result = started(space, case, consent=True)
     assert result.success, result.errors
     found = {}
     for entry in sorted(journal.entries(space.store, result.run_id), key=lambda entry: entry.started_at or 0):
-        if entry.type == "n8n_step" and (name := entry.inputs.get("called")):
+        if entry.type == "n8n_step" and (name := entry.inputs.get("called")) in own:
             found[name] = found.get(name, []) + comparable(entry.output["runs"][entry.output["fresh"] :])
-    recorded = json.loads(RECORDED.read_text(encoding="utf-8"))[case]
+    recorded = recording(case)
     for node in (node for node in CASES[case]()["nodes"] if node["type"].endswith(".filter")):
         # n8n keeps what a filter drops, on an output that nothing can be wired to.
         recorded["nodes"][node["name"]] = [{"0": run["0"]} for run in recorded["nodes"][node["name"]] if "0" in run]
     # In n8n the loop's own node also lists each batch.
     there, here = (
-        {name: its for name, its in each.items() if its and name != "loop"} for each in (recorded["nodes"], found)
+        {name: its for name, its in each.items() if its and name != "loop" and not name.startswith(PARTLY)}
+        for each in (recorded["nodes"], found)
     )
     assert {name: (here.get(name), there.get(name)) for name in here | there if here.get(name) != there.get(name)} == {}
-    assert trimmed(requests_in(remote)) == trimmed(recorded["requests"])
+    assert trimmed(requests_in(remote) + (letters_in(office) if office else [])) == trimmed(recorded["requests"])
 
 
 @pytest.mark.parametrize(
@@ -75,6 +100,7 @@ def test_each_node_gives_and_sends_what_it_did_in_n8n(space, remote, stand_ins, 
         ("executeWorkflow", 1, {"workflowId": "7"}, "Import that first"),
         ("set", 3.4, {"mode": "raw", "jsonOutput": "={{ $('gone').item.json }}"}, '"gone"'),
         ("httpRequest", 4.2, {"url": "x", "options": {"pagination": {"pagination": {}}}}, "pagination"),
+        ("emailSend", 2.1, {"html": '<img src="cid:data">'}, "cid:"),
         ("code", 2, {"language": "python", "pythonCode": "return []"}, "python"),
         ("httpRequest", 4.2, {"options": ["odd"]}, "not in a form"),
     ],
@@ -165,17 +191,104 @@ def test_keys_become_things_to_set_up_and_a_batch_is_confirmed_once(space, bring
     ]
 
 
-def test_a_webhook_among_several_triggers_gets_its_request_and_replies(space, bring, anonymous):
-    flow = Flow("hook")
-    flow.raw["nodes"] += hook()["nodes"]
-    flow.raw["connections"] |= hook()["connections"]
-    (command,) = (line.partition(": ")[2] for line in bring(flow).to_do if "webhook NAME" in line)
+def test_every_operation_of_an_app_is_in_a_recorded_case(space):
+    cases = [*(case() for case in CASES.values()), *triggered().values()]
+    names = [name for its in (child(), *cases) for name in import_file(space, at("http://x", its).encode()).workflows]
+    made = " ".join(workflows.pin_saved(space, name).document(space).model_dump_json() for name in names)
+    left = {f"{kind}.{name}" for kind, app in apps().items() for name in app.operations}
+    assert left - set(re.findall(r'"does":"(.+?)"', made)) == {"toolDuckDuckGo..search"}
+
+
+def hooked(space, anonymous, workflow, **request):
+    """Published as the report says."""
+    imported, name = import_file(space, workflow.encode()), json.loads(workflow)["name"]
+    (command,) = (line.partition(": ")[2] for line in imported.to_do if "webhook NAME" in line)
     inputs = dict(part.strip().split("=") for part in command.split("--input ")[1:])
-    releases.publish(space, "hook")
+    releases.publish(space, name)
     options = Options(webhook={"scheme": "token", "inputs": inputs})
-    token = releases.set_options(space, "hook", options).new_secrets["webhook"]
-    reply = anonymous.post("/published/hook/webhook", **HOOKED | {"params": HOOKED["params"] | {"token": token}})
-    assert [reply.status_code, reply.json()] == [201, {"hi": "Li1", "by": "me"}]
+    query = request.pop("params", {}) | {"token": releases.set_options(space, name, options).new_secrets["webhook"]}
+    return anonymous.post(f"/published/{name}/webhook", params=query, **request)
+
+
+@pytest.mark.parametrize("name", HOOKS)
+def test_a_webhook_replies_as_it_did_in_n8n(space, anonymous, name):
+    reply = hooked(space, anonymous, json.dumps(triggered()[name]), **HOOKED)
+    assert answered(reply) == recording("triggers")[name]
+
+
+def test_a_webhook_among_several_triggers_gets_its_request(space, anonymous):
+    flow, hook = Flow("hook"), triggered()["json"]
+    flow.raw["nodes"] += hook["nodes"]
+    flow.raw["connections"] |= hook["connections"]
+    assert hooked(space, anonymous, json.dumps(flow.raw), **HOOKED).json() == {"hi": "Li1", "by": "me"}
+
+
+def test_telegram_gives_what_it_did_in_n8n(space, anonymous):
+    workflow = triggered()["telegram"]
+    workflow |= {"nodes": workflow["nodes"][:1], "connections": {}}
+    reply = hooked(space, anonymous, json.dumps(workflow), json=UPDATE)
+    assert runs.wait(space, reply.json()["run_id"]).output == recording("triggers")["telegram"]
+
+
+@pytest.mark.parametrize("name", ["chat", "form", "schedule", "cron", *POLLS])
+def test_a_trigger_gives_what_it_did_in_n8n(space, remote, stand_ins, tmp_path, name):
+    there, options = recording("triggers")[name], {"consent": True}
+    (tmp_path / "a.csv").write_text("a,b")
+    form = {"full_name": " Li ", "age": "30", "my_file": File.at(tmp_path / "a.csv")}
+    given = {"chat": {"message": "Hi"}, "form": form}.get(name, {})
+    if name == "schedule":
+        options["due_at"] = dt.datetime.fromisoformat(there[0]["timestamp"]).timestamp()
+        there[0]["timestamp"] = re.sub(r"\.\d+", ".000", there[0]["timestamp"])
+    assert import_file(space, at(remote.url, triggered()[name]).encode()).untranslated == []
+    for has_changed in (False, True, None) if name in POLLS else [None]:
+        if has_changed is not None:
+            remote.routes |= watched(remote, has_changed=has_changed)
+        result = runs.wait(space, runs.start(space, workflows.pin_saved(space, name), given, **options))
+        assert result.success, result.errors
+    # n8n posts a node's items all at once, so their order is not on record.
+    assert sorted(map(in_order, seen(remote, name))) == sorted(map(in_order, there))
+
+
+@pytest.mark.parametrize(
+    ("kind", "parameters", "reason"),
+    [
+        ("webhook", {}, "GET"),
+        ("webhook", {"httpMethod": ["POST"], "multipleMethods": True}, "multipleMethods"),
+        ("formTrigger", {"formFields": {"values": [{"fieldLabel": "Day", "formatDate": "dd"}]}}, "formatDate"),
+        ("ai.chatTrigger", {"options": {"responseMode": "responseNodes"}}, "responseNodes"),
+    ],
+)
+def test_a_trigger_that_would_differ_is_a_gap(bring, kind, parameters, reason):
+    flow = Flow("odd", started=False)
+    flow.add("trigger", kind, 2, [], **parameters)
+    assert [reason in gap.reason for gap in bring(flow).untranslated] == [True]
+
+
+def test_cron_keeps_its_times_and_a_lost_sign_in_is_reported(space, bring):
+    flow = Flow("timed", started=False)
+    flow.add("cron", "cron", 1, [], triggerTimes={"item": [{"mode": "everyWeek", "weekday": "0", "minute": 5}]})
+    flow.add("chat", "ai.chatTrigger", 1.1, [], authentication="basicAuth")
+    imported = bring(flow)
+    (name,) = (name for name in imported.workflows if "cron" in name)
+    assert {f"{due:%w %H:%M}" for due in schedules.turn_on(space, name).next_times} == {"0 14:05"}
+    assert "basicAuth" in str(imported.to_do)
+
+
+def test_clearing_a_sheet_can_spare_its_first_row(space, bring, stand_ins, remote):
+    flow, where = Flow("clearing"), {"documentId": id_of("BOOK"), "sheetName": id_of("S", "name")}
+    flow.add(
+        "clear",
+        "googleSheets",
+        4.5,
+        ["go"],
+        signed("googleSheetsOAuth2Api"),
+        operation="clear",
+        keepFirstRow=True,
+        **where,
+    )
+    bring(flow)
+    assert started(space, "clearing", consent=True).success
+    assert unquote(remote.calls[-1].path).endswith("'S'!A2:ZZZ:clear")
 
 
 def test_a_schedule_and_a_form_each_start_a_workflow(space, bring):

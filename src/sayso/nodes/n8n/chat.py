@@ -46,7 +46,8 @@ async def post(call: Call, p: Json) -> Json:
         options, {"sendAsUser": "username"}
     )
     sent |= renamed(options.get("botProfile", {}).get("imageValues", {}), same("icon_url icon_emoji"))
-    sent |= options.get("thread_ts", {}).get("replyValues", {})
+    if thread := options.get("thread_ts", {}).get("replyValues"):
+        sent |= {"reply_broadcast": False} | thread
     return await _slack(call, "chat.postMessage", sent)
 
 

@@ -5,6 +5,8 @@ import base64
 import csv
 import io
 import json
+import mimetypes
+import re
 from typing import Any
 
 from sayso.drivers.charsets import decode
@@ -12,6 +14,20 @@ from sayso.nodes.n8n.operation import App, Call, Item, Json, at_path, refusal, w
 
 EXTRACT = App("extractFromFile", {"": "csv"}, needs="")
 CONVERT = App("convertToFile", {"": "csv"}, needs="")
+_BEGINNINGS = {
+    rb"\x89PNG": "image/png",
+    rb"\xff\xd8\xff": "image/jpeg",
+    rb"GIF8": "image/gif",
+    rb"RIFF....WEBP": "image/webp",
+    rb"RIFF....WAVE": "audio/wav",
+    rb"ID3|\xff[\xfb\xf3\xf2]": "audio/mpeg",
+    rb"%PDF": "application/pdf",
+}
+
+
+def _type_of(raw: bytes) -> str:
+    """n8n tells an unnamed file's type by its first bytes."""
+    return next((its for start, its in _BEGINNINGS.items() if re.match(start, raw, re.DOTALL)), "text/plain")
 
 
 def _kept(call: Call, p: Json, found: Json) -> Item:
@@ -62,10 +78,14 @@ async def from_field(call: Call, p: Json) -> Item:
     options = p.get("options", {})
     if (value := at_path(call.json, p["sourceProperty"])) is None:
         raise refusal(f'The item has no "{p["sourceProperty"]}".', f"数据项中没有“{p['sourceProperty']}”。")
+    name = options.get("fileName")
     if p["operation"] == "toText":
-        file = call.keep(options.get("fileName") or "file.txt", written(value).encode(), "text/plain")
+        media_type = "application/json" if isinstance(value, dict | list) else "text/plain"
+        file = call.keep(name or "file.txt", written(value).encode(), media_type)
     else:
-        file = call.keep(options.get("fileName") or "file", base64.b64decode(value + "=="), options.get("mimeType"))
+        raw = base64.b64decode(value + "==", altchars=b"-_")
+        media_type = options.get("mimeType") or mimetypes.guess_type(name or "")[0] or _type_of(raw)
+        file = call.keep(name or f"file{mimetypes.guess_extension(media_type) or ''}", raw, media_type)
     return Item({}, {p.get("binaryPropertyName", "data"): file})
 
 

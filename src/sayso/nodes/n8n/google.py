@@ -92,8 +92,13 @@ async def upload(call: Call, p: Json) -> Any:
         name, content, media_type = "Untitled", str(p.get("content", "")).encode(), "text/plain"
     else:
         name, content, media_type = call.file(p.get("inputDataFieldName", "data"))
-    made = await call.ask("POST", **upload_request(p.get("name") or name, _parent(p), content, media_type))
-    return {"id": made["id"]} if p.get("operation") == "createFromText" else made
+    about = {"name": p.get("name") or name, "mimeType": media_type}
+    made = await call.ask("POST", **upload_request(about["name"], _parent(p), content, media_type))
+    url, query = f"/drive/v3/files/{part(made['id'])}", {"addParents": _parent(p)} | _SHARED_TOO
+    if p.get("operation") == "createFromText":
+        return {"id": (await call.ask("PATCH", url, params=query, json=about))["id"]}
+    # Only this second reply has all the fields, such as the file's link.
+    return await call.ask("PATCH", url, params=query | {"fields": "*"}, json=about | {"originalFilename": name})
 
 
 @DRIVE.writes("file.move", "fileId driveId folderId")
@@ -181,5 +186,6 @@ async def events(call: Call, p: Json) -> list[Json]:
 
 @CALENDAR.writes("event.delete", "calendar eventId options.sendUpdates")
 async def delete_event(call: Call, p: Json) -> Json:
-    await call.ask("DELETE", f"{_events(p)}/{part(p['eventId'])}", params=p.get("options", {}))
+    # n8n offers sendUpdates and never sends it, so guests are not told.
+    await call.ask("DELETE", f"{_events(p)}/{part(p['eventId'])}")
     return {"success": True}

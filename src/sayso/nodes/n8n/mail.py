@@ -5,6 +5,7 @@ import datetime as dt
 import email.policy
 import email.utils
 import html
+import re
 import time
 from email.message import EmailMessage
 from typing import Any, cast
@@ -113,23 +114,25 @@ def _parsed(call: Call, found: Json, options: Json) -> Item:
     return Item(json, files or None)
 
 
-async def _messages(call: Call, p: Json, ids: list[str]) -> list[tuple[int, Item]]:
-    """Each with the millisecond at which it arrived."""
+async def _fetched(call: Call, p: Json, ids: list[str]) -> list[Json]:
     is_simple = p.get("simple", True)
     how = (
         {"format": "metadata", "metadataHeaders": ["From", "To", "Cc", "Bcc", "Subject"]}
         if is_simple
         else {"format": "raw"}
     )
-    found = [await call.ask("GET", f"{_ME}/messages/{part(id)}", params=how) for id in ids]
-    if not (is_simple and found):
-        return [(int(each["internalDate"]), _parsed(call, each, p.get("options", {}))) for each in found]
+    return [await call.ask("GET", f"{_ME}/messages/{part(id)}", params=how) for id in ids]
+
+
+async def _as_items(call: Call, p: Json, found: list[Json]) -> list[Item]:
+    if not (p.get("simple", True) and found):
+        return [_parsed(call, each, p.get("options", {})) for each in found]
     labels = [{"id": it["id"], "name": it["name"]} for it in (await call.ask("GET", f"{_ME}/labels"))["labels"]]
     for each in found:
         own = each.pop("labelIds", ())
         each |= {"labels": [it for it in labels if it["id"] in own]}
         each |= {header["name"]: header["value"] for header in each["payload"].pop("headers", ())}
-    return [(int(each["internalDate"]), Item(each)) for each in found]
+    return [*map(Item, found)]
 
 
 def _query(filters: Json, *more: str) -> Json:
@@ -140,7 +143,7 @@ def _query(filters: Json, *more: str) -> Json:
 
 @GMAIL.reads("message.get", f"messageId {_READING}")
 async def get_gmail(call: Call, p: Json) -> Item:
-    return (await _messages(call, p, [p["messageId"]]))[0][1]
+    return (await _as_items(call, p, await _fetched(call, p, [p["messageId"]])))[0]
 
 
 @GMAIL.reads("message.getAll", f"returnAll limit filters.receivedAfter filters.receivedBefore {_READING} {_FILTERS}")
@@ -162,22 +165,30 @@ async def all_gmail(call: Call, p: Json) -> list[Item]:
         found = (await call.ask("GET", f"{_ME}/messages", params=query | {"maxResults": p.get("limit", 50)})).get(
             "messages", []
         )
-    return [item for _, item in await _messages(call, p, [each["id"] for each in found])]
+    return await _as_items(call, p, await _fetched(call, p, [each["id"] for each in found]))
 
 
-@WATCH.reads(".poll", f"pollTimes {_READING} {_FILTERS}")
+@WATCH.reads(".poll", f"pollTimes filters.includeDrafts {_READING} {_FILTERS}")
 async def poll(call: Call, p: Json) -> Json:
     """`since` is a second, and the ids of the mail from that second, which the next search finds again."""
     if not call.json["since"]:
         return {"found": [], "since": str(int(time.time()))}
     second, *seen = str(call.json["since"]).split()
-    query = _query(p.get("filters", {}), f"after:{int(second) - 1}", "-in:scheduled -in:draft")
+    filters = p.get("filters", {})
+    query = _query(
+        filters, f"after:{int(second) - 1}", "" if filters.get("includeDrafts", call.version < 1.2) else "-in:draft"
+    )
     listing = await call.pages(f"{_ME}/messages", "messages", "nextPageToken", "pageToken", query)
-    found = await _messages(call, p, [each["id"] for each in listing if each["id"] not in seen])
-    found = [(arrived // 1000, item) for arrived, item in found if arrived // 1000 >= int(second)]
+    fetched = await _fetched(call, p, [each["id"] for each in listing if each["id"] not in seen])
+    found = [(arrived, mail) for mail in fetched if (arrived := int(mail["internalDate"]) // 1000) >= int(second)]
     latest = max([int(second), *(arrived for arrived, _ in found)])
-    ids = [*(seen if latest == int(second) else ()), *(item.json["id"] for arrived, item in found if arrived == latest)]
-    return {"found": [vars(item) for _, item in found], "since": " ".join([str(latest), *ids])}
+    ids = [*(seen if latest == int(second) else ()), *(mail["id"] for arrived, mail in found if arrived == latest)]
+    wanted = [mail for _, mail in found if call.version < 1.3 or not _is_outgoing(mail.get("labelIds", []))]
+    return {"found": [*map(vars, await _as_items(call, p, wanted))], "since": " ".join([str(latest), *ids])}
+
+
+def _is_outgoing(labels: list[str]) -> bool:
+    return "SENT" in labels and "INBOX" not in labels
 
 
 _RECIPIENTS = ("toRecipients", "ccRecipients", "bccRecipients", "replyTo")
@@ -213,7 +224,13 @@ async def update_outlook(call: Call, p: Json) -> Any:
 @OUTLOOK.writes("message.move", "messageId folderId")
 async def move_outlook(call: Call, p: Json) -> Any:
     to = {"destinationId": p["folderId"]["value"]}
-    return await call.ask("POST", f"/me/messages/{part(p['messageId'])}/move", json=to)
+    await call.ask("POST", f"/me/messages/{part(p['messageId'])}/move", json=to)
+    return {"success": True}
+
+
+def _addresses(given: Any) -> list[str]:
+    """A comma inside a quoted name parts nothing."""
+    return listed(re.findall(r'(?:"[^"]*"|[^,])+', ",".join(given) if isinstance(given, list) else str(given or "")))
 
 
 @SMTP.writes(
@@ -226,14 +243,16 @@ async def send_smtp(call: Call, p: Json) -> Json:
     from sayso.drivers.channels.delivery import deliver
 
     options, step = p.get("options", {}), call.step
-    to, cc, bcc, reply_to = (listed((options | p).get(name)) for name in ("toEmail", "ccEmail", "bccEmail", "replyTo"))
+    to, cc, bcc, reply_to = (
+        _addresses((options | p).get(name)) for name in ("toEmail", "ccEmail", "bccEmail", "replyTo")
+    )
     if not to:
         raise refusal('"toEmail" names nobody, so nothing was sent.', "“toEmail”中没有收件人，因此没有发送。")
     form = p.get("emailFormat", "text" if call.version < 2.1 else "html")
     bodies = {
         kind: str(p.get(name, "")) for name, kind in (("text", "plain"), ("html", "html")) if form in (name, "both")
     }
-    files = [call.keep(*call.file(name))["file"] for name in listed(options.get("attachments"))]
+    files = [call.keep(*call.file(name))["file"] for name in listed(options.get("attachments")) if call.binary]
     title = " ".join(str(p.get("subject", "")).split())
     message = Message("".join(bodies.values()), title, files, to, (), cc, bcc, reply_to, p.get("fromEmail", ""), bodies)
     await deliver(step.store, call.target, message, step.idempotency_key, step.claim, step.files)

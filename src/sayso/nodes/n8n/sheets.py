@@ -180,10 +180,10 @@ async def write(call: Call, p: Json) -> list[Item]:
 
 
 @SHEETS.writes("sheet.clear", f"{_WHERE} clear=wholeSheet|specificRange range keepFirstRow")
-async def clear(call: Call, p: Json) -> Json:
+async def clear(call: Call, p: Json) -> Item:
     area = p.get("range", "A:F") if p.get("clear") == "specificRange" else "A2:ZZZ" if p.get("keepFirstRow") else ""
     await call.ask("POST", f"{(await _sheet(call, p)).url(area.rpartition('!')[2])}:clear", json={})
-    return call.json
+    return Item(call.json, call.binary or None)
 
 
 @WATCH.reads(
@@ -196,7 +196,8 @@ async def poll(call: Call, p: Json) -> Json:
     options, event, before = p.get("options", {}), p.get("event", "anyUpdate"), call.json["since"]
     sheet = await _sheet(call, p)
     dates = options.get("dateTimeRenderOption", "FORMATTED_STRING") if event == "rowAdded" else "SERIAL_NUMBER"
-    header, *rows = await sheet.values("", options.get("valueRender", "UNFORMATTED_VALUE"), dates) or [[]]
+    shown = options.get("valueRender") if event == "rowAdded" else None
+    header, *rows = await sheet.values("", shown or "UNFORMATTED_VALUE", dates) or [[]]
     records = [dict(zip(map(written, header), _filled(row, len(header)), strict=False)) for row in rows]
     watched = [
         {name: it[name] for name in options.get("columnsToWatch") or it if it.get(name, "") != ""} for it in records

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from sayso.errors import StepError
-from sayso.nodes.n8n.operation import REQUEST_TIMEOUT_S, App, Call, Json, under, written
+from sayso.nodes.n8n.operation import REQUEST_TIMEOUT_S, App, Call, Json, at_path, renamed, same, under, written
 from sayso.text import Text
 
 WIKIPEDIA = App("toolWikipedia", {"": "search"}, needs="")
@@ -16,7 +16,10 @@ CODE = App("toolCode", {"": "run"}, needs="")
 WIKIPEDIA_URL = "https://en.wikipedia.org/w/api.php"
 DUCKDUCKGO_URL = "https://html.duckduckgo.com/html"
 # In the order in which they are preferred.
-_FINDINGS = ("events_results", "sports_results", "top_stories", "news_results", "jobs_results", "shopping_results")
+_FINDINGS = (
+    "events_results sports_results top_stories news_results jobs_results.jobs questions_and_answers "
+    "popular_destinations.destinations"
+)
 
 
 @WIKIPEDIA.reads(".search", "input")
@@ -31,7 +34,7 @@ async def wikipedia(call: Call, p: Json) -> str:
     for title in [each["title"] for each in (await query(list="search", srsearch=p["input"]))["search"][:3]]:
         pages = (await query(prop="extracts", explaintext="true", redirects=1, titles=title))["pages"]
         found += [f"Page: {title}\nSummary: {page.get('extract', '')}" for page in pages.values()]
-    return "\n\n".join(found)[:4000] or "Nothing was found."
+    return "\n\n".join(found)[:4000] or "No good Wikipedia Search Result was found"
 
 
 @DUCKDUCKGO.reads(".search")
@@ -61,13 +64,45 @@ async def duckduckgo(call: Call, p: Json) -> str:
 @SERPAPI.reads(".search", "input" + under("options", "gl hl device google_domain no_cache"))
 async def serpapi(call: Call, p: Json) -> str:
     found = await call.ask("GET", "/search", params=p.get("options", {}) | {"q": p["input"]})
-    if box := (found.get("answer_box_list") or [found.get("answer_box")])[0]:
-        return written(next(filter(None, map(box.get, ("result", "answer", "snippet"))), box))
-    if special := next(filter(None, map(found.get, ("error", *_FINDINGS))), None):
-        return written(special)
-    snippets = [found.get("knowledge_graph", {}), *found.get("organic_results", ())]
-    texts = [text for each in snippets if (text := each.get("description") or each.get("snippet"))]
-    return written(texts) if texts else "Nothing was found."
+    if error := found.get("error"):
+        raise StepError("SERVICE_REFUSED", Text(f"SerpApi answered: {error}", f"SerpApi 返回：{error}"))
+    return written(_answer_in(found) or _snippets_in(found) or "No good search result found")
+
+
+def _first(found: Json, paths: str) -> Any:
+    return next(filter(None, (at_path(found, path) for path in paths.split())), None)
+
+
+def _answer_in(found: Json) -> Any:
+    if box := _first(found, "answer_box_list[0] answer_box"):
+        plain = {name: its for name, its in box.items() if not isinstance(its, dict | list | None)}
+        return (
+            _first(box, "result answer snippet")
+            or ",".join(box.get("snippet_highlighted_words", ()))
+            or {name: its for name, its in plain.items() if not str(its).startswith("http")}
+        )
+    sights = at_path(found, "top_sights.sights") or []
+    return (
+        _first(found, _FINDINGS)
+        or [renamed(each, same("title description price")) for each in sights[:8]]
+        or found.get("shopping_results", [])[:3]
+        or ",".join(each.get("thumbnail", "") for each in found.get("images_results", [])[:10])
+    )
+
+
+def _snippets_in(found: Json) -> list[Any]:
+    known = found.get("knowledge_graph", {})
+    facts = [
+        f"{known.get('title', '')} {name}: {its}"
+        for name, its in known.items()
+        if isinstance(its, str) and name not in ("title", "description") and not name.endswith(("_stick", "_link"))
+    ]
+    best = _first(
+        at_path(found, "organic_results[0]") or {},
+        "snippet snippet_highlighted_words rich_snippet rich_snippet_table link",
+    )
+    more = found.get("buying_guide"), at_path(found, "local_results.places")
+    return [*filter(None, [known.get("description"), *facts, best, *more])]
 
 
 @WORKFLOW.reads(".run")
@@ -75,7 +110,9 @@ async def workflow(call: Call, p: Json) -> str:
     fields = {each["name"]: each["value"] for each in p["fields"]}
     inputs = {"items": json.dumps([(call.json if p["passes"] else {}) | p["given"] | fields], ensure_ascii=False)}
     items = await call.step.call("flow", "subflow", {"workflow": call.target, "inputs": inputs}) or [{}]
-    return written(items[0].get(p["gives"], "The workflow gave no response.") if p["gives"] else items)
+    if p["gives"]:
+        return written(items[0].get(p["gives"], "The workflow gave no response."))
+    return written(items if call.version > 2 else items[0])
 
 
 @REQUEST.reads(".get")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sayso.drivers.tools.catalog import qualified
 from sayso.service.importing.dify_nodes import Data, Made, Scope, placeholder
-from sayso.service.importing.translation import unsupported
+from sayso.service.importing.translation import source_name, unsupported
 from sayso.text import Text
 
 _JINA_HEADERS = {
@@ -90,7 +90,7 @@ def _tavily(given: Data, data: Data) -> Made:
 
 
 def _of_an_api(given: Data, data: Data) -> Made:
-    source = re.sub(r"[^A-Za-z0-9]+", "-", data["provider_name"]).strip("-")[:30] or "api"
+    source = source_name(data["provider_name"], "api")
     command = f"sayso tool add-openapi {source} FILE"
     note = Text(
         f'Add the custom tool "{data["provider_name"]}" from its OpenAPI file: {command}',

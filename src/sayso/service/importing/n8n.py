@@ -279,8 +279,12 @@ class N8nTranslation(Translation):
     def _working(self, name: str, node: Node, work: Work, place: _Place) -> list[Node]:
         on_error = node.get("onError", "continueRegularOutput" if node.get("continueOnFail") else "stopWorkflow")
         goes_on = on_error != "stopWorkflow"
-        if goes_on and work.does not in TOLERANT:
+        # Before 1.3, n8n put the failure of each call on an output of its own.
+        scatters = work.does == "workflow" and not work.parameters["together"] and node.get("typeVersion", 1) < 1.3
+        if goes_on and (work.does not in TOLERANT or scatters):
             raise unsupported(f"onError = {on_error}")
+        if work.does == "reply" and any(wire.source == name and wire.output for wire in self.graph.wires):
+            raise unsupported("enableResponseOutput")
         flags = {
             "once": node.get("executeOnce") or work.parameters.get("first"),
             "always": node.get("alwaysOutputData"),
@@ -373,7 +377,7 @@ class N8nTranslation(Translation):
         self.fields |= start.fields
         self.to_do |= dict.fromkeys(start.notes)
         props = {"called": name, "parameters": start.parameters, "given": f"{{{{ {given} }}}}", "files": start.files}
-        return [*start.before, _step(self.ids[name], "start", **props) | {"name": name}]
+        return [*start.before, _step(self.ids[name], "start", context=start.context, **props) | {"name": name}]
 
 
 def _takes_items(document: Any) -> bool:

@@ -25,6 +25,8 @@ def app_work(kind: str, node: Node, parameters: dict[str, Any]) -> Work:
     if (operation := app.operations.get(name)) is None:
         raise unsupported(name.strip(".").replace(".", ": "))
     refuse_others(parameters, f"{operation.takes} {_OF_EVERY_APP}")
+    if kind == "emailSend" and "cid:" in parameters.get("html", ""):
+        raise unsupported("cid:")
     if kind == "postgres" and "query" in parameters:
         name, parameters = _with_bound_values(parameters)
     marks = {"together": operation.together, "first": version < operation.each_from}

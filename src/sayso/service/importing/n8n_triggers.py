@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayso.service.importing.n8n_apps import app_work
-from sayso.service.importing.n8n_work import kind_of, one_of, only
+from sayso.service.importing.n8n_work import kind_of, one_of, only, refuse_others
 from sayso.service.importing.translation import CHAT_FIELDS, Node, literal, unsupported
 from sayso.text import Text
 
@@ -19,8 +19,9 @@ _FORM_TYPES = {"email": "text", "dropdown": "select"} | {
     it: it for it in ("text", "textarea", "number", "date", "file")
 }
 _OF_A_REQUEST = ["body", "query", "headers"]
-_SCHEDULE_FIELDS = re.compile(
-    r"Readable (date|time)|Day of (week|month)|json\.(Year|Month|Hour|Minute|Second|Timezone)\b"
+_PAGE_LOOKS = (
+    "appendAttribution buttonLabel customCss ignoreBots path title subtitle inputPlaceholder showWelcomeScreen "
+    "allowedOrigins"
 )
 _TURN_ON = Text("Turn its schedule on under Settings → Schedules.", "请在“设置 → 定时任务”中开启定时。")
 
@@ -32,6 +33,7 @@ class Start:
     fields: dict[str, dict[str, Any]] = field(default_factory=dict)
     parameters: dict[str, Any] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+    context: dict[str, str] = field(default_factory=dict)
     before: list[Node] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
 
@@ -40,26 +42,47 @@ def start_of(node: Node, raw: dict[str, Any], new_id: Callable[[str], str]) -> S
     kind, parameters = kind_of(node), node.get("parameters", {})
     if kind in ("scheduleTrigger", "cron", *POLLING):
         return _timed(kind, node, raw, new_id)
+    if kind in BY_HAND:
+        return _called(parameters) if kind == "executeWorkflowTrigger" else Start()
     if kind in ("webhook", "telegramTrigger"):
-        return _webhook(kind, parameters)
-    if kind == "chatTrigger":
-        said = Text(
-            "Publish it, and turn on its chat page. That keeps the history, and sessionId is new for each message.",
-            "请发布它，并开启对话页。对话记录由对话页保存，每条消息的 sessionId 都不同。",
+        start = _webhook(kind, parameters, new_id)
+    else:
+        start = _chat(parameters) if kind == "chatTrigger" else _form(parameters, new_id)
+    if (way := parameters.get("authentication", "none")) != "none":
+        start.notes.append(
+            Text(
+                f'"{node["name"]}" let callers in by {way}, which was not imported. Limit who may use it here.',
+                f"“{node['name']}”原来用 {way} 验证调用方，这一项没有导入。发布时请设置谁可以使用。",
+            )
         )
-        given = "{'chatInput': input.message, 'action': 'sendMessage', 'sessionId': run.id}"
-        start = Start(given, {"message": CHAT_FIELDS[0]}, notes=[said])
-        if parameters.get("options", {}).get("allowFileUploads"):
-            start.fields["file"], start.files["data0"] = {"type": "file", "required": False}, "{{ input.file }}"
-        return start
-    if kind == "executeWorkflowTrigger":
-        declared = [each["name"] for each in parameters.get("workflowInputs", {}).get("values", ())]
-        fields = {"items": {"type": "textarea", "label": "Items (JSON)", "default": "[{}]"}}
-        return Start("input['items']", fields, {"only": declared} if declared else {})
-    return _form(parameters, new_id) if kind == "formTrigger" else Start()
+    return start
 
 
-def _webhook(kind: str, parameters: dict[str, Any]) -> Start:
+def _called(parameters: dict[str, Any]) -> Start:
+    source = one_of(parameters, "inputSource", "workflowInputs", "jsonExample", "passthrough")
+    declared = [each["name"] for each in parameters.get("workflowInputs", {}).get("values", ())]
+    if source == "jsonExample":
+        declared = [*json.loads(parameters["jsonExample"]).keys()]
+    fields = {"items": {"type": "textarea", "label": "Items (JSON)", "default": "[{}]"}}
+    return Start("input['items']", fields, {"only": declared} if declared and source != "passthrough" else {})
+
+
+def _chat(parameters: dict[str, Any]) -> Start:
+    options = parameters.get("options", {})
+    only(options, f"{_PAGE_LOOKS} allowFileUploads allowedFilesMimeTypes loadPreviousSession responseMode")
+    one_of(options, "responseMode", "lastNode", "streaming")
+    said = Text(
+        "Publish it, and turn on its chat page. That keeps the history, and sessionId is new for each message.",
+        "请发布它，并开启对话页。对话记录由对话页保存，每条消息的 sessionId 都不同。",
+    )
+    given = "{'chatInput': input.message, 'action': 'sendMessage', 'sessionId': run.id}"
+    start = Start(given, {"message": CHAT_FIELDS[0]}, notes=[said])
+    if options.get("allowFileUploads"):
+        start.fields["file"], start.files["data0"] = {"type": "file", "required": False}, "{{ input.file }}"
+    return start
+
+
+def _webhook(kind: str, parameters: dict[str, Any], new_id: Callable[[str], str]) -> Start:
     parts = _OF_A_REQUEST if kind == "webhook" else ["body"]
     fields = {part: {"type": "textarea"} | ({} if part == "body" else {"default": "{}"}) for part in parts}
     command = "sayso publication webhook NAME --scheme token " + " ".join(f"--input {part}={part}" for part in parts)
@@ -73,37 +96,50 @@ def _webhook(kind: str, parameters: dict[str, Any]) -> Start:
         return Start("input.body", fields, notes=[said])
     only(parameters.get("options"), "")
     one_of(parameters, "responseData", "firstEntryJson")
+    one_of(parameters, "multipleMethods", False)
+    one_of(parameters, "responseCode", 200)
+    mode = one_of(parameters, "responseMode", "onReceived", "lastNode", "responseNode")
+    if (method := parameters.get("httpMethod", "GET")) != "POST":
+        raise unsupported(f"httpMethod = {method}")
     if ":" in parameters.get("path", ""):
         raise unsupported(f"path = {parameters['path']}")
     said = Text(
         f"Publish it, and have its sender POST to the webhook that this opens: {command}",
         f"请发布它，并让对方向这条命令开启的 Webhook 发送 POST：{command}",
     )
-    return Start(
-        "{'body': input.body, 'query': input.query, 'headers': input.headers}", fields, {"json": parts}, notes=[said]
-    )
+    given = "{'body': input.body, 'query': input.query, 'headers': input.headers, 'params': {} }"
+    start = Start(given, fields, {"json": parts}, notes=[said])
+    if mode == "onReceived":
+        props = {"body": {"message": "Workflow was started"}}
+        start.before.append({"id": new_id("received"), "type": "webhook_reply", "props": props})
+    return start
 
 
 def _form(parameters: dict[str, Any], new_id: Callable[[str], str]) -> Start:
-    start, pairs = Start(), []
+    start, pairs = Start(parameters={"uploads": []}), []
+    only(parameters.get("options"), f"{_PAGE_LOOKS} useWorkflowTimezone respondWithOptions")
+    refuse_others(parameters.get("options", {}).get("respondWithOptions"), "values.formSubmittedText")
+    one_of(parameters, "responseMode", "onReceived", "lastNode")
     for each in parameters["formFields"]["values"]:
-        type, label = _FORM_TYPES[one_of(each, "fieldType", "text", *_FORM_TYPES)], each["fieldLabel"]
-        one_of(each, "multiselect", False)
+        only(each, "fieldLabel fieldType fieldOptions requiredField multipleFiles acceptFileTypes placeholder")
+        kind, label = one_of(each, "fieldType", "text", *_FORM_TYPES), each["fieldLabel"]
         options = [option["option"] for option in each.get("fieldOptions", {}).get("values", ())]
         asked = {
-            "type": type,
+            "type": _FORM_TYPES[kind],
             "label": literal(label),
             "required": each.get("requiredField", False),
             "options": options,
         }
         start.fields[id := new_id(label)] = asked
-        value = f"input.{id}" if type in ("number", "file") else f"(input.{id} or '')"
-        if type == "file":
+        if kind == "file":
             asked["multiple"] = each.get("multipleFiles", True)
-            start.files[re.sub(r"\W", "_", label, flags=re.ASCII)] = f"{{{{ {value} }}}}"
+            start.files[name := re.sub(r"\W", "_", label, flags=re.ASCII)] = f"{{{{ input.{id} }}}}"
+            start.parameters["uploads"].append([label, name])
         else:
+            value = f"(input.{id} or {0 if kind == 'number' else repr('')})" + " | trim" * (kind == "text")
             pairs.append(f"{json.dumps(label, ensure_ascii=False)}: {value}")
-    start.given = "{" + ", ".join([*pairs, "'submittedAt': run.started_at", "'formMode': 'production'"]) + "}"
+    start.given = "{" + ", ".join([*pairs, "'formMode': 'production'"]) + "}"
+    start.context = {"submitted": "{{ run.started_at }}", "timezone": "{{ run.timezone }}"}
     return start
 
 
@@ -111,16 +147,13 @@ def _timed(kind: str, node: Node, raw: dict[str, Any], new_id: Callable[[str], s
     parameters = node.get("parameters", {})
     if kind == "scheduleTrigger":
         crons = [*map(_cron_of_rule, parameters.get("rule", {}).get("interval", [{}]))]
-        if found := _SCHEDULE_FIELDS.search(json.dumps(raw["nodes"])):
-            raise unsupported(found[0])
     else:
         times = parameters.get("triggerTimes") or parameters.get("pollTimes") or {"item": [{"mode": "everyMinute"}]}
         crons = [*map(_cron_of_time, times["item"])]
     before: list[Node] = [{"id": new_id("schedule"), "type": "trigger_schedule", "props": {"cron": it}} for it in crons]
     if kind not in POLLING:
-        return Start(
-            "{'timestamp': run.due_at}" if kind == "scheduleTrigger" else "{}", before=before, notes=[_TURN_ON]
-        )
+        context = {"due": "{{ run.due_at }}", "timezone": "{{ run.timezone }}"} if kind == "scheduleTrigger" else {}
+        return Start(context=context, before=before, notes=[_TURN_ON])
     work = app_work(kind, node, parameters)
     if "{{" in (written := json.dumps(parameters)) or re.search(r"\{[%#]", written):
         raise unsupported("{{ }}")
@@ -152,7 +185,7 @@ def _cron_of_rule(rule: dict[str, Any]) -> str:
         "minutes": f"*/{every} * * * *",
         "hours": f"{minute} */{every} * * *",
         "days": f"{minute} {hour} * * *",
-        "weeks": f"{minute} {hour} * * {','.join(map(str, rule.get('triggerAtDay', [0])))}",
+        "weeks": f"{minute} {hour} * * {','.join(map(str, rule.get('triggerAtDay', [0]))) or '*'}",
         "months": f"{minute} {hour} {rule.get('triggerAtDayOfMonth', 1)} * *",
     }[unit]
 

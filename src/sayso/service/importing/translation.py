@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from sayso.flow.document import RESERVED_NAMES, TEMPLATE_WORDS
 from sayso.flow.templates import FUNCTIONS
+from sayso.flow.values import digest
 from sayso.service.export.bundle import Untranslated
 from sayso.text import Text
 
@@ -53,11 +54,19 @@ def model_note(name: object) -> Text:
     )
 
 
+def source_name(words: str, otherwise: str) -> str:
+    """As a tool source may be called. Words that do not fit end in a digest, so that two sources stay apart."""
+    name = re.sub(r"[^A-Za-z0-9]+", "-", words).strip("-")
+    if name[:1].isalpha() and len(name) <= 24 and words.isascii():
+        return name
+    return f"{name[:17].strip('-') if name[:1].isalpha() else otherwise}-{digest(words)[:6]}"
+
+
 def source_of(url: str) -> tuple[str, Text]:
     """A name for an MCP server, and how to add it. Its address may hold a key, so only the host is kept."""
     if not (host := urlsplit(url).hostname):
         raise unsupported(url[:40])
-    name = re.sub(r"[^a-z0-9]+", "-", host).strip("-")[:30]
+    name = source_name(host, "mcp")
     return name, Text(
         f"Add the MCP server at {host}, by streamable HTTP or through a bridge: sayso tool add-mcp {name} …",
         f"请添加 {host} 的 MCP 服务（Streamable HTTP 地址或桥接程序）：sayso tool add-mcp {name} …",

@@ -134,7 +134,7 @@ function webhookReply(p, run) {
   const bodies = {
     firstIncomingItem: () => run[0].json,
     allIncomingItems: () => run.map(({ json }) => json),
-    json: () => parsed(p.responseBody),
+    json: () => ("responseBody" in p ? parsed(p.responseBody) : { myField: "value" }),
     text: () => asType(p.responseBody, "string") ?? "",
     noData: () => "",
   };

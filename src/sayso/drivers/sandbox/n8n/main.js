@@ -53,12 +53,39 @@ function afterCalls(calls) {
   });
 }
 
+/** What a Schedule or a Form adds to its item. */
+function ofTheTrigger({ due, submitted } = {}) {
+  if (submitted) {
+    const about = (file) => ({ filename: file.name, mimetype: binaryOf(file).mimeType, size: file.size });
+    const uploads = step.parameters.uploads.map(([label, name]) => [label, step.files[name]]);
+    const described = uploads.map(([label, its]) => [label, Array.isArray(its) ? (its.length ? its.map(about) : null) : its ? about(its) : null]);
+    return { ...Object.fromEntries(described), submittedAt: DateTime.fromISO(submitted).toISO() };
+  }
+  if (!due) return {};
+  const time = DateTime.fromISO(due);
+  const as = (format) => time.toFormat(format);
+  const [hour, ending] = [as("h:mm:ss a").toLowerCase(), (time.day < 4 || time.day > 20) && ["", "st", "nd", "rd"][time.day % 10]];
+  return {
+    timestamp: as("yyyy-MM-dd'T'HH:mm:ss.SSSZZ"),
+    "Readable date": `${as("MMMM d")}${ending || "th"} ${time.year}, ${hour}`,
+    "Readable time": hour,
+    "Day of week": as("cccc"),
+    Year: as("yyyy"),
+    Month: as("MMMM"),
+    "Day of month": as("dd"),
+    Hour: as("HH"),
+    Minute: as("mm"),
+    Second: as("ss"),
+    Timezone: `${time.zoneName} (UTC${as("ZZ")})`,
+  };
+}
+
 const [does, kind] = step.does.split(":");
 if (does === "start") {
   const fields = (json) => Object.fromEntries(Object.entries(json).map(([key, value]) => [key, step.parameters.json?.includes(key) ? parsed(value) : value]));
   const files = Object.entries(step.files ?? {}).flatMap(([name, its]) => [its ?? []].flat().map((file, at, all) => [all.length > 1 ? `${name}_${at}` : name, binaryOf(file)]));
   const { whole, only } = step.parameters;
-  const itemOf = (json) => ({ json: only ? Object.fromEntries(only.map((name) => [name, json[name] ?? null])) : fields(json), binary: files.length ? Object.fromEntries(files) : undefined });
+  const itemOf = (json) => ({ json: only ? Object.fromEntries(only.map((name) => [name, json[name] ?? null])) : { ...fields(json), ...ofTheTrigger(step.context) }, binary: files.length ? Object.fromEntries(files) : undefined });
   const items = [parsed(step.given) ?? []].flat().map((each) => ({ ...(whole ? each : itemOf(each)), from: {} }));
   return finished(items.length ? [[items]] : []);
 }
