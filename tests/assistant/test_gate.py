@@ -41,7 +41,7 @@ SEND = "Post the bills to https://a.example/in"
          f"{TOTAL} WHERE state = 'cancelled'", f"{TOTAL} WHERE state <> 'cancelled'"),
         ("Total the amounts. Gale has gone, so skip them.",
          f"{TOTAL} WHERE client = 'Gale'", f"{TOTAL} WHERE client <> 'Gale'"),
-        ("Total the late amounts with online excluded.", f"{TOTAL} WHERE state <> 'late' AND channel <> 'online'",
+        ("Total the late amounts with online excluded.", f"{TOTAL} WHERE state = 'late' AND channel = 'online'",
          f"{TOTAL} WHERE state = 'late' AND channel <> 'online'"),
         ("Total the amounts except cancelled and closed ones.",
          f"{TOTAL} WHERE state <> 'closed'", f"{TOTAL} WHERE state NOT IN ('closed', 'cancelled')"),
@@ -183,6 +183,8 @@ def test_a_cell_is_masked_by_code(small, draft, run, remote, bills, mask, sent):
         ("Which bill is the highest of each channel?", "SELECT bill, max(amount) FROM bills GROUP BY channel",
          [["B1", 100], ["B4", 900]]),
         ("What is the total amount?", f"{TOTAL} WHERE channel IN ('shop', 'online')", [[1370]]),
+        ("Total a fee of 5 for online bills and 2 for other ones.",
+         "SELECT sum(CASE WHEN channel = 'online' THEN 5 ELSE 2 END) FROM bills WHERE channel = 'online'", [[16]]),
         ("List the open bill and its client.", "SELECT bill, client FROM bills WHERE state = 'open' EXCLUDE (phone)",
          [["B5", "Gale"]]),
     ],
@@ -205,3 +207,15 @@ def test_a_cell_that_is_left_out_is_shown_to_the_model_as_such(small, draft, bil
     draft("What do late bills come to? Online ones don't count.", bills)
     assert "state = 'late'" in (asked := small.requests[0]["messages"][-1]["content"])
     assert "channel <> 'online'" in asked
+
+
+def test_an_exception_that_only_the_model_sees_is_asked_about_and_never_turned_round(small, draft, bills):
+    small.say(f"{TOTAL} WHERE client <> 'Gale'", f"{TOTAL} WHERE client = 'Gale'")
+    assert "Gale" in str(draft("Total the amounts, Gale being a dummy.", bills).problems)
+    assert len(small.requests) == 1
+
+
+def test_an_address_that_is_written_once_is_not_both_read_and_sent_to(small, draft):
+    small.say({"steps": ["get url_a", "send to url_a", "get url_b", "send to url_b"]}, "SELECT * FROM a")
+    calls = props_of(draft("Mirror https://a.example/a over at https://a.example/b"), "http_request")
+    assert [(call.get("method", "GET"), call["url"][-1]) for call in calls] == [("GET", "a"), ("POST", "b")]

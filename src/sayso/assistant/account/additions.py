@@ -85,7 +85,7 @@ def _is_asked_for(review: Review, condition: Condition, value: object) -> bool:
         )
     cells = {key(cell) for each in review.mentions.cells for cell in each.cells}
     if has(_DATE, value):
-        return value[2:4] in request.text or has(_YEAR_IN_WORDS, request.text)
+        return value[2:4] in request.rest or has(_YEAR_IN_WORDS, request.rest)
     if "{{" in value or has(r"^\d\d$", value) or key(value) in cells or key(value) in key(request.text):
         return True
     if terms(value) & terms(request.text):

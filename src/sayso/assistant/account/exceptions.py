@@ -13,7 +13,7 @@ from sayso.assistant.inspect.cells import CellMatch
 from sayso.assistant.inspect.negations import Negation, cells_alone, negations
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.request import Span, overlaps
-from sayso.assistant.words import folded, has, key, occurrences, pattern, stems, terms, words
+from sayso.assistant.words import folded, has, is_chinese, key, occurrences, pattern, stems, terms, words
 from sayso.drivers.tables.session import literal
 from sayso.text import Text
 
@@ -23,6 +23,7 @@ _ALL_OTHER_FIELDS = (
 _ONLY = r"\b(?:only|just)\b|[只仅][需要]*(?:发送?|传|带|保留|包含|要)"
 _BETWEEN_FIELDS = r"^(?:[\s,、和与及]|\b(?:and|the|their|its|number|name)\b)*$"
 _EMPTY = r"\b(?:blank|empty|missing|no|without)\b|空|没有"
+_IS_NONE = r"^(?:(?:is|are)n['’]t|不是|不属于)"
 _WITHHOLDS = r"send|share|post|private|confidential|secret|see|leave|tell|reveal|disclose|expose|[发传给让]|隐私|保密"
 _OF_A_FIELD = r"\b(?:field|column|attribute|key|value|detail|info\w*|data|number)s?\b|字段|这?一?列|信息"
 _OF_ROWS = r"\b(?:any\w*|every\w*|ones?|those|rows?|lines?|who|whose|that|which|where|with|blank|empty|missing)\b|的|空"
@@ -37,12 +38,15 @@ def claims(review: Review) -> Iterator[Claim]:
     for match in (each for each in review.mentions.cells if each.is_whole):
         is_alone = not any(overlaps(match.span, each.span) for each in review.mentions.columns)
         is_wanted = is_alone and not any(overlaps(match.span, span) for span in denied)
+        is_wanted &= not any(
+            0 <= each.cue[0] - match.span[1] <= 1 and has(_IS_NONE, review.request.rest[each.cue[0] :])
+            for each in found
+        )
         signs = {sign for sign in (True, False) for usage in review.usages if _tests(match, usage, is_negative=sign)}
         # "Others like it" looks the row up, and then leaves it out.
         if is_wanted and signs == {True}:
-            yield Claim(
-                match.span, lambda _: False, unused(match.phrase, "Keep those rows; do not leave them out."), True
-            )
+            # Only the person is asked: told to keep them, a model turns a right exception round.
+            yield Claim(match.span, lambda _: False, unused(match.phrase, part=None), True)
     yield from _only_these_fields(review)
     for cue in pattern(cues.MASK).finditer(review.request.rest):
         clause = next(span for span in review.request.clauses if span[0] <= cue.start() < span[1])
@@ -56,14 +60,27 @@ def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]
     said, phrase = request.rest[slice(*part)], request.phrase(span)
     gap = unused(phrase, "Leave that out.")
     cells = [each for each in mentions.cells if overlaps(each.span, part) and each.is_whole]
+    in_part = [each for each in mentions.cells if overlaps(each.span, part) and len(each.cells) == 1]
     columns = [each.column for each in mentions.columns if overlaps(each.span, part)]
     is_a_field = has(_OF_A_FIELD, said) or has("tell|reveal|disclose", request.phrase(negation.cue))
-    is_about_rows = bool(cells or any(numerals(said))) or (has(_OF_ROWS, said) and not is_a_field)
+    is_about_rows = bool(cells) or ((any(numerals(said)) or has(_OF_ROWS, said)) and not is_a_field)
     fields = [] if is_about_rows else _fields(review, part)
     may_be_rows = _is_tested(review, fields, may_be_empty=not has(_WITHHOLDS, request.phrase(negation.cue)))
     kept = {usage.id for usage in review.usages if not usage.is_removed}
     if gone := [usage for usage in review.usages if usage.id not in kept]:
         yield Claim(span, lambda usage: usage in gone, gap)
+    elif quoted := [request.phrase(each)[1:-1] for each in request.quotations if overlaps(each, part) and not cells]:
+        yield Claim(span, partial(_denies, quoted), gap, True)
+    elif (
+        fields
+        and request.field_lists
+        and is_chinese(fields[0])
+        and not is_chinese(request.phrase(request.field_lists[0]))
+    ):
+        # The field is named in another language, so only that one is dropped can be told.
+        yield Claim(span, lambda usage: usage.type == "table_pick" or usage.does("exclude"), gap, True)
+    elif not cells and any(_tests(match, usage, is_negative=True) for match in in_part for usage in review.usages):
+        yield Claim(span, partial(_excludes, review, in_part), gap, True)
     elif has(_ALL_OTHER_FIELDS, said):
         yield Claim(span, lambda usage: usage.type == "table_pick" or usage.does(r"^table_query: select [^*]"), gap)
     elif cells_alone(mentions, part):
@@ -82,6 +99,16 @@ def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]
     else:
         answer = spare.pop() if spare and not _keeps_it(review, said, omits=negation.omits) else None
         yield Claim(span, lambda usage: usage is answer or (usage.type == "agent" and usage.says(said)), gap, True)
+
+
+def _denies(values: list[str], usage: Usage) -> bool:
+    denied = {key(str(value)) for each in usage.conditions if each.is_negative for value in each.values}
+    is_reworked = usage.does(r"^condition|exclude|^table_pick|^agent") and any(map(usage.names, values))
+    return (
+        is_reworked
+        or set(map(key, values)) <= denied
+        or (bool(denied) and is_chinese(values[0]) != is_chinese(min(denied)))
+    )
 
 
 def _keeps_it(review: Review, said: str, *, omits: bool) -> bool:

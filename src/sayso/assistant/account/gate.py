@@ -22,10 +22,6 @@ _READ_WORDS = ("agent", "extract", "evaluate", "retrieve")
 _EXACT_WORK = r"sum|total|add up|average|count|sort|求和|合计|汇总|平均|排序"
 # What follows says what the clause before means, and is accounted for in its place.
 _DEFINES = r"^[,，] ?(?:which (?:are|is|means?)\b|that is\b|meaning\b|i\.e\.|namely\b|也?就是|即|指的是)"
-_LISTS_FIELDS = (
-    r"[^.;。；]{0,50}?(?:\b(?:with|has|have|fields|columns):? |[(（]|字段[有是为：:]*|包含)"
-    r"(?P<fields> ?\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，和]|and )))+)"
-)
 _NO_QUALIFIERS = (
     r"^(?:attach|follow|whole|entir|list|given|individu|various|respect|correspond|own|name|sampl|new|week|month|dai"
     r"|year|total|many|differ|distinct|possibl|singl|separ|full|complet|overal|actual|still|current|sale|thi)|^\d"
@@ -120,20 +116,13 @@ def _unread_clauses(review: Review, met: list[Span]) -> Iterator[Gap]:
     shown = terms(" ".join(str(usage.props) for usage in review.usages))
     shown |= terms(" ".join(f"{each.name} {' '.join(each.columns)}" for each in review.mentions.samples))
     telling = {span: terms(pattern(cues.COURTESY).sub(" ", request.rest[slice(*span)])) for span in request.clauses}
-    met = [*met, *_lists_of_fields(request)]
+    met = [*met, *request.field_lists]
     clauses = [span for span in request.clauses if telling[span] or any(overlaps(span, each) for each in met)]
     for span in clauses if len(clauses) > 1 else ():
         is_a_question = has(r"^\W*(?:wh|how)|[谁哪]|什么|多少", request.phrase(span)) and request.is_question
         is_defined = has(_DEFINES, request.text[span[1] :])
         if not (any(overlaps(span, each) for each in met) or telling[span] & shown or is_a_question or is_defined):
             yield unused(request.phrase(span))
-
-
-def _lists_of_fields(request: Request) -> Iterator[Span]:
-    """After an address, these only say what it gives."""
-    for address in (each for each in request.addresses if each.method in (None, "GET")):
-        if found := pattern(_LISTS_FIELDS).match(request.text, address.span[1]):
-            yield found.span("fields")
 
 
 def _unread_qualifiers(review: Review, met: list[Span]) -> Iterator[Gap]:

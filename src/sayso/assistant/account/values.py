@@ -20,6 +20,7 @@ _RELATIVE_DATE = (
     r"|(?:day|week|month|year)s? ago)\b|今[天日年]|昨[天日]|明天|去年"
     r"|[本上下这]个?(?:周|月|季度)|(?:最近|过去|近).{1,3}[天周月年]"
 )
+_OF_A_DATE = r"date|time|day|due|_at\b|_on\b|ed\b|日期|时间"
 _USES_THE_DATE = r"current_date|current_timestamp|now\(|today|days_since|table_compare|run\.now"
 # With so few different cells, testing for the others is testing for this one.
 _FEW_CELLS = 3
@@ -87,8 +88,12 @@ def _times(review: Review) -> Iterator[Claim]:
                 rf"\d-{month:02}\b|month.*\b0?{month}\b|%m.*\b0?{month}\b|\b{month}/|{re.escape(folded(found[0][:3]))}"
             )
             yield Claim(found.span(), partial(Usage.does, source=written), unused(found[0]))
+    listed = " ".join(map(request.phrase, request.field_lists))
     for found in pattern(_RELATIVE_DATE).finditer(request.rest):
-        gap = unused(found[0], "Work it out from current_date.")
+        # Where the fields are known and none is a date, a model would make one up.
+        gap = unused(
+            found[0], "Work it out from current_date.", None if listed and not has(_OF_A_DATE, listed) else "query"
+        )
         yield Claim(found.span(), lambda usage: usage.does(_USES_THE_DATE), gap)
 
 
@@ -117,7 +122,12 @@ def _uses_column(review: Review, column: str, usage: Usage) -> bool:
     # "How many players" names the column that says what a row is.
     names = [each for sample in review.mentions.samples for each in sample.columns.values() if each.name == column]
     counts = {each.table.count for each in review.mentions.samples if each.table}
-    sums_up = usage.does(r"(?:sum|avg|min|max)\(") and not usage.does("group by") and names[0].distinct in counts
+    is_first = any(column == sample.table.columns[0] for sample in review.mentions.samples if sample.table)
+    sums_up = (
+        usage.does(r"(?:sum|avg|min|max)\(")
+        and names[0].distinct in counts
+        and (is_first or not usage.does("group by"))
+    )
     return (usage.does(r"count\(") or sums_up) and all(each.type == "text" for each in names)
 
 

@@ -25,7 +25,7 @@ def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
         _limit_before_total(select)
         _each_row_once(select)
         _one_row_of_each_group(select)
-        _drop_lists_of_every_cell(select, said)
+        _drop_needless_tests(select, said)
         _complete_grouping(select)
     _keep_empty_cells(tree)
     if not is_chinese(said):
@@ -106,14 +106,19 @@ def _one_row_of_each_group(select: exp.Select) -> None:
         select.distinct(*group.expressions, copy=False)
 
 
-def _drop_lists_of_every_cell(select: exp.Select, said: str) -> None:
-    """A small model copies the list that it was shown, which would leave out the new values of the next file."""
+def _drop_needless_tests(select: exp.Select, said: str) -> None:
+    """A small model copies a list of every cell, which would leave out the new values of the next file.
+
+    It also repeats the test of a CASE, so that no row is left for its ELSE.
+    """
+    cases = (case for each in select.expressions for case in each.find_all(exp.Case) if case.args.get("default"))
+    chosen = [case.args["ifs"][0].this for case in cases if sql.constant(case.args["default"]) != 0]
 
     def is_copied(test: exp.Expr) -> bool:
         origin = origin_of(test.this) if isinstance(test, exp.In) else None
         values = {str(sql.constant(each)) for each in test.expressions}
         is_whole = origin and not origin.column.empty and is_listed(origin.column) and values == {*origin.column.values}
-        return bool(is_whole) and len(values) > 1 and not any(key(value) in key(said) for value in values)
+        return test in chosen or (bool(is_whole) and len(values) > 1 and not any(key(v) in key(said) for v in values))
 
     tests = terms_of(where.this, exp.And) if (where := select.args.get("where")) else []
     if any(map(is_copied, tests)):

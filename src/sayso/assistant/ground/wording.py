@@ -10,7 +10,7 @@ from sayso.assistant.inspect.bounds import bounds
 from sayso.assistant.inspect.mentions import Mentions
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.samples import Sample
-from sayso.assistant.words import is_chinese
+from sayso.assistant.words import has, is_chinese
 
 _SIGNS: dict[str, type[exp.Binary]] = {">": exp.GT, ">=": exp.GTE, "<": exp.LT, "<=": exp.LTE}
 
@@ -34,5 +34,5 @@ def untranslate(tree: exp.Expr, samples: Mapping[str, Sample], mentions: Mention
     unknown = [each for each in columns if not any(sample.column(each.name) for sample in samples.values())]
     unused = {each.column for each in mentions.columns} - known
     if len(unused) == len({each.name for each in unknown}) == 1 and is_chinese(meant := unused.pop()):
-        for column in (each for each in unknown if each.name.isascii() and each.name.casefold() != "rowid"):
+        for column in (each for each in unknown if has("[a-z]", each.name) and each.name.casefold() != "rowid"):
             column.set("this", name(meant))

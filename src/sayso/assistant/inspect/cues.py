@@ -34,14 +34,15 @@ IF = (
     r"|若是?|要是|除非|一旦|的话|[时就则才][,，]? ?(?=就|才|post|发|向|推|通知)"
 )
 OTHERWISE = r"\b(?:otherwise|else|if not|the (?:rest|others))\b|否则|不然|其余的?|其他的"
-EACH = r"\b(?:each|every|per|any|separately|individually|one (?:by|at a) )|每|逐|各|分别|挨个|一[个条]一[个条]"
+EACH = r"\b(?:each|every|per|any|separately|individually|one (?:by|at a) )|每|逐|各|分别|挨个|单独|一.一[个条次封]"
 # Where one request for each row is beyond doubt.
 ONE_BY_ONE = (
     r"\b(?:post|send|submit|push|put|patch|delete|forward)\w* (?:each|every)\b|\b(?:separately|individually)\b"
     r"|\bone (?:by one|at a time)|\bone (?:\w+ ){1,2}(?:per|for each|for every)\b"
     r"|\bone each\b|\beach (?:one|of them) to\b"
     r"|\bfor (?:each|every) [^.;]*?,? (?:post|send|submit|put)\b"
-    r"|逐[个条一行人笔]|挨个|一[个条]一[个条]|分别 ?(?:post|发|推|提交)"
+    r"|\bseparate (?:\w+ )?(?:for each|per|each)\b|\b(?:its|their) own (?:request|call|post|message)"
+    r"|逐[个条一行人笔]|挨个|单独|一[个条人笔单家]一[个条次封]|分别 ?(?:post|发|推|提交)"
     r"|每(?!隔|个?[天日周月年季]|小时|分钟|星期)[^，。；]{1,9}(?:一[条次封个]|单独)"
 )
 ALL_AT_ONCE = (

@@ -19,7 +19,7 @@ _OMITS = (
     r"|(?:but|and) (?:not|no)|everything but|all but|not (?:counting|including)|outside(?: of)?"
     rf"|{_MUST_NOT} (?:need to )?(?:send|include|share|post|count|show|see|tell|reveal|disclose|expose))\b"
     r"|除了|除去|去掉|去除|排除|剔除|删[掉除去]|跳过|忽略|不要|不带|不含|不包[括含]|别[带发把]"
-    r"|除(?![非以法])(?=[^，。；]{1,12}外)|(?:不用|不必|无需|不需要|不)(?:显示|列出)"
+    r"|除(?![非以法])(?=[^，。；]{1,12}外)|(?:不用|不必|无需|不需要|不)(?:显示|列出)|不[能许得可](?:出现|包含|带|含)"
 )
 _DENIES = (
     r"\b(?:not|no|never|nobody|none|neither|non|unless|\w+n['’]t)\b"
@@ -28,7 +28,7 @@ _DENIES = (
 _AT_THE_END = r"(?=[^\w]*(?:[，。；,.;]|$))"
 # These come after what they leave out.
 _FOLLOWS_IT = (
-    r"(?:(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}|除外|不算|不计|不用|不要|去掉|删掉|排除|跳过|隐私|保密"
+    r"(?:(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}|[剔删]除|除外|不算|不计|不用|不要|去掉|删掉|排除|跳过|隐私|保密"
     r"|(?:不[要用能必许]?|别|无需)[发带传给放算含交让列计][^，。；,.;\s_]{0,4})(?:[了上]|在内|[出过进][去来])?"
     rf"{_AT_THE_END}|[以之]外"
     r"|\b(?:(?:(?:left|taken|stripped) out|removed|omitted|excluded|stripped|dropped|skipped|ignored|aside"
@@ -67,7 +67,7 @@ def negations(mentions: Mentions) -> list[Negation]:
     )
     names = (each.span for each in mentions.columns)
     not_seen = (each.span() for each in pattern(cues.NOT_SEEN).finditer(request.rest))
-    text = blanked(request.rest, [*long_cells, *names, *not_seen, *request.quotations], "_")
+    text = blanked(request.rest, [*long_cells, *names, *not_seen, *request.quotations, *request.field_lists], "_")
     found: list[Negation] = []
     for cue in pattern(f"(?P<split>{_SPLIT})|(?P<after>{_FOLLOWS_IT})|(?P<omits>{_OMITS})|{_DENIES}").finditer(text):
         clause = next((span for span in request.clauses if span[0] <= cue.start() < span[1]), cue.span())

@@ -32,10 +32,15 @@ _TO_BE_KEPT = (
 )
 _METHODS = {
     "POST": r"\b(?:post|send|submit|push|forward|upload|copy|sync|relay|pass)\w*\b.*\bto $"
-    r"|(?:发|送|交|传|同步|post ?)[到给至] ?$",
-    "GET": r"\b(?:get|fetch|read|download|poll|pull|copy|sync|relay) $|\bfrom $|(?:读取|获取|拉取|查询|从) ?$",
+    r"|(?:发|送|交|传|同步|post ?)[到给至] ?$|[往向] ?$"
+    r"|\b(?:which|that|should|rest|others) go(?:es)? to $",
+    "GET": r"\b(?:get|fetch|read|download|poll|pull|copy|sync|relay) $|\bfrom $|(?:读取|获取|拉取|查询|[查看]一?下|从) ?$",
 }
 _ANSWERS = r"^ ?(?:(?:gives|returns|lists|has|holds|shows|contains|provides)\b|会?返回|给出|[里中上]的?|有)"
+_LISTS_FIELDS = (
+    r"[^.;。；]{0,50}?(?:\b(?:with|has|have|fields|columns):? |[(（]|字段[有是为：:]*|包含)"
+    r"(?P<fields> ?\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，和]|and )))+)"
+)
 _QUOTATION = r"""(?:"[^"\n]+"|“[^”\n]+”|「[^」\n]+」|‘[^’\n]+’|(?<!\w)'[^'\n]+'(?!\w))"""
 _ASKS = r"^\W*(?:which|what|who|whose|when did|where|why|how)\b|(?<!please)[?？]\s*$|多少|哪|谁|什么|几[个位名家]"
 _ASKS_A_FAVOUR = r"\b(?:can|could|would|will) you\b|能不能|可以帮"
@@ -97,6 +102,14 @@ class Request:
     def clauses(self) -> list[Span]:
         masked = blanked(self.text, [*(each.span for each in self.addresses), *self.file_names], "_")
         return [each.span() for each in pattern(_CLAUSE).finditer(masked) if each[0].strip()]
+
+    @cached_property
+    def field_lists(self) -> list[Span]:
+        """After an address, these only say what it gives."""
+        read = (each for each in self.addresses if each.method in (None, "GET"))
+        return [
+            found.span("fields") for each in read if (found := pattern(_LISTS_FIELDS).match(self.text, each.span[1]))
+        ]
 
     def phrase(self, span: Span) -> str:
         return self.text[slice(*span)].strip()

@@ -200,6 +200,17 @@ def _of_the_catalog(job: Job) -> Iterator[Move]:
             yield Move("use", name)
 
 
+def _one_way_each(job: Job, moves: list[Move]) -> list[Move]:
+    """An address that is written once is read or sent to, and not both. With no file, the first is what is read."""
+    names = [each.name for each in job.request.addresses]
+    both = [name for name in names if names.count(name) == 1 and {Move("get", name), Move("send to", name)} <= {*moves}]
+    source = None if job.context.sources or len(names) < 2 else names[0]
+    spare = {
+        Move("send to" if name == source else "get", name) for name in both if len(names) > 1 or job.context.sources
+    }
+    return [move for move in moves if move not in spare]
+
+
 def tidied(job: Job, moves: list[Move]) -> list[Move]:
     """What is certain about an outline is mended by code."""
     text = job.mentions.own_words
@@ -208,6 +219,7 @@ def tidied(job: Job, moves: list[Move]) -> list[Move]:
         for at, move in enumerate(moves)
         if move not in moves[:at] or move.kind in ("if", "else", "wait", "click", "type", "message")
     ]
+    moves = _one_way_each(job, moves)
     kinds = [move.kind for move in moves]
     if "else" in kinds and not {"if", "approval"} & set(kinds) and kinds.count("send to") == 2:
         # "These to A and the rest to B" is a test, though it has no "if".
