@@ -219,3 +219,18 @@ def test_an_address_that_is_written_once_is_not_both_read_and_sent_to(small, dra
     small.say({"steps": ["get url_a", "send to url_a", "get url_b", "send to url_b"]}, "SELECT * FROM a")
     calls = props_of(draft("Mirror https://a.example/a over at https://a.example/b"), "http_request")
     assert [(call.get("method", "GET"), call["url"][-1]) for call in calls] == [("GET", "a"), ("POST", "b")]
+
+
+@pytest.mark.parametrize(
+    ("when", "cron"),
+    [
+        ("Every day but Monday at 8", "0 8 * * 0,2-6"),
+        ("Every day at 8 except the 15th", "0 8 1-14,16-31 * *"),
+        ("每天8点，每月31号除外", "0 8 1-30 * *"),
+        ("Every day at 8 save Mondays", None),
+    ],
+)
+def test_a_day_that_is_left_out_never_becomes_the_only_one(small, draft, when, cron):
+    small.say({"steps": ["send to url_in"]})
+    drafted = draft(f"{when}, POST to https://a.example/in")
+    assert (None if drafted.problems else props_of(drafted, "trigger_schedule")[0]["cron"]) == cron

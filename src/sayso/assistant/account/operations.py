@@ -51,8 +51,10 @@ _DATA = (
     Cue(r"\b(?:ascending|alphabetical\w*)\b|升序|从[低小少]到[高大多]", r"order by"),
     Cue(r"\b\w+ than\b|\b(?:exceed\w*|above|below)\b|超过|[大小高低多少早晚]于", rf"{_COMPARES}|rowid"),
     Cue(r"\bon or (?:before|after)\b|\bno (?:later|earlier) than\b", r"[<>]=|between", "That day counts too."),
+    Cue(r"\b(?:any|all|none) of (?:their|its) (?!details|information|columns|pages)", r"having|select.*select|\bjoin\b",
+        "Test each one's total, with HAVING."),
     Cue(r"\banonymous(?:ly)?\b|匿名", r"exclude|^table_pick"),
-    Cue(r"\bcapp?(?:ed)? at\b|封顶", r"least\(|\bcase\b", "Use least()."),
+    Cue(r"\bcapp?(?:ed)? at\b|\blimited to (?=\W?\d)|封顶", r"least\(|\bcase\b|\blimit\b", "Use least()."),
     Cue(r"\b(?:(?<!look )(?<!looks )after|before|prior|following)\b|之[前后]|以[前后]",
         rf"{_COMPARES}|{_STEPS_ON}|^approval|^wait|^http"),
     Cue(r"\b(?:next|previous|preceding)\b", rf"[<>]|between| - |{_STEPS_ON}|^approval|^wait|^http|^browser",
@@ -115,6 +117,8 @@ _NEEDS_NO_STEP = (
     r"\b(?:rather than|instead of|not) (?:one )?(?:per|for each) \w+"
     r"|\b(?:the rest|everything else) (?:as (?:is|it is|they are)|unchanged|can go|stays?)"
     r"|其[余他].{0,4}(?:照|原样|不变)"
+    r"|\b(?:whatever|regardless of|no matter) (?:the |their |its |what )?\w+|\ball \w+ included|不[分管论]\w{2,4}"
+    r"|\bwhich stays? (?:as (?:it is|they are)|the same|unchanged)"
 )
 _BARE_WORDS = r"\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，]|and |和))){2,}(?:,? and \w+|和 ?\w+)?"
 _FOR_EACH = r"\b(?:each|per|every)\b(?! time (?:i|we)\b)|每[个位一家种类]|各个?|分别"
@@ -142,7 +146,7 @@ def claims(review: Review) -> Iterator[Claim]:
             span = found.span() if is_whole else (found.start(), found.start() + len(found[0].split()[0]))
             yield Claim(span, partial(Usage.does, source=cue.done), gap, cue.said == cues.ONE_BY_ONE)
     for found in pattern(_NEEDS_NO_STEP).finditer(text):
-        yield Claim(found.span(), lambda usage: usage in review.senders, None)
+        yield Claim(found.span(), lambda usage: usage.type == "output", None)
     for found in pattern(cues.TAKES).finditer(text):
         yield Claim(found.span(), partial(Usage.does, source=r'^input.*"textarea"'), None)
     for found in pattern(cues.ALL_AT_ONCE).finditer(text) if review.senders else ():

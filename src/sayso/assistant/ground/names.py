@@ -86,6 +86,8 @@ def ground_columns(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> 
         if written.casefold() == ROW_PLACE or _is_alias(column, samples) or _place(column, samples):
             continue
         if written.casefold() in aliases:
+            if isinstance(column.parent, exp.Ordered) and column.table in samples:
+                column.set("table", None)
             continue
         elsewhere = next((found for sample in used if (found := sample.column(written))), None)
         if elsewhere and any(not isinstance(each, exp.Table) or each.name not in samples for each in _in_reach(column)):

@@ -41,6 +41,8 @@ def unfenced(reply: str) -> str:
     text = _TO_A_FILE.sub("", found[1] if (found := _FENCED.search(reply)) else reply).strip()
     if misplaced := _MISPLACED_EXCLUDE.search(text):
         text = text.replace(misplaced[0], "").replace("SELECT * FROM", f"SELECT *{misplaced[0]} FROM", 1)
+        for column in re.findall(r"\w+", misplaced[0])[1:]:
+            text = re.sub(rf"(?<=, ){column}, (?=[\w, ]+ FROM)|, {column}(?= FROM)", "", text)
     return _GLUED.sub(lambda found: f" {found[1]} " if found[1] else found[0], text).strip()
 
 

@@ -4,7 +4,9 @@ They narrow what a small model may choose, and tell the gate what to look for. N
 """
 
 APPROVAL = (
-    r"\b(?:approv(?:e|es|al|ed by|ing)|(?:has|have|is|once) approved|sign(?:s|ed)?[- ]off|okays?|go-ahead|authori[sz]"
+    r"(?<!nobody has )(?<!no one has )(?<!not )(?<!not been )(?<!n't been )(?<!not yet )"
+    r"\b(?:approv(?:e|es|al|ed by|ing)|(?<!nobody )(?:has|have|is|once) approved"
+    r"|sign(?:s|ed)?[- ]off|okays?|go-ahead|authori[sz]"
     r"\w+|confirm\w* (?:first|before)|check with|ask \w+(?: \w+)? (?:first|before)"
     r"|(?:says?|said) yes|(?:gives?|given) (?:the|an?|her|his|their) (?:ok|nod|green light))\b"
     r"|审批|批准|审核|同意[了之以]?[后才再]|确认[了之以]?[后才再]|签字|点头"
@@ -39,13 +41,14 @@ EACH = r"\b(?:each|every|per|any|separately|individually|one (?:by|at a) )|每|�
 ONE_BY_ONE = (
     r"\b(?:post|send|submit|push|put|patch|delete|forward)\w* (?:each|every)\b|\b(?:separately|individually)\b"
     r"|\bone (?:by one|at a time)|\bone (?:\w+ ){1,2}(?:per|for each|for every)\b"
-    r"|\bone each\b|\beach (?:one|of them) to\b"
+    r"|\bone (?:(?:request|call|post|message) )?each\b|\beach (?:one|of them) to\b"
     r"|\bfor (?:each|every) [^.;]*?,? (?:post|send|submit|put)\b"
     r"|\bseparate (?:\w+ )?(?:for each|per|each)\b|\b(?:its|their) own (?:request|call|post|message)"
     r"|逐[个条一行人笔]|挨个|单独|一[个条人笔单家]一[个条次封]|分别 ?(?:post|发|推|提交)"
     r"|每(?!隔|个?[天日周月年季]|小时|分钟|星期)[^，。；]{1,9}(?:一[条次封个]|单独)"
 )
 ALL_AT_ONCE = (
+    r"\b(?:send|post) (?:just |only )?(?:one|a single) (?:request|message)\b(?![^.;]*\b(?:per|each|every)\b)|"
     r"\b(?:in|as) (?:one|a single) (?:\w+ )?(?:request|call|post|list"
     r"|batch|go|message)\b|\b(?:all at once|together|in bulk)|一次性|一并|一起|打包|一个请求"
 )

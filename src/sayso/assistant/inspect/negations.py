@@ -41,7 +41,7 @@ _FOLLOWS_IT = (
 _SPLIT = r"\b(?:leave|keep|take) ((?:\w+ ){1,5})(?:out|off)\b"
 _ENDS_IT = (
     r"\b(?:and|then|before) (?:post|send|save|sort|total|export|give|list|show"
-    r"|put|submit)\w*|\b(?:to|per|by|from) |[后再并]|以外|之外|外$"
+    r"|put|submit)\w*|\b(?:(?<!comes )(?<!come )(?<!up )to|per|by|from) |[后再并]|以外|之外|外$"
 )
 _BEGINS_IT = (
     r"\b(?:with|but|make sure|so)\b|\b(?:post|send|sum|total|add up|list|show|count|export|give)\b.*?\band\b|但是?|注意"

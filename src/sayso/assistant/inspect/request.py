@@ -34,7 +34,8 @@ _METHODS = {
     "POST": r"\b(?:post|send|submit|push|forward|upload|copy|sync|relay|pass)\w*\b.*\bto $"
     r"|(?:发|送|交|传|同步|post ?)[到给至] ?$|[往向] ?$"
     r"|\b(?:which|that|should|rest|others) go(?:es)? to $",
-    "GET": r"\b(?:get|fetch|read|download|poll|pull|copy|sync|relay) $|\bfrom $|(?:读取|获取|拉取|查询|[查看]一?下|从) ?$",
+    "GET": r"\b(?:get|fetch|read|download|poll|pull|copy|sync|relay) $|\bfrom $"
+    r"|(?:读取|获取|拉取|查询|[查看]一?下|从) ?$",
 }
 _ANSWERS = r"^ ?(?:(?:gives|returns|lists|has|holds|shows|contains|provides)\b|会?返回|给出|[里中上]的?|有)"
 _LISTS_FIELDS = (

@@ -54,11 +54,16 @@ _ANY_MONTH = rf"{MONTH}|{SPELT}月份?"
 _PERIOD = rf"(?:{_DAY}|\bweekends?\b|周末|{_ANY_MONTH})"
 _THROUGH = r" ?(?:to|through|until|-|到|至) ?"
 _PERIODS = rf"{_PERIOD}(?:(?:{_THROUGH}|(?:,? (?:and|or) |, |[、和及与])(?:(?:on|in) )?){_PERIOD})*"
-_EXCEPT = (
-    rf"\b(?:except(?: for)?|(?:but )?(?:not|never)|other than|apart from|excluding|(?:but )?skip(?:ping)?) "
-    rf"(?:(?:on|in|during|at) )?({_PERIODS})|除了?({_PERIODS})(?:[以之]?外)?"
-    rf"|({_PERIODS})(?:除外|跳过|不[跑发用做]|不[运执]行)"
+_BUT = r"\b(?:except(?: for)?|(?:but |though )?(?:not|never)|other than|apart from|excluding|(?:but )?skip(?:ping)?)"
+_ASIDE = r"(?:除外|[以之]外|跳过|不[跑发用做]|不[运执]行)"
+_EXCEPT = rf"(?:{_BUT}|(?<=day )but) (?:(?:on|in|during|at) )?({_PERIODS})"
+    rf"|除了?({_PERIODS})(?:[以之]?外)?|({_PERIODS}){_ASIDE}"
+_EXCEPT_A_DATE = (
+    rf"(?:{_BUT}|(?<=day )but) (?:on )?the (\d\d?)(?:st|nd|rd|th)(?: of (?:the|each|every) month)?(?= ?[.,;]|$)"
+    rf"|除了?(?:每个?月)?(\d\d?)号[以之]?外|(?<=[，,])(?:每个?月)?(\d\d?)号{_ASIDE}"
 )
+# A time that was read as wanted, next to a word against it.
+_MAY_BE_TURNED = rf"(?:{_BUT}|\bbut|\bbar|\bsave|除了?) ?¦|¦{_ASIDE}"
 _ONLY_IN = rf"(?<=¦)[ ,]*(?:(?:but )?only )?(?:in|from|during) ((?={MONTH}){_PERIODS})"
 # What a schedule that was read in full leaves none of.
 TIME_WORDS = rf"{_DAY}|\b(?:holidays?|weekends?|noon|midnight|o'clock|\d ?[ap]m)\b|节假日|假期|周末|\d:\d\d"
@@ -113,6 +118,7 @@ def read_schedule(request: str, *, must_recur: bool = True) -> Schedule | None:
         return None
     exceptions = _Unread(request)
     left_out = [next(filter(None, each.groups())) for each in exceptions.take(_EXCEPT)]
+    dates = {int(next(filter(None, each.groups()))) for each in exceptions.take(_EXCEPT_A_DATE)}
     text = (" " * found.start() + exceptions.text[slice(*found.span())]).ljust(len(request))
     unread = _Unread(text)
     is_exact = not unread.take(
@@ -140,6 +146,8 @@ def read_schedule(request: str, *, must_recur: bool = True) -> Schedule | None:
         month = _field(_periods(only[1])[0])
     unread.take(r"\b(?:(?:on|at|in)(?: the)?|the) (?=¦)")
     months, days = _periods(", ".join(left_out))
+    is_exact &= not (has(_MAY_BE_TURNED, unread.text) or (dates and (day, weekday) != ("*", "*")))
+    day = _field(set(range(1, 32)) - dates) if dates and is_exact else day
     is_exact &= not (days and (day != "*" or has("[#L]", weekday)))
     month = _field(_members(month, range(1, 13)) - months) if months else month
     weekday = _field(_members(weekday, range(7)) - days) if days and is_exact else weekday
