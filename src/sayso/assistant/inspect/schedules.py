@@ -56,8 +56,10 @@ _THROUGH = r" ?(?:to|through|until|-|到|至) ?"
 _PERIODS = rf"{_PERIOD}(?:(?:{_THROUGH}|(?:,? (?:and|or) |, |[、和及与])(?:(?:on|in) )?){_PERIOD})*"
 _BUT = r"\b(?:except(?: for)?|(?:but |though )?(?:not|never)|other than|apart from|excluding|(?:but )?skip(?:ping)?)"
 _ASIDE = r"(?:除外|[以之]外|跳过|不[跑发用做]|不[运执]行)"
-_EXCEPT = rf"(?:{_BUT}|(?<=day )but) (?:(?:on|in|during|at) )?({_PERIODS})"
+_EXCEPT = (
+    rf"(?:{_BUT}|(?<=day )but) (?:(?:on|in|during|at) )?({_PERIODS})"
     rf"|除了?({_PERIODS})(?:[以之]?外)?|({_PERIODS}){_ASIDE}"
+)
 _EXCEPT_A_DATE = (
     rf"(?:{_BUT}|(?<=day )but) (?:on )?the (\d\d?)(?:st|nd|rd|th)(?: of (?:the|each|every) month)?(?= ?[.,;]|$)"
     rf"|除了?(?:每个?月)?(\d\d?)号[以之]?外|(?<=[，,])(?:每个?月)?(\d\d?)号{_ASIDE}"
