@@ -54,6 +54,8 @@ SEND = "Post the bills to https://a.example/in"
         ("How many different clients has each channel?", "SELECT channel, count(*) FROM bills GROUP BY 1",
          "SELECT channel, count(DISTINCT client) FROM bills GROUP BY 1"),
         (f"{SEND}, only the client and the amount.", "SELECT * FROM bills", "SELECT client, amount FROM bills"),
+        ("Total the amounts except online ones and any that the client called off.",
+         f"{TOTAL} WHERE channel <> 'online'", f"{TOTAL} WHERE channel <> 'online' AND state <> 'cancelled'"),
         ("How many pounds is B2?", "SELECT count(*) FROM bills WHERE bill = 'B2'",
          "SELECT amount FROM bills WHERE bill = 'B2'"),
         ("Total the amounts that are not more than 100.",

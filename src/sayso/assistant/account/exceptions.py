@@ -95,6 +95,9 @@ def _left_out(review: Review, negation: Negation, part: Span, spare: list[Usage]
         if {each.span for each in denied} & {each.span for each in mentions.columns}:
             # "Not paid" is met by a test of the column Paid, or of the status "paid".
             is_met &= any(_excludes(review, denied, each) or _tests_column(each, columns) for each in review.usages)
+        if negation.omits and len(negation.parts) > 1 and not (cells or any(numerals(said))):
+            # The test for another thing in the list does not do for this one.
+            is_met &= bool(spare) or any(_tests_column(each, columns) for each in review.usages)
         yield Claim(span, lambda usage: is_met and _tests_any(review, columns, usage), gap, True)
     else:
         answer = spare.pop() if spare and not _keeps_it(review, said, omits=negation.omits) else None

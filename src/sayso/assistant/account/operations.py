@@ -119,6 +119,7 @@ _NEEDS_NO_STEP = (
     r"|其[余他].{0,4}(?:照|原样|不变)"
     r"|\b(?:whatever|regardless of|no matter) (?:the |their |its |what )?\w+|\ball \w+ included|不[分管论]\w{2,4}"
     r"|\bwhich stays? (?:as (?:it is|they are)|the same|unchanged)"
+    r"|\b(?:every|each) time (?:i|we) (?:give|attach|upload)\b"
 )
 _BARE_WORDS = r"\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，]|and |和))){2,}(?:,? and \w+|和 ?\w+)?"
 _FOR_EACH = r"\b(?:each|per|every)\b(?! time (?:i|we)\b)|每[个位一家种类]|各个?|分别"
