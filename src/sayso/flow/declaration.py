@@ -110,6 +110,9 @@ class NodeType:
     def is_async(self) -> bool:
         return inspect.iscoroutinefunction(self.run)
 
+    def props_of(self, kind: Kind) -> list[str]:
+        return [name for name, spec in self.specs.items() if kind in spec.kinds]
+
     def default_effect(self, props: Mapping[str, Any]) -> Effect:
         return self.effect if isinstance(self.effect, Effect) else self.effect(props)
 

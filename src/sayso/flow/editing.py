@@ -1,6 +1,6 @@
 """Changes to a document as it is stored. Every other node stays as it was, hand edits and positions included."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sayso.flow.declaration import Catalog
@@ -54,6 +54,18 @@ def downstream(document: Json, id: str) -> set[str]:
     while more := {edge["to"] for edge in graph.get("edges", []) if edge["from"] in found} - found:
         found |= more
     return {node["id"] for node in nodes_of({"nodes": [n for n in graph["nodes"] if n["id"] in found - {id}]})}
+
+
+def upstream(document: Json, id: str) -> list[Json]:
+    """The nodes that it follows, in its own graph and in those around it."""
+    return [node for node in nodes_of(document) if id in downstream(document, node["id"])]
+
+
+def fields_of(nodes: Iterable[Json]) -> list[Json]:
+    """The fields that the input nodes among these declare, as far as they can be read."""
+    lists = ((node.get("props") or {}).get("fields") for node in nodes if node.get("type") == "input")
+    fields = (field for each in lists if isinstance(each, list) for field in each)
+    return [field for field in fields if isinstance(field, dict) and "name" in field]
 
 
 def connect(graph: Json, exits: Sequence[Exit], targets: Sequence[str]) -> None:

@@ -41,6 +41,8 @@ class Kind(Enum):
     PLACE = auto()  # a path, in which no value may lead up a folder
     REFERENCE = auto()  # is given a large value as it is stored, not loaded
     ENTRIES = auto()  # the same, for each entry of a list or object
+    ASKED = auto()  # optional, yet the assistant always asks its model for it
+    FIGURE = auto()  # optional, and a number in a request may be meant for it
 
 
 class Props(Part):

@@ -1,5 +1,6 @@
 """Grounds the nodes that a proposal adds or changes, in the order in which they run."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,7 +19,8 @@ from sayso.assistant.trial.bench import Bench, UnknownError
 from sayso.drivers.tables import stored
 from sayso.errors import StepError
 from sayso.flow import editing
-from sayso.flow.editing import Exit, Json, nodes_of
+from sayso.flow.diff import diff
+from sayso.flow.editing import Exit, Json, fields_of, nodes_of
 from sayso.flow.templates import is_template, references, templates_in
 from sayso.flow.values import Table
 from sayso.text import Text
@@ -34,17 +36,8 @@ class Grounded:
 
 def changed_nodes(document: Json, before: Json | None) -> list[Json]:
     """A container counts by its own props, not by its body."""
-
-    def own(node: Json) -> Json:
-        props = {
-            name: value
-            for name, value in node.get("props", {}).items()
-            if not isinstance(value, dict) or name != "body"
-        }
-        return {name: value for name, value in node.items() if name not in "xy"} | {"props": props}
-
-    earlier = [own(node) for node in nodes_of(before or {})]
-    return [node for node in nodes_of(document) if own(node) not in earlier]
+    changed = {each.node for each in diff(before or {}, document) if each.part == "node"}
+    return [node for node in nodes_of(document) if node["id"] in changed]
 
 
 def ground(bench: Bench, mentions: Mentions, before: Json | None) -> Grounded:
@@ -86,10 +79,7 @@ def _tables(bench: Bench, node: Json) -> dict[str, str]:
     """Those that it was given. A query that was given none may name any table before it."""
     if isinstance(given := node["props"].get("tables"), dict) and given:
         return given
-    earlier = [
-        each for each in nodes_of(bench.document) if node["id"] in editing.downstream(bench.document, each["id"])
-    ]
-    catalog = bench.context.space.catalog
+    earlier, catalog = editing.upstream(bench.document, node["id"]), bench.context.space.catalog
     tables = (
         each["id"] for each in earlier if each["type"] in catalog and catalog[each["type"]].output.kind == "table"
     )
@@ -135,9 +125,9 @@ def _are_equal(bench: Bench, node: Json, steps: list[Step]) -> bool:
 
 def _show_what_is_approved(document: Json, node: Json) -> None:
     """The inputs, and the last thing worked out before it."""
-    earlier = [each for each in nodes_of(document) if node["id"] in editing.downstream(document, each["id"])]
-    fields = [each for start in earlier if start["type"] == "input" for each in start["props"].get("fields", [])]
-    shown = [f"{each['name']}: {ref('input.' + each['name'])}" for each in fields if each.get("type") != "file"]
+    earlier = editing.upstream(document, node["id"])
+    typed = (each["name"] for each in fields_of(earlier) if each.get("type") != "file")
+    shown = [f"{name}: {ref('input.' + name)}" for name in typed]
     graph = editing.find(document, node["id"])[1]
     owner = next((each for each in nodes_of(document) if each.get("props", {}).get("body") is graph), None)
     data = [each for each in earlier if each["type"].startswith(("table_", "excel_read", "http_", "extract", "agent"))]
@@ -151,27 +141,23 @@ def _show_what_is_approved(document: Json, node: Json) -> None:
 
 def _drop_unused_files(bench: Bench, old: set[str]) -> None:
     """A workflow asks only for the files that it uses."""
-    document = bench.document
-
-    def named() -> set[str]:
-        sources = [*templates_in([node.get("props") for node in nodes_of(document)])]
-        sources += [ref(str(each.get("props", {}).get("expression", "0")).strip("{}")) for each in nodes_of(document)]
-        found = set()
-        for source in sources:
-            try:
-                found |= {
-                    ".".join([each.root, *each.fields[:1]]) if each.root == "input" else each.root
-                    for each in references(source)
-                }
-            except StepError:
-                continue
-        return found
-
-    for node in [each for each in nodes_of(document) if each["type"] == "excel_read" and each["id"] not in old]:
-        if node["id"] not in named():
-            editing.remove(document, bench.context.space.catalog, node["id"])
-    unused = {source.input for source in bench.context.sources if not {"input", f"input.{source.input}"} & named()}
-    for node in [each for each in nodes_of(document) if each["type"] == "input" and each["id"] not in old]:
-        node["props"]["fields"] = [each for each in node["props"]["fields"] if each["name"] not in unused]
+    document, catalog = bench.document, bench.context.space.catalog
+    new = [node for node in nodes_of(document) if node["id"] not in old]
+    for node in new:
+        if node["type"] == "excel_read" and node["id"] not in _named(document):
+            editing.remove(document, catalog, node["id"])
+    unused = {each.input for each in bench.context.sources if not {"input", f"input.{each.input}"} & _named(document)}
+    for node in (each for each in new if each["type"] == "input"):
+        node["props"]["fields"] = [each for each in fields_of([node]) if each["name"] not in unused]
         if not node["props"]["fields"]:
-            editing.remove(document, bench.context.space.catalog, node["id"])
+            editing.remove(document, catalog, node["id"])
+
+
+def _named(document: Json) -> set[str]:
+    """The nodes and inputs that are named anywhere, even in a prop that is misspelt."""
+    props, found = [node.get("props", {}) for node in nodes_of(document)], set()
+    for source in [*templates_in(props), *(ref(str(each.get("expression", 0)).strip("{}")) for each in props)]:
+        with contextlib.suppress(StepError):
+            for each in references(source):
+                found.add(".".join(["input", *each.fields[:1]]) if each.root == "input" else each.root)
+    return found

@@ -7,7 +7,7 @@ from typing import Any
 
 from sayso.assistant.words import nearest
 from sayso.flow.declaration import NodeType
-from sayso.flow.editing import Json, nodes_of
+from sayso.flow.editing import Json, fields_of, nodes_of
 from sayso.service.workspace import Workspace
 
 KINDS = (
@@ -100,10 +100,7 @@ def _about(kind: str, name: str, body: Any) -> str:
     if kind == "system":
         details = [body["url"], *body["aliases"], *details]
     if kind == "workflow":
-        fields = [
-            f["name"] for n in body["nodes"] if n["type"] == "input" for f in n.get("props", {}).get("fields", [])
-        ]
-        details.insert(0, f"inputs({', '.join(fields)})")
+        details.insert(0, f"inputs({', '.join(each['name'] for each in fields_of(body['nodes']))})")
     return " ".join([f'"{name}"', *(" ".join(str(detail).split()) for detail in details if detail)])
 
 

@@ -38,7 +38,7 @@ from sayso.text import Text
 
 _SAMPLE, _OTHER = 1, 2
 _CONTAINED = ("start", "logic", "people", "tables", "files")
-_ACTING = {"trigger_schedule", "http_request", "approval", "message_send", "agent", "extract", "router", "wait"}
+_ACTING = {"http_request", "approval", "message_send", "agent", "extract", "router", "wait"}
 
 
 class Trial(BaseModel):
@@ -69,8 +69,8 @@ class Case(BaseModel):
 @dataclass(frozen=True)
 class Score:
     request: str
-    # "invalid" is a draft that asked back or refused, which nobody would take for finished.
-    outcome: Literal["right", "wrong", "invalid"]
+    # "right", "wrong", or "invalid" for a draft that asked back or refused, which nobody would take for finished.
+    outcome: str
     seconds: float
     used_model: bool
 
@@ -100,14 +100,10 @@ def score(space: Workspace, cases: list[Case], *, one_shot: bool = False) -> Ite
         for case in cases:
             document, seconds, used_model = asyncio.run(_draft(space, case, Path(name), one_shot))
             if document is None or not checking.check(trial_space, document).valid:
-                yield Score(case.request, "invalid", seconds, used_model)
+                outcome = "invalid"
             else:
-                yield Score(
-                    case.request,
-                    "right" if _is_right(trial_space, case, document, Path(name)) else "wrong",
-                    seconds,
-                    used_model,
-                )
+                outcome = "right" if _is_right(trial_space, case, document, Path(name)) else "wrong"
+            yield Score(case.request, outcome, seconds, used_model)
 
 
 def summary(scores: list[Score]) -> Text:
@@ -141,7 +137,7 @@ async def _draft(space: Workspace, case: Case, folder: Path, one_shot: bool) -> 
 def _is_right(space: Workspace, case: Case, document: Json, folder: Path) -> bool:
     nodes = list(nodes_of(document))
     crons = [node["props"]["cron"] for node in nodes if node["type"] == "trigger_schedule"]
-    acting = sorted(node["type"] for node in nodes if node["type"] in _ACTING - {"trigger_schedule"})
+    acting = sorted(node["type"] for node in nodes if node["type"] in _ACTING)
     if crons != ([case.cron] if case.cron else []) or acting != sorted(case.steps):
         return False
     # A draft is run only if its one way out is HTTP, whose addresses are turned to the stand-in.
@@ -182,12 +178,8 @@ def _gives_rows(case: Case, result: Result) -> bool:
         )
         expected = [_cells(row) for row in database.execute(str(case.rows))]
     output = result.output.get("rows") if isinstance(result.output, dict) else result.output
-    if not (
-        result.success
-        and isinstance(output, list)
-        and len(output) == len(expected)
-        and all(isinstance(row, dict) for row in output)
-    ):
+    is_table = isinstance(output, list) and all(isinstance(row, dict) for row in output)
+    if not (result.success and is_table and output is not None and len(output) == len(expected)):
         return False
     if case.file and not any(path.endswith(case.file) for path in result.artifacts.files):
         return False

@@ -10,7 +10,7 @@ from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
 from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, NAMED, ONLINE, Move, meant
 from sayso.assistant.words import has, identifier, key, pattern
-from sayso.flow.editing import Json
+from sayso.flow.editing import Json, fields_of
 from sayso.text import Text
 
 # No model is asked about these.
@@ -56,8 +56,7 @@ async def use(draft: Draft, move: Move) -> None:
 
 
 def _subflow_inputs(draft: Draft, name: str) -> Json:
-    nodes = draft.job.context.inventory.known("workflow")[name]["nodes"]
-    fields = [each for node in nodes if node["type"] == "input" for each in node.get("props", {}).get("fields", [])]
+    fields = fields_of(draft.job.context.inventory.known("workflow")[name]["nodes"])
     return {each["name"]: ref(draft.asked_for(each["name"], each.get("type", "text"))) for each in fields}
 
 

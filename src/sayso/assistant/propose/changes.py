@@ -41,9 +41,7 @@ class Change:
 
     @property
     def tables(self) -> list[Json]:
-        return [
-            node for node in self.document["nodes"] if node["type"].startswith("table_") or node["type"] in _SOURCES
-        ]
+        return list(filter(_gives_table, self.document["nodes"]))
 
     def reschedule(self) -> None:
         """A time alone keeps the days, and days alone keep the time."""
@@ -54,9 +52,8 @@ class Change:
             return editing.insert_first(self.document, fragment(sources.triggers(self.job, self.ids), self.ids))
         old, new = str(node["props"].get("cron", "")).split()[-5:], schedule.cron.split()
         if len(old) == len(new):
-            new = (new if "time" in schedule.stated else old)[:2] + (
-                new if "day" in schedule.stated or "/" in schedule.cron else old
-            )[2:]
+            has_days = "day" in schedule.stated or "/" in schedule.cron
+            new = (new if "time" in schedule.stated else old)[:2] + (new if has_days else old)[2:]
         return update(node, schedule.props | {"cron": " ".join(new)})
 
     async def requery(self, source: Json) -> None:
@@ -96,12 +93,8 @@ class Change:
     async def insert(self, moves: list[Move], before: Json | None) -> None:
         """Before a node, or after the last step."""
         steps = [node for node in self.document["nodes"] if node["type"] != "output"]
-        earlier = [
-            each
-            for each in nodes_of(self.document)
-            if before and before["id"] in editing.downstream(self.document, each["id"])
-        ]
-        draft = Draft(self.job, self.reader, moves, self.ids, data=_data_of(earlier if before else steps))
+        earlier = editing.upstream(self.document, before["id"]) if before else steps
+        draft = Draft(self.job, self.reader, moves, self.ids, data=_data_of(earlier))
         await lay_out(draft)
         if before:
             editing.insert_before(self.document, before["id"], fragment(draft.steps, self.ids))
@@ -125,9 +118,13 @@ def _expression(test: str, paths: dict[str, str], otherwise: str) -> str:
         return otherwise
 
 
+def _gives_table(node: Json) -> bool:
+    return bool(node["type"].startswith("table_") or node["type"] in _SOURCES)
+
+
 def _data_of(nodes: list[Json]) -> Data | None:
     for node in reversed(nodes):
-        if node["type"].startswith("table_") or node["type"] in _SOURCES:
+        if _gives_table(node):
             return Data(node["id"], "table")
         if node["type"] == "http_request" and node.get("props", {}).get("method", "GET") == "GET":
             return Data(f"{node['id']}.body", "reply")

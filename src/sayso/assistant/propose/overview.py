@@ -1,5 +1,7 @@
 """For a request that names no figure at all: an overview of a table, or a summary of other material."""
 
+from typing import Any
+
 from sayso.assistant.inspect.job import Job
 from sayso.assistant.inspect.samples import Sample, is_identifier
 from sayso.assistant.outline import Ids, Proposal, Step, as_text, assemble, ref
@@ -62,39 +64,29 @@ def _of_a_table(sample: Sample, ids: Ids, wants_report: bool) -> tuple[list[Step
         {"function": "average", "column": each, "name": str(Text(f"average {each}", f"平均{each}"))} for each in figures
     ]
     also = [{"function": "count"}, *averages] if figures else []
-    shown = [
-        Step(
-            ids.new("overall"),
-            "table_group",
-            {"table": table, **measure, "also": also},
-            {"name": str(Text("Overall", "总体"))},
-        )
-    ]
-    steps = list(shown)
-    kinds = [
-        each for each in columns if each.type == "text" and sample.table and 1 < each.distinct < sample.table.count
-    ]
+    steps: list[Step] = []
+
+    def add(id: str, type: str, title: Text | None = None, /, **props: Any) -> str:
+        """A step with a title is shown in the result."""
+        steps.append(Step(ids.new(id), type, props, {"name": str(title)} if title else {}))
+        return ref(steps[-1].id)
+
+    add("overall", "table_group", Text("Overall", "总体"), table=table, **measure, also=also)
+    rows, drawn = sample.table.count if sample.table else 0, dict[str, str]()
+    kinds = [each for each in columns if each.type == "text" and 1 < each.distinct < rows]
     for kind in sorted(kinds, key=lambda each: each.distinct)[:_BREAKDOWNS]:
-        totals = Step(ids.new("totals"), "table_group", {"table": table, "by": [kind.name], **measure})
+        totals = add("totals", "table_group", table=table, by=[kind.name], **measure)
         title = Text(
             f"{name} by {kind.name}, the highest {_ROWS_IN_A_CHART}",
             f"按 {kind.name} 统计的 {name}（最高的 {_ROWS_IN_A_CHART} 项）",
         )
-        ranking = {"table": ref(totals.id), "column": name, "descending": True, "limit": _ROWS_IN_A_CHART}
-        shown.append(Step(ids.new("top"), "table_sort", ranking, {"name": str(title)}))
-        steps += [totals, shown[-1]]
-        if len(shown) == 2:
-            chart = {"table": ref(shown[-1].id), "label_column": kind.name, "value_columns": [name]}
-            steps.append(Step(ids.new("chart"), "chart", chart))
+        top = add("top", "table_sort", title, table=totals, column=name, descending=True, limit=_ROWS_IN_A_CHART)
+        drawn = drawn or {"chart": add("chart", "chart", table=top, label_column=kind.name, value_columns=[name])}
     for date in [each for each in columns if each.type in ("date", "datetime")][:1]:
-        monthly = {"table": table, "by": [date.name], "period": "month", **measure}
-        shown.append(
-            Step(ids.new("monthly"), "table_group", monthly, {"name": str(Text(f"{name} by month", f"每月的 {name}"))})
-        )
-        steps.append(shown[-1])
+        title = Text(f"{name} by month", f"每月的 {name}")
+        add("monthly", "table_group", title, table=table, by=[date.name], period="month", **measure)
+    shown = [step for step in steps if step.options]
     if wants_report:
         sections = [{"heading": step.options["name"], "table": ref(step.id)} for step in shown]
-        drawn = next(({"chart": ref(step.id)} for step in steps if step.type == "chart"), {})
-        report = {"title": str(Text("Report", "报告")), "sections": sections, "path": "report.docx", **drawn}
-        steps.append(Step(ids.new("report"), "report", report))
+        add("report", "report", title=str(Text("Report", "报告")), sections=sections, path="report.docx", **drawn)
     return steps, {step.id: ref(step.id) for step in shown}

@@ -14,22 +14,13 @@ from sayso.flow.editing import Exit, Json
 from sayso.text import Text
 
 
-class WrittenStep(BaseModel):
-    id: str
-    type: str
-    props: Json = {}
-    options: Json = {}
-    branches: dict[str, list["WrittenStep"]] = {}
-    body: list["WrittenStep"] = []
-
-
 class Operation(BaseModel):
     op: Literal["set", "add", "remove"]
     node: str = ""
     label: str | None = None
     props: Json = {}
     options: Json = {}
-    steps: list[WrittenStep] = []
+    steps: list[Step] = []
 
 
 class WrittenInput(BaseModel):
@@ -45,7 +36,7 @@ class WrittenQuestion(BaseModel):
 class Written(BaseModel):
     name: str = Field("", pattern=r"^[^/\\]{0,60}$")
     inputs: list[WrittenInput] = []
-    steps: list[WrittenStep] = []
+    steps: list[Step] = []
     operations: list[Operation] = []
     result: Any = None
     assumptions: list[str] = []
@@ -64,7 +55,8 @@ def proposal_of(job: Job, written: Written) -> Proposal:
     return Proposal(document, list(map(Text.plain, written.assumptions)), questions)
 
 
-def _steps(written: list[WrittenStep], ids: Ids) -> list[Step]:
+def _steps(written: list[Step], ids: Ids) -> list[Step]:
+    """With ids that are free, and only the options that a model may set."""
     return [
         Step(
             ids.new(each.id if each.id.isidentifier() else identifier(each.id, "step")),

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -18,7 +18,7 @@ from sayso.drivers.tables.profile import profile_file
 from sayso.drivers.tables.query import run_query
 from sayso.errors import StepError
 from sayso.flow.checker import Findings
-from sayso.flow.editing import Json, graphs_of, nodes_of
+from sayso.flow.editing import Json, nodes_of
 from sayso.flow.explain import explain
 from sayso.flow.props import render_props
 from sayso.flow.shapes import table_shape
@@ -28,6 +28,8 @@ from sayso.flow.values import Table
 from sayso.flow.when import local_zone, run_names
 from sayso.service import checking
 from sayso.text import Text
+
+T = TypeVar("T")
 
 _PATIENCE_S = 60
 
@@ -77,7 +79,7 @@ class Bench:
             return None
         value = value.get("rows", [value]) if isinstance(value, dict) else value
         if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
-            return self._once(compact(value), lambda: stored.from_rows(value, self.scratch(".parquet")))  # type: ignore[no-any-return]
+            return self._once(compact(value), lambda: self._stored(value))
         return value if isinstance(value, Table) else None
 
     def sample(self, name: str, template: Any, at: str | None = None) -> Sample:
@@ -88,10 +90,8 @@ class Bench:
         return self._samples[table.path]
 
     def query(self, tables: dict[str, Table], sql: str) -> Table:
-        table: Table = self._once(
-            f"{tables}{sql}", lambda: run_query(tables, Statement((sql,)), self.scratch(".parquet"), self.on_cancel)
-        )
-        return table
+        statement, target = Statement((sql,)), self.scratch(".parquet")
+        return self._once(f"{tables}{sql}", lambda: run_query(tables, statement, target, self.on_cancel))
 
     def check(self) -> Findings:
         """Against the attached tables' real columns."""
@@ -122,31 +122,33 @@ class Bench:
 
     def _run(self, name: str, filled: Json) -> Any:
         type = self.context.space.catalog[name]
-        context = {"store_rows": lambda rows: stored.from_rows(rows, self.scratch(".parquet"))}
         try:
-            return type.run(type.props.model_validate(filled, context=context), self)
+            return type.run(type.props.model_validate(filled, context={"store_rows": self._stored}), self)
         except ValidationError as error:
             raise StepError("BAD_PROP", explain(error.errors()[0], type.specs)) from None
 
+    def _stored(self, rows: list[Json]) -> Table:
+        return stored.from_rows(rows, self.scratch(".parquet"))
+
     def _read(self, props: Json) -> Table:
         options = {name: value for name, value in props.items() if name != "path"}
-        for source in self.context.sources:
-            if props.get("path") == ref(f"input.{source.input}"):
-                for sheet in source.sheets:
-                    if sheet.options == options and sheet.sample.table:
-                        return sheet.sample.table
-                path, target = source.file.path, self.scratch(".parquet")
-                return self._once(compact(props), lambda: profile_file(path, target, **options).table)  # type: ignore[no-any-return]  # noqa: B023
-        raise UnknownError
+        source = next((each for each in self.context.sources if props.get("path") == ref(f"input.{each.input}")), None)
+        if source is None:
+            raise UnknownError
+        for sheet in source.sheets:
+            if sheet.options == options and sheet.sample.table:
+                return sheet.sample.table
+        path, target = source.file.path, self.scratch(".parquet")
+        return self._once(compact(props), lambda: profile_file(path, target, **options).table)
 
-    def _once(self, key: str, work: Callable[[], Any]) -> Any:
+    def _once(self, key: str, work: Callable[[], T]) -> T:
         if key not in self._outputs:
             try:
                 self._outputs[key] = work()
             finally:
                 while self._timers:
                     self._timers.pop().cancel()
-        return self._outputs[key]
+        return cast(T, self._outputs[key])
 
     def _names(self, template: Any, at: str | None) -> Names:
         roots = {each.root for source in templates_in(template) for each in references(source)}
@@ -158,7 +160,7 @@ class Bench:
         for node in nodes_of(self.document):
             if node["id"] == name:
                 return self.output(node)
-            inside = {inner["id"] for graph in list(graphs_of({"nodes": [node]}))[1:] for inner in graph["nodes"]}
+            inside = {inner["id"] for inner in nodes_of({"nodes": [node]})} - {node["id"]}
             if node["type"] == "foreach" and node["props"].get("as", "item") == name and at in inside:
                 return self._first(self.value(node["props"].get("items"), node["id"]))
         raise UnknownError

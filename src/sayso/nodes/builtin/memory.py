@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, StringConstraints
 
 from sayso.errors import Problem
 from sayso.flow.declaration import Site
+from sayso.flow.props import Kind
 from sayso.flow.shapes import Shape, table_shape
 from sayso.flow.values import all_rows
 from sayso.nodes import Column, Effect, Props, Step, StepError, Table, Text, node, prop
@@ -33,7 +34,7 @@ def _require(columns: Any, present: Any) -> None:
 class SaveProps(Props):
     table: Table = prop("Rows", "要保存的表格")
     name: Name = prop("Saved table", "数据表", help=Text("It is made if it is not there.", "不存在时会自动新建。"))
-    key: Key = prop("Key columns", "关键列", [], help=_KEY_HELP)
+    key: Annotated[Key, Kind.ASKED] = prop("Key columns", "关键列", [], help=_KEY_HELP)
 
 
 class Saved(TypedDict):

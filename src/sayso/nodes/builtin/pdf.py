@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PositiveInt
 
+from sayso.flow.props import Kind
 from sayso.flow.values import to_text
 from sayso.nodes import Effect, File, InPath, OutPath, Props, Step, StepError, Table, Text, node, prop
 from sayso.nodes.builtin.file_props import (
@@ -94,7 +95,7 @@ class SplitProps(Props):
     at_most_one = ("every", "pages")
 
     file: InPath = prop("PDF file", "PDF 文件")
-    every: PositiveInt | None = prop(
+    every: Annotated[PositiveInt | None, Kind.FIGURE] = prop(
         "Pages in each file", "每份的页数", None, help=Text("Empty: one.", "留空则每页一份。")
     )
     pages: Annotated[list[str], BeforeValidator(lambda it: list(map(str, it if isinstance(it, list) else [it])))] = (

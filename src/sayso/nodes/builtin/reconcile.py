@@ -1,10 +1,11 @@
 """Reconciling two tables."""
 
 from collections.abc import Iterator
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from sayso.errors import Problem
 from sayso.flow.declaration import Site
+from sayso.flow.props import Kind
 from sayso.flow.shapes import Shape, object_shape, table_shape
 from sayso.nodes import Column, Step, Table, Text, node, prop
 from sayso.nodes.builtin.table_props import TABLE_TIMEOUT_S, TableProps, columns_of, needs, shape_with
@@ -26,7 +27,7 @@ class ReconcileProps(TableProps):
     other: Table = prop("Other table", "另一张表")
     amount: Column = prop("Amount", "金额列")
     other_amount: str | None = _other_prop("Amount", "金额列")
-    tolerance: float = prop(
+    tolerance: Annotated[float, Kind.FIGURE] = prop(
         "Amounts may differ by",
         "金额允许相差",
         0,
@@ -36,7 +37,7 @@ class ReconcileProps(TableProps):
     )
     date: Column | None = prop("Date", "日期列", None)
     other_date: str | None = _other_prop("Date", "日期列")
-    days: int = prop("Dates may differ by (days)", "日期允许相差（天）", 30, ge=0, le=36_500)
+    days: Annotated[int, Kind.FIGURE] = prop("Dates may differ by (days)", "日期允许相差（天）", 30, ge=0, le=36_500)
     name: Column | None = prop(
         "Name",
         "名称列",

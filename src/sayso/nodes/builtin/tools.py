@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from sayso.drivers.tools.catalog import BUILT_IN, find
 from sayso.errors import Problem
 from sayso.flow.declaration import Site
+from sayso.flow.props import Kind
 from sayso.flow.statement import render_statement
 from sayso.flow.templates import is_placeholder, is_template, references, templates_in
 from sayso.nodes import Effect, Props, Sent, Step, StepError, Text, node, prop
@@ -13,7 +14,7 @@ from sayso.nodes import Effect, Props, Sent, Step, StepError, Text, node, prop
 
 class ToolProps(Props):
     tool: str = prop("Tool", "工具", names="tool", min_length=1)
-    arguments: Annotated[dict[str, Any], Sent] = prop("Arguments", "参数", {}, widget="arguments")
+    arguments: Annotated[dict[str, Any], Sent, Kind.ASKED] = prop("Arguments", "参数", {}, widget="arguments")
 
 
 def _effect_as_written(props: Mapping[str, Any]) -> Effect:

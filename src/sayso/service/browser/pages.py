@@ -16,6 +16,7 @@ from sayso.drivers.screens.waiting import BlockedError, NotReadyError, do, until
 from sayso.drivers.tables import StoredTables
 from sayso.errors import ConflictError, RequestError, StepError
 from sayso.flow.document import Effect
+from sayso.flow.editing import fields_of
 from sayso.flow.explain import explain
 from sayso.flow.props import Kind, render_props
 from sayso.flow.templates import Names, references, templates_in
@@ -93,10 +94,8 @@ def opening_of(space: Workspace, nodes: list[dict[str, Any]]) -> Any:
 
 def _names(space: Workspace, nodes: list[dict[str, Any]]) -> Names:
     """What is known before a run: the secrets, the calendar and the inputs' defaults."""
-    lists = [(node.get("props") or {}).get("fields") for node in nodes if node.get("type") == "input"]
-    fields = [field for each in lists if isinstance(each, list) for field in each if isinstance(field, dict)]
     values = {
-        "input": {str(field.get("name")): field["default"] for field in fields if "default" in field},
+        "input": {str(field["name"]): field["default"] for field in fields_of(nodes) if "default" in field},
         "secrets": dict(secrets.values(space.store)),
         "run": run_names("", "", time.time(), None, local_zone()),
     }
