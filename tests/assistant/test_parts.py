@@ -156,3 +156,11 @@ def test_a_change_that_drops_a_part_of_the_words_is_a_gap(small, draft, bills):
     before = draft("Total the amount per client.", bills).document
     small.say({"do": ["keep or leave out data"]}, "SELECT * FROM bills WHERE state <> 'cancelled'")
     assert "online" in str(draft("Skip cancelled bills and online ones.", bills, editing=before).problems)
+
+
+def test_taking_a_guard_away_says_that_its_steps_now_always_run(small, draft):
+    small.say(steps("approval", "send to url_x"), {"do": ["remove step 1"]})
+    before = draft("Ask for approval, then POST to https://a.example/x").document
+    drafted = draft("Remove the approval.", editing=before)
+    assert (len(props_of(drafted, "http_request")), props_of(drafted, "approval")) == (1, [])
+    assert "now always run" in str(drafted.notes)

@@ -22,6 +22,7 @@ from sayso.assistant.trial.bench import Bench
 from sayso.assistant.words import has, key, pattern
 from sayso.flow import editing
 from sayso.flow.editing import Exit, Json, nodes_of
+from sayso.text import Text
 
 _RESCHEDULES = r"(?:(?:run|move|change|do|make) (?:it|this|the time)(?: to| on| at)?|instead|时间|改[到为成]|运行|\s)+"
 _REMOVES = r"\b(?:remove|delete|drop|no longer|without|stop|don't|do not|skip)\b|删|去掉|取消|不再|不要|不用"
@@ -38,6 +39,7 @@ class Change:
         self.document: Json = copy.deepcopy(job.before or {})
         self.ids = sources.ids_for(job)
         self.catalog = job.context.space.catalog
+        self.assumptions: list[Text] = []
 
     @property
     def tables(self) -> list[Json]:
@@ -172,7 +174,7 @@ class Changes:
             node = nodes[int(number) - 1] if number else None
             if node is None or node in nodes_of(change.document):
                 await self._operate(change, verb, node, moves)
-        return Proposal(change.document)
+        return Proposal(change.document, change.assumptions)
 
     def _offered(self, change: Change, nodes: list[Json], *, has_moves: bool) -> list[str]:
         text, numbers = self.job.request.rest, range(1, len(nodes) + 1)
@@ -198,10 +200,14 @@ class Changes:
 
 
 def _remove(change: Change, node: Json) -> None:
-    """Taking a guard away keeps what it guarded, as the person then sees in the change."""
+    """Taking a guard away keeps what it guarded, and says so."""
     source = re.fullmatch(r"\{\{ *(\w+) *\}\}", str(node.get("props", {}).get("table")))
-    editing.remove(
-        change.document, change.catalog, node["id"], {"approval": "approved", "condition": "yes"}.get(node["type"])
-    )
+    kept = {"approval": "approved", "condition": "yes"}.get(node["type"])
+    editing.remove(change.document, change.catalog, node["id"], kept)
+    if kept:
+        words = sentence(change.catalog, node)
+        change.assumptions.append(
+            Text(f'The steps behind "{words}" now always run.', f"“{words}”之后的步骤今后总会执行。")
+        )
     if source and node["type"].startswith("table_"):
         editing.redirect(change.document, change.catalog, node["id"], source[1])

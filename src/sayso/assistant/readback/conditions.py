@@ -34,8 +34,21 @@ _FUNCTIONS = {
     exp.Count: Text("the number of {}", "{} 的个数"),
     exp.Distinct: Text("different {}", "不同 {}"),
 }
+_CLAUSES = {
+    "expressions",
+    "from_",
+    "joins",
+    "where",
+    "group",
+    "having",
+    "order",
+    "qualify",
+    "offset",
+    "limit",
+    "distinct",
+}
 AND, OR = Text(" and ", "，且 "), Text(" or ", "，或 ")
-_PATH = re.compile(r'"[^"]*"|\b(?:\w+\.body|\w+\.rows\[0\]|input|item)\.| \| lower')
+_PATH = re.compile(r'("[^"]*")|\b(?:\w+\.body|\w+\.rows\[0\]|input|item)\.| \| lower')
 
 
 def condition_words(condition: Condition) -> str:
@@ -44,8 +57,8 @@ def condition_words(condition: Condition) -> str:
 
 
 def plain(template: str) -> str:
-    """Without the braces of placeholders, or the way to a field."""
-    return _PATH.sub(lambda found: found[0] * (found[0][0] == '"'), re.sub(r"\{\{ *(.*?) *\}\}", r"\1", template))
+    """Without the braces of placeholders, or the way to a field. Other text stays as it is."""
+    return re.sub(r"\{\{ *(.*?) *\}\}", lambda found: _PATH.sub(r"\1", found[1]), template)
 
 
 def expression_words(expression: str) -> str:
@@ -54,7 +67,8 @@ def expression_words(expression: str) -> str:
             Text("any row is left", "是否有符合的行") if found[1] == ">" else Text("no row is left", "是否没有符合的行")
         )
     words = {sign: f" {_OPERATORS[name]} " for sign, name in _SIGNS.items()} | {"and": str(AND), "or": str(OR)}
-    return re.sub(rf'"[^"]*"| ({"|".join(words)}) ', lambda found: words.get(found[1], found[0]), plain(expression))
+    bare = _PATH.sub(r"\1", plain(expression))
+    return re.sub(rf'"[^"]*"| ({"|".join(words)}) ', lambda found: words.get(found[1], found[0]), bare)
 
 
 def _value(node: exp.Expr) -> str:
@@ -86,10 +100,42 @@ def _test(test: exp.Expr) -> str:
     return str(AND).join(map(alternatives, terms_of(test, exp.And)))
 
 
+def _is_sayable(select: exp.Select) -> bool:
+    """Whether words would leave nothing out."""
+    args = {name: part for name, part in select.args.items() if part}
+    return not (
+        args.keys() - _CLAUSES
+        or len(list(select.find_all(exp.Select))) > 1
+        or select.find(exp.Fetch, exp.LimitOptions, exp.TableSample)
+        or ("distinct" in args and args["distinct"].args.get("on"))
+        or ("group" in args and not args["group"].expressions)
+        or any(join.kind in ("ANTI", "SEMI") or join.find(exp.Literal) for join in args.get("joins", []))
+    )
+
+
+def _order(select: exp.Select, order: exp.Order | None) -> list[tuple[str, Text]]:
+    keys = order.expressions if order else []
+    return [(_value(sql.resolved(select, each.this)), order_words(bool(each.args.get("desc")))) for each in keys]
+
+
+def _first(select: exp.Select, qualify: exp.Qualify) -> Text:
+    test, window = qualify.this, qualify.this.this
+    is_ranked = isinstance(test, exp.EQ) and isinstance(window, exp.Window) and isinstance(window.this, exp.Rank)
+    if not (is_ranked and sql.constant(test.expression) == 1):
+        return Text.plain(sql.write(qualify))
+    order = _order(select, window.args.get("order"))
+    by = "".join(f" ({key}, {way})" for key, way in order) * (order != _order(select, select.args.get("order")))
+    per = ", ".join(map(_value, window.args.get("partition_by") or []))
+    return Text(
+        f"keep the first{per and ' per ' + per}{by}, with any ties",
+        f"{per and '每个 ' + per + ' '}取第一名{by}（含并列）",
+    )
+
+
 def query_words(text: str) -> str:
     """What words cannot say stays in SQL."""
     select = sql.parse(text)
-    if not isinstance(select, exp.Select) or select.args.get("with_") or len(list(select.find_all(exp.Select))) > 1:
+    if not isinstance(select, exp.Select) or not _is_sayable(select):
         return str(Text(f"Work it out with this query: {text}", f"用这条查询计算：{text}"))
     parts, args = [], select.args
     if args.get("joins"):
@@ -102,19 +148,14 @@ def query_words(text: str) -> str:
         parts.append(Text(f"group by {keys}", f"按 {keys} 分组"))
     if having := args.get("having"):
         parts.append(Text(f"keep the groups where {_test(having.this)}", f"保留这些组：{_test(having.this)}"))
-    for each in args["order"].expressions if args.get("order") else ():
-        key, way = _value(sql.resolved(select, each.this)), order_words(bool(each.args.get("desc")))
+    for key, way in _order(select, args.get("order")):
         parts.append(Text(f"sort by {key}, {way}", f"按 {key} {way}排序"))
     if qualify := args.get("qualify"):
-        is_first = qualify.find(exp.Rank) and sql.constant(qualify.this.expression) == 1
-        parts.append(
-            Text("keep the first, with any ties", "取第一名（含并列）") if is_first else Text.plain(sql.write(qualify))
-        )
+        parts.append(_first(select, qualify))
     for name, words in {"offset": Text("skip {}", "跳过 {} 行"), "limit": Text("keep {}", "取 {} 行")}.items():
         parts += [Text.plain(str(words).format(sql.write(args[name].expression)))] if args.get(name) else []
-    shown = ", ".join(map(_value, select.expressions)) + str(Text(", without repeats", "（去重）")) * bool(
-        args.get("distinct")
-    )
+    shown = ", ".join(map(_value, select.expressions))
+    shown += str(Text(", without repeats", "（去重）")) if args.get("distinct") else ""
     said = str(Text("; ", "；")).join(map(str, [*parts, Text(f"give {shown}", f"给出 {shown}")]))
     return said[0].upper() + said[1:]
 

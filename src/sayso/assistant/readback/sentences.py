@@ -1,6 +1,7 @@
 """A step in a person's words. They are made from the node, so they cannot promise what the node does not do."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,9 @@ from sayso.text import Text
 
 GAP = re.compile(r"""\{\{ *gap\(["'](.*?)["']\) *\}\}""")
 
+# Each prop in words. One that is not given is empty.
+_Shown = defaultdict[str, str]
+
 _LONGEST_VALUE = 300
 _SENTENCES = {
     "excel_read": Text("Read the table", "读取表格"),
@@ -29,7 +33,7 @@ _SENTENCES = {
     "table_append": Text("Put the tables one under another", "把几张表上下合并"),
     "table_compute": Text("Add the column {name} = {formula}", "新增一列 {name} = {formula}"),
     "table_pick": Text("Keep the columns {columns}", "保留这些列：{columns}"),
-    "table_join": Text("Match the tables by {column}", "按 {column} 关联两张表"),
+    "table_join": Text("Match the tables by {column}, and keep {keep}", "按 {column} 关联两张表，保留{keep}"),
     "docx_fill": Text("Fill in the Word template, and save it as {path}", "填写 Word 模板，保存为 {path}"),
     "pdf_fill": Text("Fill in the PDF form, and save it as {path}", "填写 PDF 表单，保存为 {path}"),
     "excel_fill": Text("Put the rows into the template, and save it as {path}", "把数据填入模板，保存为 {path}"),
@@ -42,17 +46,12 @@ _SENTENCES = {
 _FUNCTIONS = {
     "sum": Text("Add up {}", "对 {} 求和"),
     "average": Text("Average {}", "求 {} 的平均值"),
-    "count": Text("Count the rows", "统计行数"),
+    "count": Text("Count the rows where {} is not empty", "统计 {} 不为空的行数"),
     "count_distinct": Text("Count the different values of {}", "统计不同 {} 的个数"),
     "min": Text("Take the lowest {}", "取 {} 的最小值"),
     "max": Text("Take the highest {}", "取 {} 的最大值"),
     "median": Text("Take the median of {}", "取 {} 的中位数"),
 }
-
-
-class _Shown(dict[str, str]):
-    def __missing__(self, _: str) -> str:
-        return ""
 
 
 def shown(value: Any) -> str:
@@ -66,9 +65,10 @@ def sentence(catalog: Catalog, node: Json) -> str:
     name, raw = node["type"], node.get("props", {})
     if name not in catalog:
         return str(name)
-    props = _Shown({key: _choice(catalog[name], key, value) for key, value in raw.items() if key != "body"})
+    written = raw | {"keep": raw.get("keep", "all")} if name == "table_join" else raw
+    props = defaultdict(str, {key: _choice(catalog[name], key, each) for key, each in written.items() if key != "body"})
     if name in _MADE:
-        return str(_MADE[name](node, props))
+        return str(_MADE[name](raw, props))
     if name in _SENTENCES:
         return " ".join(str(_SENTENCES[name]).format_map(props).split())
     details = [value for key, value in props.items() if key not in ("table", "tables", "other", "code") and value][:3]
@@ -80,62 +80,57 @@ def _choice(type: NodeType, name: str, value: Any) -> str:
     return str(Text(**labels[value])).lower() if isinstance(value, str) and value in labels else shown(value)
 
 
-def _schedule(node: Json, _: _Shown) -> Text | str:
+def _schedule(raw: Json, _: _Shown) -> Text | str:
     from sayso.service import schedules
 
     try:
-        return schedules.preview(node.get("props", {})).words
+        return schedules.preview(raw).words
     except RequestError:
         return Text("On a schedule", "定时")
 
 
-def _request(node: Json, props: _Shown) -> Text:
-    method, url = str(node.get("props", {}).get("method", "GET")).upper(), props["url"]
-    return (
-        Text(f"Fetch {url}", f"读取 {url}")
-        if method == "GET"
-        else Text(f"{method} to {url}", f"向 {url} 发送 {method} 请求")
-    )
+def _request(raw: Json, props: _Shown) -> Text:
+    method, url = str(raw.get("method", "GET")).upper(), props["url"]
+    if method == "GET":
+        return Text(f"Fetch {url}", f"读取 {url}")
+    return Text(f"{method} to {url}", f"向 {url} 发送 {method} 请求")
 
 
-def _filter(node: Json, _: _Shown) -> Text:
-    words = str(OR if node["props"].get("match") == "any" else AND).join(map(condition_words, conditions_in(node)))
+def _filter(raw: Json, _: _Shown) -> Text:
+    conditions = conditions_in({"type": "table_filter", "props": raw})
+    words = str(OR if raw.get("match") == "any" else AND).join(map(condition_words, conditions))
     return Text(f"Keep the rows where {words}", f"保留这些行：{words}")
 
 
-def _condition(node: Json, props: _Shown) -> Text:
-    words = props["question"] or expression_words(GAP.sub("(?)", str(node.get("props", {}).get("expression"))))
+def _condition(raw: Json, props: _Shown) -> Text:
+    words = props["question"] or expression_words(GAP.sub("(?)", str(raw.get("expression"))))
     return Text(f"Check whether {words}", f"判断：{words}")
 
 
-def _totals(node: Json, props: _Shown) -> Text | str:
-    raw = node.get("props", {})
-    figures = [each for each in [raw, *raw.get("also", [])] if isinstance(each, dict)]
-    what = "; ".join(
-        str(_FUNCTIONS.get(str(f.get("function", "sum")), "{}")).format(shown(f.get("column", ""))) for f in figures
-    )
+def _figure(raw: Json) -> str:
+    function, column = str(raw.get("function", "sum")), shown(raw.get("column") or "")
+    counts_rows = function == "count" and not column
+    return str(Text("Count the rows", "统计行数") if counts_rows else _FUNCTIONS.get(function, "{}")).format(column)
+
+
+def _totals(raw: Json, props: _Shown) -> Text | str:
+    what = "; ".join(_figure(each) for each in [raw, *raw.get("also", [])] if isinstance(each, dict))
     by = props["by"] + (f" ({props['period']})" if props["period"] else "")
     return Text(f"{what} per {by}", f"按 {by} {what}") if by else what
 
 
-def _ranking(node: Json, props: _Shown) -> Text:
-    raw, limit, per = node.get("props", {}), props["limit"], props["per"]
-    order, ties = (
-        order_words(bool(raw.get("descending"))),
-        Text(", with any ties", "（含并列）") if raw.get("keep_ties") else "",
+def _ranking(raw: Json, props: _Shown) -> Text:
+    order, limit, per = order_words(bool(raw.get("descending"))), props["limit"], props["per"]
+    ties = Text(", with any ties", "（含并列）") if raw.get("keep_ties") else ""
+    kept = Text(
+        f", and keep {limit}{per and ' per ' + per}{ties}", f"，{per and '每个 ' + per + ' '}保留前 {limit} 行{ties}"
     )
-    kept = (
-        Text(
-            f", and keep {limit}{per and ' per ' + per}{ties}",
-            f"，{per and '每个 ' + per + ' '}保留前 {limit} 行{ties}",
-        )
-        if limit
-        else ""
+    return Text(
+        f"Sort by {props['column']}, {order}{limit and kept}", f"按 {props['column']} {order}排序{limit and kept}"
     )
-    return Text(f"Sort by {props['column']}, {order}{kept}", f"按 {props['column']} {order}排序{kept}")
 
 
-def _reconciling(node: Json, props: _Shown) -> Text:
+def _reconciling(_: Json, props: _Shown) -> Text:
     compared = (name for name in ("amount", "date", "name", "reference") if props[name])
     pairs = ", ".join(f"{props[name]} ↔ {props['other_' + name] or props[name]}" for name in compared)
     words = Text(f"Reconcile the tables by {pairs}", f"按 {pairs} 对账")
@@ -150,7 +145,7 @@ _MADE: dict[str, Callable[[Json, _Shown], Text | str]] = {
     "trigger_schedule": _schedule,
     "http_request": _request,
     "table_filter": _filter,
-    "table_query": lambda node, _: query_words(GAP.sub("(?)", str(node.get("props", {}).get("sql", "")))),
+    "table_query": lambda raw, _: query_words(GAP.sub("(?)", str(raw.get("sql", "")))),
     "condition": _condition,
     "table_group": _totals,
     "table_sort": _ranking,
