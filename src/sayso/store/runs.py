@@ -43,6 +43,8 @@ class Terms:
     sender: str | None = None
     # For a run of unsaved edits to a saved workflow, the version that they began from.
     base: int | None = None
+    # Only local models are asked, whatever the document says.
+    local_only: bool = False
     # For a run that went on with another version or other inputs: the round in which it did,
     # and for each earlier stretch its `version` and the terms that it had.
     since_round: int = 0

@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
+from sayso.assistant.conversation.turn import stale
 from sayso.assistant.words import pattern
+from sayso.text import Text
 
 _YES = r"y|yes|yep|yeah|ok|okay|sure|right|correct|that's right|fine|是|是的|对|对的|好|好的|可以|没错|嗯|行"
 _LEAD = rf"(?:(?:{_YES}|now|please|good|great|then|just|can you|could you|请|现在|那)[,，.。 ]*)*"
-_IT = r"(?: (?:it|this|that|the workflow))?"
+_IT = r"(?: (?:it|this|that|(?P<workflow>the workflow)))?"
 _ON_A_FILE = r"(?: (?:on|with) (?:this|these|the(?: attached| same| new)?) (?:files?|one|sample))?"
-_VALUES = r"""(?: (?:with )?(?P<values>(?:\w+ *= *(?:"[^"]*"|\S+)[ ,]*)+)|[:：] *(?P<text>(?s:.+)))?"""
+_VALUES = r"""(?: (?:with )?(?P<values>(?:(?u:\w)+ *= *(?:"[^"]*"|\S+)[ ,]*)+)|[:：] *(?P<text>(?s:.+)))?"""
 _RUN_ENDING = rf"(?: again| now)*{_ON_A_FILE}(?: again| now)*"
 _IN_CHINESE = r"(?:用这[个份些]文件)?再?(?:{})(?:一[下次遍]|它|这个文件)?"
 _COMMANDS = {
@@ -41,6 +43,7 @@ _COMMANDS = {
     "run named": rf"(?:run |运行 ?)[\"“]?(?P<name>.+?)[\"”]?{_RUN_ENDING}{_VALUES}",
     "back to": r"(?:(?:go )?back to |回到 ?)[\"“]?(?P<name>.+?)[\"”]?",
 }
+_VALUE = re.compile(r'(\w+) *= *(?:"([^"]*)"|(\S*[^\s,]))')
 _END = r"(?:,? please)?[.!?。！？吧 ]*"
 
 
@@ -53,9 +56,8 @@ class Command(NamedTuple):
 def command_in(message: str) -> Command | None:
     for kind, source in _COMMANDS.items():
         if found := pattern(f"{_LEAD if kind != 'yes' else ''}(?:{source}){_END}").fullmatch(message):
-            return Command(
-                kind, {name.removesuffix("_zh"): value for name, value in found.groupdict().items() if value}
-            )
+            given = {name.removesuffix("_zh"): value for name, value in found.groupdict().items() if value}
+            return Command(kind, given)
     return None
 
 
@@ -66,4 +68,11 @@ def rest_after_keeping(message: str) -> str | None:
 
 
 def values_in(text: str) -> dict[str, str]:
-    return {name: quoted or bare for name, quoted, bare in re.findall(r'(\w+) *= *(?:"([^"]*)"|(\S*[^\s,]))', text)}
+    """Any other word is refused, since the run would go ahead without it."""
+    if re.sub(r"(?i)\b(?:and|with|use|please)\b|\W", "", _VALUE.sub("", text)):
+        message = Text(
+            'Nothing was run. Give each input as name=value, or as name="several words".',
+            '没有运行。请按“名称=值”给出各项输入；值中有空格时，请写成 名称="值"。',
+        )
+        raise stale(message)
+    return {name: quoted or bare for name, quoted, bare in _VALUE.findall(text)}

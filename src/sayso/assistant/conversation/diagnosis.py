@@ -15,6 +15,7 @@ from sayso.assistant.pipeline import repair
 from sayso.assistant.prompts import prompt, record
 from sayso.assistant.readback.sentences import sentence
 from sayso.assistant.words import key
+from sayso.flow.declaration import Catalog
 from sayso.flow.diff import diff
 from sayso.flow.editing import Json, find, map_text, nodes_of
 from sayso.flow.props import Kind
@@ -26,6 +27,7 @@ from sayso.store.workflows import document as stored_document
 from sayso.text import Text
 
 _SUGGESTED = re.compile(r'["“]([^"”]+)["”].*(?:Did you mean "|是不是想写“)([^"”]+)', re.DOTALL)
+_PASSING = ("TIMEOUT", "CONNECTION_FAILED", "RATE_LIMITED")
 _SETTINGS: dict[str, tuple[Json, Text]] = {
     "AMBIGUOUS_DATE": (
         {"date_order": "dmy"},
@@ -52,7 +54,7 @@ async def diagnose(turn: Turn, run_id: str) -> None:
     if fault is None:
         return turn.say(Text("That run has not failed.", "那次运行并没有失败。"), result.message)
     ran = stored_document(space.store, run.terms.document)
-    draft = _draft_of(turn, run_id, ran, run.workflow if run.version is not None else None)
+    draft = _draft_of(turn, run_id, ran, run.workflow if run.version else "")
     before, draft.last_run = draft.document, run_id
     if any(change.node == fault.node for change in diff(ran, before)):
         changed = Text(
@@ -74,31 +76,26 @@ async def diagnose(turn: Turn, run_id: str) -> None:
     after = copy.deepcopy(before)
     note = await _mend(turn, run_id, after, fault, step)
     if after == before:
-        after = await _ask_model(turn, before, fault)
+        async with turn.context([], before) as context:
+            after = await repair(context, before, f'The node "{fault.node}" failed with {fault.code}: {fault.message}')
     if after == before:
-        return turn.say(
-            note
-            or Text(
-                "I see no change to the workflow that would mend this. Once the cause is removed, resume the run.",
-                "这个问题无法靠修改工作流解决。排除原因后，可以继续这次运行。",
-            )
+        advice = Text(
+            "I see no change to the workflow that would mend this. Once the cause is removed, resume the run.",
+            "这个问题无法靠修改工作流解决。排除原因后，可以继续这次运行。",
         )
+        return turn.say(note or advice)
     checks.refresh(before, after, ())
     request = str(Text(f"Repair {words}", f"修复 {words}"))
     patches.propose(turn, request, before, after, draft, *filter(None, [note])).run_id = run_id
     return None
 
 
-def _draft_of(turn: Turn, run_id: str, ran: Json, saved_as: str | None) -> Draft:
+def _draft_of(turn: Turn, run_id: str, ran: Json, saved_as: str) -> Draft:
     """The workflow that the run belongs to, which need not be the one in hand."""
-    held = (each for each in drafts.every(turn.conversation) if each.last_run == run_id or each.document == ran)
+    held = (each for each in turn.conversation.drafts if each.last_run == run_id or each.document == ran)
     if draft := next(held, None):
         return drafts.take_in_hand(turn, draft)
-    return (
-        drafts.take_up(turn, saved_as)
-        if saved_as and saved_as in turn.space.known("workflow")
-        else drafts.new(turn, ran)
-    )
+    return drafts.take_up(turn, saved_as) if saved_as in turn.space.known("workflow") else drafts.new(turn, ran)
 
 
 async def _mend(turn: Turn, run_id: str, document: Json, fault: Fault, step: TracedStep) -> Text | None:
@@ -119,9 +116,8 @@ async def _mend(turn: Turn, run_id: str, document: Json, fault: Fault, step: Tra
         return _SETTINGS[fault.code][1]
     if renamed := await _renamed_column(turn, document, node, step):
         for each in nodes_of(document):
-            for name, spec in catalog[each["type"]].specs.items() if each["type"] in catalog else ():
-                if Kind.COLUMN in spec.kinds and name in each.get("props", {}):
-                    each["props"][name] = map_text(each["props"][name], lambda text: renamed.get(text, text))
+            named = _columns_named(catalog, each)
+            each.get("props", {}).update(map_text(named, lambda text: renamed.get(text, text)))
             if each["type"] == "table_group" and each["props"].get("name") in renamed:
                 each["props"]["name"] = renamed[each["props"]["name"]]
         return Text(
@@ -138,26 +134,27 @@ async def _mend(turn: Turn, run_id: str, document: Json, fault: Fault, step: Tra
             "The system refused the sign-in. Store a valid key under Settings → Secrets, and resume the run.",
             "对方系统拒绝了身份验证。请在“设置 → 密钥”中保存有效的密钥，再继续运行。",
         )
-    is_passing = fault.code in ("TIMEOUT", "CONNECTION_FAILED", "RATE_LIMITED") or re.search(
-        r"\b(?:408|429|50[0-4])\b", fault.message
-    )
+    is_passing = fault.code in _PASSING or re.search(r"\b(?:408|429|50[0-4])\b", fault.message)
     if is_passing and "retry" not in node and not is_outward(catalog, node):
         node["retry"] = {"count": 3, "delay_s": 5}
         return Text("Such faults usually pass, so this tries again.", "这类故障通常是暂时的，因此增加了重试。")
     return None
 
 
+def _columns_named(catalog: Catalog, node: Json) -> Json:
+    names = catalog[node["type"]].props_of(Kind.COLUMN) if node["type"] in catalog else []
+    return {name: value for name, value in node.get("props", {}).items() if name in names}
+
+
 async def _renamed_column(turn: Turn, document: Json, node: Json, step: TracedStep) -> dict[str, str]:
     """For each column that the node names and its table lacked, the one that is spelt alike or that a model picks."""
     table = step.inputs.get("table") if isinstance(step.inputs, dict) else None
-    if not isinstance(table, dict) or node["type"] not in turn.space.catalog:
+    if not isinstance(table, dict):
         return {}
     columns, renamed = {key(name): name for name in table.get("columns", [])}, {}
-    for name, spec in turn.space.catalog[node["type"]].specs.items():
-        value = node["props"].get(name, []) if Kind.COLUMN in spec.kinds else []
-        for wanted in (
-            each for each in (value if isinstance(value, list) else [value]) if each not in columns.values()
-        ):
+    for value in _columns_named(turn.space.catalog, node).values():
+        listed = value if isinstance(value, list) else [value]
+        for wanted in (each for each in listed if each and each not in columns.values()):
             alike = [columns[close] for close in difflib.get_close_matches(key(str(wanted)), columns, n=1, cutoff=0.7)]
             if meant := next(iter(alike), None) or await _same_meaning(turn, document, wanted, list(columns.values())):
                 renamed[wanted] = meant
@@ -171,8 +168,3 @@ async def _same_meaning(turn: Turn, document: Json, wanted: str, columns: list[s
         messages = prompt("column", wanted=wanted, columns=", ".join(columns))
         answer = (await context.fill(messages, record(column={"enum": [*columns, "none"]})))["column"]
     return answer if answer in columns else None
-
-
-async def _ask_model(turn: Turn, document: Json, fault: Fault) -> Json:
-    async with turn.context([], document) as context:
-        return await repair(context, document, f'The node "{fault.node}" failed with {fault.code}: {fault.message}')

@@ -19,7 +19,7 @@ SAVE = Text("Save it", "保存")
 
 def put(space: Workspace, draft: Draft, document: Json, version: int | None = None) -> Draft:
     """`version` is the saved version that the document is, if any."""
-    draft.document, draft.version, draft.base = document, version, version or draft.base
+    draft.document, draft.version, draft.base = document, version, version or draft.version or draft.base
     draft.problems = worded(checking.check(space, document).problems)
     draft.unverified = list(map(str, summary.unverified(space.catalog, document)))
     return draft
@@ -27,19 +27,22 @@ def put(space: Workspace, draft: Draft, document: Json, version: int | None = No
 
 def brought_up_to_date(space: Workspace, conversation: Conversation) -> Conversation:
     """A saved workflow may have been edited or deleted elsewhere. Unsaved changes to it are kept."""
-    for draft in (each for each in (conversation.draft, *conversation.set_aside) if each and each.workflow):
+    for draft in (each for each in conversation.drafts if each.workflow):
         try:
             latest = stored.version(space.store, str(draft.workflow), None)
         except NotFoundError:
             draft.workflow = draft.version = draft.base = None
             continue
-        if draft.version not in (None, latest.number):
-            put(space, draft, stored.document(space.store, latest.digest), latest.number)
+        # One that was deleted and saved anew may have reached the same number.
+        saved = stored.document(space.store, latest.digest) if draft.version else None
+        if saved and (saved, latest.number) != (draft.document, draft.version):
+            put(space, draft, saved, latest.number)
     return conversation
 
 
 def take_in_hand(turn: Turn, draft: Draft) -> Draft:
     conversation = turn.conversation
+    conversation.pending = conversation.unsettled = None
     if (held := conversation.draft) is not draft:
         conversation.set_aside = [each for each in (*conversation.set_aside, held) if each and each is not draft]
         conversation.draft, conversation.wanted_run = draft, None
@@ -53,13 +56,9 @@ def new(turn: Turn, document: Json, **known: object) -> Draft:
     return take_in_hand(turn, put(turn.space, draft, document, draft.version))
 
 
-def every(conversation: Conversation) -> list[Draft]:
-    return [each for each in (conversation.draft, *reversed(conversation.set_aside)) if each]
-
-
 def take_up(turn: Turn, name: str) -> Draft:
     """The saved workflow of that name, with any changes to it that are not saved yet."""
-    if held := next((each for each in every(turn.conversation) if each.workflow == name), None):
+    if held := next((each for each in turn.conversation.drafts if each.workflow == name), None):
         return take_in_hand(turn, held)
     pinned = workflows.pin_saved(turn.space, name)
     return new(turn, stored.document(turn.space.store, pinned.digest), workflow=name, version=pinned.version)
@@ -68,7 +67,7 @@ def take_up(turn: Turn, name: str) -> Draft:
 def set_aside_note(conversation: Conversation, earlier: Draft | None) -> Text | str:
     if earlier is None or earlier is conversation.draft or earlier.version is not None:
         return ""
-    name = earlier.workflow or earlier.document.get("name")
+    name = earlier.name
     return Text(
         f'The unsaved draft "{name}" is set aside. Say "back to {name}" to go on with it.',
         f"未保存的草稿“{name}”已搁置。说“回到 {name}”即可继续。",
@@ -91,9 +90,10 @@ def save(turn: Turn, name: str | None = None) -> None:
             f'A workflow called "{name}" exists. Choose another name.', f"已有名为“{name}”的工作流，请换一个名称。"
         )
         raise ConflictError("NAME_TAKEN", message)
-    saved = workflows.save(turn.space, draft.document, name=name, actor=turn.actor, base=base)
+    if not (draft.version and name == draft.workflow):
+        saved = workflows.save(turn.space, draft.document, name=name, actor=turn.actor, base=base)
+        draft.version = draft.base = saved.number
     draft.document, draft.workflow, draft.lowered = draft.document | {"name": name}, name, []
-    draft.version = draft.base = saved.number
     present(turn, draft, Text(f'Checked and saved as "{name}".', f"已通过检查，并保存为“{name}”。"), RUN)
 
 

@@ -14,7 +14,7 @@ from sayso.assistant.pipeline import work_out
 from sayso.assistant.readback.lines import PlanStep
 from sayso.assistant.trial.bench import Bench
 from sayso.assistant.words import has, nearest, terms
-from sayso.flow.editing import nodes_of
+from sayso.flow.editing import fields_of, nodes_of
 from sayso.flow.inputs import input_fields
 from sayso.service import workflows
 from sayso.text import Text
@@ -36,28 +36,24 @@ async def begin(turn: Turn, request: str, *, offers: bool = True) -> None:
         is_kept = said.is_to_be_kept or not offers or has(r"\bworkflow\b|工作流", request)
         if offers and (is_kept or said.addresses) and _offer(turn, context, request):
             return
-        await _carry_out(turn, await work_out(context, request), request, attachments, [], is_kept=is_kept)
+        await _carry_out(turn, context, request, attachments, [], is_kept=is_kept)
 
 
-async def go_on(turn: Turn, text: str) -> None:
-    """An answer to the question about a one-off job, or more words for the last one."""
-    pending = turn.conversation.pending
-    if (job := pending or turn.conversation.done) is None:
-        return
+async def go_on(turn: Turn, job: Done, text: str) -> None:
+    """An answer to the question about a one-off job, or more words for the last one. With none, it is done again."""
+    pending, turn.conversation.pending = turn.conversation.pending, None
     request = plans.with_answer(turn, job.request, text, pending.term if pending else None)
-    answered = [*pending.answered, *pending.questions[:1]] if pending else []
-    turn.conversation.pending = None
+    answered = [*pending.answered, *(pending.questions[:1] if text else ())] if pending else []
     async with turn.context(job.attachments) as context:
         is_kept = inspect_job(context, request, None).request.is_to_be_kept
-        await _carry_out(
-            turn, await work_out(context, request, None, answered), request, job.attachments, answered, is_kept=is_kept
-        )
+        await _carry_out(turn, context, request, job.attachments, answered, is_kept=is_kept)
     plans.offer_to_remember(turn)
 
 
 async def _carry_out(
-    turn: Turn, outcome: Outcome, request: str, attachments: list[Attachment], answered: list[str], *, is_kept: bool
+    turn: Turn, context: Context, request: str, attachments: list[Attachment], answered: list[str], *, is_kept: bool
 ) -> None:
+    outcome = await work_out(context, request, None, answered)
     if not outcome.steps:
         return turn.say(*outcome.questions)
     if is_kept or not _is_harmless(outcome):
@@ -84,7 +80,7 @@ async def _carry_out(
 def _is_harmless(outcome: Outcome) -> bool:
     """Whether it only reads, and needs no input but the attached files."""
     context, nodes = outcome.bench.context, list(nodes_of(outcome.document))
-    asked = {field["name"] for node in nodes if node["type"] == "input" for field in node["props"]["fields"]}
+    asked = {field["name"] for field in fields_of(nodes)}
     acts = any(
         is_outward(context.space.catalog, {"type": node["type"], "props": node["props"]})
         or node["type"].startswith(_WAITS_OR_ACTS)
@@ -98,11 +94,8 @@ async def decide(turn: Turn, pending: Pending, *, agrees: bool, is_dropped: bool
         turn.conversation.pending = None
         return turn.say(Text("Dropped. Nothing was run.", "已放弃，没有运行任何内容。"))
     if not (agrees and pending.is_doubt):
-        return turn.say(
-            Text("Then tell me how it should be.", "那么请告诉我应该怎样。")
-            if pending.is_doubt
-            else pending.questions[0]
-        )
+        how = Text("Then tell me how it should be.", "那么请告诉我应该怎样。")
+        return turn.say(how if pending.is_doubt else pending.questions[0])
     turn.conversation.pending = None
     return await _do_once(turn, Done.model_validate(pending.model_dump(include=set(Done.model_fields))), pending.steps)
 
@@ -110,10 +103,8 @@ async def decide(turn: Turn, pending: Pending, *, agrees: bool, is_dropped: bool
 async def _do_once(turn: Turn, job: Done, steps: list[PlanStep]) -> None:
     """Through the engine, with no workflow saved."""
     pinned = workflows.pin_unsaved(turn.space, job.document)
-    # Files keep the names that they were planned under, since one that is not used has no input.
-    names = ["file", *(f"file_{number}" for number in range(2, len(job.attachments) + 1))]
     wanted = {field.name for field in input_fields(pinned.document(turn.space))}
-    given = {name: file for name, file in zip(names, turn.files(job.attachments), strict=False) if name in wanted}
+    given = {name: file for name, file in running.as_planned(turn.files(job.attachments)).items() if name in wanted}
     result = await running.start(turn, pinned, given)
     turn.conversation.done = job
     suggestions = (MAKE_IT_A_WORKFLOW,) if result.success else ()
@@ -125,11 +116,8 @@ async def keep(turn: Turn, change: str) -> None:
     if (done := turn.conversation.done) is None:
         return turn.say(Text("Nothing has been done yet that I could keep.", "还没有做过可以保存的任务。"))
     async with turn.context(done.attachments, done.document) as context:
-        outcome = (
-            await work_out(context, change, done.document)
-            if change
-            else Outcome(Bench(context, copy.deepcopy(done.document)), [])
-        )
+        unchanged = Outcome(Bench(context, copy.deepcopy(done.document)), [])
+        outcome = await work_out(context, change, done.document) if change else unchanged
         outcome.ties = done.ties | outcome.ties
         outcome.assumptions[:0] = map(Text.plain, done.assumptions)
         return plans.propose(turn, outcome, f"{done.request}\n{change}".strip(), done.attachments)

@@ -2,8 +2,8 @@
 
 import copy
 
-from sayso.assistant.conversation import drafts
-from sayso.assistant.conversation.state import Draft, Patch
+from sayso.assistant.conversation import drafts, plans
+from sayso.assistant.conversation.state import Draft, Patch, Unsettled
 from sayso.assistant.conversation.turn import Turn, stale, worded
 from sayso.assistant.drafting import require_readable
 from sayso.assistant.effects import lowered_effects
@@ -19,24 +19,30 @@ UNDO = Text("Undo", "撤销")
 CONTINUE = Text("Continue the run", "继续运行")
 
 
-async def edit(turn: Turn, text: str, before: Json, *, is_on_canvas: bool) -> None:
-    draft = turn.conversation.draft
-    files = (draft and draft.attachments) or turn.conversation.attachments
-    async with turn.context(
-        files if any(node["type"] == "excel_read" for node in nodes_of(before)) else [], before
-    ) as context:
-        outcome = await work_out(context, text, before)
+async def edit(turn: Turn, text: str, before: Json, asked: Unsettled | None, *, is_on_canvas: bool) -> None:
+    """If the last change was `asked` about, the text is the answer, and means little without that change."""
+    conversation, draft = turn.conversation, turn.conversation.draft
+    request = plans.with_answer(turn, asked.request, text, asked.term) if asked else text
+    answered = asked.answered if asked else []
+    reads_a_table = any(node["type"] == "excel_read" for node in nodes_of(before))
+    files = ((draft and draft.attachments) or conversation.attachments) if reads_a_table else []
+    async with turn.context(files, before) as context:
+        outcome = await work_out(context, request, before, answered)
         if outcome.document == before or not all(gap.is_doubt for gap in outcome.gaps):
-            return turn.say(*outcome.questions, Text("Nothing was changed.", "没有做任何修改。"))
-        if draft is None or (draft.workflow or draft.document.get("name")) != before.get("name", draft.workflow):
-            draft = drafts.new(turn, before)
-        elif _differs(draft.document, before):
-            drafts.put(turn.space, draft, before)
-        patch = propose(turn, text, before, outcome.document, draft, *outcome.assumptions)
-        patch.steps, patch.questions = outcome.steps, list(map(str, outcome.questions))
-        if is_on_canvas:
-            patch.is_on_canvas, patch.workflow = True, None
-    return None
+            turn.say(*outcome.questions, Text("Nothing was changed.", "没有做任何修改。"))
+        else:
+            if draft is None or draft.name != before.get("name", draft.workflow):
+                draft = drafts.new(turn, before)
+            elif _differs(draft.document, before):
+                drafts.put(turn.space, draft, before)
+            patch = propose(turn, request, before, outcome.document, draft, *outcome.assumptions)
+            patch.steps, patch.questions = outcome.steps, list(map(str, outcome.questions))
+            if is_on_canvas:
+                patch.is_on_canvas, patch.workflow = True, None
+    if outcome.gaps and ((first := outcome.gaps[0]).term or first.part is None):
+        conversation.unsettled = Unsettled(request=request, answered=[*answered, str(first.text)], term=first.term)
+    if asked:
+        plans.offer_to_remember(turn)
 
 
 def propose(turn: Turn, request: str, before: Json, after: Json, draft: Draft, *notes: Text) -> Patch:
@@ -85,18 +91,16 @@ def accept(turn: Turn, number: int, on_canvas: Json | None = None) -> None:
 
 def reject(turn: Turn, number: int) -> None:
     _numbered(turn, number, "proposed").status = "rejected"
+    turn.conversation.unsettled = None
     turn.say(Text("Left as it was.", "已保持原样。"))
 
 
 def undo(turn: Turn, number: int, on_canvas: Json | None = None) -> None:
     patch = _numbered(turn, number, "accepted")
     draft, outcome = _move(turn, patch, patch.after, patch.before, on_canvas)
-    patch.status, name = "undone", draft.workflow or draft.document.get("name")
-    turn.say(
-        Text(f'Undone in "{name}".', f"已在“{name}”中撤销。") if name else Text("Undone.", "已撤销。"),
-        outcome,
-        shows_draft=True,
-    )
+    patch.status, name = "undone", draft.name
+    undone = Text(f'Undone in "{name}".', f"已在“{name}”中撤销。") if name else Text("Undone.", "已撤销。")
+    turn.say(undone, outcome, shows_draft=True)
 
 
 def undo_latest(turn: Turn, on_canvas: Json | None) -> None:
@@ -117,11 +121,10 @@ def _draft_of(turn: Turn, patch: Patch, start: Json) -> Draft:
     """A patch of the first release names no draft, so it goes by its workflow or its document."""
     if patch.job is None and patch.workflow:
         return drafts.take_up(turn, patch.workflow)
-    held = drafts.every(turn.conversation)
-    ours = (
-        each for each in held if each.job == patch.job or (patch.job is None and not _differs(each.document, start))
-    )
-    return next(ours, None) or drafts.new(turn, start)
+    for draft in turn.conversation.drafts:
+        if draft.job == patch.job or (patch.job is None and not _differs(draft.document, start)):
+            return draft
+    return drafts.new(turn, start)
 
 
 def _move(turn: Turn, patch: Patch, start: Json, end: Json, on_canvas: Json | None) -> tuple[Draft, Text | str]:
@@ -136,16 +139,13 @@ def _move(turn: Turn, patch: Patch, start: Json, end: Json, on_canvas: Json | No
             "此后工作流又被修改过，继续会丢失那些修改。请重新提出要改什么。",
         )
         raise stale(changed)
-    document, places = (
-        copy.deepcopy(end) | {key: now[key] for key in now.keys() & {"name"}},
-        {n["id"]: n for n in nodes_of(now)},
-    )
+    document = copy.deepcopy(end) | {key: now[key] for key in now.keys() & {"name"}}
+    places = {node["id"]: node for node in nodes_of(now)}
     for node in nodes_of(document):
         node |= {axis: places[node["id"]][axis] for axis in "xy" if axis in places.get(node["id"], {})}
     drafts.put(turn.space, drafts.take_in_hand(turn, draft), document)
-    draft.lowered = (
-        list(map(str, lowered_effects(turn.space.catalog, document))) if draft.plan and not draft.workflow else []
-    )
+    was_never_saved = draft.plan and not draft.workflow
+    draft.lowered = list(map(str, lowered_effects(turn.space.catalog, document))) if was_never_saved else []
     if patch.is_on_canvas or (patch.job is None and not patch.workflow):
         return draft, ""
     if draft.problems:

@@ -13,6 +13,7 @@ from sayso.assistant.pipeline import work_out
 from sayso.assistant.readback import summary
 from sayso.assistant.trial.bench import Bench
 from sayso.flow.diff import diff
+from sayso.flow.editing import fields_of
 from sayso.service.settings.glossary import Term
 from sayso.text import Text
 
@@ -26,7 +27,7 @@ def propose(
 ) -> None:
     catalog, document = turn.space.catalog, outcome.document
     files = {source.input: source.in_words() for source in outcome.bench.context.sources}
-    fields = [field for node in document["nodes"] if node["type"] == "input" for field in node["props"]["fields"]]
+    fields = fields_of(document["nodes"])
     document["description"] = words
     plan = Plan(
         version=len(turn.conversation.plans) + 1,
@@ -118,10 +119,8 @@ def offer_to_remember(turn: Turn) -> None:
             f'To have the whole team use this meaning of "{term.term}", say "remember it".',
             f"如果希望全团队都按这个含义理解“{term.term}”，请说“记住它”。",
         )
-        reply.text, reply.suggestions = (
-            f"{reply.text}\n{offer}",
-            [*reply.suggestions, str(Text("Remember it", "记住它"))],
-        )
+        reply.text += f"\n{offer}"
+        reply.suggestions.append(str(Text("Remember it", "记住它")))
 
 
 async def revise(turn: Turn, plan: Plan, text: str, attachments: list[Attachment]) -> None:
@@ -149,17 +148,16 @@ async def confirm(turn: Turn, version: int) -> None:
     """Reached only from the person's button or their own typed word. No model output leads here."""
     conversation = turn.conversation
     plan = conversation.plans[-1] if conversation.plans else None
-    is_built = any(draft.plan == version for draft in drafts.every(conversation))
+    is_built = any(draft.plan == version for draft in conversation.drafts)
     # A build that a crash or the model cut short can be asked for again.
     if not (plan and (plan.version, plan.status) == (version, "confirmed") and not is_built):
         plan = open_version(turn, version)
     if plan.tasks:
-        turn.say(
-            Text(
-                "That plan left some settings open. Here it is with all of them.",
-                "那个方案还有一些设置未确定，下面是补全后的版本。",
-            )
+        completed = Text(
+            "That plan left some settings open. Here it is with all of them.",
+            "那个方案还有一些设置未确定，下面是补全后的版本。",
         )
+        turn.say(completed)
         return await revise(turn, plan, "", [])
     plan.status, plan.confirmed_by = "confirmed", turn.actor.name
     turn.commit()
@@ -172,6 +170,8 @@ async def _build(turn: Turn, plan: Plan) -> None:
         document, problems = await build(
             context, marked(plan.skeleton, [q for q in plan.unread if q not in mendable]), plan.words
         )
+    if context.local_only:
+        document["local_only"] = True
     earlier = turn.conversation.draft
     draft = drafts.new(turn, document, plan=plan.version, attachments=plan.attachments)
     draft.problems, draft.unverified = worded(problems), [*draft.unverified, *plan.asked]

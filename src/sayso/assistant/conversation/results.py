@@ -21,7 +21,7 @@ _FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
 def explain(turn: Turn, document: Json, result: Result, given: Json, *notes: Text | str, **cards: Any) -> None:
-    findings = _findings(turn, document, result)
+    findings = _findings(document, result)
     lines: list[Text | str] = [
         result.message,
         *(_headline(each, len(findings) > 1) for each in findings),
@@ -38,12 +38,8 @@ def explain(turn: Turn, document: Json, result: Result, given: Json, *notes: Tex
         with contextlib.suppress(KeyError):
             words = sentence(turn.space.catalog, find(document, step.node)[0])
             lines.append(Text(f"A real run would also do this: {words}", f"正式运行还会执行：{words}"))
-    turn.say(
-        *dict.fromkeys([*lines, *_unsupported(turn, result), *notes]),
-        run_id=result.run_id,
-        findings=findings,
-        **cards,
-    )
+    lines += [_unsupported(turn, result), *notes]
+    turn.say(*dict.fromkeys(lines), run_id=result.run_id, findings=findings, **cards)
 
 
 def _input(name: str, value: Any) -> str:
@@ -51,29 +47,20 @@ def _input(name: str, value: Any) -> str:
     return ", ".join(each.name for each in files) or f"{name} = {textwrap.shorten(str(value), 60, placeholder='…')}"
 
 
-def _findings(turn: Turn, document: Json, result: Result) -> list[Finding]:
+def _findings(document: Json, result: Result) -> list[Finding]:
     value = next((node["props"].get("value") for node in document["nodes"] if node["type"] == "output"), None)
     pairs = (
         [(value[key], result.output.get(key)) for key in value]
         if isinstance(value, dict) and isinstance(result.output, dict)
         else [(value, result.output)]
     )
-    findings = []
+    titles, findings = {node["id"]: node.get("name") for node in document["nodes"]}, []
     for template, table in pairs:
         named = re.fullmatch(r"\{\{ *(\w+) *\}\}", str(template))
         if named and isinstance(table, dict) and {"rows", "columns", "count"} <= table.keys():
-            node = next((node for node in document["nodes"] if node["id"] == named[1]), None)
-            title = (node or {}).get("name") or str(Text("Result", "结果"))
-            findings.append(
-                Finding(
-                    title=title,
-                    run_id=result.run_id,
-                    path=named[1],
-                    columns=table["columns"],
-                    rows=table["rows"][:_ROWS_KEPT],
-                    count=table["count"],
-                )
-            )
+            title = titles.get(named[1]) or str(Text("Result", "结果"))
+            about = {"title": title, "run_id": result.run_id, "path": named[1], "rows": table["rows"][:_ROWS_KEPT]}
+            findings.append(Finding.model_validate(table | about))
     return findings
 
 
@@ -101,28 +88,16 @@ def _headline(finding: Finding, is_one_of_several: bool) -> Text:
     return words
 
 
-def _unsupported(turn: Turn, result: Result) -> list[Text]:
+def _unsupported(turn: Turn, result: Result) -> Text | str:
     """Figures in a model's text that were not in what it was given."""
-    doubts = []
-    for step in (
-        step
-        for step in traces.trace(turn.space, result.run_id, limit=200)
-        if step.type == "agent" and isinstance(step.output, str)
-    ):
-        given = {figure.replace(",", "") for figure in _FIGURE.findall(str(step.inputs))}
-        doubts += [
-            figure
-            for figure in _FIGURE.findall(step.output)
-            if len(figure) > 1 and figure.replace(",", "") not in given
-        ]
+    doubts: list[str] = []
+    for step in traces.trace(turn.space, result.run_id, limit=200):
+        if step.type == "agent" and isinstance(step.output, str):
+            given = {figure.replace(",", "") for figure in _FIGURE.findall(str(step.inputs))}
+            written = _FIGURE.findall(step.output)
+            doubts += [figure for figure in written if len(figure) > 1 and figure.replace(",", "") not in given]
     listed = ", ".join(list(dict.fromkeys(doubts))[:10])
-    return (
-        [
-            Text(
-                f"The AI wrote figures that are not in its material, so do not rely on them: {listed}",
-                f"AI 写出的这些数字不在材料中，请勿采信：{listed}",
-            )
-        ]
-        if doubts
-        else []
+    return listed and Text(
+        f"The AI wrote figures that are not in its material, so do not rely on them: {listed}",
+        f"AI 写出的这些数字不在材料中，请勿采信：{listed}",
     )

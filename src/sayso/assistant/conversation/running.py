@@ -43,22 +43,22 @@ async def run_held(turn: Turn, attachments: list[Attachment], inputs: Json, *, r
     if draft.lowered:
         refusal = Text("Nothing was run. Save it first, which accepts this:", "没有运行。请先保存，即接受以下内容：")
         return turn.say(refusal, *draft.lowered, suggestions=(drafts.SAVE,))
-    pinned = (
-        workflows.pin_saved(space, str(draft.workflow))
-        if draft.version
-        else workflows.pin_unsaved(space, draft.document)
-    )
+    saved_as = draft.version and draft.workflow
+    pinned = workflows.pin_saved(space, saved_as) if saved_as else workflows.pin_unsaved(space, draft.document)
+    fields, inputs = fields_of(draft), draft.values | inputs
     given = _inputs(turn, draft, attachments) | uploads.resolve(space, pinned.document(space), inputs)
-    if lacking := [f for f in fields_of(draft) if f.required and f.default is None and given.get(f.name) in (None, [])]:
+    # Until a run starts, what has been given is kept, in place of the last run's.
+    draft.values = {each.name: given[each.name] for each in fields if each.type != "file" and each.name in given}
+    if attachments:
+        draft.attachments, draft.last_run = attachments, None
+    if lacking := [f for f in fields if f.required and f.default is None and given.get(f.name) in (None, [])]:
         return _ask_for(turn, lacking, rehearse=rehearse)
-    draft.attachments = attachments or draft.attachments
     result = await start(turn, pinned, given, rehearse=rehearse)
     if conversation.open_patch:
-        turn.say(
-            Text(
-                "The change that you have not accepted was not part of this run.", "你尚未接受的改动不在本次运行之内。"
-            )
+        note = Text(
+            "The change that you have not accepted was not part of this run.", "你尚未接受的改动不在本次运行之内。"
         )
+        turn.say(note)
     return await _report(turn, draft, result, given)
 
 
@@ -66,24 +66,27 @@ async def continue_failed(turn: Turn, draft: Draft) -> None:
     """On the newest saved version. What was sent is kept, and a changed step that sends asks for consent anew."""
     run_id = str(draft.last_run)
     if draft.version is None or runs.result(turn.space, run_id).status != "failed":
-        return turn.say(
-            Text(
-                "There is no failed run of a saved workflow to continue.",
-                "没有可继续的失败运行（须为已保存的工作流）。",
-            )
+        refusal = Text(
+            "There is no failed run of a saved workflow to continue.", "没有可继续的失败运行（须为已保存的工作流）。"
         )
+        return turn.say(refusal)
     turn.hooks.activity(Text("Running", "正在运行"))
     runs.continue_latest(turn.space, run_id, actor=turn.actor)
     return await _report(turn, draft, await _wait(turn, run_id), _inputs_of(turn, run_id))
 
 
 async def _report(turn: Turn, draft: Draft, result: Result, given: Json) -> None:
-    draft.last_run = result.run_id
+    draft.last_run, draft.values = result.run_id, {}
     results.explain(turn, draft.document, result, given)
     if result.success:
         draft.unverified = [words for words in draft.unverified if words not in NOT_RUN.to_json().values()]
     elif result.status == "failed":
         await diagnosis.diagnose(turn, result.run_id)
+
+
+def as_planned(attached: list[File]) -> dict[str, File]:
+    """By input. A file that the plan did not use has no input, and the others keep their places."""
+    return {"file" if number == 1 else f"file_{number}": file for number, file in enumerate(attached, 1)}
 
 
 def _inputs(turn: Turn, draft: Draft, attachments: list[Attachment]) -> Json:
@@ -94,8 +97,7 @@ def _inputs(turn: Turn, draft: Draft, attachments: list[Attachment]) -> Json:
     if attachments or not all(given.get(field.name) for field in wanted):
         left = turn.files(attachments or draft.attachments)
         given = {name: value for name, value in given.items() if name not in [field.name for field in wanted]}
-        # A file that the plan did not use has no input, and the others keep their places.
-        numbered = dict(zip(["file", *(f"file_{n}" for n in range(2, len(left) + 1))], left, strict=False))
+        numbered = as_planned(left)
         if len(left) > len(wanted) and all(field.name in numbered and not field.multiple for field in wanted):
             return given | {field.name: numbered[field.name] for field in wanted}
         for field in (field for field in wanted if left):
@@ -126,9 +128,8 @@ def _ask_for(turn: Turn, lacking: list[InputField], *, rehearse: bool) -> None:
 
 async def start(turn: Turn, pinned: Pinned, given: Json, *, rehearse: bool = False) -> Result:
     turn.hooks.activity(Text("Rehearsing", "正在演练") if rehearse else Text("Running", "正在运行"))
-    return await _wait(
-        turn, runs.start(turn.space, pinned, given, actor=turn.actor, rehearse=rehearse, trigger="assistant")
-    )
+    options = {"actor": turn.actor, "trigger": "assistant", "local_only": turn.conversation.local_only}
+    return await _wait(turn, runs.start(turn.space, pinned, given, rehearse=rehearse, **options))
 
 
 async def _wait(turn: Turn, run_id: str) -> Result:

@@ -102,6 +102,12 @@ class Draft(Stored):
     # The files that it was planned on or last given, and its last run.
     attachments: list[Attachment] = []
     last_run: str | None = None
+    # Typed for a run that still lacks other inputs.
+    values: dict[str, Any] = {}
+
+    @property
+    def name(self) -> str | None:
+        return self.workflow or self.document.get("name")
 
 
 class Patch(Stored):
@@ -152,6 +158,14 @@ class Pending(Done):
     term: str | None
 
 
+class Unsettled(Stored):
+    """A change that waits for an answer."""
+
+    request: str
+    answered: list[str]
+    term: str | None
+
+
 class ConversationSummary(Stored):
     id: str
     title: str
@@ -170,6 +184,7 @@ class Conversation(ConversationSummary):
     offer: Offer | None = None
     done: Done | None = None
     pending: Pending | None = None
+    unsettled: Unsettled | None = None
     # A meaning that the person gave, which could go into the glossary.
     new_term: Term | None = None
     # Set while a run waits to be told its inputs.
@@ -184,6 +199,20 @@ class Conversation(ConversationSummary):
     @property
     def open_patch(self) -> Patch | None:
         return next((patch for patch in self.patches if patch.status == "proposed"), None)
+
+    @property
+    def drafts(self) -> list[Draft]:
+        """The latest first."""
+        return [each for each in (self.draft, *reversed(self.set_aside)) if each]
+
+    @property
+    def in_hand(self) -> Done | Plan | Draft | None:
+        """What a further message is about. A one-off job is, until a workflow is shown or run after it."""
+        shown = (
+            each for each in reversed(self.messages) if each.steps or each.shows_draft or each.patch or each.run_id
+        )
+        one_off = self.done if (latest := next(shown, None)) and latest.steps else None
+        return self.pending or self.open_plan or one_off or self.draft or self.done
 
     @property
     def attachments(self) -> list[Attachment]:

@@ -4,10 +4,12 @@ Confirming, accepting, saving and running are recognised by code, in the person'
 whether a message is a new job or a change to the work in hand.
 """
 
+import re
+
 from sayso.assistant.conversation import diagnosis, drafts, jobs, patches, plans, running
 from sayso.assistant.conversation.commands import Command, command_in, rest_after_keeping, values_in
-from sayso.assistant.conversation.state import Attachment
-from sayso.assistant.conversation.turn import Turn, stale
+from sayso.assistant.conversation.state import Attachment, Done, Draft, Pending, Plan
+from sayso.assistant.conversation.turn import Turn
 from sayso.assistant.inspect.job import inspect_job
 from sayso.assistant.prompts import prompt, record
 from sayso.assistant.propose import changes, exact, overview
@@ -28,12 +30,13 @@ _DECLINES = ("no", "decline")
 async def respond(turn: Turn, text: str, attachments: list[Attachment], on_canvas: Json | None) -> None:
     conversation = turn.conversation
     wanted_run, conversation.wanted_run = conversation.wanted_run, None
+    asked, conversation.unsettled = conversation.unsettled, None
     if (command := command_in(text)) and await _obey(turn, command, attachments, on_canvas):
         return None
-    if wanted_run and (values_in(text) or (attachments and not text)):
+    if wanted_run and ("=" in text or (attachments and not text)):
         return await running.run_held(turn, attachments, values_in(text), rehearse=wanted_run == "rehearse")
     if on_canvas and on_canvas.get("nodes"):
-        return await patches.edit(turn, text, on_canvas, is_on_canvas=True)
+        return await patches.edit(turn, text, on_canvas, asked, is_on_canvas=True)
     if conversation.done and (rest := rest_after_keeping(text)):
         return await jobs.keep(turn, rest)
     plan = conversation.open_plan
@@ -41,56 +44,46 @@ async def respond(turn: Turn, text: str, attachments: list[Attachment], on_canva
         return await plans.revise(turn, plan, text, attachments)
     if not text:
         return await _look_at(turn, attachments)
-    if attachments or not await _goes_on(turn, text):
+    work = conversation.in_hand
+    if attachments or work is None or not await _goes_on(turn, work, text, is_asked=bool(asked)):
         return await jobs.begin(turn, text)
-    if conversation.pending or not (plan or _is_draft_in_hand(turn)):
-        return await jobs.go_on(turn, text)
-    if plan:
-        return await plans.revise(turn, plan, text, [])
-    return await patches.edit(turn, text, conversation.draft.document if conversation.draft else {}, is_on_canvas=False)
+    if isinstance(work, Done):
+        return await jobs.go_on(turn, work, text)
+    if isinstance(work, Plan):
+        return await plans.revise(turn, work, text, [])
+    return await patches.edit(turn, text, work.document, asked, is_on_canvas=False)
 
 
 async def _look_at(turn: Turn, attachments: list[Attachment]) -> None:
-    if turn.conversation.draft:
-        turn.conversation.draft.attachments, turn.conversation.draft.last_run = attachments, None
+    if draft := turn.conversation.draft:
+        draft.attachments, draft.last_run = attachments, None
+    if isinstance(job := turn.conversation.in_hand, Done):
+        job.attachments = attachments
     async with turn.context(attachments) as context:
         turn.say(*(source.in_words() for source in context.sources), Text("What shall I do with it?", "要用它做什么？"))
 
 
-def _is_draft_in_hand(turn: Turn) -> bool:
-    """Unless a one-off job came after it."""
-    latest = next(
-        (each for each in reversed(turn.conversation.messages) if each.steps or each.shows_draft or each.patch), None
-    )
-    return bool(turn.conversation.draft) and not (latest and latest.steps and turn.conversation.done)
-
-
-async def _goes_on(turn: Turn, text: str) -> bool:
+async def _goes_on(turn: Turn, work: Done | Plan | Draft, text: str, *, is_asked: bool) -> bool:
     """Whether the message answers or changes the work in hand."""
-    conversation = turn.conversation
-    plan, draft, job = conversation.open_plan, conversation.draft, conversation.pending or conversation.done
     if has(_STARTS_ANOTHER, text):
         return False
-    if job and (conversation.pending or not (plan or _is_draft_in_hand(turn))):
-        goal, document, attachments = job.request, job.document, job.attachments
-    elif plan:
-        goal, document, attachments = plan.goal, plan.skeleton, plan.attachments
-    elif draft:
-        goal, document, attachments = "", draft.document, draft.attachments
-    else:
-        return False
-    async with turn.context(attachments, document) as context:
+    document = work.skeleton if isinstance(work, Plan) else work.document
+    goal = work.goal if isinstance(work, Plan) else work.request if isinstance(work, Done) else ""
+    is_asked |= isinstance(work, Pending | Plan) and bool(work.questions)
+    async with turn.context(work.attachments, document) as context:
         as_new = inspect_job(context, text, None)
         if as_new.request.remarks or overview.is_asked_for(as_new):
             return False
         if await changes.exactly(inspect_job(context, text, document)):
             return True
-        reading, is_asked = exact.read(as_new), bool(conversation.pending or (plan and plan.questions))
+        reading, is_question = exact.read(as_new), as_new.request.is_question
         if reading and reading.shown != "*":
             return False
-        if not context.has_model or (is_asked and not as_new.request.is_question):
-            return not (reading or as_new.request.is_question) or (is_asked and not as_new.request.is_question)
-        if as_new.request.is_question and not context.budget.tool_rounds:
+        if is_asked and not is_question:
+            return True
+        if not context.has_model:
+            return not (reading or is_question)
+        if is_question and not context.budget.tool_rounds:
             return False
         messages = prompt("talk", work=goal or document.get("description") or document.get("name"), message=text)
         return bool((await context.fill(messages, record(kind={"enum": ["new job", "change"]})))["kind"] == "change")
@@ -101,7 +94,10 @@ async def _obey(turn: Turn, command: Command, attachments: list[Attachment], on_
     conversation, kind = turn.conversation, command.kind
     if kind in ("run named", "back to"):
         return await _take_named(turn, command, attachments)
-    if kind in ("run", "rehearse"):
+    if kind == "run" and not command.given and isinstance(job := conversation.in_hand, Done):
+        job.attachments = attachments or job.attachments
+        await jobs.go_on(turn, job, "")
+    elif kind in ("run", "rehearse"):
         await running.run_held(turn, attachments, _values(turn, command), rehearse=kind == "rehearse")
     elif kind == "undo":
         patches.undo_latest(turn, on_canvas)
@@ -156,20 +152,21 @@ async def _decide(turn: Turn, command: Command, on_canvas: Json | None) -> bool:
 
 
 def _values(turn: Turn, command: Command) -> Json:
-    if "text" not in command.given or turn.conversation.draft is None:
+    draft, text = turn.conversation.draft, command.given.get("text")
+    if not (draft and text):
         return values_in(command.given.get("values", ""))
-    typed = [field.name for field in running.fields_of(turn.conversation.draft) if field.type != "file"]
-    if len(typed) == 1 and not values_in(command.given["text"]).keys() & set(typed):
-        return {typed[0]: command.given["text"]}
-    if values := values_in(command.given["text"]):
-        return values
-    raise stale(Text("Nothing was run. Give each input as name=value.", "没有运行。请按“名称=值”给出各项输入。"))
+    typed = [field.name for field in running.fields_of(draft) if field.type != "file"]
+    is_the_value = len(typed) == 1 and not re.search(rf"\b{typed[0]} *=", text)
+    return {typed[0]: text} if is_the_value else values_in(text)
 
 
 async def _take_named(turn: Turn, command: Command, attachments: list[Attachment]) -> bool:
     conversation, name = turn.conversation, command.given["name"]
-    earlier, unsaved = conversation.draft, [each for each in drafts.every(conversation) if each.version is None]
-    if held := next((each for each in unsaved if (each.workflow or each.document.get("name")) == name), None):
+    # Drafts may share a name, and to go back is to leave the one in hand.
+    earlier, nearest = conversation.draft, conversation.set_aside if command.kind == "back to" else []
+    if held := next(
+        (each for each in (*nearest, *conversation.drafts) if not each.version and each.name == name), None
+    ):
         drafts.take_in_hand(turn, held)
     elif name not in turn.space.known("workflow"):
         return False

@@ -125,7 +125,8 @@ class Leg:
 
     async def _forwards(self) -> tuple[Status, dict[str, Any]]:
         names = {"input": decode(self.run.terms.inputs, self.store.settings), "run": self._run_names()}
-        scope = GraphScope(self._context, self.document, "", names, Upstream(), local_only=self.document.local_only)
+        local_only = self.document.local_only or self.run.terms.local_only
+        scope = GraphScope(self._context, self.document, "", names, Upstream(), local_only=local_only)
         try:
             await refuse_if_taken_over(self.store, self.run, self.journal)
             await self._take_resources()

@@ -84,6 +84,7 @@ def prepare(
     due_at: float | None = None,
     sender: str | None = None,
     base: int | None = None,
+    local_only: bool = False,
 ) -> Run | str:
     """A run that is yet to be stored. A repeated `request_key` gives the id of the run that it started before."""
     store, document = space.store, pinned.document(space)
@@ -113,6 +114,7 @@ def prepare(
         request_digest=request_digest,
         sender=sender,
         base=base,
+        local_only=local_only,
     )
     run = Run(
         id=id,
