@@ -45,7 +45,8 @@ class Package:
 
     def __init__(self, path: Path, content: bytes | None = None) -> None:
         self._archive = ZipFile(io.BytesIO(content or path.read_bytes()))
-        if sum(entry.file_size for entry in self._archive.infolist()) > MAX_UNPACKED_BYTES:
+        self.unpacked_bytes = sum(entry.file_size for entry in self._archive.infolist())
+        if self.unpacked_bytes > MAX_UNPACKED_BYTES:
             limit = MAX_UNPACKED_BYTES >> 30
             message = Text(
                 f'"{path.name}" unpacks to over {limit} GB. Split it.', f"“{path.name}”解压后超过 {limit} GB，请拆分。"

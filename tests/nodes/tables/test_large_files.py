@@ -1,5 +1,9 @@
 """Files that are long, or only seem to be."""
 
+import io
+import struct
+import zipfile
+
 import pytest
 
 from sayso.drivers.tables import delimited, reading, workbook
@@ -26,7 +30,7 @@ def test_cells_far_apart_are_read_without_the_space_between(read, folder):
 
     path = far_apart(folder, A1="Day", B1="n", A2=datetime.date(2026, 3, 1), B2=2, B900000=5, XFD1048576="x")
     with workbook.opened(path) as book:
-        assert isinstance(next(workbook.chosen_sheets(book, None, path)), SparseSheet)
+        assert isinstance(next(book.chosen), SparseSheet)
     assert read(path, range="A:B") == [["Day", "n"], ["2026-03-01", 2], [None, 5]]
 
 
@@ -36,6 +40,93 @@ def test_a_stray_cell_in_the_last_row(capped, folder, place):
     result = capped(line(step("it", "excel_read", path=str(path)), gives("{{ it.rows[0].n }}")), megabytes=600)
     assert result["output"] == 2 or 'Set "range"' in result["message"]
     assert result["success"] == (place == "Z1048576")
+
+
+def zipped(parts):
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def xls_with(cells):
+    import xlwt
+
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S1")
+    for row, column, text in cells:
+        sheet.write(row, column, text)
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def ods_with(cells):
+    """One cell a row."""
+    body, at = "", 0
+    for row, column, text in cells:
+        gap = f'<table:table-row table:number-rows-repeated="{row - at}"><table:table-cell/></table:table-row>'
+        margin = f'<table:table-cell table:number-columns-repeated="{column}"/>'
+        cell = f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+        body, at = f"{body}{gap * (row > at)}<table:table-row>{margin * (column > 0)}{cell}</table:table-row>", row + 1
+    content = f'<office:document-content><table:table table:name="S1">{body}</table:table></office:document-content>'
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest:manifest/>", "content.xml": content})
+
+
+def xlsb_with(cells):
+    def record(kind, data=b""):
+        return bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(data)]) + data
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    def link(kind, target):
+        return f'<Relationships><Relationship Id="r1" Type="/{kind}" Target="{target}"/></Relationships>'
+
+    rows = b"".join(
+        record(0, struct.pack("<I13x", row)) + record(6, struct.pack("<I4x", column) + wide(text))
+        for row, column, text in cells
+    )
+    return zipped(
+        {
+            "_rels/.rels": link("officeDocument", "xl/workbook.bin"),
+            "xl/_rels/workbook.bin.rels": link("worksheet", "worksheets/sheet1.bin"),
+            "xl/workbook.bin": record(156, bytes(8) + wide("r1") + wide("S1")) + record(144) + record(132),
+            "xl/worksheets/sheet1.bin": record(148, bytes(16)) + record(145) + rows + record(146),
+        }
+    )
+
+
+def test_a_stray_cell_in_the_other_formats_is_read_or_refused(capped, folder):
+    strays = {
+        "near_xls": (xls_with, 65_535, 25),
+        "near_ods": (ods_with, 1_048_575, 1),
+        "near_xlsb": (xlsb_with, 1_048_575, 1),
+        "far_xls": (xls_with, 65_535, 255),
+        "far_ods": (ods_with, 1_048_575, 25),
+        "last_xlsb": (xlsb_with, 1_048_575, 16_383),
+        "last_ods": (ods_with, 1_048_575, 16_383),
+    }
+    paths = {name: folder / name.replace("_", ".") for name in strays}
+    for name, (make, row, column) in strays.items():
+        paths[name].write_bytes(make([(0, 0, "Name"), (1, 0, "Ann"), (row, column, "x")]))
+    steps = [step(name, "excel_read", path=str(paths[name]), range="A:A", on_error="continue") for name in strays]
+    result = capped(line(*steps, gives("{{ [near_xls.rows, near_ods.rows, near_xlsb.rows] }}")), megabytes=1500)
+    assert result["output"] == [[{"Name": "Ann"}]] * 3
+    refused = [each["node"] for each in result["warnings"] if "save it as xlsx" in each["message"]]
+    assert refused == ["far_xls", "far_ods", "last_xlsb", "last_ods"]
+
+
+def test_a_merged_cell_of_an_xls_file_reaches_into_a_row_that_has_nothing_else(read):
+    import xlwt
+
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S1")
+    for row, column, value in (0, 0, "City"), (0, 1, "n"), (1, 1, 1), (3, 1, 3):
+        sheet.write(row, column, value)
+    sheet.write_merge(1, 3, 0, 0, "Leeds")
+    book.save(out := io.BytesIO())
+    assert read(out.getvalue(), "a.xls")[1:] == [["Leeds", 1], ["Leeds", None], ["Leeds", 3]]
 
 
 @pytest.fixture

@@ -114,6 +114,7 @@ def _of_xls(path: Path, name: str, as_shown: bool) -> Appearance:
             file_contents=path.read_bytes(),
             formatting_info=True,
             on_demand=True,
+            ragged_rows=True,
             logfile=io.StringIO(),
             ignore_workbook_corruption=True,
         )

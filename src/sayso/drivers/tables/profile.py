@@ -44,7 +44,7 @@ def profile_file(path: Path, target: Path, **options: Any) -> Profile:
     found.notes, found.has_totals_row = reading.notes, reading.has_totals_row
     if workbook.is_workbook(path):
         with workbook.opened(path) as book:
-            found.sheets = workbook.visible_sheets(book)
+            found.sheets = book.visible
     return found
 
 

@@ -147,13 +147,13 @@ def _grids(session: Session, path: Path, options: Options, may_be_direct: bool) 
 
 
 def _sheets(session: Session, path: Path, options: Options, layout: Layout) -> Iterator[Grid]:
-    with workbook.opened(path) as book:
-        for saved in workbook.chosen_sheets(book, options.sheet, path):
+    with workbook.opened(path, options.sheet) as book:
+        for saved in book.chosen:
             sheet, looks = workbook.as_seen(path, saved, as_shown=options.as_shown)
             label = f"{path.name}: {sheet.name}" if options.sheet == "*" else path.name
             rows = workbook.rows_of(sheet, looks, options.decimal or ".", options.skip_hidden)
             grid = stage(label, rows, session.scratch(), layout)
-            others = ", ".join(name for name in workbook.visible_sheets(book) if name != sheet.name)
+            others = ", ".join(name for name in book.visible if name != sheet.name)
             if others and not options.sheet:
                 grid.notes.append(
                     Text(

@@ -2,8 +2,9 @@
 
 import datetime as dt
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, is_zipfile
@@ -17,15 +18,17 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from sayso.drivers.office_xml import Package
 from sayso.drivers.tables.appearance import Appearance, appearance_of
-from sayso.drivers.tables.totals import Row
+from sayso.drivers.tables.held_sheets import HeldSheet
 from sayso.drivers.tables.xlsx.formulas import never_worked_out, recalculated
 from sayso.drivers.tables.xlsx.sparse import SparseSheet, sparse_sheet
+from sayso.drivers.workers.processes import in_process
 from sayso.errors import StepError
 from sayso.flow.cells import Area, address
 from sayso.text import Text, suggest
 
-Sheet = CalamineSheet | SparseSheet
+Sheet = CalamineSheet | SparseSheet | HeldSheet
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -55,18 +58,73 @@ def _locked(path: Path) -> StepError:
     return StepError("BAD_FILE", message)
 
 
+@dataclass
+class Book:
+    visible: list[str]
+    chosen: Iterable[Sheet]
+
+
 @contextmanager
-def opened(path: Path) -> Iterator[CalamineWorkbook]:
+def opened(path: Path, wanted: str | int | None = None) -> Iterator[Book]:
+    """`wanted` is a sheet's name or number, "*" for all that are visible, or nothing for the first with a value."""
+    with _explained(path):
+        package = Package(path) if is_zipfile(path) else None
+        is_xlsx = package and package.main.endswith(".xml")
+        size = package.unpacked_bytes if package else path.stat().st_size
+        del package
+        if is_xlsx:
+            with _calamine(path) as book:
+                yield Book(_visible_sheets(book), _chosen_sheets(book, wanted, path))
+        else:
+            yield _read_apart(path, wanted, size)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            yield book
+        yield
     except PasswordError:
         raise _locked(path) from None
-    except (CalamineError, BadZipFile, SyntaxError):
+    except (CalamineError, BadZipFile, SyntaxError) as error:
+        if "cell limit exceeded" in str(error).lower():
+            raise _too_large(path) from None
         raise unreadable(path) from None
 
 
-def visible_sheets(book: CalamineWorkbook) -> list[str]:
+def _calamine(path: Path) -> CalamineWorkbook:
+    # Only where it is told the format does calamine say why it cannot open an ods file.
+    if path.suffix == ".ods" and is_zipfile(path) and "content.xml" in Package(path).names:
+        return CalamineWorkbook.from_path(path)
+    with path.open("rb") as file:
+        return CalamineWorkbook.from_filelike(file)
+
+
+def _read_apart(path: Path, wanted: str | int | None, size: int) -> Book:
+    """Calamine sets memory aside for every cell up to a sheet's last, and ends its process if there is not enough."""
+    try:
+        return in_process(_held, path, wanted, given_bytes=size)
+    except StepError as error:
+        raise (_too_large(path) if error.code == "TOO_LARGE" else error) from None
+
+
+def _too_large(path: Path) -> StepError:
+    message = Text(
+        f'Reading "{path.name}" takes too much memory or time. It may have a stray cell far from its table, or be '
+        "damaged. Open it in a spreadsheet program, delete any such cell, and save it as xlsx.",
+        f"读取“{path.name}”所需的内存或时间超过上限。可能是离表格很远的地方有多余的单元格，也可能是文件已损坏。"
+        "请用表格软件打开，删除这样的单元格后另存为 xlsx。",
+    )
+    return StepError("TOO_LARGE", message)
+
+
+def _held(path: Path, wanted: str | int | None) -> Book:
+    with _explained(path), _calamine(path) as book:
+        sheets = _chosen_sheets(book, wanted, path)
+        held = [HeldSheet.of(each) if isinstance(each, CalamineSheet) else each for each in sheets]
+        return Book(_visible_sheets(book), held)
+
+
+def _visible_sheets(book: CalamineWorkbook) -> list[str]:
     return [
         sheet.name
         for sheet in book.sheets_metadata
@@ -90,11 +148,11 @@ def _sheet(book: CalamineWorkbook, name: str, path: Path, content: bytes | None 
     return (is_zip and sparse_sheet(path, name, content)) or book.get_sheet_by_name(name)
 
 
-def chosen_sheets(book: CalamineWorkbook, wanted: str | int | None, path: Path) -> Iterator[Sheet]:
+def _chosen_sheets(book: CalamineWorkbook, wanted: str | int | None, path: Path) -> Iterator[Sheet]:
     if wanted not in (None, "", "*"):
         yield _sheet(book, sheet_named(wanted or 0, book.sheet_names, path), path)
         return
-    for name in visible_sheets(book):
+    for name in _visible_sheets(book):
         if (sheet := _sheet(book, name, path)).height:
             yield sheet
             if wanted != "*":
@@ -138,7 +196,7 @@ def unseen(label: str, sheet: Sheet, looks: Appearance, area: Area | None, skip_
         )
 
 
-def rows_of(sheet: Sheet, looks: Appearance, decimal: str, skip_hidden: bool) -> Iterator[Row]:
+def rows_of(sheet: Sheet, looks: Appearance, decimal: str, skip_hidden: bool) -> Iterator[list[str]]:
     """The cells as text, from A1. Words in a cell that is merged downwards count for each of its rows."""
     if sheet.start is None:
         return
