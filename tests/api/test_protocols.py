@@ -3,11 +3,14 @@
 import asyncio
 import subprocess
 import sys
+import threading
 import uuid
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import httpx
 import httpx2
+import psutil
 import pytest
 from a2a import types
 from a2a.client import ClientConfig, create_client
@@ -17,7 +20,10 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from sayso.service import workflows
+from sayso.service.workspace import Workspace
+from tests.support.capped import leave_room, needs_limits
 from tests.support.flows import asks_for, gives, line, step
+from tests.support.processes import eventually
 from tests.support.team import GREETER, key_for, publish
 
 ASKING = line(step("size", "ask", question="Which size?", type="select", options=["S", "L"]), gives("{{ size }}"))
@@ -121,6 +127,48 @@ def test_a2a_also_speaks_version_0_3(anonymous, space):
     task = anonymous.post("/published/job/a2a", json=request, headers=key_for(space)).json()["result"]
     assert (task["status"]["state"], task["artifacts"][0]["parts"][0]["text"]) == ("completed", "Hello, Ann")
     assert anonymous.post("/published/job/a2a", json=request).status_code == 401
+
+
+@needs_limits
+def test_each_way_in_gives_the_id_of_a_run_whose_disk_has_filled(capped_server, remote, monkeypatch):
+    monkeypatch.delenv("SAYSO_DATABASE_URL", raising=False)
+    process, owner = capped_server()
+    server = SimpleNamespace(url=str(owner.base_url).rstrip("/"))
+    pay = step("pay", "http_request", method="POST", url=f"{remote.url}/pay")
+    document = line(pay, step("reply", "webhook_reply", body="paid"))
+
+    async def by_http(path, **options):
+        async with httpx2.AsyncClient(base_url=f"{server.url}/published/job", trust_env=False, timeout=60) as http:
+            reply = await http.post(path, json={}, **options)
+        assert reply.status_code == 202
+        return reply.json()["run_id"], reply.json()["message"]
+
+    async def by_mcp():
+        async with mcp_client(server, key_for(space)) as client:
+            reply = await client.call_tool("job", {})
+        assert not reply.is_error
+        return reply.structured_content["run_id"], reply.structured_content["message"]
+
+    async def by_a2a(streaming):
+        async with a2a_client(server, space, streaming=streaming) as client:
+            events = await send(client, {"text": "go"})
+        [status] = (each["status"] for each in events[-1].values())
+        assert status["state"] == "TASK_STATE_WORKING"
+        return events[0]["task"]["id"], status["message"]["parts"][0]["text"]
+
+    async def use():
+        hook, key = by_http("/webhook", params={"token": token}), by_http("/runs", headers=key_for(space))
+        return await asyncio.gather(hook, key, by_mcp(), by_a2a(False), by_a2a(True))
+
+    all_have_paid = threading.Barrier(5, lambda: leave_room(process, 1), timeout=60)
+    remote.routes["/pay"] = lambda _: all_have_paid.wait()
+    with Workspace() as space:
+        token = publish(space, document, consent=True, webhook={"scheme": "token"}).new_secrets["webhook"]
+        told = dict(asyncio.run(use()))
+    assert len(told) == 5 and all("Do not start it again" in message for message in told.values())
+    leave_room(process, psutil.RLIM_INFINITY)
+    eventually(lambda: all(owner.get(f"/api/runs/{id}").json()["next_actions"] for id in told))
+    assert len(remote.calls) == 5
 
 
 def test_a_server_loads_neither_library_until_it_is_called():

@@ -1,7 +1,6 @@
 """A server with a full disk, no database, a huge run or a crowd. Each is killed if it passes a cap."""
 
 import http.client
-import sys
 import threading
 from contextlib import ExitStack, closing
 
@@ -10,14 +9,9 @@ import pytest
 import sqlalchemy as sa
 
 from sayso.service import schedules, workflows
+from tests.support.capped import leave_room, needs_limits
 from tests.support.flows import gives, line, step
 from tests.support.processes import eventually
-
-needs_limits = pytest.mark.skipif(sys.platform != "linux", reason="changes the limits of another process")
-
-
-def leave_room(process, size):
-    psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
 
 @needs_limits
@@ -40,7 +34,9 @@ def test_a_caller_learns_the_id_of_a_run_whose_disk_has_filled(capped_server, re
 
 
 @needs_limits
-def test_an_upload_on_a_full_disk_is_told_so(capped_server):
+def test_an_upload_on_a_full_disk_is_told_so(capped_server, monkeypatch):
+    # Under the limit, Python 3.11 would leave a module's cached code cut short for every later test.
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     process, client = capped_server()
     leave_room(process, 1000)
     for size in (10_000, 1_100_000):

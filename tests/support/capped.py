@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import threading
 import time
 from contextlib import ExitStack, suppress
@@ -11,7 +12,18 @@ import psutil
 import pytest
 
 MOST_MB = 1000
+MOST_MB_WITH_HELPERS = 3000
 MOST_S = 180
+
+needs_limits = pytest.mark.skipif(sys.platform != "linux", reason="changes the limits of another process")
+
+
+def _helpers_mb(process):
+    total = 0
+    for helper in process.children():
+        with suppress(psutil.Error):
+            total += helper.memory_info().rss
+    return total / 1e6
 
 
 def _kill_past_the_caps(process, faults):
@@ -20,10 +32,16 @@ def _kill_past_the_caps(process, faults):
         watched = psutil.Process(process.pid)
         while process.poll() is None:
             megabytes = watched.memory_info().rss / 1e6
-            if megabytes > MOST_MB or time.monotonic() > deadline:
-                faults.append(f"killed at {megabytes:.0f} MB")
+            in_all = megabytes + _helpers_mb(watched)
+            if megabytes > MOST_MB or in_all > MOST_MB_WITH_HELPERS or time.monotonic() > deadline:
+                faults.append(f"killed at {megabytes:.0f} MB, and {in_all:.0f} MB with its helpers")
                 process.kill()
-            time.sleep(0.05)
+            time.sleep(0.1)
+
+
+def leave_room(process, size):
+    """Stands in for a full disk: the process can write no file beyond this size."""
+    psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
 
 @pytest.fixture

@@ -81,6 +81,19 @@ def _plain(data: Any) -> Any:
     return json.loads(json.dumps(MessageToDict(data)), parse_float=lambda n: int(x) if (x := float(n)) % 1 == 0 else x)
 
 
+def _held_up(error: StartedError, context: str) -> types.Task:
+    """Not an error of the protocol, which a client would answer by sending its message again."""
+    said = types.Message(
+        message_id=f"{error.run_id}-{error.code}",
+        role=types.Role.ROLE_AGENT,
+        parts=[types.Part(text=str(error))],
+        task_id=error.run_id,
+        context_id=context,
+    )
+    working = types.TaskStatus(state=types.TaskState.TASK_STATE_WORKING, message=said)
+    return types.Task(id=error.run_id, context_id=context, status=working)
+
+
 class _Agent(RequestHandler):
     def __init__(self, space: Workspace, caller: Caller, base_url: str) -> None:
         self._space = space
@@ -172,13 +185,20 @@ class _Agent(RequestHandler):
                 if not params.configuration.return_immediately:
                     await calls.wait(self._space, run_id)
                 return await asyncio.to_thread(self._task, run_id)
-        except StartedError:
-            working = types.TaskStatus(state=types.TaskState.TASK_STATE_WORKING)
-            return types.Task(id=run_id, context_id=params.message.context_id or run_id, status=working)
+        except StartedError as error:
+            return _held_up(error, params.message.context_id or run_id)
 
     async def on_message_send_stream(self, params: types.SendMessageRequest, context: object) -> AsyncGenerator[Any]:
-        async for event in self._events(await self._begin(params)):
-            yield event
+        run_id, task = await self._begin(params), None
+        try:
+            with runs.naming(self._space, run_id):
+                async for event in self._events(run_id):
+                    task = task or event
+                    yield event
+        except StartedError as error:
+            held = _held_up(error, task.context_id if task else params.message.context_id or run_id)
+            update = types.TaskStatusUpdateEvent(task_id=run_id, context_id=held.context_id, status=held.status)
+            yield update if task else held
 
     async def on_subscribe_to_task(self, params: types.SubscribeToTaskRequest, context: object) -> AsyncGenerator[Any]:
         async for event in self._events(params.id):

@@ -33,6 +33,15 @@ _FOLLOW = types.Tool(
         "required": ["run_id"],
     },
 )
+_NOT_ENDED = f"The run has not ended. Do not start it again: call {_FOLLOW.name} with its run_id."
+
+
+def _reply(told: dict[str, Any]) -> types.CallToolResult:
+    return types.CallToolResult(
+        content=[types.TextContent(text=json.dumps(told, ensure_ascii=False))],
+        structured_content=told,
+        is_error=told["status"] in ("failed", "stopped", "partial"),
+    )
 
 
 def tool_name(workflow: str) -> str:
@@ -84,19 +93,16 @@ class Exchange(Response):
         try:
             run_id = await asyncio.to_thread(self._run_of, request.name, request.arguments or {})
             result = await calls.wait(self._space, run_id, WAIT_S)
+        except StartedError as error:
+            return _reply({"run_id": error.run_id, "status": "running", "message": str(error), "next": _NOT_ENDED})
         except SaysoError as error:
-            is_error = not isinstance(error, StartedError)
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=is_error)
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         told = result.model_dump(mode="json", include={"run_id", "status", "message", "output", "verdict"})
         told["files"] = [self._base_url + path for path in result.artifacts.files]
         if result.ended_at is None:
-            told["next"] = f"The run has not ended. Do not start it again: call {_FOLLOW.name} with its run_id."
+            told["next"] = _NOT_ENDED
             told["choices"] = [choice for question in result.next_actions for choice in question.choices]
-        return types.CallToolResult(
-            content=[types.TextContent(text=json.dumps(told, ensure_ascii=False))],
-            structured_content=told,
-            is_error=result.status in ("failed", "stopped", "partial"),
-        )
+        return _reply(told)
 
     def _run_of(self, tool: str, arguments: Mapping[str, Any]) -> str:
         if tool in self._callers:

@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Collection
+from concurrent.futures import Future
 
 from sayso.engine.run.intake import Intake
 from sayso.errors import StorageError
@@ -31,6 +32,8 @@ class Lookout:
         self.intake = Intake(executor)
         self._me, self._store = executor, executor.store
         self._legs, self._begin = legs, begin
+        # The endings of legs under which the storage failed, until their runs are back in the queue.
+        self.stalled: dict[str, Future[Run | None]] = {}
         self._woken, self._silenced = threading.Event(), threading.Event()
         self._is_taking = True
         self._in_touch_since = time.monotonic()
@@ -122,7 +125,9 @@ class Lookout:
                 executors.bury(self._store, member.id)
                 self._looked_at = None
         # Runs that are ours on paper but have had no leg for two rounds, since the storage failed under it.
-        owned = runs.owned_by(self._store, self._me.id)
+        stalled, owned = set(self.stalled), runs.owned_by(self._store, self._me.id)
+        for id in stalled - owned.keys():
+            self.stalled.pop(id, None)
         strays = {(id, row.leg) for id, row in owned.items() if id not in self._legs}
         for id, _ in strays & self._strays:
             runs.release(self._store, self._me.id, id, RETRY_LEG_AFTER_S)

@@ -78,11 +78,15 @@ class Runner:
     def begin(self, run: Run) -> None:
         """Start the leg of a run that this executor has just taken."""
         ending = self._endings[run.id] = Future()
+        self._lookout.stalled.pop(run.id, None)
         self.loop.call_soon_threadsafe(lambda: self._spawn(self._run_leg(run, ending)))
 
     def ending(self, run_id: str) -> Future[Run | None] | None:
-        """For a run that has a leg here: the run as that leg leaves it, or None if it was taken away."""
-        return self._endings.get(run_id)
+        """For a run that has a leg here: the run as that leg leaves it, or None if it was taken away.
+
+        A failure of the storage stays for those who ask later, since the database cannot tell them of it.
+        """
+        return self._endings.get(run_id) or self._lookout.stalled.get(run_id)
 
     def advance(self, run_id: str) -> None:
         """Have the run go on now: tell its leg to look again, or give it one if it is due."""
@@ -159,6 +163,8 @@ class Runner:
 
     def _resolve(self, run_id: str, ending: Future[Run | None], outcome: Run | Exception | None) -> None:
         if self._endings.get(run_id) is ending:
+            if isinstance(outcome, StorageError) and self.executor.serves:
+                self._lookout.stalled[run_id] = ending
             del self._endings[run_id]
             self._lookout.place_is_free()
         if isinstance(outcome, Exception):

@@ -72,7 +72,9 @@ def start(
     is_new = _admit(space, caller, call)
     earlier = None if is_new else stored_runs.with_key(space.store, request_key)
     try:
-        with tempfile.TemporaryDirectory(dir=space.settings.home, prefix=".call-") as folder:
+        with tempfile.TemporaryDirectory(
+            dir=space.settings.home, prefix=".call-", ignore_cleanup_errors=True
+        ) as folder:
             return runs.start(
                 space,
                 live.pinned,

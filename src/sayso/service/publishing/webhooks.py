@@ -74,8 +74,9 @@ def receive(space: Workspace, name: str, event: Event) -> tuple[str, bool]:
         raise RequestError("BAD_INPUT", error.message) from None
     texts = {field.name for field in caller.fields(space) if field.type in ("text", "textarea")}
     inputs = {input: _as_text(value) if input in texts else value for input, value in given.items()}
-    run_id = calls.start(space, caller, inputs, repeat_key=repeat_key if id in (None, "") else digest(str(id)))
-    return run_id, any(node.type == "webhook_reply" for node in published.pinned.document(space).walk())
+    # Read first, since a failure after the start would hide the run's id.
+    replies = any(node.type == "webhook_reply" for node in published.pinned.document(space).walk())
+    return calls.start(space, caller, inputs, repeat_key=repeat_key if id in (None, "") else digest(str(id))), replies
 
 
 async def reply_of(space: Workspace, run_id: str) -> Reply | None:
