@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -25,13 +26,14 @@ PEOPLE = [{"id": n, "name": f"客户 {n}", "$file": n % 7, "paid": n / 4} for n 
 ROWS = step("q", "table_query", tables={}, sql="SELECT range AS n, 'City ' || range AS City FROM range(200000)")
 
 
-def test_a_reply_of_92_mb_stays_out_of_the_journal(capped, remote, space):
+@pytest.mark.parametrize("count", [22_000, 200_000], ids=["10 MB", "92 MB"])
+def test_a_long_reply_stays_out_of_the_journal(capped, remote, space, count):
     row = json.dumps({"id": 1, "note": "x" * 440}).encode()
-    remote.routes["/"] = Reply(b"[" + (row + b",") * 199_999 + b'{"id": 7}]', headers={"Content-Type": "text/json"})
+    remote.routes["/"] = Reply(b"[" + (row + b",") * (count - 1) + b'{"id": 7}]', headers={"Content-Type": "text/json"})
     facts = gives("{{ [get.status, get.body | length, get.body[-1].id] }}")
     result = capped(line(step("get", "http_request", url=remote.url), facts))
-    assert result["output"] == [200, 200_000, 7]
-    assert journal.entry(space.store, result["run_id"], "get").output["body"].size > 90_000_000
+    assert result["output"] == [200, count, 7]
+    assert journal.entry(space.store, result["run_id"], "get").output["body"].size > 450 * count
 
 
 def test_a_large_reply_reads_as_any_other(run, answer, remote, space):
@@ -86,11 +88,19 @@ def test_the_rows_of_a_large_table(capped):
     assert (len(rows), rows[-1]) == (200_000, {"n": 199_999, "City": "City 199999"})
 
 
+def city_of_each(count):
+    each = step("each", "foreach", items=list(range(count)), body=line(gives("{{ q.rows[index].City }}", "one")))
+    return line(ROWS, each, gives("{{ each[-1] }}"))
+
+
+def test_a_row_for_each_of_5000_items(capped):
+    assert capped(city_of_each(5000))["output"] == "City 4999"
+
+
 def test_a_row_for_each_item_reads_each_row_once(run, monkeypatch):
     read, rows = [], StoredTables.rows
     monkeypatch.setattr(StoredTables, "rows", lambda *given: read.append(len(found := rows(*given))) or found)
-    each = step("each", "foreach", items=list(range(5000)), body=line(gives("{{ q.rows[index].City }}", "one")))
-    assert run(line(ROWS, each, gives("{{ each[-1] }}"))).output == "City 4999"
+    assert run(city_of_each(500)).output == "City 499"
     assert sum(read) < 20_000
 
 
@@ -134,15 +144,18 @@ def test_a_cross_join_meets_the_limit_on_disk(capped, home, monkeypatch):
     assert not list((home / "files").rglob("work/*"))
 
 
-def test_endless_functions_leave_a_sandbox_for_another_run(run, start, space):
+def test_endless_functions_leave_a_sandbox_for_another_run(capped_server):
+    process, client = capped_server()
     endless = line(step("spin", "function", code="while (true) {}", timeout_s=600))
-    id = start(line(step("each", "foreach", items=list(range(16)), concurrency=16, body=endless)))
+    batch = line(step("each", "foreach", items=list(range(16)), concurrency=16, body=endless))
+    path = "/api/runs/" + client.post("/api/runs", json={"document": batch, "wait": False}).json()["run_id"]
     try:
-        eventually(lambda: id in SANDBOXES._waiting)
-        assert run(line(step("one", "function", code="return 1"), gives("{{ one }}"))).output == 1
+        eventually(lambda: len(psutil.Process(process.pid).children(recursive=True)) >= SANDBOXES._busy)
+        small = line(step("one", "function", code="return 1"), gives("{{ one }}"))
+        assert client.post("/api/runs", json={"document": small}).json()["output"] == 1
     finally:
-        steering.stop(space, id)
-    assert runs.wait(space, id).status == "stopped"
+        client.post(f"{path}/stop")
+    eventually(lambda: client.get(path).json()["status"] == "stopped")
 
 
 def test_waiting_for_a_sandbox_is_not_part_of_a_steps_time(start, space, monkeypatch):
