@@ -11,6 +11,7 @@ MEASURES = {
     "n8n": n8n.against_n8n,
     "fleet": fleet.more_workers,
     "isolation": isolation.beside_heavy_runs,
+    "disk": isolation.beside_a_full_disk,
     "crowd": isolation.beside_a_crowd,
     "csv": tables.csv_to_workbook,
     "rows": tables.many_rows,

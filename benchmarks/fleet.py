@@ -1,5 +1,6 @@
 """A server and its workers on PostgreSQL, given more runs than they have places for."""
 
+import statistics
 import subprocess
 import time
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import Any
 from benchmarks.harness import SAYSO, Figure, Server, environment, line, scratch
 from benchmarks.target import SLOW_S, target
 
+_ROUNDS = 3
 _WINDOW_S = 3 * SLOW_S
 # For each worker. They come evenly, so that they do not end in waves.
 _OFFERED_A_SECOND = 20
@@ -63,7 +65,11 @@ def _steady_state(database: str, url: str, workers: int) -> tuple[float, float, 
 
 def more_workers() -> Iterator[Figure]:
     with postgres() as database, target() as url:
-        (one, *_), (four, writes, transactions) = (_steady_state(database.new_database(), url, n) for n in (1, 4))
+        rounds = [[_steady_state(database.new_database(), url, n) for n in (1, 4)] for _ in range(_ROUNDS)]
+    (one, *_), (four, writes, transactions) = (
+        map(statistics.median, zip(*side, strict=True)) for side in zip(*rounds, strict=True)
+    )
+    each = ", ".join(f"{many[0] / few[0]:.2f}×" for few, many in rounds)
     work = f"Runs that wait {SLOW_S} s for an API"
-    yield Figure(f"{work}: four workers against one", f"{four:.0f} and {one:.0f} a second", four / one, 3.5)
+    yield Figure(f"{work}: four workers against one", f"{four:.0f} and {one:.0f} a second ({each})", four / one, 3.5)
     yield Figure(f"{work}: transactions for each", f"{writes:.1f} of them write", transactions, unit="")

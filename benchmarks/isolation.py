@@ -1,8 +1,11 @@
 """How long a small run takes while its server has something heavy to do."""
 
 import http.client
+import json
 import math
+import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -16,6 +19,7 @@ _SAMPLES = 100
 # What has not ended by then is stopped.
 _LONGEST_S = 30
 _QUIET_S = 15
+_FULL_S = 10
 
 
 def _beside(work: str, small: Callable[[], object], heavy: Callable[[], str]) -> Figure:
@@ -93,6 +97,44 @@ def beside_heavy_runs() -> Iterator[Figure]:
         five(), function()
         for work, document in _heavy_runs(folder, url).items():
             yield _beside(work, function if "functions" in work else five, partial(_outcome, server, document))
+
+
+def beside_a_full_disk() -> Iterator[Figure]:
+    """No run can start on a full disk, so this times the small run's answer, whatever that is."""
+    if sys.platform != "linux":
+        return
+    import psutil
+
+    from tests.support.remote import Remote
+
+    with scratch() as folder, Remote() as remote, Server(folder) as server:
+        process, answers = psutil.Process(server.process.pid), Counter[str]()
+        five = server.runner_of("five", counting_chain(5), 5)
+        five()
+
+        def leave_room(size: int) -> None:
+            process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+        def small() -> None:
+            try:
+                answers[server.call("POST", "/api/workflows/five/runs", {"wait": True})["status"]] += 1
+            except RuntimeError as refusal:
+                answers[json.loads(str(refusal))["code"]] += 1
+
+        def heavy() -> str:
+            pay = line(("pay", "http_request", {"method": "POST", "url": f"{remote.url}/pay", "json": "{{ item }}"}))
+            document = line(("each", "foreach", {"items": list(range(60)), "body": pay}))
+            result = server.call("POST", "/api/runs", {"document": document, "consent": True})
+            time.sleep(_FULL_S)
+            return f"`{result['code']}` {'with' if 'run_id' in result else 'without'} its id"
+
+        remote.routes["/pay"] = lambda call: call.json == 28 and leave_room(1)
+        figure = _beside("a disk that fills during 60 POSTs", small, heavy)
+        figure.measured += "; the small runs: " + ", ".join(f"{count} {name}" for name, count in answers.items())
+        yield figure
+        leave_room(psutil.RLIM_INFINITY)
+        [seconds] = in_turns(1, five, warm_up=False)
+        yield Figure("The first small run once the disk has room", "success", seconds, at_most=0.5, unit=" s")
 
 
 def beside_a_crowd() -> Iterator[Figure]:
