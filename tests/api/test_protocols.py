@@ -145,6 +145,7 @@ def test_each_way_in_gives_the_id_of_a_run_whose_disk_has_filled(capped_server, 
 
     async def by_mcp():
         async with mcp_client(server, key_for(space)) as client:
+            await client.list_tools()
             reply = await client.call_tool("job", {})
         assert not reply.is_error
         return reply.structured_content["run_id"], reply.structured_content["message"]
