@@ -19,6 +19,8 @@ RETRY_LEG_AFTER_S = 5
 _LOOK_EVERY_S = 0.1
 # In a fleet that has just had work, more is likely to follow.
 _LOOK_WHEN_BUSY_EVERY_S = 0.025
+# With more under way, runs are long or the cores are full, and looking so often would only take their time.
+_FEW_LEGS = 4
 _LOOK_WHEN_QUIET_EVERY_S = 0.3
 _LATELY_S = 2
 _ROLL_CALL_EVERY_S = 1
@@ -103,7 +105,8 @@ class Lookout:
             self._woken.wait(pause_s)
 
     def _pause_s(self) -> float:
-        if not self.intake.is_alone and time.monotonic() - self._took_at < _LATELY_S:
+        is_busy = time.monotonic() - self._took_at < _LATELY_S
+        if is_busy and not self.intake.is_alone and len(self._legs) < _FEW_LEGS:
             return _LOOK_WHEN_BUSY_EVERY_S
         is_quiet = time.monotonic() - self._changed_at > _LATELY_S and self._next_due > time.time() + _LATELY_S
         return _LOOK_WHEN_QUIET_EVERY_S if is_quiet else _LOOK_EVERY_S
