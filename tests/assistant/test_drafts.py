@@ -77,6 +77,15 @@ def test_the_scorer_fails_a_valid_draft_that_does_something_else(space, case):
         ("每周日晚上十一点半", "30 23 * * 0"),
         ("周一到周五每天中午12点", "0 12 * * 1-5"),
         ("每月十五号早上七点一刻", "15 7 15 * *"),
+        ("每月3号到6号上午9点", "0 9 3-6 * *"),
+        ("On the first three days of each month at 9", "0 9 1-3 * *"),
+        ("每天早上8点，只在三月到五月", "0 8 * 3-5 *"),
+        ("At 7 each morning, weekends excluded", "0 7 * * 1-5"),
+        ("Every hour from 10 am to 3 pm except at noon", "0 10,11,13-15 * * *"),
+        ("On the hour from 6am to 9am, seven days a week, skipping the 8am run", "0 6,7,9 * * *"),
+        ("Tuesday to Saturday at 7 but never on a Friday", "0 7 * * 2-4,6"),
+        ("Every day from Monday to Friday at 7", "0 7 * * 1-5"),
+        ("Every two hours from 10 pm to 4 am", "0 0,2,4,22 * * *"),
     ],
 )
 def test_schedules(draft, words, cron):

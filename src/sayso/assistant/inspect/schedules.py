@@ -23,6 +23,7 @@ _ORDINAL = rf"\b(?:\d\d?(?:st|nd|rd|th)|{'|'.join(_ORDINALS)}|last)\b"
 _EVERY = r"\b(?:every|each|once (?:a|an|per|every))"
 _OF_MONTH = r" of (?:the|every|each) (?:month|quarter)"
 _YEARLY = rf"{_EVERY} year\b|\b(?:annually|yearly)\b|每年"
+_ALL_WEEK = r"\b(?:seven|7) days a week\b"
 _RECURS = (
     rf"(?:{_YEARLY})(?=.*(?:{MONTH}|月))|"
     rf"{_EVERY} (?:(?:{SPELT}|single|other|second|working|business|calendar|half|an|quarter|of)[ -]){{0,3}}"
@@ -31,7 +32,8 @@ _RECURS = (
     rf"|quarter)s?\b|{_EVERY} (?:other |second )?{_DAY}|\b(?:hourly|daily|nightly"
     r"|weekly|monthly|quarterly|weekdays|weekends|workdays)\b"
     r"(?! (?:rate|wage|pay|fee|cost|salary|price|rent|charge)s?\b)"
-    rf"|\b(?:working|business) days|days? (?:to|through|until) {_DAY}|(?:sun|mon|tues|wednes|thurs|fri|satur)days"
+    rf"|\bon the hour(?= from | between )|{_ALL_WEEK}|\b(?:working|business) days"
+    rf"|days? (?:to|through|until) {_DAY}|(?:sun|mon|tues|wednes|thurs|fri|satur)days"
     rf"|{_OF_MONTH}"
     rf"|(?:{_DAY}|weekday|weekend) (?:morning|afternoon|evening|night|lunchtime)s\b"
     rf"|^{_DAY}(?:(?:,| and|, and) {_DAY})+ (?:at )?\d"
@@ -54,19 +56,26 @@ _ANY_MONTH = rf"{MONTH}|{SPELT}月份?"
 _PERIOD = rf"(?:{_DAY}|\bweekends?\b|周末|{_ANY_MONTH})"
 _THROUGH = r" ?(?:to|through|until|-|到|至) ?"
 _PERIODS = rf"{_PERIOD}(?:(?:{_THROUGH}|(?:,? (?:and|or) |, |[、和及与])(?:(?:on|in) )?){_PERIOD})*"
-_BUT = r"\b(?:except(?: for)?|(?:but |though )?(?:not|never)|other than|apart from|excluding|(?:but )?skip(?:ping)?)"
-_ASIDE = r"(?:除外|[以之]外|跳过|不[跑发用做]|不[运执]行)"
-_EXCEPT = (
-    rf"(?:{_BUT}|(?<=day )but) (?:(?:on|in|during|at) )?({_PERIODS})"
-    rf"|除了?({_PERIODS})(?:[以之]?外)?|({_PERIODS}){_ASIDE}"
+_HOUR = rf"(?:(?:凌晨|早上|上午|中午|下午|晚上)?{SPELT}(?::00|点)?(?: ?[ap]m\b)?(?![\d:半])|noon|midnight)"
+_BUT = (
+    r"(?:\b(?:except(?: for)?|(?:but |though |just )?(?:not|never|skip(?:ping)?)|other than|apart from|excluding"
+    r"|leav(?:e|ing) out|(?:we )?(?:do not|don['’]t|never) (?:run|do)(?: it| this)?)|(?<=day )but)"
 )
-_EXCEPT_A_DATE = (
-    rf"(?:{_BUT}|(?<=day )but) (?:on )?the (\d\d?)(?:st|nd|rd|th)(?: of (?:the|each|every) month)?(?= ?[.,;]|$)"
-    rf"|除了?(?:每个?月)?(\d\d?)号[以之]?外|(?<=[，,])(?:每个?月)?(\d\d?)号{_ASIDE}"
+_ASIDE = (
+    r"(?:除外|[以之]外|跳过|暂停|休息|放假|不[运执]行|不[跑发用做]|(?: is| are)? (?:excluded|skipped|left out|off)\b)"
 )
-# A time that was read as wanted, next to a word against it.
-_MAY_BE_TURNED = rf"(?:{_BUT}|\bbut|\bbar|\bsave|除了?) ?¦|¦{_ASIDE}"
-_ONLY_IN = rf"(?<=¦)[ ,]*(?:(?:but )?only )?(?:in|from|during) ((?={MONTH}){_PERIODS})"
+_DATE = r"(?:the \d\d?(?:st|nd|rd|th)(?: of (?:the|each|every) month)?(?= ?[.,;]|$)|(?:每个?月)?\d\d?号)"
+# A time that was read as wanted, next to a word against it, or a range of which only the ends were read.
+_MAY_BE_MISREAD = rf"(?:{_BUT}|\bbut|\bbar|\bsave|除了?) ?¦|¦{_ASIDE}|¦ ?(?:through|until|-|到|至) ?¦"
+_ONLY = r"\bonly\b|[只仅]"
+_ONLY_IN = (
+    rf"(?:(?<=¦)[ ,]*(?:in|from|during) |(?:\bbut |但)?(?:{_ONLY})(?: (?:in|from|during) |在|限于?)?)"
+    rf"((?={_ANY_MONTH}){_PERIODS})(?:[运执]行)?"
+)
+_WINDOW = rf"(?:\b(?:between|from) |[只仅]?[在从])({_HOUR})(?: (?:and|to) |[到至])({_HOUR})(?: inclusive|之间)?"
+_DAILY = rf"{_EVERY} (?:day|morning|evening|night)|daily|nightly|{_ALL_WEEK}|每[天日晚早]"
+# "Every day" within days that are named right beside it.
+_NARROWED = rf"{_ONLY}|(?:{_DAY}|工作日|周末|号)的?每|(?:{_DAILY}),? (?:from )?{_DAY}{_THROUGH}{_DAY}"
 # What a schedule that was read in full leaves none of.
 TIME_WORDS = rf"{_DAY}|\b(?:holidays?|weekends?|noon|midnight|o'clock|\d ?[ap]m)\b|节假日|假期|周末|\d:\d\d"
 _CLAUSE = r"(?:[^.;:。；：\n]|(?<=\d)[.:](?=\d)|(?<=[ap])\.(?=m)|(?<=\.m)\.)+"
@@ -119,18 +128,19 @@ def read_schedule(request: str, *, must_recur: bool = True) -> Schedule | None:
     if not (found := next((each for each in sentences if has(_RECURS if must_recur else r"\d", each[0])), None)):
         return None
     exceptions = _Unread(request)
-    left_out = [next(filter(None, each.groups())) for each in exceptions.take(_EXCEPT)]
-    dates = {int(next(filter(None, each.groups()))) for each in exceptions.take(_EXCEPT_A_DATE)}
+    left_out = _left_out(exceptions, _PERIODS)
+    dates = {int(re.findall(r"\d+", each)[0]) for each in _left_out(exceptions, _DATE)}
+    hours = {_hour(each) for each in _left_out(exceptions, rf"(?=\S*\d ?[ap]m|\S*\d[点:]|noon|mid){_HOUR}")}
     text = (" " * found.start() + exceptions.text[slice(*found.span())]).ljust(len(request))
     unread = _Unread(text)
     is_exact = not unread.take(
         rf"\bevery (?:other|second|{SPELT}) (?:day|week|month|\w+day)s?\b|每隔?{SPELT}个?[天周月]"
     )
-    interval = _interval(unread)
+    interval = _interval(unread, hours)
     day, month, weekday = _days(unread)
     clock = interval or _clock(unread, text)
     stated = {"time"} if clock else set()
-    if (day, weekday) != ("*", "*") or has(rf"{_EVERY} (?:day|morning|evening|night)|daily|nightly|每[天日晚早]", text):
+    if (day, weekday) != ("*", "*") or has(_DAILY, text):
         stated.add("day")
     elif has(r"month|quarter(?:ly)?\b(?! past| to| of an| hour)|每个?(?:月|季度)", text):
         day = "1"
@@ -148,7 +158,9 @@ def read_schedule(request: str, *, must_recur: bool = True) -> Schedule | None:
         month = _field(_periods(only[1])[0])
     unread.take(r"\b(?:(?:on|at|in)(?: the)?|the) (?=¦)")
     months, days = _periods(", ".join(left_out))
-    is_exact &= not (has(_MAY_BE_TURNED, unread.text) or (dates and (day, weekday) != ("*", "*")))
+    is_exact &= not (has(_MAY_BE_MISREAD, unread.text) or (hours and not interval))
+    # Beside "every day", a day that is named may be the one that is wanted or the one that is not.
+    is_exact &= (day, weekday) == ("*", "*") or not (dates or (has(_DAILY, text) and not has(_NARROWED, text)))
     day = _field(set(range(1, 32)) - dates) if dates and is_exact else day
     is_exact &= not (days and (day != "*" or has("[#L]", weekday)))
     month = _field(_members(month, range(1, 13)) - months) if months else month
@@ -157,6 +169,16 @@ def read_schedule(request: str, *, must_recur: bool = True) -> Schedule | None:
     spans = {each.span() for marked in (unread, exceptions) for each in re.finditer("¦+(?:[ ,]+¦+)*", marked.text)}
     cron = f"{clock or f'0 {hour}'} {day} {month} {weekday}"
     return Schedule(cron, zone, frozenset(stated), is_exact, tuple(sorted(spans)))
+
+
+def _left_out(unread: _Unread, what: str) -> list[str]:
+    lead = rf"{_BUT} (?:(?:on|in|during|at) )?(?:(?:a|the) )?"
+    found = unread.take(rf"{lead}({what})(?: (?:one|run)\b)?|除了?({what})(?:[以之]?外)?|({what}){_ASIDE}")
+    return [next(filter(None, each.groups())) for each in found]
+
+
+def _hour(words: str) -> int:
+    return _time(next(pattern(_CLOCK).finditer(words)), "")[0]
 
 
 def _periods(text: str) -> tuple[set[int], set[int]]:
@@ -183,7 +205,7 @@ def _field(members: set[int]) -> str:
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(map(str, run)) for run in runs)
 
 
-def _interval(unread: _Unread) -> str | None:
+def _interval(unread: _Unread, left_out: set[int]) -> str | None:
     if unread.take_one(r"\bevery half(?: an|-| )? ?hour|每隔?半个?小时"):
         minutes, hours = "*/30", 1
     elif unread.take_one(r"\bevery quarter (?:of an )?hour"):
@@ -195,15 +217,20 @@ def _interval(unread: _Unread) -> str | None:
         if has("min|分", found[2] or "") and count < 60:
             minutes, hours = f"*/{count}" if count > 1 else "*", 1
         else:
-            past = unread.take_one(r"\bat (\d\d?) (?:minutes )?past(?: the hour)?|\bon the hour")
+            past = unread.take_one(r"\bat (\d\d?) (?:minutes )?past(?: the hour)?|\bon the hour|整点")
             minutes, hours = (past and past[1]) or "0", count // 60 if has("min|分", found[2] or "") else count
+    elif has(_WINDOW, unread.text) and unread.take_one(r"\bon the hour|整点"):
+        minutes, hours = "0", 1
     else:
         return None
-    window = unread.take_one(r"\b(?:between|from) (\d\d?)(?::00)? ?(?:am)? (?:and|to) (\d\d?)(?::00)? ?(?:pm)?")
-    span = "*"
-    if window:
-        start, end = int(window[1]), int(window[2])
-        span = f"{start}-{end + 12 if end < start else end}"
+    start, end, span = 0, 23, "*"
+    if window := unread.take_one(_WINDOW):
+        start, end = _hour(window[1]), _hour(window[2])
+        end += 12 * (end < start <= 12)
+        span = f"{start}-{end}"
+    if left_out or end < start:
+        every = range(start, end + 24 * (end < start) + 1, hours)
+        return f"{minutes} {_field({each % 24 for each in every} - left_out)}"
     return f"{minutes} {span}" + (f"/{hours}" if hours > 1 else "")
 
 
@@ -232,12 +259,17 @@ def _days(unread: _Unread) -> tuple[str, str, str]:
             return "L", month, "*"
         if unread.take_one(rf"\b(?:start|beginning){_OF_MONTH}|(?:每个?月的?)?月初|每个?月的?(?:第一天|初)"):
             return "1", month, "*"
+        if first := unread.take_one(rf"\bfirst ({SPELT}) days{_OF_MONTH}|(?:但?[只仅][限在])?每个?月的?前({SPELT})天"):
+            return f"1-{number(first[1] or first[2]):g}", month, "*"
+        nth_day = r"(?:the )?(\d\d?)(?:st|nd|rd|th|号|日)"
+        if span := unread.take_one(rf"(?:\bfrom )?{nth_day}{_THROUGH}{nth_day}(?:{_OF_MONTH})?"):
+            return f"{span[1]}-{span[2]}", month, "*"
         several = rf"{_ORDINAL}(?:(?:,| and)(?: the)? {_ORDINAL})*(?: day)?"
         if found := unread.take_one(rf"{several}{_OF_MONTH}|\bon the {several}"):
             return ",".join(map(_ordinal, pattern(_ORDINAL).findall(found[0]))), month, "*"
         if dates := unread.take(rf"(?:\bday )(\d\d?)|({SPELT}) ?[号日]"):
             return ",".join(f"{number(date[1] or date[2]):g}" for date in dates), month, "*"
-    if span := unread.take_one(rf"({_DAY}) ?(?:to|through|until|-|到|至) ?({_DAY}|[二三四五六日])"):
+    if span := unread.take_one(rf"(?:\bfrom )?({_DAY}){_THROUGH}({_DAY}|[二三四五六日])"):
         return "*", month, f"{_weekday(span[1])}-{_weekday(span[2]) or 7}"
     if unread.take(r"\b(?:week|work|working |business )days?\b|工作日"):
         return "*", month, "1-5"
