@@ -174,7 +174,13 @@ async def _take_named(turn: Turn, command: Command, attachments: list[Attachment
         drafts.take_up(turn, name)
     if note := drafts.set_aside_note(conversation, earlier):
         turn.say(note)
-    if command.kind == "back to":
+    if command.kind == "back to" and conversation.open_plan:
+        waiting = Text(
+            f'A plan is still open. Say "confirm" or "cancel" first, and then "back to {name}".',
+            f"还有一个方案没有确定。请先说“确认”或“取消”，再说“回到 {name}”。",
+        )
+        turn.say(waiting)
+    elif command.kind == "back to":
         turn.say(Text(f'"{name}" is in hand again.', f"已回到“{name}”。"), shows_draft=True)
     else:
         await running.run_held(turn, attachments, _values(turn, command), rehearse=False)

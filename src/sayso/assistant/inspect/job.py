@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sayso.assistant.inspect.context import Context
 from sayso.assistant.inspect.mentions import Mentions
 from sayso.assistant.inspect.request import Request, inspect_request
-from sayso.flow.editing import Json, nodes_of
+from sayso.flow.editing import Json, fields_of, nodes_of
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,7 @@ class Job:
 
 def inspect_job(context: Context, said: str, before: Json | None) -> Job:
     nodes = list(nodes_of(before or {}))
-    fields = [each for node in nodes if node["type"] == "input" for each in node.get("props", {}).get("fields", [])]
-    names = [
-        each["name"] for each in fields if isinstance(each, dict) and each.get("type") == "file" and "name" in each
-    ]
+    names = [each["name"] for each in fields_of(nodes) if each.get("type") == "file"]
     for source, name in zip(context.sources, names, strict=False):
         source.input = name
     is_scheduled = any(node["type"] == "trigger_schedule" for node in nodes)
