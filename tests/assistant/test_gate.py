@@ -67,6 +67,44 @@ SEND = "Post the bills to https://a.example/in"
          "SELECT channel, 2 * sum(amount) FROM bills GROUP BY 1"),
         ("Total the amounts, leaving out the called-off ones.", f"{TOTAL} WHERE state NOT IN ('cancelled', 'closed')",
          f"{TOTAL} WHERE state <> 'cancelled'"),
+        ("Halve each amount, but give at least 45.", "SELECT least(amount / 2, 45) FROM bills",
+         "SELECT max(amount / 2, 45) FROM bills"),
+        ("Add 3% to the highest amounts.", "SELECT amount * 1.03 FROM bills ORDER BY amount DESC LIMIT 3",
+         "SELECT amount * 1.03 FROM bills ORDER BY amount DESC"),
+        ("List each bill with an amount over 90, and the amount.",
+         "SELECT bill, CASE WHEN amount > 90 THEN amount ELSE 0 END FROM bills",
+         "SELECT bill, amount FROM bills WHERE amount > 90"),
+        ("Total the amounts over 50, whatever the state.",
+         f"{TOTAL} WHERE amount > 50 AND state <> 'open'", f"{TOTAL} WHERE amount > 50"),
+        ("List the clients who never settled anything.", "SELECT DISTINCT client FROM bills WHERE settled = 0",
+         "SELECT client FROM bills GROUP BY 1 HAVING sum(settled) = 0"),
+        ("Total the amounts over 50. Cancelled bills still count.",
+         f"{TOTAL} WHERE amount > 50 AND state = 'cancelled'", f"{TOTAL} WHERE amount > 50"),
+        ("Total the amounts over 50, including online ones.",
+         f"{TOTAL} WHERE amount > 50 AND channel <> 'online'", f"{TOTAL} WHERE amount > 50"),
+        ("Total the amounts over 50, and cancelled bills aren't chased.",
+         f"{TOTAL} WHERE amount > 50 AND state IN ('cancelled', 'late')",
+         f"{TOTAL} WHERE amount > 50 AND state <> 'cancelled'"),
+        ("Total the amounts over 50, and cancelled bills aren't chased.",
+         f"{TOTAL} WHERE amount > 50", f"{TOTAL} WHERE amount > 50 AND state <> 'cancelled'"),
+        ("Total the amounts, not counting anything from Gale.", TOTAL, f"{TOTAL} WHERE client <> 'Gale'"),
+        ("不算 cancelled 的，Amount 合计。",
+         f"{TOTAL} WHERE state = 'cancelled'", f"{TOTAL} WHERE state <> 'cancelled'"),
+        ("Amount 打九折，不用取整。", "SELECT round(amount * 0.9) FROM bills", "SELECT amount * 0.9 FROM bills"),
+        ("Amount 加两成。", "SELECT amount + 2 FROM bills", "SELECT amount * 1.2 FROM bills"),
+        ("Average the amounts, to one decimal place.", "SELECT avg(amount) FROM bills",
+         "SELECT round(avg(amount), 1) FROM bills"),
+        ("Give each client's total amount.", "SELECT client, sum(amount) FROM bills GROUP BY 1 HAVING count(*) = 1",
+         "SELECT client, sum(amount) FROM bills GROUP BY 1"),
+        ("Tot up amounts by state.", "SELECT sum(amount) FROM bills GROUP BY CASE WHEN state = 'late' THEN 1 END",
+         "SELECT state, sum(amount) FROM bills GROUP BY 1"),
+        ("Total the amounts, and keep the clients that come to over 90.",
+         "SELECT client, sum(amount) FROM bills WHERE amount > 90 GROUP BY 1",
+         "SELECT client, sum(amount) FROM bills GROUP BY 1 HAVING sum(amount) > 90"),
+        ("List the bills with an amount over 90.",
+         "SELECT * FROM bills WHERE amount > 90 UNION ALL SELECT * FROM bills WHERE amount > 90",
+         "SELECT * FROM bills WHERE amount > 90"),
+        (f"{SEND} if they are behind.", "SELECT * FROM bills WHERE settled > 0", LATE),
         ("What is the average amount?", TOTAL, "SELECT avg(amount) FROM bills"),
         ("Which bill has the lowest amount?", "SELECT bill FROM bills ORDER BY amount DESC LIMIT 1",
          "SELECT bill FROM bills ORDER BY amount LIMIT 1"),
@@ -99,6 +137,9 @@ def test_what_is_dropped_goes_back_and_is_asked_about_if_it_stays(small, draft, 
     [
         ("Show the whoppers, meaning amounts over 500.", ["SELECT * FROM bills WHERE amount > 500"]),
         ("Pick the late ones and put them in late.csv", [f"{LATE} INTO OUTFILE 'late.csv';"]),
+        ("Total the amounts by bill state.", ["SELECT state, sum(amount) FROM bills GROUP BY 1"]),
+        ("Total the amounts. One line per client.", ["SELECT client, sum(amount) FROM bills GROUP BY 1"]),
+        ("Show a price 5% below each amount.", ["SELECT amount * 0.95 FROM bills"]),
         ("Show what is unpaid on the late bills.", ["SELECT bill, amount - settled FROM bills WHERE state = 'late'"]),
     ],
 )
@@ -122,6 +163,36 @@ def test_a_field_of_an_unseen_reply_stays_out(small, draft, run, remote):
     remote.routes["/crew/7"] = {"name": "A", "wage": 5}
     assert run(draft(request).document, consent=True).verdict.accepted
     assert [call.json for call in remote.calls_to("/board")] == [{"name": "A"}]
+
+
+@pytest.mark.parametrize(
+    ("words", "wrong", "right"),
+    [
+        ("Post just the name to OUT, and no other fields.", "SELECT name, wage FROM crew", "SELECT name FROM crew"),
+        ("Post them to OUT unless they have retired.", "SELECT * EXCLUDE (retired) FROM crew",
+         "SELECT * FROM crew WHERE retired = false"),
+        ("Post them to OUT without the wage; everything else goes across.", "SELECT * REPLACE (wage AS wage) FROM crew",
+         "SELECT * EXCLUDE (wage) FROM crew"),
+        ("发到 OUT ，不要带工资。", "SELECT name, wage FROM crew", None),
+        ("发到 OUT ，不要带工资。", "SELECT * EXCLUDE (name) FROM crew", None),
+    ],
+)  # fmt: skip
+def test_dropping_some_field_does_not_do_for_what_was_to_be_left_out(small, draft, words, wrong, right):
+    request = f"https://a.example/crew is a list with name, login, wage and retired. {words}"
+    request, outline = request.replace("OUT", "https://a.example/out"), {"steps": ["get url_crew", "send to url_out"]}
+    small.say(outline, wrong)
+    assert {problem.code for problem in draft(request).problems} == {"GAP"}
+    if right:
+        small.say(outline, right)
+        assert draft(request).problems == []
+
+
+@pytest.mark.parametrize(("test", "total"), [("day = '2031-03'", 5), ("day >= '2031-03-01'", None)])
+def test_a_month_is_taken_whole_and_alone(small, draft, run, tmp_path, test, total):
+    (path := tmp_path / "paid.csv").write_text("Day,Amount\n2031-03-02,5\n2031-04-02,7\n")
+    small.say(f"SELECT sum(amount) AS n FROM paid WHERE {test}")
+    drafted = draft("Total the amount in March 2031.", path)
+    assert (None if drafted.problems else run(drafted.document, {"file": path}).output["rows"][0]["n"]) == total
 
 
 def test_rows_are_not_counted_as_orders_unasked(small, draft, tmp_path):
@@ -178,12 +249,46 @@ def test_a_cell_is_masked_by_code(small, draft, run, remote, bills, mask, sent):
 
 
 @pytest.mark.parametrize(
+    ("words", "sent"),
+    [
+        ("Only the last four digits of the phone may show.", "*******0001"),
+        ("Mask all but the first four digits of the phone.", "0770*******"),
+        ("Phone 打码，只露后四位。", "*******0001"),
+        ("Hide only the last four digits of the phone.", "0770090****"),
+    ],
+)
+def test_the_words_decide_which_end_of_a_cell_shows(small, draft, run, remote, bills, words, sent):
+    small.say({"steps": ["send to url_in"]}, "SELECT hide_last(4, phone) FROM bills")
+    run(draft(f"Send the phones to {remote.url}/in. {words}", bills).document, {"file": bills}, consent=True)
+    assert remote.calls_to("/in")[0].json[0] == {"Phone": sent}
+
+
+def test_a_cell_of_common_words_is_found(small, draft, tmp_path):
+    (path := tmp_path / "plans.csv").write_text("Plan,Kind,Cost\nA,one-to-one,5\nB,group,7\n")
+    small.say("SELECT sum(cost) FROM plans")
+    assert "one-to-one" in str(draft("Total the cost of the one-to-one plans.", path).problems)
+
+
+@pytest.mark.parametrize(
     ("request_", "written", "rows"),
     [
         ("Total the amounts of at least 100.", f"{TOTAL} WHERE amount > 100", [[1250]]),
         ("Average the 2 highest amounts.", "SELECT avg(amount) FROM bills ORDER BY amount DESC LIMIT 2", [[575]]),
         ("Which bill is the highest of each channel?", "SELECT bill, max(amount) FROM bills GROUP BY channel",
          [["B1", 100], ["B4", 900]]),
+        ("Give the highest bill of each channel, by amount.", "SELECT max(amount) FROM bills GROUP BY channel",
+         [[100, "B1"], [900, "B4"]]),
+        ("Name the client with the highest amount in each channel.",
+         "SELECT channel, client, max(amount) FROM bills GROUP BY channel, client",
+         [["online", "Gale", 900], ["shop", "Acme", 100]]),
+        ("Which bill is the least settled of each client?", "SELECT arg_min(bill, settled) FROM bills GROUP BY client",
+         [["B2", 50], ["B3", 0], ["B4", 0], ["B5", 0]]),
+        ("Total the late amounts except online.", f"{TOTAL} WHERE state = 'late' EXCEPT WHERE channel = 'online'",
+         [[80]]),
+        ("Total the late amounts.", f"{TOTAL} WHERE standing = 'late'", [[330]]),
+        ("Total the late and open amounts.", f"{TOTAL} WHERE state = 'late' AND state = 'open'", [[370]]),
+        ("Show the bill with the highest amount in each channel.",
+         "SELECT channel, bill FROM bills ORDER BY amount DESC LIMIT 1", [["online", "B4"], ["shop", "B1"]]),
         ("What is the total amount?", f"{TOTAL} WHERE channel IN ('shop', 'online')", [[1370]]),
         ("Total a fee of 5 for online bills and 2 for other ones.",
          "SELECT sum(CASE WHEN channel = 'online' THEN 5 ELSE 2 END) FROM bills WHERE channel = 'online'", [[16]]),
@@ -197,9 +302,10 @@ def test_what_is_certain_is_mended_without_asking_again(small, draft, run, bills
     assert (sorted(list(row.values()) for row in result.output["rows"]), len(small.requests)) == (rows, 1)
 
 
-def test_a_column_that_the_model_translated_is_the_one_that_was_named(small, draft, run, tmp_path):
+@pytest.mark.parametrize("written", ["base_pay", "base薪"])
+def test_a_column_that_the_model_translated_is_the_one_that_was_named(small, draft, run, tmp_path, written):
     (pay := tmp_path / "pay.csv").write_text("姓名,底薪\n甲,100\n", encoding="utf-8")
-    small.say("SELECT 姓名, base_pay * 2 AS 奖金 FROM pay")
+    small.say(f"SELECT 姓名, {written} * 2 AS 奖金 FROM pay")
     drafted = draft("奖金是底薪的2倍，列出姓名和奖金。", pay)
     assert run(drafted.document, {"file": pay}).output["rows"] == [{"姓名": "甲", "奖金": 200}]
 
@@ -230,9 +336,11 @@ def test_an_address_that_is_written_once_is_not_both_read_and_sent_to(small, dra
         ("Every day at 8 except the 15th", "0 8 1-14,16-31 * *"),
         ("每天8点，每月31号除外", "0 8 1-30 * *"),
         ("Every day at 8 save Mondays", None),
+        ("Every day at 8, we are shut on Mondays", None),
+        ("Every day at 8. Mondays can be dropped", None),
     ],
 )
 def test_a_day_that_is_left_out_never_becomes_the_only_one(small, draft, when, cron):
     small.say({"steps": ["send to url_in"]})
-    drafted = draft(f"{when}, POST to https://a.example/in")
+    drafted = draft(f"{when}, POST to https://a.example:8080/in")
     assert (None if drafted.problems else props_of(drafted, "trigger_schedule")[0]["cron"]) == cron

@@ -31,6 +31,32 @@ def test_a_step_that_it_leaves_out_is_sent_back(small, draft):
     assert not drafted.problems
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Post it to URL/pay, but if the cost is over 500 the manager has to approve first.",
+        "If the cost is over 500, ask for approval before posting it to URL/pay; otherwise post it straight away.",
+        "提交到 URL/pay ，其中 cost 超过500的要先审批。",
+    ],
+)
+def test_an_approval_for_large_sums_lets_small_ones_through(small, draft, run, remote, words):
+    small.say(steps("get url_claim", "approval", "send to url_pay"), "cost > 500")
+    drafted = draft(f"Get URL/claim. {words}".replace("URL", remote.url))
+    assert drafted.problems == []
+    for amount, status in ((900, "waiting_human"), (20, "success")):
+        remote.routes["/claim"] = {"cost": amount}
+        assert run(drafted.document, consent=True).status == status
+    assert [call.json for call in remote.calls_to("/pay")] == [{"cost": 20}]
+
+
+def test_an_approval_for_some_rows_drops_none_of_the_others(small, draft, run, remote, bills):
+    small.say(steps("for each", "approval", "send to url_pay"), "SELECT * FROM bills", "amount > 500")
+    drafted = draft(f"Post each bill to {remote.url}/pay. Any amount over 500 needs approval first.", bills)
+    assert run(drafted.document, {"file": bills}, consent=True).status == "waiting_human"
+    assert {"B1", "B2", "B3"} <= {call.json["Bill"] for call in remote.calls_to("/pay")} <= {"B1", "B2", "B3", "B5"}
+    assert "500" not in small.requests[1]["messages"][-1]["content"].partition("Request:")[2]
+
+
 def test_either_branch_of_a_condition(small, draft, run, remote):
     small.say(steps("get url_x", "if", "send to url_y", "else", "send to url_z"), "risk > 5")
     document = draft(

@@ -24,6 +24,7 @@ _COMPARISONS: dict[type, str] = {
     exp.LT: "less_than",
     exp.LTE: "at_most",
 }
+_NONE = ("", "0", "no", "n", "none", "false", "否", "无")
 _LIKE = {(True, True): "contains", (False, True): "starts_with", (True, False): "ends_with", (False, False): "equals"}
 
 Operand = Callable[[exp.Expr], str | None]
@@ -35,6 +36,12 @@ class Condition:
     # One of table_filter's.
     operator: str
     value: Any = None
+    # Otherwise it chooses between figures, and keeps every row.
+    is_filter: bool = True
+
+    @property
+    def says_none(self) -> bool:
+        return self.operator == "is_empty" or (self.operator == "equals" and str(self.value).casefold() in _NONE)
 
     @property
     def is_negative(self) -> bool:
@@ -127,4 +134,5 @@ def _tested(test: exp.Expr) -> Iterator[Condition]:
         outer = outer.parent
     for each in terms_of(test, exp.And):
         if condition := condition_of(each, operand):
-            yield (_opposite(condition) or condition) if negations % 2 else condition
+            condition = (_opposite(condition) or condition) if negations % 2 else condition
+            yield replace(condition, is_filter=not test.find_ancestor(exp.Case, exp.If, exp.Filter, exp.AggFunc))

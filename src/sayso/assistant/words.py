@@ -10,6 +10,7 @@ HAN = "一-鿿"
 # Chinese has no spaces, so each of its characters is a word.
 _WORD = re.compile(rf"[{HAN}]|\d+(?:\.\d+)?|[^\W\d_{HAN}]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_HYPHEN = re.compile(r"(?<=[A-Za-z])-(?=[A-Za-z])")
 _COMMON = frozenset(
     """a about all also am an and any are as at be been being both but by can could did do does each every for from
     get give had has have he her here him his how i if in into is it its just list ll many me much my need no not of
@@ -58,8 +59,10 @@ def _stem(word: str) -> str:
 
 
 def words(text: str) -> list[Word]:
-    found = ((folded(match[0]), match) for match in _WORD.finditer(text))
-    return [Word(_stem(word), *match.span(), word in _COMMON) for word, match in found]
+    """A common word tells something once it is hyphenated, as in "no-go"."""
+    joined = {at for each in _HYPHEN.finditer(text) for at in each.span()}
+    found = ((folded(match[0]), match.span()) for match in _WORD.finditer(text))
+    return [Word(_stem(word), *span, word in _COMMON and joined.isdisjoint(span)) for word, span in found]
 
 
 def stems(text: str) -> tuple[str, ...]:

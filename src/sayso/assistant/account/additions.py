@@ -8,7 +8,7 @@ from sayso.assistant.gaps import Gap
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.samples import is_listed
-from sayso.assistant.words import has, is_chinese, key, terms
+from sayso.assistant.words import has, is_chinese, key, pattern, terms
 from sayso.drivers.tables.session import literal
 from sayso.text import Text
 
@@ -20,6 +20,10 @@ _CELLS_OFFERED = 20
 _DATE = r"^\d{4}-\d\d"
 _YEAR_IN_WORDS = r"\d{4}|[〇零一二三四五六七八九]{2}年"
 _OF_NUMBERS = r"zero|positive|negative|out of|\bno\b|none|\bany\b|left|[零正负没有]"
+_OF_TOTALS = (
+    r"\b(?:than|only|all|every|always|both|any|same|once|twice|several|multiple|dup\w+|repeat\w*|over|under|above|below"
+    r"|exceed\w*|owe\w*|which|who|whose|that|where|with)\b|[只都超过多欠哪谁]|不止|重复"
+)
 _PICKS = (
     r"\b(?:\w+est|most|least|top|bottom|best|worst|first|second|third|last|next|previous|prior|before|after|above|below"
     r"|max\w*|min\w*|more|less|fewer|or|only|peak|leader|winner|won"
@@ -43,20 +47,65 @@ def invented_conditions(review: Review) -> Iterator[Gap]:
 def invented_limits(review: Review) -> Iterator[Gap]:
     """Nothing in the request picks some rows before others."""
     text = review.request.rest
-    if has(_PICKS, text):
-        return
-    if review.anywhere(r"\blimit \d|\bqualify\b") and not any(numerals(text)):
+    counts = {value for each in numerals(text) if not has("%|％", text[slice(*each.span)]) for value in each.values}
+    limits = {int(each) for usage in review.usages for each in pattern(r"\blimit (\d+)").findall(usage.code)}
+    picks = has(_PICKS, text)
+    if limits - counts - {1} or (review.anywhere(r"\blimit \d|\bqualify\b") and not (picks or counts)):
         words = Text(
             "I kept only the first rows, which you did not say. Is that right?",
             "我只保留了最前面的行，但你并没有这样说。这样对吗？",
         )
         yield Gap(words, "The request asks for every such row. Use no LIMIT and no ORDER BY.", is_doubt=True)
-    if review.anywhere(r"\b(?:max|min)\(") and not has(r"\brange\b|范围", text):
+    if review.anywhere(r"\b(?:max|min)\(") and not (picks or has(r"\brange\b|范围", text)):
         words = Text(
             "I took the highest or lowest, which you did not say. Is that right?",
             "我取了最大或最小值，但你并没有这样说。这样对吗？",
         )
         yield Gap(words, "The request asks for no highest or lowest. To add up, use sum().", is_doubt=True)
+
+
+def invented_tests(review: Review) -> Iterator[Gap]:
+    """A test against 0, 1 or an empty cell names no value, so the words have to call for it in another way."""
+    request, mentions = review.request, review.mentions
+    if request.is_question or any(each.is_removed for each in review.usages):
+        return
+    types = " ".join(each.type for each in review.usages)
+    is_called_for = any(not each.omits for each in mentions.negations) or any(numerals(request.rest))
+    if ("table_group table_filter" in types or review.anywhere(r"\bhaving\b")) and not (
+        is_called_for or has(_OF_TOTALS, request.rest)
+    ):
+        words = Text(
+            "I left some totals out, which you did not say. Is that right?",
+            "我去掉了一部分合计结果，但你并没有这样说。这样对吗？",
+        )
+        yield Gap(words, "The request sets no limit on a total. Use no HAVING.", is_doubt=True)
+    tests = (each for usage in review.usages for each in usage.conditions if each.operator != "not_empty")
+    bare = {each.column for each in tests if each.is_filter and all(v in _ORDINARY_NUMBERS for v in each.values)}
+    # A guess that only shapes a table is read back with its counts. One that picks what is sent cannot be undone.
+    for column in sorted(bare) if review.senders and not has(_OF_NUMBERS, request.rest) else ():
+        is_spoken_of = any(each in key(request.text) for each in terms(column))
+        is_translated = is_chinese(column) != is_chinese(request.said)
+        if any(sample.column(column) for sample in mentions.samples) and not (is_spoken_of or is_translated):
+            words = Text(
+                f"I chose the rows by {column}, which you did not name. Is that right?",
+                f"我是按 {column} 挑选的行，但你并没有提到它。这样对吗？",
+            )
+            yield Gap(words, f"The request says nothing of {column}. Test another column.", is_doubt=True)
+
+
+def stacked_twice(review: Review) -> Iterator[Gap]:
+    """Two selections from one table, one under the other, may give a row twice or not at all."""
+    for usage in (each for each in review.usages if not review.request.is_question and not each.is_removed):
+        if (
+            usage.does(r"\bunion all\b")
+            and len(usage.props.get("tables", ())) == 1
+            and not usage.does(r"sum\(|count\(")
+        ):
+            words = Text(
+                "I put two selections of the same rows one under the other. Is that right?",
+                "我把同一批数据的两次筛选结果上下拼在了一起。这样对吗？",
+            )
+            yield Gap(words, "Write one SELECT, with no UNION.", is_doubt=True)
 
 
 def _remedy(review: Review, condition: Condition) -> str:

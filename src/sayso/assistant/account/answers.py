@@ -27,7 +27,7 @@ def nameless_figures(review: Review) -> Iterator[Gap]:
         return
     has_names = any(column.type == "text" for each in review.mentions.samples for column in each.columns.values())
     is_a_bare_list = result.count > 1 and len(result.columns) == 1 and has(_ASKS_FOR_EACH, text)
-    keys = {each.column for each in review.mentions.columns if has(f"(?:{_ASKS_FOR_EACH})个? ?$", text[: each.span[0]])}
+    keys = {each.column for each in review.mentions.group_keys}
     cells = [cell for column, cell in rows[0].items() if is_a_bare_list or column not in keys]
     if has_names and all(map(is_figure, cells)) and (is_a_bare_list or has(_ASKS_WHO, text)):
         words = Text(
@@ -40,11 +40,11 @@ def nameless_figures(review: Review) -> Iterator[Gap]:
 def neighbours(review: Review) -> Iterator[Gap]:
     """ "The one before Kim" is a single row, and not Kim's own."""
     result, text = review.result, review.request.rest
-    named = [each for each in review.mentions.cells if each.is_whole]
+    named = review.mentions.whole_cells
     back, on = has(_BACK, text), has(_ONWARD, text)
     if result is None or len(named) != 1 or back == on or has(_OF_SEVERAL, review.mentions.own_words) or review.senders:
         return
-    [match], sample = named, next(each for each in review.mentions.samples if each.name == named[0].table)
+    [match], sample = named, named[0].sample
     column = sample.columns[sample.plain(match.column)]
     is_its_own = not review.anywhere(r"select.*select|\bjoin\b|lead\(|lag\(|[<>]")
     is_one_row = sample.table and column.distinct >= _MOSTLY_DIFFERENT * sample.table.count

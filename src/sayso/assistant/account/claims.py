@@ -1,6 +1,6 @@
 """A claim is a stretch of the request, with the test that a step must pass in order to answer to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,6 +43,14 @@ class Review:
             each for each in self.usages if each.type.startswith(("table_", "excel_read")) and not each.is_removed
         ]
         return self.bench.table("{{ " + tables[-1].id + " }}") if tables else None
+
+    @property
+    def has_data(self) -> bool:
+        reads = (each for each in self.usages if each not in self.senders)
+        return any(each.type.startswith(("table_", "excel_read", "http_", "sql_", "browser_read")) for each in reads)
+
+    def filters(self, values: Sequence[str]) -> set[str]:
+        return {way for each in self.usages for way in each.filters(values)}
 
     def anywhere(self, source: str) -> bool:
         return any(each.does(source) for each in self.usages)

@@ -78,7 +78,7 @@ def counted_named_row(review: Review) -> Iterator[Gap]:
     ):
         return
     samples = [each for each in review.mentions.samples if any(usage.id == each.name for usage in review.usages)]
-    for match in (each for each in review.mentions.cells if each.is_whole and len(samples) == 1):
+    for match in review.mentions.whole_cells if len(samples) == 1 else ():
         column, table = samples[0].column(match.column), samples[0].table
         if column and table and column.distinct == table.count > 1:
             words = Text(

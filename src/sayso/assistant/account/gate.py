@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sayso.assistant.account import additions, answers, counting, exceptions, grain, operations, values
+from sayso.assistant.account import additions, answers, counting, exceptions, grain, operations, values, withholding
 from sayso.assistant.account.claims import Claim, Review
 from sayso.assistant.account.usage import Usage
 from sayso.assistant.gaps import Gap, unused
@@ -44,6 +44,7 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
         *operations.claims(review),
         *counting.claims(review),
         *exceptions.claims(review),
+        *withholding.claims(review),
     ]
     answering = [[usage for usage in review.usages if _meets(review, claim, usage)] for claim in claims]
     met = [claim.span for claim, usages in zip(claims, answering, strict=True) if usages]
@@ -62,7 +63,10 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
     if not is_exact:
         found.gaps += [
             *additions.invented_limits(review),
+            *additions.invented_tests(review),
+            *additions.stacked_twice(review),
             *grain.bounded_rows(review),
+            *grain.zeroed_rows(review),
             *grain.tested_row_by_row(review),
             *answers.nameless_figures(review),
             *answers.nearer_columns(review),
@@ -121,6 +125,8 @@ def _unread_clauses(review: Review, met: list[Span]) -> Iterator[Gap]:
     for span in clauses if len(clauses) > 1 else ():
         is_a_question = has(r"^\W*(?:wh|how)|[谁哪]|什么|多少", request.phrase(span)) and request.is_question
         is_defined = has(_DEFINES, request.text[span[1] :])
+        # "…, which pay nothing" says what becomes of the rows that a CASE sets apart.
+        is_defined |= has(r"^which\b", request.phrase(span)) and review.anywhere(r"\bcase\b")
         if not (any(overlaps(span, each) for each in met) or telling[span] & shown or is_a_question or is_defined):
             yield unused(request.phrase(span))
 

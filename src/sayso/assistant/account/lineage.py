@@ -70,7 +70,8 @@ def _selected(tree: exp.Expr | None, names: set[str]) -> set[str]:
     found = set()
     for each in tree.expressions:
         if each.is_star and (star := each.find(exp.Star)):
-            changed = [part.alias_or_name for role in ("except_", "replace") for part in star.args.get(role) or []]
+            reworked = (part for part in star.args.get("replace") or [] if not sql.bare_column(part.unalias()))
+            changed = [part.alias_or_name for part in (*(star.args.get("except_") or []), *reworked)]
             found |= {name for name in names if not any(is_meant(name, column) for column in changed)}
         elif (column := sql.bare_column(each.unalias())) and any(is_meant(name, column.name) for name in names):
             found.add(each.alias_or_name)

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from sqlglot import exp
+
+from sayso.assistant import sql
 from sayso.assistant.account.claims import Claim, Review
 from sayso.assistant.account.counting import distinct
 from sayso.assistant.account.usage import Usage
 from sayso.assistant.gaps import unused
 from sayso.assistant.inspect import cues
-from sayso.assistant.inspect.bounds import bounds
 from sayso.assistant.inspect.request import Span, blanked, overlaps
 from sayso.assistant.words import has, is_chinese, pattern
 
@@ -24,7 +26,9 @@ _RANKS = r"order by|max\(|min\(|rank\(|row_number"
 # In a ranking, the highest place has the lowest number.
 _BY_PLACE = r"(?:order by|min\(|max\()[^,]*(?:rank|pos|place|seed|peak|排名|名次)"
 _BY_AGE = r"(?:order by|min\(|max\()[^,]*(?:age|days|龄)"
-_COMPARES = rf"[<>]|between| - |{_RANKS}"
+_CLAMPS = r"least\(|greatest\("
+_COMPARES = rf"[<>]|between| - |{_CLAMPS}|{_RANKS}"
+_LIMITS = rf"[<>]|between|{_CLAMPS}|\blimit\b|^(?!table_)"
 _STEPS_ON = r"rowid|[-+] 1|lead\(|lag\(|offset|interval"
 _TESTS = r"^condition|^router|\bwhere\b|\bhaving\b|\bcase\b|on_error"
 _DATA = (
@@ -34,28 +38,30 @@ _DATA = (
         r"sum\(|count\(|\+", "Use sum()."),
     Cue(
         r"\b(?:(?<!at )most(?! recent)|highest|largest|biggest|greatest|maximum|longest|dearest)\b|最[高多大长贵]",
-        rf"\bdesc\b|max\(|{_BY_PLACE}|age.* asc\b",
+        rf"\bdesc\b|max\(|{_CLAMPS}|{_BY_PLACE}|age.* asc\b",
         "Take the greatest: ORDER BY it DESC.",
     ),
     Cue(
         r"\b(?:(?<!at )least|lowest|smallest|fewest|minimum|shortest|cheapest)\b|最[低少小短]|最便宜",
-        rf"\basc\b|min\(|{_BY_PLACE}",
+        rf"\basc\b|min\(|{_CLAMPS}|{_BY_PLACE}",
         "Take the least: ORDER BY it ASC.",
     ),
     Cue(r"\b(?:last(?! ?name)|youngest|best|worst"
-        r"|top)\b|最[好差近后年]|前(?=\d|[三五十])", rf"{_RANKS}|rowid|<=|right\(|left\(|substr"),
+        r"|top(?![ -]up))\b|最[好差近后年]|前(?=\d|[三五十])", rf"{_RANKS}|rowid|<=|right\(|left\(|substr"),
     Cue(r"\b(?:oldest|earliest)\b|最[早老]", rf"\basc\b|min\(|{_BY_AGE}", "Take the earliest: ORDER BY it ASC."),
     Cue(r"\b(?:newest|latest|most recent)\b|最[晚新]", rf"\bdesc\b|max\(|{_BY_AGE}", "ORDER BY it DESC."),
     Cue(r"\b(?:sort\w*|order(?:ed)? (?:\w+ )?by|ranked)\b|排序|排列", "order by"),
     Cue(r"\bdescending\b|降序|从[高大多]到[低小少]", r"\bdesc\b"),
     Cue(r"\b(?:ascending|alphabetical\w*)\b|升序|从[低小少]到[高大多]", r"order by"),
-    Cue(r"\b\w+ than\b|\b(?:exceed\w*|above|below)\b|超过|[大小高低多少早晚]于", rf"{_COMPARES}|rowid"),
+    Cue(r"(?<!% )\b(?:\w+ than|exceed\w*|above|below)\b|超过|[大小高低多少早晚]于", rf"{_COMPARES}|rowid"),
     Cue(r"\bon or (?:before|after)\b|\bno (?:later|earlier) than\b", r"[<>]=|between", "That day counts too."),
     Cue(r"\b(?:any|all|none) of (?:their|its) (?!details|information|columns|pages)", r"having|select.*select|\bjoin\b",
         "Test each one's total, with HAVING."),
+    Cue(r"\b(?:fully|part(?:ial)?ly)\b", r'" (?:[<>]=?|<>|=) "| - |[^<>]= \'?[a-z]', "Compare it with the whole."),
+    Cue(r"\bpart(?:ial)?ly\b", r"> 0|<> 0|[^<>]= '?[a-z]", "It also has to be above 0."),
     Cue(r"\banonymous(?:ly)?\b|匿名", r"exclude|^table_pick"),
-    Cue(r"\bcapp?(?:ed)? at\b|\blimited to (?=\W?\d)|封顶", r"least\(|\bcase\b|\blimit\b", "Use least()."),
-    Cue(r"\b(?:(?<!look )(?<!looks )after|before|prior|following)\b|之[前后]|以[前后]",
+    Cue(r"\bcapp?(?:ed)? (?:at|of)\b|\blimited to (?=\W?\d)|封顶", r"least\(|\bcase\b|\blimit\b", "Use least()."),
+    Cue(r"\b(?:after|before|prior|following)\b|之[前后]|以[前后]",
         rf"{_COMPARES}|{_STEPS_ON}|^approval|^wait|^http"),
     Cue(r"\b(?:next|previous|preceding)\b", rf"[<>]|between| - |{_STEPS_ON}|^approval|^wait|^http|^browser",
         "Take the neighbouring row, by rowid."),
@@ -68,7 +74,8 @@ _DATA = (
         r"^excel_read|^http_request"),
     Cue(r"\bsame\b|相同|一样", r"select.*select|join|group by|distinct|\" = \"|^http"),
     Cue(r"\b(?:consecutive\w*|in a row|streak|running total|cumulative)\b|连续|累计", r"\bover\b|sum\("),
-    Cue(r"\bround(?:ed|ing)? (?:\w+ )?(?:to|up|down|off)\b|四舍五入|位小数|取整", r"round|floor|ceil", "Use round()."),
+    Cue(r"\bround(?:ed|ing)? (?:\w+ )?(?:to|up|down|off)\b|\bdecimal places?|四舍五入|位小数|取整",
+        r"round|floor|ceil", "Use round()."),
     Cue(r"\b(?:upper|lower) ?case\b|\bin capitals\b|[大小]写", r"upper|lower"),
     Cue(cues.MASK, r"\|\||concat|replace|repeat|pad|exclude|^table_pick|~|^function|\[-?\d*:",
         "Replace the hidden characters with *."),
@@ -101,7 +108,6 @@ _ACTIONS = (
     Cue(cues.CHART, r"^chart"),
     Cue(cues.REPORT, r"^report|^agent|^docx"),
     Cue(cues.IF, rf"{_TESTS}|^trigger_|^approval|retry|branch:error"),
-    Cue(cues.OTHERWISE, r"branch:no.*branch:yes|branch:rejected|branch:default|\belse\b"),
     Cue(cues.ONE_BY_ONE, r"^foreach"),
     Cue(cues.RETRY, r'"retry"'),
     Cue(cues.FAILS, r'"on_error"|"retry"|"fallback"|branch:error|on_item_error|continue'),
@@ -110,35 +116,33 @@ _ACTIONS = (
         r"|\balready (?:been )?sent|只发一次|不要重复[发提]|发过的", r'"once"|distinct|group by'),
     Cue(r"\buntil\b|直到", r"^loop|^wait|[<>]"),
 )  # fmt: skip
+_BRANCHES = r"branch:no.*branch:yes|branch:rejected|branch:default|\belse\b"
 _NEGATES = r"\bnot \(|\bnot exists|\bin \(select|\bexcept\b|\bcase\b|branch:no|\bnot [^ ]+ [<>]"
 _KEEPS_ONE = r"limit 1\b(?!.*partition by)|rank\(\) over \(order by"
 _DATED = r"^(?: date)?(?: is| was)? (?:in|on|before|after|since|between|by)\b|^[在是为早晚]"
-_NEEDS_NO_STEP = (
-    r"\b(?:rather than|instead of|not) (?:one )?(?:per|for each) \w+"
-    r"|\b(?:the rest|everything else) (?:as (?:is|it is|they are)|unchanged|can go|stays?)"
-    r"|其[余他].{0,4}(?:照|原样|不变)"
-    r"|\b(?:whatever|regardless of|no matter) (?:the |their |its |what )?\w+|\ball \w+ included|不[分管论]\w{2,4}"
-    r"|\bwhich stays? (?:as (?:it is|they are)|the same|unchanged)"
-    r"|\b(?:every|each) time (?:i|we) (?:give|attach|upload)\b"
-)
+_BY_TIME = r"\b(?:earliest|latest|newest|most recent(?:ly)?)\b|最[早晚新]"
+_NOT_FOR_EACH = r"\b(?:rather than|instead of|not) (?:one )?(?:per|for each) \w+"
 _BARE_WORDS = r"\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，]|and |和))){2,}(?:,? and \w+|和 ?\w+)?"
 _FOR_EACH = r"\b(?:each|per|every)\b(?! time (?:i|we)\b)|每[个位一家种类]|各个?|分别"
 
 
 def claims(review: Review) -> Iterator[Claim]:
     request, text = review.request, review.request.rest
-    has_data = any(
-        each.type.startswith(("table_", "excel_read", "http_", "sql_", "browser_read")) for each in review.usages
-    )
     # Where no table can be seen, a list of bare words names the fields: "id, status, total".
     listed = () if any(each.table for each in review.mentions.samples) else pattern(_BARE_WORDS).finditer(text)
-    unlisted = blanked(text, (each.span() for each in listed))
-    for cue in _DATA if has_data else ():
+    unrounded = list(pattern(cues.UNROUNDED).finditer(text))
+    unlisted = blanked(text, (each.span() for each in (*listed, *unrounded)))
+    for found in unrounded:
+        yield Claim(found.span(), lambda _: not review.anywhere(r"round\(|floor|ceil"), unused(found[0]), True)
+    for cue in _DATA if review.has_data else ():
         for found in pattern(cue.said).finditer(unlisted):
             may_be_a_name = cue.remedy.endswith("().") or (is_chinese(found[0]) and text.count(found[0]) == 1)
             name = found[0] if may_be_a_name else ""
             yield Claim(found.span(), partial(_answers, cue, name), unused(found[0], cue.remedy), " or " in found[0])
-    for cue in () if request.is_question else _ACTIONS:
+    only_reads = review.result is not None and not (review.senders or review.anywhere("^excel_write"))
+    # Where nothing is sent or saved, these words describe the rows.
+    idle = (cues.APPROVAL, cues.ONE_BY_ONE) if only_reads and not review.anywhere("^foreach|_fill") else ()
+    for cue in (each for each in _ACTIONS if not (request.is_question or each.said in idle)):
         for found in pattern(cue.said).finditer(review.mentions.own_words):
             gap = unused(request.clause_at(found.start()), part="steps")
             # The words in the middle of a long match are not read by it.
@@ -146,8 +150,14 @@ def claims(review: Review) -> Iterator[Claim]:
             is_whole = is_short or cue.said in (cues.NOT_SEEN, cues.MAIL_ARRIVES)
             span = found.span() if is_whole else (found.start(), found.start() + len(found[0].split()[0]))
             yield Claim(span, partial(Usage.does, source=cue.done), gap, cue.said == cues.ONE_BY_ONE)
-    for found in pattern(_NEEDS_NO_STEP).finditer(text):
-        yield Claim(found.span(), lambda usage: usage.type == "output", None)
+    yield from _otherwise(review)
+    for found in pattern(_NOT_FOR_EACH).finditer(text):
+        yield Claim(found.span(), partial(Usage.does, source="group by|distinct|partition"), unused(found[0]))
+    for each in review.mentions.columns:
+        if lead := pattern(rf"(?:{cues.EITHER_WAY})(?: the)? ?$").search(text[: each.span[0]]):
+            span = lead.start(), each.span[1]
+            gap = unused(request.phrase(span), f"Do not test {each.column}.")
+            yield Claim(span, partial(_leaves_untested, review, each.column), gap, True)
     for found in pattern(cues.TAKES).finditer(text):
         yield Claim(found.span(), partial(Usage.does, source=r'^input.*"textarea"'), None)
     for found in pattern(cues.ALL_AT_ONCE).finditer(text) if review.senders else ():
@@ -161,7 +171,10 @@ def claims(review: Review) -> Iterator[Claim]:
         if keys and any(map(is_met, review.usages)):
             yield Claim((found.start(), keys[0].span[1]), partial(_groups_by, keys[0].column), None)
     dates = _date_columns(review)
-    for each in review.mentions.columns:
+    for found in pattern(_BY_TIME).finditer(review.mentions.own_words) if dates and not request.is_question else ():
+        gap = unused(found[0], f"Rank by the date, with arg_min(…, {dates[0]}) or arg_max(…, {dates[0]}).")
+        yield Claim(found.span(), lambda usage: usage.does(_RANKS) and any(map(usage.names, dates)), gap, True)
+    for each in (each for each in review.mentions.columns if not review.mentions.only_describes(each)):
         if has(r"\bby (?:the |their |its )?$|按照? ?$", text[: each.span[0]]):
             gap = unused(request.phrase(each.span), f"Order or group by {each.column}.")
             yield Claim(each.span, partial(_goes_by, each.span, review), gap, True)
@@ -171,12 +184,31 @@ def claims(review: Review) -> Iterator[Claim]:
     yield from _bounds(review)
 
 
+def _otherwise(review: Review) -> Iterator[Claim]:
+    """Beside a field that is withheld or masked, "the rest" are the other fields."""
+    request, mentions = review.request, review.mentions
+    withholds = has(cues.MASK, request.rest) or any(each.omits for each in mentions.negations)
+    for found in pattern(cues.OTHERWISE).finditer(mentions.own_words):
+        may_be_fields = withholds and len(review.senders) < 2 and has(cues.THE_REST, found[0])
+        done = _BRANCHES + r"|\* (?:exclude|replace)|^table_pick" * bool(may_be_fields)
+        gap = None if request.is_question else unused(request.clause_at(found.start()), part="steps")
+        yield Claim(found.span(), partial(Usage.does, source=done), gap)
+
+
+def _leaves_untested(review: Review, column: str, usage: Usage) -> bool:
+    return usage.type == "excel_read" and all(c.column != column for each in review.usages for c in each.conditions)
+
+
 def _groups_by(column: str, usage: Usage) -> bool:
     return usage.does("group by|partition by") and usage.names(column)
 
 
 def _goes_by(span: Span, review: Review, usage: Usage) -> bool:
-    names = (each.column for each in review.mentions.columns if overlaps(each.span, span))
+    names = [each.column for each in review.mentions.columns if overlaps(each.span, span)]
+    if (group := usage.tree and usage.tree.args.get("group")) and all(
+        each.find(exp.Case) for each in group.expressions
+    ):
+        return any(each.name in names for each in usage.tree.expressions)
     return usage.type not in ("table_pick", "excel_read") and any(map(usage.names, names))
 
 
@@ -214,7 +246,7 @@ def _repeats(review: Review, key: str) -> bool:
 
 
 def _bounds(review: Review) -> Iterator[Claim]:
-    for bound in bounds(review.mentions):
+    for bound in review.mentions.bounds:
         span, values = bound.numeral.span, bound.numeral.values
         gap = unused(review.request.clause_at(span[0]), f"The test is {bound.sign} {bound.numeral.likeliest:.15g}.")
         signs = bound.signs if bound.may_turn or review.anywhere(_NEGATES) else {bound.sign}
@@ -226,10 +258,13 @@ def _is_bound(review: Review, signs: set[str], values: frozenset[float], usage: 
         found = pattern(r"(?<![<>])([<>]=?) ?\(?'?-?(\d+(?:\.\d+)?)\b(?![-.]| [*/])").findall(each.code)
         return {(sign, float(value)) for sign, value in found}
 
+    clamps = usage.tree.find_all(exp.Least, exp.Greatest) if usage.tree else ()
+    for clamp in (each for each in clamps if values & set(map(sql.constant, each.iter_expressions()))):
+        return ("<=" if isinstance(clamp, exp.Least) else ">=") in signs
     # Where the number is no plain bound, as in "over 30 days ago", it only has to be used.
     is_plain = any(value in values for each in review.usages for _, value in limits(each)) and not review.anywhere(
         r" - |interval"
     )
     if not is_plain:
-        return bool(values & usage.numbers) or usage.type in ("agent", "extract")
+        return (bool(values & usage.numbers) and usage.does(_LIMITS)) or usage.type in ("agent", "extract")
     return any(sign in signs and value in values for sign, value in limits(usage))

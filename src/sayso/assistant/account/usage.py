@@ -1,6 +1,7 @@
 """What a node does, in one vocabulary for SQL and for plain nodes, so that the gate can look for a phrase in either."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from sayso.assistant import sql
 from sayso.assistant.conditions import Condition, conditions_in
 from sayso.assistant.inspect.workspace import compact
 from sayso.assistant.outline import OPTIONS
-from sayso.assistant.words import Word, folded, has, name_stems, occurrences, words
+from sayso.assistant.words import Word, folded, has, key, name_stems, occurrences, words
 from sayso.flow.editing import Json
 
 # What is only said, to a person or a model. Naming a result "overdue" selects nothing.
@@ -56,7 +57,9 @@ class Usage:
     def code(self) -> str:
         options = {name: self.node[name] for name in OPTIONS if name in self.node and name != "name"}
         branches = " ".join(f"branch:{label}" for label in self.branches)
-        return folded(f"{self.type}: {self._as_sql()} {compact(options) if options else ''} {branches}")
+        # The digits of a host and its port would pass for a number or a time of the request.
+        code = re.sub(r"https?://[^/\s]+", "", self._as_sql()) if "url" in self.props else self._as_sql()
+        return folded(f"{self.type}: {code} {compact(options) if options else ''} {branches}")
 
     @cached_property
     def prose(self) -> list[Word]:
@@ -77,6 +80,12 @@ class Usage:
 
     def names(self, name: str) -> bool:
         return any(occurrences(name_stems(name), among) for among in self._words)
+
+    def filters(self, values: Iterable[str]) -> set[str]:
+        """Whether it "keeps" or "drops" the rows that have one of these values."""
+        keys = set(map(key, values))
+        tests = (each for each in self.conditions if each.is_filter and keys & {key(str(v)) for v in each.values})
+        return {"drops" if each.is_negative else "keeps" for each in tests}
 
     def says(self, phrase: str) -> bool:
         return bool(occurrences(name_stems(phrase), self.prose))

@@ -15,6 +15,8 @@ from sayso.assistant.words import folded, has, is_chinese, key, pattern
 from sayso.text import Text
 
 _MONTH = rf"(?<=in )may\b|(?!may\b){MONTH}|{SPELT}月份?"
+_THE_WHOLE_OF = r"\b(?:in|for|during) $|\d年$"
+_A_DAY = r"^ ?(?:\d\d?\b|\d{0,4} ?(?:onwards?|or (?:later|earlier))|[以之][前后来]|[起前后])"
 _RELATIVE_DATE = (
     r"\b(?:today|yesterday|tomorrow|(?:this|last|next|past|previous|coming) (?:\w+ )?(?:day|week|month|quarter|year)s?"
     r"|(?:day|week|month|year)s? ago)\b|今[天日年]|昨[天日]|明天|去年"
@@ -88,6 +90,9 @@ def _times(review: Review) -> Iterator[Claim]:
                 rf"\d-{month:02}\b|month.*\b0?{month}\b|%m.*\b0?{month}\b|\b{month}/|{re.escape(folded(found[0][:3]))}"
             )
             yield Claim(found.span(), partial(Usage.does, source=written), unused(found[0]))
+            if has(_THE_WHOLE_OF, request.rest[: found.start()]) and not has(_A_DAY, request.rest[found.end() :]):
+                gap = unused(found[0], f"Test the whole month, with month() = {month}.")
+                yield Claim(found.span(), partial(_ends_both_ways, written), gap, True)
     listed = " ".join(map(request.phrase, request.field_lists))
     for found in pattern(_RELATIVE_DATE).finditer(request.rest):
         # Where the fields are known and none is a date, a model would make one up.
@@ -97,14 +102,20 @@ def _times(review: Review) -> Iterator[Claim]:
         yield Claim(found.span(), lambda usage: usage.does(_USES_THE_DATE), gap)
 
 
+def _ends_both_ways(written: str, usage: Usage) -> bool:
+    dated = [each.operator for each in usage.conditions if has(r"^\d{4}-\d\d-\d\d", str(each.value))]
+    return usage.does(written) and len(dated) != 1
+
+
 def _names(review: Review) -> Iterator[Claim]:
     mentions, request = review.mentions, review.request
     for span, table in mentions.tables:
         yield Claim(span, partial(_reads, table), None)
     for mention in mentions.columns:
-        gap = unused(request.phrase(mention.span), f"It is a column of {mention.table}.")
-        yield Claim(mention.span, partial(_uses_column, review, mention.column), gap)
-    for match in mentions.cells:
+        gap = unused(request.phrase(mention.span), f"It is a column of {mention.sample.name}.")
+        is_needed = request.is_question or not (mentions.names_rows(mention) or mentions.only_describes(mention))
+        yield Claim(mention.span, partial(_uses_column, review, mention.column), gap if is_needed else None)
+    for match in (each for each in mentions.cells if each not in mentions.counted_too):
         gap = unused(match.phrase, f"It is a value of {match.column}.")
         is_needed = match.is_whole or has(r"\w\W+\w|[^\x00-\x7f]{2}", match.phrase)
         yield Claim(match.span, partial(_uses_cell, review, match), gap if is_needed else None)
@@ -134,7 +145,7 @@ def _uses_column(review: Review, column: str, usage: Usage) -> bool:
 def _uses_cell(review: Review, match: CellMatch, usage: Usage) -> bool:
     if usage.type != "excel_read" and (usage.names(match.phrase) or any(map(usage.names, match.cells[:20]))):
         return True
-    sample = next(each for each in review.mentions.samples if each.name == match.table)
+    sample = match.sample
     is_tested = any(each.column == match.column for each in usage.conditions)
     is_the_only_one = all(each == match for each in review.mentions.cells if each.column == match.column)
     return is_tested and is_the_only_one and sample.columns[sample.plain(match.column)].distinct <= _FEW_CELLS

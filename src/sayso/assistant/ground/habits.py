@@ -8,7 +8,7 @@ from sayso.assistant import sql
 from sayso.assistant.conditions import terms_of
 from sayso.assistant.ground.names import ROW_PLACE, name, origin_of
 from sayso.assistant.inspect.samples import Sample, is_identifier, is_listed
-from sayso.assistant.words import is_chinese, key, terms, unique
+from sayso.assistant.words import has, is_chinese, key, terms, unique
 
 
 def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
@@ -19,12 +19,19 @@ def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
             cut.set("this", exp.cast(cut.this, "text"))
     for ordered in tree.find_all(exp.Ordered):
         ordered.set("nulls_first", False)
+    for extreme in list(tree.find_all(exp.Max, exp.Min)):
+        if others := list(extreme.iter_expressions())[1:]:
+            kind = exp.Greatest if isinstance(extreme, exp.Max) else exp.Least
+            extreme.replace(kind(this=extreme.this, expressions=others, ignore_nulls=True))
+    _compare_whole_months(tree)
     for select in list(tree.find_all(exp.Select)):
+        _spell_out_arg_max(select)
         _drop_needless_joins(select, samples, said)
         _row_of_an_extreme(select)
         _limit_before_total(select)
         _each_row_once(select)
         _one_row_of_each_group(select)
+        _either_cell(select)
         _drop_needless_tests(select, said)
         _complete_grouping(select)
     _keep_empty_cells(tree)
@@ -32,6 +39,29 @@ def mend(tree: exp.Expr, samples: Mapping[str, Sample], said: str) -> None:
         _name_in_english(tree)
     if isinstance(tree, exp.Select):
         _name_results(tree)
+
+
+def _compare_whole_months(tree: exp.Expr) -> None:
+    for test in list(tree.find_all(exp.EQ, exp.ILike)):
+        origin, value = origin_of(test.this), str(sql.constant(test.expression))
+        if origin and origin.column.type.startswith("date") and has(r"^\d{4}(?:-\d\d)?-?%?$", value):
+            start = exp.Literal.string(f"{value.rstrip('%')}%")
+            test.replace(exp.Like(this=exp.cast(test.this, "text"), expression=start))
+
+
+def _spell_out_arg_max(select: exp.Select) -> None:
+    """As `name, max(size)`, which goes on to keep ties."""
+    picks = [each for each in select.expressions if isinstance(each.unalias(), exp.ArgMax | exp.ArgMin)]
+    if not picks or len({(type(each.unalias()), each.unalias().expression) for each in picks}) > 1:
+        return
+    first = picks[0].unalias()
+    extreme = (exp.Max if isinstance(first, exp.ArgMax) else exp.Min)(this=first.expression.copy())
+    others = [each.unalias() for each in select.expressions if sql.is_aggregated(each) and each not in picks]
+    is_plain = not any(select.args.get(clause) for clause in ("having", "order", "joins"))
+    if is_plain and others in ([], [extreme]) and all(sql.bare_column(each.unalias().this) for each in picks):
+        for each in picks:
+            each.replace(each.unalias().this)
+        select.select(*[extreme] * (not others), copy=False)
 
 
 def _drop_needless_joins(select: exp.Select, samples: Mapping[str, Sample], said: str) -> None:
@@ -100,10 +130,24 @@ def _each_row_once(select: exp.Select) -> None:
 
 
 def _one_row_of_each_group(select: exp.Select) -> None:
-    """In SQLite, `SELECT * … GROUP BY key` drops repeats."""
-    if select.is_star and (group := select.args.get("group")) and not select.find(exp.AggFunc):
+    """In SQLite, GROUP BY with nothing to add up drops repeats."""
+    is_loose = select.is_star or select.find(exp.Least, exp.Greatest)
+    if is_loose and (group := select.args.get("group")) and not select.find(exp.AggFunc, exp.Having):
         select.set("group", None)
         select.distinct(*group.expressions, copy=False)
+
+
+def _either_cell(select: exp.Select) -> None:
+    """A cell cannot be two things, so "the pears and the apples" are those that are either."""
+    tests = (
+        terms_of(where.this, exp.And) if (where := select.args.get("where")) and not select.args.get("joins") else []
+    )
+    equal = [each for each in tests if isinstance(each, exp.EQ) and each.expression.is_string]
+    for column in {each.this for each in equal}:
+        own = [each for each in equal if each.this == column]
+        if len({each.expression for each in own}) > 1:
+            tests = [each for each in tests if each not in own] + [column.isin(*(each.expression for each in own))]
+            select.where(*tests, append=False, copy=False)
 
 
 def _drop_needless_tests(select: exp.Select, said: str) -> None:

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sayso.assistant import sql
 from sayso.assistant.gaps import Gap
 from sayso.assistant.ground.names import Origin, origin_of
+from sayso.assistant.inspect.samples import is_listed
 from sayso.assistant.words import has, key, occurrences, stems, words
 from sayso.drivers.tables.session import literal
 from sayso.flow.templates import is_template
@@ -67,6 +68,8 @@ def _no_cell(value: str, cells: list[str], origin: Origin, said: str) -> Gap:
         remedy = f"It is a value of {sample.plain(holder)}."
     elif any(value.casefold() in cell.casefold() for cell in cells):
         remedy = f"Some cells contain it, so use {plain} LIKE {literal(f'%{value}%')}."
+    elif is_listed(origin.column):
+        remedy = f"In its place, take the one that means the same: {', '.join(literal(cell[:40]) for cell in cells)}."
     else:
         remedy = f"Its nearest cells are {', '.join(literal(cell[:40]) for cell in nearest)}."
     listed, is_said = ", ".join(cell[:40] for cell in nearest), bool(occurrences(stems(value), words(said)))

@@ -22,6 +22,7 @@ _FENCED = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)", re.DOTALL)
 # Told that rows are saved, a model may save them itself.
 _TO_A_FILE = re.compile(r"""\s+INTO\s+(?:OUTFILE\s+)?['"]?[^\s'"]+\.(?:xlsx?|csv|tsv|txt)\b['"]?""", re.IGNORECASE)
 _MISPLACED_EXCLUDE = re.compile(r"(?<![*\s])\s+EXCLUDE \([^()']*\)")
+_EXCEPT_WHERE = re.compile(r"(\bWHERE (?:(?! OR ).)*?) EXCEPT WHERE (.*?)(?= GROUP BY| ORDER BY| LIMIT|;|$)")
 _KEYWORD = "SELECT|DISTINCT|FROM|WHERE|JOIN|ON|AND|OR|AS|BY|HAVING|GROUP|ORDER|LIMIT|DESC|ASC|LIKE|IN|NOT|IS"
 _GLUED = re.compile(rf"""'[^']*'|"[^"]*"|(?:(?<=[{HAN}])|\b(?=\w+[{HAN}]))(?<![A-Za-z_])({_KEYWORD})(?![A-Za-z_])""")
 
@@ -39,6 +40,7 @@ class Query:
 def unfenced(reply: str) -> str:
     """Small models also put EXCLUDE last, and leave out the space between a keyword and a Chinese name."""
     text = _TO_A_FILE.sub("", found[1] if (found := _FENCED.search(reply)) else reply).strip()
+    text = _EXCEPT_WHERE.sub(r"\1 AND NOT (\2)", text)
     if misplaced := _MISPLACED_EXCLUDE.search(text):
         text = text.replace(misplaced[0], "").replace("SELECT * FROM", f"SELECT *{misplaced[0]} FROM", 1)
         for column in re.findall(r"\w+", misplaced[0])[1:]:
@@ -52,12 +54,15 @@ def ground_query(
     """In the first dialect in which it runs. If there is none, with the faults of the first in which it can be read."""
     failed = []
     for dialect in _DIALECTS:
-        tree = sql.parse(unfenced(written), dialect)
+        tree = sql.parse(unfenced(wording.unmixed(written, mentions)), dialect)
         # Told that rows are sent somewhere, a model may insert them there.
         tree = tree.expression.copy() if isinstance(tree, exp.Insert) and is_sent and tree.expression else tree
         if isinstance(tree, exp.Query) and tree.find(exp.Table):
+            wording.name_by_cells(tree, samples, mentions)
             wording.untranslate(tree, samples, mentions)
             wording.draw_bounds(tree, mentions)
+            wording.limit_within_keys(tree, mentions)
+            wording.rank_within_keys(tree, mentions)
             query = _grounded(tree, samples, said, is_sent=is_sent)
             if not query.gaps:
                 query.gaps = _failure(bench, query, samples)
@@ -78,7 +83,7 @@ def _grounded(tree: exp.Expr, samples: Mapping[str, Sample], said: str, *, is_se
         query.gaps = list(names.ground_columns(tree, samples, said))
     if not query.gaps:
         query.gaps += literals.ground_values(tree, said, query.assumptions)
-        masks.expand(tree)
+        masks.expand(tree, said)
         habits.mend(tree, samples, said)
         if isinstance(tree, exp.Select) and not is_sent:
             habits.show_ranking(tree)

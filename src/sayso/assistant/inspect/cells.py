@@ -26,11 +26,15 @@ _OPERATIONS = "count total sum average number name find first last"
 class CellMatch:
     span: tuple[int, int]
     phrase: str
-    table: str
+    sample: Sample
     column: str
     cells: tuple[str, ...]
     # Otherwise the phrase is only a part of each cell.
     is_whole: bool
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return (*self.cells, self.phrase)
 
 
 def matches(request: str, samples: Sequence[Sample]) -> list[CellMatch]:
@@ -55,7 +59,7 @@ def matches(request: str, samples: Sequence[Sample]) -> list[CellMatch]:
                     found.setdefault(place, []).append(cell)
             is_prose = sample.columns[sample.plain(column)].distinct > _MANY_CELLS
             every += [
-                CellMatch(span, request[slice(*span)], sample.name, column, _said_in_full(cells, said), is_whole)
+                CellMatch(span, request[slice(*span)], sample, column, _said_in_full(cells, said), is_whole)
                 for (span, is_whole), cells in found.items()
                 if is_whole or not is_prose or len(stems(request[slice(*span)])) > 1
             ]
@@ -102,12 +106,12 @@ def _as_said(stem: str, ours: list[str]) -> str:
 
 def hints(found: Sequence[CellMatch], samples: Sequence[Sample], left_out: Sequence[CellMatch]) -> str:
     """The matches as conditions that a query could use."""
-    by_name, lines = {sample.name: sample for sample in samples}, []
-    settled = {(each.table, each.column) for each in found if each.is_whole}
+    lines = []
+    settled = {(each.sample, each.column) for each in found if each.is_whole}
     # A single word of some other cell would be taken for a second condition.
-    found = [e for e in found if e.is_whole or (e.table, e.column) not in settled or len(stems(e.phrase)) > 1]
+    found = [e for e in found if e.is_whole or (e.sample, e.column) not in settled or len(stems(e.phrase)) > 1]
     for match in sorted(found, key=lambda each: (not each.is_whole, -len(each.phrase)))[:_HINTS]:
-        column = f"{match.table}." * (len(samples) > 1) + by_name[match.table].plain(match.column)
+        column = f"{match.sample.name}." * (len(samples) > 1) + match.sample.plain(match.column)
         if match.is_whole or (len(match.cells) == 1 and len(match.cells[0]) <= 50 and "\n" not in match.cells[0]):
             lines.append(f"{column} {'<>' if match in left_out else '='} {literal(match.cells[0])}")
         else:

@@ -4,12 +4,11 @@ They narrow what a small model may choose, and tell the gate what to look for. N
 """
 
 APPROVAL = (
-    r"(?<!nobody has )(?<!no one has )(?<!not )(?<!not been )(?<!n't been )(?<!not yet )"
-    r"\b(?:approv(?:e|es|al|ed by|ing)|(?<!nobody )(?:has|have|is|once) approved"
+    r"\b(?:approv(?:e|es|al|ed by|ing)|(?:has|have|is|once) approved"
     r"|sign(?:s|ed)?[- ]off|okays?|go-ahead|authori[sz]"
     r"\w+|confirm\w* (?:first|before)|check with|ask \w+(?: \w+)? (?:first|before)"
     r"|(?:says?|said) yes|(?:gives?|given) (?:the|an?|her|his|their) (?:ok|nod|green light))\b"
-    r"|审批|批准|审核|同意[了之以]?[后才再]|确认[了之以]?[后才再]|签字|点头"
+    r"|(?:审批|批准|审核)(?!(?:[未不]?通过|[过了中])[^，。；后再才]{0,10}的)|同意[了之以]?[后才再]|确认[了之以]?[后才再]|签字|点头"
 )
 AI = (
     r"\b(?:ai|llm|the model|translat\w+|rewrite|draft an?|write an? (?:\w+ )?(?:reply|answer|summary|note|paragraph))\b"
@@ -35,8 +34,12 @@ IF = (
     r"\b(?:(?<!even )if|unless|when|whenever|provided|in case|as long as|should the)\b|如果"
     r"|若是?|要是|除非|一旦|的话|[时就则才][,，]? ?(?=就|才|post|发|向|推|通知)"
 )
-OTHERWISE = r"\b(?:otherwise|else|if not|the (?:rest|others))\b|否则|不然|其余的?|其他的"
-EACH = r"\b(?:each|every|per|any|separately|individually|one (?:by|at a) )|每|逐|各|分别|挨个|单独|一.一[个条次封]"
+THE_REST = r"\b(?:\w+(?:thing|one|body) else|the (?:rest|others))\b|其余的?|其他的|(?:其他|别的)(?=[都照按不原])"
+OTHERWISE = rf"\b(?:otherwise|else|if not)\b|否则|不然|{THE_REST}"
+EACH = (
+    r"\b(?:each|every(?!thing else)|per|any|separately|individually|one (?:by|at a) )"
+    r"|每|逐|各|分别|挨个|单独|一.一[个条次封]"
+)
 # Where one request for each row is beyond doubt.
 ONE_BY_ONE = (
     r"\b(?:post|send|submit|push|put|patch|delete|forward)\w* (?:each|every)\b|\b(?:separately|individually)\b"
@@ -53,7 +56,12 @@ ALL_AT_ONCE = (
     r"|batch|go|message)\b|\b(?:all at once|together|in bulk)|一次性|一并|一起|打包|一个请求"
 )
 AS_A_WHOLE = r"\b(?:post|send|submit|forward) the (?:results?|totals|summary|list|table)\b|[把将](?:汇总|统计)?结果"
-EITHER_WAY = r"\b(?:either way|in (?:any|either) case|regardless|whatever the|no matter)\b|无论|不管|不论"
+EITHER_WAY = (
+    r"\b(?:either way|in (?:any|either) case|regardless(?: of)?|whatever (?:the|their|its)|no matter)\b|无论|不管|不论"
+)
+UNROUNDED = (
+    r"\b(?:(?:no need to|do not|don['’]t) round|(?:without|no) rounding)\b|(?:不[用要必]?|无需|别)(?:取整|四舍五入)"
+)
 BOTH = r"\bboth\b|既.+又|同时"
 IF_ANY = r"\b(?:if|when|unless) (?:there (?:are|is) )?(?:any|no)\b|\bif there (?:are|is)\b|如果有|如果没有|只要有|若有"
 TAKES = r"\b(?:takes?|given|asks? me for|i(?:'ll| will) (?:give|paste|type|enter))\b(?! (?:out|off))|输入|接收"
@@ -65,6 +73,7 @@ FAILS = (
 MASK = (
     r"\b(?:mask|redact|anonymi[sz]|obscur|censor|hid(?:e|ing|den)"
     r"|star(?:red)? out|blank(?:ed)? out)\w*|打码|脱敏|隐藏|星号|遮"
+    r"|\b(?:only|just) the (?:last|first) \w+ (?:digits|characters)\b|只(?:露|显示|保?留)出?(?:最?后|前|末)\w位"
 )
 NOT_SEEN = (
     r"\b(?:not|never|\w+n['’]t) (?:\w+ ){0,2}(?:seen|processed|handled|dealt with)(?: \w+)? (?:before|earlier)\b"

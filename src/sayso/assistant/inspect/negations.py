@@ -1,24 +1,23 @@
 """Where a request leaves something out, or denies it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from sayso.assistant.inspect import cues
-from sayso.assistant.inspect.cells import CellMatch
-from sayso.assistant.inspect.mentions import Mentions
-from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.request import Request, Span, blanked, overlaps
 from sayso.assistant.words import has, pattern, terms
 
 _MUST_NOT = r"(?:(?:do|does|must|should|need|is|are)(?: not| never|n['’]t)|never)"
 _TAKE_IN = r"(?:send|sent|include|share|post|count|show|list|see|belong|appear|go|leave)(?:e?d|n)?"
 _OMITS = (
-    r"\b(?:without|except(?: for)?|exclud\w+|(?:leav|tak)\w+ (?:out|off)|omit\w*|skip\w*|ignor\w+|drop(?:ping)?"
+    r"\b(?:without|except(?: for)?|exclud\w+|(?:leav|tak)\w+ (?:out|off)|(?:set|put)(?:ting)? aside|disregard\w*"
+    r"|omit\w*|skip\w*|ignor\w+|drop(?:ping)?"
     r"|remov\w+|strip\w*(?: out)?|minus|bar(?:ring)?(?! (?:chart|graph|code))|other than|apart from|besides|aside from"
     r"|(?:but|and) (?:not|no)|everything but|all but|not (?:counting|including)|outside(?: of)?"
     rf"|{_MUST_NOT} (?:need to )?(?:send|include|share|post|count|show|see|tell|reveal|disclose|expose))\b"
-    r"|除了|除去|去掉|去除|排除|剔除|删[掉除去]|跳过|忽略|不要|不带|不含|不包[括含]|别[带发把]"
+    r"|除了|[除刨]去|去掉|去除|排除|[剔删刨][掉除去]|撇开|跳过|忽略|不要|不带|不含|不包[括含]|别[带发把]"
+    r"|(?:^|(?<=[，。；：]))(?:不算|不计|不统计|不考虑)"
     r"|除(?![非以法])(?=[^，。；]{1,12}外)|(?:不用|不必|无需|不需要|不)(?:显示|列出)|不[能许得可](?:出现|包含|带|含)"
 )
 _DENIES = (
@@ -28,8 +27,8 @@ _DENIES = (
 _AT_THE_END = r"(?=[^\w]*(?:[，。；,.;]|$))"
 # These come after what they leave out.
 _FOLLOWS_IT = (
-    r"(?:(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}|[剔删]除|除外|不算|不计|不用|不要|去掉|删掉|排除|跳过|隐私|保密"
-    r"|(?:不[要用能必许]?|别|无需)[发带传给放算含交让列计][^，。；,.;\s_]{0,4})(?:[了上]|在内|[出过进][去来])?"
+    r"(?:(?<=的)[就都也先]?(?:不|别|无需)[^，。；,.;\s_]{1,4}|[剔删刨][除掉]|除外|不算|不计|不用|不要|去掉|删掉|排除|跳过|隐私|保密"
+    r"|(?:不[要用能必许]?|别|无需)[发带传给放算含交让列计统纳考参透泄][^，。；,.;\s_]{0,4})(?:[了上]|在内|[出过进][去来])?"
     rf"{_AT_THE_END}|[以之]外"
     r"|\b(?:(?:(?:left|taken|stripped) out|removed|omitted|excluded|stripped|dropped|skipped|ignored|aside"
     r"|stays? out"
@@ -60,14 +59,10 @@ class Negation:
     omits: bool
 
 
-def negations(mentions: Mentions) -> list[Negation]:
-    request = mentions.request
-    long_cells = (
-        each.span for each in mentions.cells if has(r"\w\W+\w|[^\x00-\x7f]{2}", each.phrase) and each.is_whole
-    )
-    names = (each.span for each in mentions.columns)
-    not_seen = (each.span() for each in pattern(cues.NOT_SEEN).finditer(request.rest))
-    text = blanked(request.rest, [*long_cells, *names, *not_seen, *request.quotations, *request.field_lists], "_")
+def negations(request: Request, names: Iterable[Span], cells: Collection[Span]) -> list[Negation]:
+    """A "no" inside one of the table's own `names` denies nothing. Words such as "from" go on into a cell."""
+    read = (each.span() for each in pattern(f"{cues.NOT_SEEN}|{cues.UNROUNDED}").finditer(request.rest))
+    text = blanked(request.rest, [*names, *read, *request.quotations, *request.field_lists], "_")
     found: list[Negation] = []
     for cue in pattern(f"(?P<split>{_SPLIT})|(?P<after>{_FOLLOWS_IT})|(?P<omits>{_OMITS})|{_DENIES}").finditer(text):
         clause = next((span for span in request.clauses if span[0] <= cue.start() < span[1]), cue.span())
@@ -77,7 +72,10 @@ def negations(mentions: Mentions) -> list[Negation]:
             found = [each for each in found if not overlaps(each.cue, (start, end))]
         else:
             start, end = cue.end(), _end_of_list(request, clause) if cue["omits"] else clause[1]
-            end = stop.start() if (stop := pattern(_ENDS_IT).search(text, start, end)) else end
+            stops = pattern(_ENDS_IT).finditer(text, start, end)
+            end = next(
+                (each.start() for each in stops if all(at != each.end() for at, _ in cells) or each[0][-1] != " "), end
+            )
         cuts = [start, *(at for each in pattern(_JOINS).finditer(text, start, end) for at in each.span()), end]
         parts = [span for span in zip(cuts[::2], cuts[1::2], strict=True) if request.rest[slice(*span)].strip()]
         omits = bool(cue["split"] or cue["after"] or cue["omits"])
@@ -109,21 +107,3 @@ def _end_of_list(request: Request, clause: Span) -> int:
             break
         end = stop
     return end
-
-
-def cells_alone(mentions: Mentions, part: Span) -> list[CellMatch]:
-    """The cells that these words name, unless they speak of another column too."""
-    cells = [each for each in mentions.cells if overlaps(each.span, part) and each.is_whole]
-    # "Kim's orders" names the rows, though a column may be called Order.
-    of_rows = [span for span, _ in mentions.tables]
-    columns = {each.column for each in mentions.columns if overlaps(each.span, part) and each.span not in of_rows}
-    return cells if columns <= {each.column for each in cells} else []
-
-
-def cells_left_out(mentions: Mentions) -> Iterator[CellMatch]:
-    """Those whose rows are beyond doubt not wanted."""
-    for negation in (each for each in negations(mentions) if each.omits):
-        for part in negation.parts:
-            cells = cells_alone(mentions, part)
-            if len({each.span for each in cells}) == 1 and not any(numerals(mentions.request.rest[slice(*part)])):
-                yield from cells

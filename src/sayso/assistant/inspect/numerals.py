@@ -87,7 +87,7 @@ def _values(found: re.Match[str], before: str) -> frozenset[float]:
     values = {value, value * (_SCALES | _SECONDS).get(unit, 1)}
     if unit in _SHARES:
         share = value * _SHARES[unit]
-        values |= {share, 100 * share, 1 + share, 1 - share}
+        values = {share, 100 * share, 1 + share, 1 - share}
     if before.endswith("第") or pattern("st|nd|rd|th").match(found.string, found.end()):
         values.add(value - 1)
     return frozenset(round(each, 9) for each in values)

@@ -38,9 +38,10 @@ _METHODS = {
     r"|(?:读取|获取|拉取|查询|[查看]一?下|从) ?$",
 }
 _ANSWERS = r"^ ?(?:(?:gives|returns|lists|has|holds|shows|contains|provides)\b|会?返回|给出|[里中上]的?|有)"
+_FIELD = r"\w+(?: ?[(（][^()（）]{1,30}[)）])?"
 _LISTS_FIELDS = (
-    r"[^.;。；]{0,50}?(?:\b(?:with|has|have|fields|columns):? |[(（]|字段[有是为：:]*|包含)"
-    r"(?P<fields> ?\w+(?:(?:, ?|、)\w+(?= ?(?:[,、.)）。，和]|and )))+)"
+    r"[^.;。；]{0,50}?(?:\b(?:with|has|have|fields|columns):? |[(（]|字段[有是为：:]*|包含|有)"
+    rf"(?P<fields> ?{_FIELD}(?:(?:, ?|、|,? and | ?和 ?){_FIELD}(?= ?(?:[,、.)）。，和]|and )))+)"
 )
 _QUOTATION = r"""(?:"[^"\n]+"|“[^”\n]+”|「[^」\n]+」|‘[^’\n]+’|(?<!\w)'[^'\n]+'(?!\w))"""
 _ASKS = r"^\W*(?:which|what|who|whose|when did|where|why|how)\b|(?<!please)[?？]\s*$|多少|哪|谁|什么|几[个位名家]"
@@ -111,6 +112,11 @@ class Request:
         return [
             found.span("fields") for each in read if (found := pattern(_LISTS_FIELDS).match(self.text, each.span[1]))
         ]
+
+    @property
+    def fields(self) -> list[str]:
+        listed = (re.sub(r"[(（].*?[)）]|\band\b", " ", self.phrase(span)) for span in self.field_lists)
+        return pattern(r"\w+").findall(" ".join(listed))
 
     def phrase(self, span: Span) -> str:
         return self.text[slice(*span)].strip()

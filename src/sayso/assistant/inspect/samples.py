@@ -27,7 +27,7 @@ def plain_name(name: str, default: str) -> str:
     return f"{plain}_" if plain in _RESERVED else plain
 
 
-@dataclass
+@dataclass(eq=False)
 class Sample:
     """With no `table`, it is a reply that could not be looked at, whose fields only the request names."""
 
@@ -52,6 +52,11 @@ class Sample:
 
     def plain(self, column: str) -> str:
         return next(plain for plain, each in self.columns.items() if each.name == column)
+
+    def repeats(self, column: str) -> bool:
+        """Whether the same cell stands in several rows."""
+        found = self.column(column)
+        return bool(found and self.table and found.distinct < self.table.count - found.empty)
 
     def cells(self, columns: Sequence[str], like: str = "") -> dict[str, list[str]]:
         """Each column's different cells as text, commonest first. `like` is a regular expression, in lower case."""

@@ -11,7 +11,7 @@ from sayso.assistant.outline import PARALLEL, Proposal, Step, assemble, gap, ref
 from sayso.assistant.propose import actions, catalog, screens, shaping, sources
 from sayso.assistant.propose.data import Data, Reader
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import FILE_WORK, PAGE_CUES, Move
+from sayso.assistant.propose.moves import FILE_WORK, PAGE_CUES, Move, approval_for_some
 from sayso.assistant.words import has, identifier, key, name_stems, occurrences, words
 from sayso.flow.document import Node
 from sayso.text import Text
@@ -136,7 +136,9 @@ class _Blocks:
             return f"{data.expression}.count {'==' if is_none else '>'} 0"
         request, sends = draft.job.request, [draft.address(move) for move in draft.moves if move.kind == "send to"]
         said = draft.next_words(cues.IF)
-        if not has(cues.IF, request.rest) and sends and sends[0]:
+        if some := approval_for_some(draft.job):
+            said = request.phrase(some)
+        elif not has(cues.IF, request.rest) and sends and sends[0]:
             # In "these to A and the rest to B", the words for A are the test.
             said = request.clause_at(sends[0].span[0]).partition(sends[0].url)[0].strip() or said
         if data and data.kind == "text":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.job import Job
+from sayso.assistant.inspect.request import Span, overlaps
 from sayso.assistant.words import has, name_stems, occurrences, pattern, stems, terms, words
 
 # For each kind of thing in a workspace, the node that uses one and the prop that names it.
@@ -34,6 +35,10 @@ PAGE_CUES = {
 # They come last, in any order, so a model has nothing to decide about them.
 ENDINGS = {"chart": cues.CHART, "save": cues.SAVE, "report": cues.REPORT}
 
+_PARTS_A_STATEMENT = (
+    rf"[.;:](?= |$)|[。；：]|\b(?:but|except that)\b|但|不过|其中|(?={cues.OTHERWISE}|{cues.EITHER_WAY})"
+)
+_ONLY = r"\b(?:only|just)\b|[只仅]"
 _CUED = {
     "for each": cues.EACH,
     "if": cues.IF,
@@ -114,6 +119,9 @@ def choices(job: Job) -> list[Move]:
     found += [Move("message")] * bool(_names(job, "channel"))
     if not any(move.kind in _ACTS for move in found):
         found = [move for move in found if move.kind not in ("for each", "if", "else", "end if")]
+    if job.context.samples and job.before is None and set(found) == {Move("approval")} and not has(cues.SAVE, text):
+        # With nothing to approve, the words describe the rows.
+        found = []
     if not any(move.about in (*FILE_WORK, "table_reconcile") for move in found):
         found += [Move(kind) for kind, cue in ENDINGS.items() if has(cue, text) or _names_a_file(job, kind)]
     return list(dict.fromkeys(found))
@@ -130,7 +138,9 @@ def _of_addresses(job: Job) -> Iterator[Move]:
     request = job.request
     for address in request.addresses:
         is_a_system = request.phrase(address.span) != address.url
-        if address.method in (None, "GET") and (has(cues.PAGE, request.rest) or (is_a_system and not address.method)):
+        if address.method in (None, "GET") and (
+            has(cues.PAGE, job.mentions.own_words) or (is_a_system and not address.method)
+        ):
             yield Move("open", address.name)
             continue
         if address.method in (None, "GET"):
@@ -211,6 +221,33 @@ def _one_way_each(job: Job, moves: list[Move]) -> list[Move]:
     return [move for move in moves if move not in spare]
 
 
+def approval_for_some(job: Job) -> Span | None:
+    """The words that say which things need approval, where the others are to be sent without it."""
+    request, mentions, text = job.request, job.mentions, job.mentions.own_words
+    cue, sends = pattern(cues.APPROVAL).search(text), [each for each in request.addresses if each.method != "GET"]
+    if cue is None or job.before is not None or len({each.url for each in sends[-2:] if each.method}) > 1 or not sends:
+        return None
+    cuts = [each.span() for each in pattern(_PARTS_A_STATEMENT).finditer(text)]
+    start = max((end for _, end in cuts if end <= cue.start()), default=0)
+    end = min((at for at, _ in cuts if at >= cue.end()), default=len(text))
+    picks = [*(each.numeral.span for each in mentions.bounds), *(each.span for each in mentions.whole_cells)]
+    picks = [each for each in picks if overlaps(each, (start, end)) and not has(_ONLY, text[start : each[0]])]
+    is_sent_anyway = any(each.span[0] < start for each in sends if each.method or each is sends[-1])
+    is_sent_anyway |= has(f"{cues.OTHERWISE}|{cues.EITHER_WAY}", text[end:])
+    return (start, end) if picks and is_sent_anyway else None
+
+
+def _with_approval_for_some(moves: list[Move], *, is_one_by_one: bool) -> list[Move]:
+    gate = [Move("for each")] * (is_one_by_one or Move("for each") in moves) + [
+        Move("if"),
+        Move("approval"),
+        Move("end if"),
+    ]
+    others = [move for move in moves if move not in (*gate, Move("else"))]
+    at = next((at for at, move in enumerate(others) if move.kind == "send to"), len(others))
+    return [*others[:at], *gate, *others[at:]]
+
+
 def tidied(job: Job, moves: list[Move]) -> list[Move]:
     """What is certain about an outline is mended by code."""
     text = job.mentions.own_words
@@ -220,6 +257,10 @@ def tidied(job: Job, moves: list[Move]) -> list[Move]:
         if move not in moves[:at] or move.kind in ("if", "else", "wait", "click", "type", "message")
     ]
     moves = _one_way_each(job, moves)
+    if Move("approval") in moves and approval_for_some(job):
+        return _with_approval_for_some(moves, is_one_by_one=has(cues.ONE_BY_ONE, text))
+    if sum(move.kind in _ACTS for move in moves) < 2 and Move("if") not in moves:
+        moves = [move for move in moves if move.kind != "else"]
     kinds = [move.kind for move in moves]
     if "else" in kinds and not {"if", "approval"} & set(kinds) and kinds.count("send to") == 2:
         # "These to A and the rest to B" is a test, though it has no "if".

@@ -9,7 +9,6 @@ from sayso.assistant.ground import masks
 from sayso.assistant.inspect import cells, cues
 from sayso.assistant.inspect.job import Job
 from sayso.assistant.inspect.mentions import Mentions
-from sayso.assistant.inspect.negations import cells_left_out
 from sayso.assistant.inspect.samples import Sample, schema
 from sayso.assistant.inspect.workspace import compact
 from sayso.assistant.outline import Proposal, Step, assemble
@@ -73,13 +72,17 @@ class ModelReader:
         hints = masks.HINT * has(cues.MASK, words)
         if not any(sample.table for sample in samples):
             messages = prompt("unseen", tables=", ".join(each.name for each in samples), hints=hints, request=words)
-        else:
-            is_attached = [each.name for each in samples] == [each.name for each in job.mentions.samples]
-            mentions = job.mentions if is_attached else Mentions(job.request, samples)
-            # A word that is also a column's name seldom means the cell.
-            found = [each for each in mentions.cells if all(each.span != column.span for column in mentions.columns)]
-            hints = cells.hints(found, samples, list(cells_left_out(mentions))) + hints
-            messages = prompt("query", schema=schema(samples, job.context.budget.examples), hints=hints, request=words)
+            return str(await self.ask("query", messages))
+        is_attached = [each.name for each in samples] == [each.name for each in job.mentions.samples]
+        mentions = job.mentions if is_attached else Mentions(job.request, samples)
+        # A word that is also a column's name seldom means the cell.
+        found = [each for each in mentions.cells if all(each.span != column.span for column in mentions.columns)]
+        found = [each for each in found if each not in (*mentions.counted_too, *mentions.denied)]
+        hints = cells.hints(found, samples, mentions.left_out) + hints
+        # The examples for a question show joins and look-ups, and those for a job exceptions and rates.
+        is_question = len(samples) > 1 or (job.request.is_question and not has(r"[a-z]{3}\. |。.", words))
+        tables = schema(samples, job.context.budget.examples)
+        messages = prompt("question" if is_question else "job", schema=tables, hints=hints, request=words)
         return str(await self.ask("query", messages))
 
     async def test(self, fields: Sequence[str], words: str) -> str:

@@ -13,7 +13,7 @@ from sayso.assistant.inspect.samples import Sample
 from sayso.assistant.outline import ref
 from sayso.assistant.propose.data import Data
 from sayso.assistant.propose.draft import Draft
-from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, Move
+from sayso.assistant.propose.moves import CUED_NODES, FILE_WORK, Move, approval_for_some
 from sayso.assistant.words import has, pattern, terms
 
 _COMPARES_TABLES = (
@@ -116,6 +116,11 @@ def _words(draft: Draft, kinds: list[str], *, keeps_test: bool) -> str:
         if any(has(cue, own[start:end]) for cue in taken)
         and (not any(start <= at < end for at, _ in about_data) or (not keeps_test and has(cues.IF, own[start:end])))
     ]
+    if "approval" in kinds and (some := approval_for_some(job)):
+        spans = [
+            some,
+            *(span for span in draft.clauses() if span[0] >= some[1] and has(cues.OTHERWISE, own[slice(*span)])),
+        ]
     spans += [found.span() for cue in _FOR_OTHER_STEPS for found in pattern(cue).finditer(own)]
     return blanked(job.request.text, spans)
 
