@@ -92,7 +92,7 @@ SEND = "Post the bills to https://a.example/in"
          f"{TOTAL} WHERE state = 'cancelled'", f"{TOTAL} WHERE state <> 'cancelled'"),
         ("Amount 打九折，不用取整。", "SELECT round(amount * 0.9) FROM bills", "SELECT amount * 0.9 FROM bills"),
         ("Amount 加两成。", "SELECT amount + 2 FROM bills", "SELECT amount * 1.2 FROM bills"),
-        ("Average the amounts, to one decimal place.", "SELECT avg(amount) FROM bills",
+        ("Average the amounts, to one decimal place.", "SELECT round(avg(amount)) FROM bills",
          "SELECT round(avg(amount), 1) FROM bills"),
         ("Give each client's total amount.", "SELECT client, sum(amount) FROM bills GROUP BY 1 HAVING count(*) = 1",
          "SELECT client, sum(amount) FROM bills GROUP BY 1"),

@@ -78,7 +78,8 @@ def _values(found: re.Match[str], before: str) -> frozenset[float]:
         "小时",
         "分钟",
     )
-    if is_pronoun and not pattern(_BEFORE_A_REAL_ONE).search(before):
+    is_real = pattern(_BEFORE_A_REAL_ONE).search(before) or pattern(" decimal|位小数").match(found.string, found.end())
+    if is_pronoun and not is_real:
         return frozenset()
     try:
         value = number(found["value"])
