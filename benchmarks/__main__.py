@@ -1,7 +1,10 @@
 """python -m benchmarks [NAME…]"""
 
+import compileall
 import sys
+from pathlib import Path
 
+import sayso
 from benchmarks import browser, canvas, engine, fleet, history, isolation, n8n, processes, tables
 
 MEASURES = {
@@ -28,6 +31,8 @@ MEASURES = {
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - MEASURES.keys():
         sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(MEASURES)}")
+    # As pip does on installing. With PYTHONDONTWRITEBYTECODE set, a checkout would be compiled at every start.
+    compileall.compile_dir(Path(sayso.__file__).parent, quiet=1)
     print("| Work | Measured | Ratio | Target | Met |\n|---|---|---|---|---|")
     for name in sys.argv[1:] or MEASURES:
         for figure in MEASURES[name]():
