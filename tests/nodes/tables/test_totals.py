@@ -51,6 +51,8 @@ def test_rows_that_are_not_data_are_left_out(reading, text, count, total):
         "Customer,n / Alder,10 / Birch,20 / Cedar,30",
         "Customer,City,n / Alder,Rome,10 / Birch,Oslo,20 / Cedar,,30 / Elm,Bonn,7",
         "Customer,City,n / Alder,Rome,12.35 / Birch,Oslo,12.35 / Cedar,,24.7 / Elm,Bonn,7",
+        "Id,Floor,Lift,Rent / 11,2,1,70 / 14,3,,80 / 19,2,,65 / 23,4,1, / 27,1,1,90 / 30,2,1,75",
+        "Id,Tenant,Keys / 11,Alder,1 / 14,Birch,2 / 19,,3 / 23,Elm,1",
         "Product,n / Soap,4 / Colgate Total,4 / Brush,3",
         "部门,n / 会计,10 / 设计,20 / 总务,30 / 审计,4",
         "部门,n / 财务部,10 / 人事部,20 / 总经办,30",

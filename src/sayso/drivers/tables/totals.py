@@ -234,6 +234,11 @@ class Sieve:
             return None
         gaps = self._gaps(row)
         is_telling = len(set(same)) > 1 or any(map(_has_many_digits, same))
+        amounts = dict(zip(self._marks, self._amounts(row), strict=True))
+        # A row with a number of its own in the first column is likely data, and small figures add up by chance.
+        is_numbered = bool(self._usual) and amounts.get(self._usual[0]) not in (None, *same)
+        if is_numbered and not words and not any(map(_has_many_digits, same)):
+            return "doubtful" if 2 * len(same) >= sum(map(bool, amounts.values())) else None
         if (gaps and (not words or is_telling or set(gaps) & set(self._dates))) or any(map(_WHOLE.fullmatch, words)):
             return "total"
         return "doubtful" if gaps or is_telling or self._rows - self._breaks[-1].rows > 2 else None
