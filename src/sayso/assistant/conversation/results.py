@@ -75,10 +75,12 @@ def _headline(finding: Finding, is_one_of_several: bool) -> Text:
         return Text(f"{lead}The result is empty: no row met the conditions.", f"{lead}结果为空：没有符合条件的行。")
     if count == 1 and len(finding.columns) <= 5:
         return Text.plain(lead + ", ".join(f"{name} {_figure(value)}" for name, value in rows[0].items()))
-    words = Text(f"{lead}{count:,} rows.", f"{lead}共 {count:,} 行。")
+    words = Text(f"{lead}{count:,} {'row' if count == 1 else 'rows'}.", f"{lead}共 {count:,} 行。")
     if count == len(rows) > 1 and len(finding.columns) == 2:
         label, figure = finding.columns
-        if all(isinstance(row[figure], int | float) for row in rows):
+        figures = [row[figure] for row in rows]
+        # Of several that share the first place, none is named.
+        if all(isinstance(each, int | float) for each in figures) and figures.count(max(figures)) == 1:
             top = max(rows, key=lambda row: row[figure])
             top = top | {label: Text("(empty)", "（空白）")} if top[label] is None else top
             words += Text(
