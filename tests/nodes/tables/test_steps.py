@@ -255,3 +255,18 @@ def test_a_ranking_can_keep_ties(made, keep_ties, kept):
 
 def test_a_query_of_an_empty_list_gives_no_rows(made):
     assert made("table_query", tables={"t": []}, sql="SELECT id FROM t WHERE n > 1") == [[]]
+
+
+@pytest.mark.parametrize(
+    ("other", "is_alike"),
+    [("CAFÉ", True), ("Café.", True), ("Cafe\u0301", True), ("Ｃａｆé", True), ("Cafés", False), (None, False)],
+)
+@pytest.mark.parametrize(
+    ("type", "props"),
+    [("table_group", {}), ("table_pivot", {"across": "at"}), ("table_compare", {"date_column": "at"})],
+)
+def test_groups_that_look_alike_stay_apart_with_a_notice(one, type, props, other, is_alike):
+    rows = [{"shop": shop, "n": 1, "at": "2026-03-01"} for shop in ("Café", other, "Café")]
+    result = one(type, table=rows, by=["shop"], column="n", **props)
+    assert len(result.output["rows"]) == 2
+    assert ["counted apart" in each.message and other in each.message for each in result.warnings] == [True] * is_alike

@@ -11,6 +11,8 @@ from sayso.flow.values import Table
 from sayso.text import Text
 
 MAX_PIVOT_COLUMNS = 500
+_ASCII = "".join(map(chr, range(0x21, 0x7F)))
+_FULL_WIDTH = "".join(map(chr, range(0xFF01, 0xFF5F)))
 
 
 class Measure(NamedTuple):
@@ -35,13 +37,34 @@ def _grouping(count: int) -> str:
     return f"GROUP BY {positions} ORDER BY {positions}" if count else ""
 
 
+def _save_groups(it: Operands, query: str, by: Sequence[str]) -> Table:
+    """Groups that look alike stay apart, as the codes 15056bl and 15056BL may be two things, but are pointed out."""
+    groups = it.session.save(query)
+    for name, kind in zip(groups.columns[: len(by)], groups.types, strict=False):
+        if kind != "text":
+            continue
+        narrow = f"translate(nfc_normalize(label), {literal(_FULL_WIDTH)}, {literal(_ASCII)})"
+        for one, other in it.session.fetch(
+            f"SELECT min(label), max(label) FROM (SELECT DISTINCT {quoted(name)} AS label "
+            f"FROM {it.session.source(groups)}) GROUP BY trim(lower({narrow}), ' .。') "
+            "HAVING count(*) > 1 ORDER BY 1 LIMIT 1"
+        ):
+            message = Text(
+                f'In "{name}", "{one[:80]}" and "{other[:80]}" are counted apart. '
+                "If they are the same, spell them alike and run again.",
+                f"“{name}”列中的“{one[:80]}”和“{other[:80]}”是分开统计的。如果指的是同一个，请统一写法后重新运行。",
+            )
+            it.session.warn("NOTICE", message)
+    return groups
+
+
 def grouped(it: Operands, by: Sequence[str], period: str | None, measures: Sequence[Measure]) -> Table:
     values = [it.aggregate(function, column) for function, column, _ in measures]
     values = [
         f"coalesce({value}, 0)" if m.function == "sum" else value for value, m in zip(values, measures, strict=True)
     ]
     selected = _named([*_keys(it, by, period), *values], [*by, *(measure.name for measure in measures)])
-    return it.session.save(f"SELECT {selected} FROM {it.source} {_grouping(len(by))}")
+    return _save_groups(it, f"SELECT {selected} FROM {it.source} {_grouping(len(by))}", by)
 
 
 def pivoted(it: Operands, by: Sequence[str], across: str, period: str | None, measure: Measure) -> Table:
@@ -67,9 +90,8 @@ def pivoted(it: Operands, by: Sequence[str], across: str, period: str | None, me
     cells = _named([*map(it.cell, by), label, it.aggregate(measure.function, measure.column)], [*keys, "heading", "v"])
     values = [f"any_value(v) FILTER (heading {'IS NULL' if h is None else f'= {literal(h)}'})" for h in headings]
     selected = _named([*keys, *values], [*by, *(heading or "(empty)" for heading in headings)])
-    return it.session.save(
-        f"SELECT {selected} FROM (SELECT {cells} FROM {it.source} {_grouping(len(by) + 1)}) {_grouping(len(by))}"
-    )
+    totals = f"SELECT {cells} FROM {it.source} {_grouping(len(by) + 1)}"
+    return _save_groups(it, f"SELECT {selected} FROM ({totals}) {_grouping(len(by))}", by)
 
 
 def compared(it: Operands, by: Sequence[str], date_column: str, period: str, against: str, measure: Measure) -> Table:
@@ -95,7 +117,8 @@ def compared(it: Operands, by: Sequence[str], date_column: str, period: str, aga
         [*by, "period", measure.name, "previous", "change", "change_percent"],
     )
     same = "".join(f" AND a.{key} IS NOT DISTINCT FROM b.{key}" for key in keys)
-    return it.session.save(
+    query = (
         f"WITH totals AS (SELECT {cells} FROM {it.source} {_grouping(len(by) + 1)}) SELECT {selected} "
         f"FROM totals a LEFT JOIN totals b ON {earlier}{same} ORDER BY {''.join(f'a.{key}, ' for key in keys)}a.start"
     )
+    return _save_groups(it, query, by)
