@@ -23,7 +23,7 @@ _COMPARES_TABLES = (
 _CARRYING = (
     r"\b(?:get|fetch|read|download|poll|pull|load|check|look|copy|sync|call|ping|go|through|gives?|returns?|holds?"
     r"|whatever|list|data|results?|reply|response|items?|records?|rows?|files?|json|request|excel|put|patch|delete|whole)\b"
-    r"|读取|获取|拉取|查询|下载|同步|调用|数据|列表|结果|内容|文件|表格|遍历|然后|通过后"
+    r"|读取|获取|拉取|查询|下载|同步|调用|数据|列表|结果|内容|文件|表格|遍历|然后|其中|通过后"
 )
 # Their clauses are for a step of their own.
 _OWN_CLAUSES = {
