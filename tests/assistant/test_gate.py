@@ -120,6 +120,11 @@ SEND = "Post the bills to https://a.example/in"
         ("What do Acme's bills come to?", f"{TOTAL} WHERE client = 'Atlantis'", f"{TOTAL} WHERE client = 'ACME'"),
         (f"{SEND} without the phone.", "SELECT * FROM bills", "SELECT * EXCLUDE (phone) FROM bills"),
         (f"{SEND} without the phone.", "SELECT bill, phone AS contact FROM bills", "SELECT bill, client FROM bills"),
+        (f"{SEND}, masking all but the last four digits of the phone.", "SELECT left(phone, 4) || '*' FROM bills",
+         "SELECT '*' || right(phone, 4) FROM bills"),
+        ("What is the amount less settled for each client?",
+         "SELECT client, any_value(amount) - any_value(settled) FROM bills GROUP BY 1",
+         "SELECT client, sum(amount) - sum(settled) FROM bills GROUP BY 1"),
         (f"{SEND}, masking the phone.", "SELECT bill, phone, client || '*' FROM bills",
          "SELECT bill, '***' || right(phone, 1) AS phone FROM bills"),
     ],
@@ -137,6 +142,8 @@ def test_what_is_dropped_goes_back_and_is_asked_about_if_it_stays(small, draft, 
     [
         ("Show the whoppers, meaning amounts over 500.", ["SELECT * FROM bills WHERE amount > 500"]),
         ("Pick the late ones and put them in late.csv", [f"{LATE} INTO OUTFILE 'late.csv';"]),
+        ("Put the late ones in late.csv", [f"{LATE} INTO OUTFILE 'late.csv' FIELDS TERMINATED BY ',';\n\nThat's all."]),
+        ("Give each bill's client.", ["SELECT bill, any_value(client) FROM bills GROUP BY 1"]),
         ("Total the amounts by bill state.", ["SELECT state, sum(amount) FROM bills GROUP BY 1"]),
         ("Total the amounts. One line per client.", ["SELECT client, sum(amount) FROM bills GROUP BY 1"]),
         ("Show a price 5% below each amount.", ["SELECT amount * 0.95 FROM bills"]),
@@ -253,6 +260,7 @@ def test_a_cell_is_masked_by_code(small, draft, run, remote, bills, mask, sent):
     [
         ("Only the last four digits of the phone may show.", "*******0001"),
         ("Mask all but the first four digits of the phone.", "0770*******"),
+        ("First mask all but the last four digits of the phone.", "*******0001"),
         ("Phone 打码，只露后四位。", "*******0001"),
         ("Hide only the last four digits of the phone.", "0770090****"),
     ],
@@ -261,6 +269,24 @@ def test_the_words_decide_which_end_of_a_cell_shows(small, draft, run, remote, b
     small.say({"steps": ["send to url_in"]}, "SELECT hide_last(4, phone) FROM bills")
     run(draft(f"Send the phones to {remote.url}/in. {words}", bills).document, {"file": bills}, consent=True)
     assert remote.calls_to("/in")[0].json[0] == {"Phone": sent}
+
+
+@pytest.mark.parametrize(
+    ("words", "is_asked"),
+    [(". Sit on the online ones.", True), ("。online 的缓一缓。", True), (". Only the online ones.", False)],
+)
+def test_rows_named_after_the_sending_are_not_taken_for_the_only_ones(small, draft, bills, words, is_asked):
+    small.say({"steps": ["send to url_in"]}, "SELECT * FROM bills WHERE channel = 'online'")
+    problems = draft(f"{SEND} {words}", bills).problems
+    assert ["or to leave them out" in each.message.en for each in problems] == [True] * is_asked
+
+
+@pytest.mark.parametrize("words", ["Which jobs have no owner?", "哪些还没有负责人？"])
+@pytest.mark.parametrize(("test", "is_asked"), [("IS NOT NULL", True), ("IS NULL", False)])
+def test_rows_that_lack_something_are_not_those_that_have_it(small, draft, tmp_path, words, test, is_asked):
+    (path := tmp_path / "jobs.csv").write_text("Job,Owner\nA,Kim\nB,\n")
+    small.say(f"SELECT job FROM jobs WHERE owner {test}")
+    assert bool(draft(words, path).problems) == is_asked
 
 
 def test_a_cell_of_common_words_is_found(small, draft, tmp_path):

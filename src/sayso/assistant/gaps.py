@@ -38,7 +38,7 @@ def unused(phrase: str, remedy: str = "", part: Part | None = "query") -> Gap:
 
 def marked(document: Json, questions: Iterable[Text | str]) -> Json:
     """The document with exactly these questions in it as gaps."""
-    values = {f"question_{number}": gap(each) for number, each in enumerate(questions, 1)}
+    values = {f"question_{number}": each for number, each in enumerate(dict.fromkeys(map(gap, questions)), 1)}
     holder = {"id": OPEN_QUESTIONS, "type": "set_var", "props": {"values": values}}
     nodes = [node for node in document["nodes"] if node["id"] != OPEN_QUESTIONS]
     return document | {"nodes": nodes + [holder] * bool(values)}

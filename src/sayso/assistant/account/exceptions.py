@@ -7,16 +7,20 @@ from functools import partial
 from sayso.assistant.account import withholding
 from sayso.assistant.account.claims import Claim, Review
 from sayso.assistant.account.usage import Usage
-from sayso.assistant.gaps import unused
+from sayso.assistant.gaps import Gap, unused
 from sayso.assistant.inspect.cells import CellMatch
 from sayso.assistant.inspect.negations import Negation
 from sayso.assistant.inspect.numerals import numerals
 from sayso.assistant.inspect.request import Span, overlaps
 from sayso.assistant.words import folded, has, is_chinese, key, occurrences, pattern, stems, words
 from sayso.drivers.tables.session import literal
+from sayso.text import Text
 
 _EMPTY = r"\b(?:blank|empty|missing|no|without)\b|空|没有"
 _IS_NONE = r"^ ?(?:(?:is|are)n['’]t|不是|不属于)"
+_LACKS = r"^(?:no|nobody|没有?|未|无)$"
+_SENTENCE_END = r"[.;!] |[。；！\n]"
+_NARROWS = r"\b(?:only|just|means?|limit\w*|restrict\w*)\b|[只仅]|指的?是"
 # Ways to set rows apart other than by a plain filter.
 _SETS_APART = r"\bcase\b|\bif\(|count_if|except|not exists|not .* in \(select|^router|^function|branch:no"
 _DENIES = rf"[<>!]|\bnot\b|null|= ?(?:0|false|'no?')|{_SETS_APART}"
@@ -48,6 +52,36 @@ def claims(review: Review) -> Iterator[Claim]:
         if not is_denied and review.filters(match.values) == {"drops"}:
             # Only the person is asked: told to keep them, a model turns a right exception round.
             yield Claim(match.span, lambda _: False, unused(match.phrase, part=None), True)
+        elif not is_denied and review.filters(match.values) == {"keeps"} and _is_an_afterthought(review, match):
+            words = Text(
+                f'I send only the rows with "{match.phrase}". Did you mean that, or to leave them out?',
+                f"我只发送了含“{match.phrase}”的行。你是这个意思，还是要去掉它们？",
+            )
+            yield Claim(match.span, lambda _: False, Gap(words, part=None, is_doubt=True), True)
+    yield from _lacks_turned_round(review)
+
+
+def _is_an_afterthought(review: Review, match: CellMatch) -> bool:
+    """A sentence that follows the sending, and names rows, mostly makes an exception, in whatever words."""
+    request = review.request
+    if not (review.senders and request.addresses):
+        return False
+    [*earlier, lead] = pattern(_SENTENCE_END).split(request.text[request.addresses[-1].span[1] : match.span[0]])
+    sentence = lead + pattern(_SENTENCE_END).split(request.text[match.span[0] :])[0]
+    return bool(earlier) and not has(_NARROWS, sentence)
+
+
+def _lacks_turned_round(review: Review) -> Iterator[Claim]:
+    """Rows with "no" something are asked for, and the only test that could stand for it keeps those that have it."""
+    negations = review.mentions.negations
+    if len(negations) != 1 or not has(_LACKS, review.request.phrase(negations[0].cue)):
+        return
+    tests = [each for usage in review.usages for each in usage.conditions if each.is_filter]
+    tests = [each for each in tests if not isinstance(each.value, int | float) or not each.value]
+    span = negations[0].cue[0], negations[0].parts[-1][1]
+    said = review.request.phrase(span)
+    if [each.operator for each in tests] == ["not_empty"] and not has(r"blank|empty|missing|[空缺]", said):
+        yield Claim(span, lambda _: False, unused(said, f"Test {tests[0].column} IS NULL."), True)
 
 
 def _counts_along(review: Review, match: CellMatch, _: Usage) -> bool:

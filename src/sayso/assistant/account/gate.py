@@ -72,6 +72,7 @@ def account(bench: Bench, request: Request, mentions: Mentions, before: Json | N
             *answers.nearer_columns(review),
             *counting.counted_named_row(review),
             *grain.ranked_rows(review),
+            *grain.one_row_for_all(review),
         ]
     found.gaps += [
         *additions.invented_conditions(review),

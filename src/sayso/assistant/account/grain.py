@@ -85,6 +85,26 @@ def tested_row_by_row(review: Review) -> Iterator[Gap]:
         yield Gap(words, f"Test all rows of each {key} together, with GROUP BY and HAVING.", is_doubt=True)
 
 
+def one_row_for_all(review: Review) -> Iterator[Gap]:
+    """The database's error for a column outside GROUP BY suggests any_value(), which takes one row of several."""
+    for usage in (each for each in review.usages if each.tree and each.tree.find(exp.AnyValue)):
+        assert usage.tree
+        found = {name: review.bench.table(each) for name, each in usage.props.get("tables", {}).items()}
+        tables = {name: table for name, table in found.items() if table}
+        lowest, highest = (_with_picks_as(usage.tree, extreme) for extreme in (exp.Min, exp.Max))
+        is_tried = len(tables) == len(found) and review.result and "{{" not in lowest
+        if not is_tried or review.bench.query(tables, f"FROM ({lowest}) EXCEPT FROM ({highest})").count:
+            words = Text(
+                "I took the value of one row for its whole group. Should the rows be added up?",
+                "我用其中一行的值代表了整组。是否应该把各行加起来？",
+            )
+            yield Gap(words, "The rows of a group differ. Use sum(), and no any_value().", is_doubt=True)
+
+
+def _with_picks_as(tree: exp.Expr, extreme: type[exp.AggFunc]) -> str:
+    return sql.write(tree.transform(lambda each: extreme(this=each.this) if isinstance(each, exp.AnyValue) else each))
+
+
 def ranked_rows(review: Review) -> Iterator[Gap]:
     """ "The top 3 clients" are not the top 3 rows, if a client has several."""
     text = review.request.rest

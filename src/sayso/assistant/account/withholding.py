@@ -10,6 +10,7 @@ from sayso.assistant.account.claims import Claim, Review
 from sayso.assistant.account.lineage import carried_as
 from sayso.assistant.account.usage import Usage
 from sayso.assistant.gaps import Gap, unused
+from sayso.assistant.ground import masks
 from sayso.assistant.inspect import cues
 from sayso.assistant.inspect.negations import Negation
 from sayso.assistant.inspect.numerals import numerals
@@ -34,10 +35,18 @@ def claims(review: Review) -> Iterator[Claim]:
         clause = next(span for span in request.clauses if span[0] <= cue.start() < span[1])
         for field in _fields(review, clause, near=cue.end())[:1]:
             yield _withheld(review, cue.span(), field, f"Hide part of {field} with *, as the request says.")
+            if end := masks.shown_end(request.phrase(clause)):
+                gap = unused(request.phrase(clause), f"Mask {field} with {end}.")
+                yield Claim(cue.span(), partial(_hides_the_other_end, review, field, end), gap, True)
     for found in pattern(_ALL_OTHER_FIELDS).finditer(request.rest):
         if has(_ONLY, request.rest):
             yield _no_other_fields(review, found.span())
     yield from _only_these_fields(review)
+
+
+def _hides_the_other_end(review: Review, field: str, end: str, _: Usage) -> bool:
+    takes = r"left\(|substr\w*\([^,]*, 1," if end == "show_only_last" else r"right\("
+    return not review.anywhere(rf"(?={takes})[^,]*\b{re.escape(folded(field))}\b")
 
 
 def left_out(review: Review, negation: Negation, part: Span, span: Span) -> Iterator[Claim]:

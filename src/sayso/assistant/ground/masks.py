@@ -21,6 +21,14 @@ _ENDS = {
     "show_only_first": _SHOWN.format("first", "(?:前|第一)"),
     "show_only_last": _SHOWN.format("last", "(?:最?后|末)"),
 }
+_COUNT = r"(?:\d+|one|two|three|four|five|six|seven|eight|digit|letter|character|and)\b"
+_COUNTED_ENDS = (rf"\bfirst {_COUNT}|前.位", rf"\blast {_COUNT}|[后末].位")
+
+
+def shown_end(said: str) -> str | None:
+    """The mask that shows one end alone, if the words say so and count nothing at the other end."""
+    shown = [name for name, cue in _ENDS.items() if has(cue, said)]
+    return shown[0] if len(shown) == 1 and not all(has(end, said) for end in _COUNTED_ENDS) else None
 
 
 def expand(tree: exp.Expr, said: str) -> None:
@@ -28,12 +36,11 @@ def expand(tree: exp.Expr, said: str) -> None:
     calls = [
         each for each in tree.find_all(exp.Anonymous) if each.name.lower() in _MASKS and len(each.expressions) == 2
     ]
-    shown = [name for name, cue in _ENDS.items() if has(cue, said)]
-    is_settled = len(calls) == len(shown) == 1 and not has(r"\bfirst\b.*\blast\b|前.位.*后.位", said)
+    settled = shown_end(said) if len(calls) == 1 else None
     for call in calls:
         cell, count = sorted(call.expressions, key=lambda each: each.is_number)
         given = {"c": exp.cast(cell.copy(), "text"), "n": count}
-        masked = sql.expression(_MASKS[shown[0] if is_settled else call.name.lower()])
+        masked = sql.expression(_MASKS[settled or call.name.lower()])
         for column in list(masked.find_all(exp.Column)):
             column.replace(given[column.name].copy())
         is_unnamed = isinstance(call.parent, exp.Select) and isinstance(cell, exp.Column)

@@ -20,7 +20,12 @@ from sayso.text import Text
 _DIALECTS = ("duckdb", "sqlite", "mysql", "tsql")
 _FENCED = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)", re.DOTALL)
 # Told that rows are saved, a model may save them itself.
-_TO_A_FILE = re.compile(r"""\s+INTO\s+(?:OUTFILE\s+)?['"]?[^\s'"]+\.(?:xlsx?|csv|tsv|txt)\b['"]?""", re.IGNORECASE)
+_TO_A_FILE = re.compile(
+    r"""\s+INTO\s+(?:OUTFILE\s+)?['"]?[^\s'"]+\.(?:xlsx?|csv|tsv|txt)\b['"]?"""
+    r"(?:\s+(?:(?:FIELDS|LINES|OPTIONALLY)\s+)?(?:TERMINATED|ENCLOSED|ESCAPED) BY '[^']*')*",
+    re.IGNORECASE,
+)
+_REMARKS = re.compile(r";\s*\n(?!\s*(?:SELECT|WITH)\b)[^;]*$", re.IGNORECASE)
 _MISPLACED_EXCLUDE = re.compile(r"(?<![*\s])\s+EXCLUDE \([^()']*\)")
 _EXCEPT_WHERE = re.compile(r"(\bWHERE (?:(?! OR ).)*?) EXCEPT WHERE (.*?)(?= GROUP BY| ORDER BY| LIMIT|;|$)")
 _KEYWORD = "SELECT|DISTINCT|FROM|WHERE|JOIN|ON|AND|OR|AS|BY|HAVING|GROUP|ORDER|LIMIT|DESC|ASC|LIKE|IN|NOT|IS"
@@ -40,7 +45,7 @@ class Query:
 def unfenced(reply: str) -> str:
     """Small models also put EXCLUDE last, and leave out the space between a keyword and a Chinese name."""
     text = _TO_A_FILE.sub("", found[1] if (found := _FENCED.search(reply)) else reply).strip()
-    text = _EXCEPT_WHERE.sub(r"\1 AND NOT (\2)", text)
+    text = _EXCEPT_WHERE.sub(r"\1 AND NOT (\2)", _REMARKS.sub("", text))
     if misplaced := _MISPLACED_EXCLUDE.search(text):
         text = text.replace(misplaced[0], "").replace("SELECT * FROM", f"SELECT *{misplaced[0]} FROM", 1)
         for column in re.findall(r"\w+", misplaced[0])[1:]:
