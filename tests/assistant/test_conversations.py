@@ -131,6 +131,11 @@ def test_the_plan_reads_back_phrases_counts_and_the_first_payload(small, chat, r
     assert steps["http_request"].payload == '{"Client":"Acme","Amount":250}'
 
 
+@pytest.mark.parametrize("mark", [".", ":"])
+def test_a_job_that_is_needed_again_is_planned_and_not_run(chat, mark):
+    assert "Here is the plan" in chat(f"I need this every week{mark} Add up the Units per Region.", MARCH).text
+
+
 def test_an_empty_result_is_pointed_out(chat):
     chat("Keep the rows where Units is over 4. I need this every week.", MARCH)
     chat("confirm")

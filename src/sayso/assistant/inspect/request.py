@@ -25,7 +25,7 @@ _FILE_NAME = (
 # Remarks that say only that the job is to be kept, and not done now.
 _TO_BE_KEPT = (
     r"\b(?:i|we)(?:'ll|’ll| will)? (?:need|do|want) (?:this|it|that) (?:again"
-    r"|regularly|(?:every|each) \w+)(?=\s*(?:[.;,!]|$))"
+    r"|regularly|(?:every|each) \w+)(?=\s*(?:[^\w\s]|$))"
     r"|\b(?:do not|don't|don’t) run (?:it|this|anything)(?: yet| now)?|\bas a (?:reusable )?workflow|\bfrom now on"
     r"|\b(?:make|build|create|plan|set up) (?:me )?an? (?:new |reusable )?workflow(?: that| to| which| for)?"
     r"|(?:我们?|以后)每[天周月次]都?要?(?:用到?|做)|先?(?:别|不要|不)运行|(?:做|建|创建|搭建?)(?:一个|成)新?的?工作流"
