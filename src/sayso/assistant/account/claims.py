@@ -44,7 +44,7 @@ class Review:
         ]
         return self.bench.table("{{ " + tables[-1].id + " }}") if tables else None
 
-    @property
+    @cached_property
     def has_data(self) -> bool:
         reads = (each for each in self.usages if each not in self.senders)
         return any(each.type.startswith(("table_", "excel_read", "http_", "sql_", "browser_read")) for each in reads)

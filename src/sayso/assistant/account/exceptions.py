@@ -46,13 +46,14 @@ def claims(review: Review) -> Iterator[Claim]:
     spoken_of = [each.span for each in mentions.denied]
     spoken_of += [part for each in mentions.negations for part in each.parts] + [each.span for each in mentions.columns]
     for match in mentions.whole_cells:
-        is_denied = any(overlaps(match.span, span) for span in spoken_of)
-        is_denied |= has(_IS_NONE, review.request.rest[match.span[1] :])
+        if any(overlaps(match.span, span) for span in spoken_of) or has(_IS_NONE, review.request.rest[match.span[1] :]):
+            continue
+        ways = review.filters(match.values)
         # "Others like it" looks the row up, and then leaves it out.
-        if not is_denied and review.filters(match.values) == {"drops"}:
+        if ways == {"drops"}:
             # Only the person is asked: told to keep them, a model turns a right exception round.
             yield Claim(match.span, lambda _: False, unused(match.phrase, part=None), True)
-        elif not is_denied and review.filters(match.values) == {"keeps"} and _is_an_afterthought(review, match):
+        elif ways == {"keeps"} and _is_an_afterthought(review, match):
             words = Text(
                 f'I send only the rows with "{match.phrase}". Did you mean that, or to leave them out?',
                 f"我只发送了含“{match.phrase}”的行。你是这个意思，还是要去掉它们？",

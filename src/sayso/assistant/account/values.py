@@ -103,7 +103,7 @@ def _times(review: Review) -> Iterator[Claim]:
 
 
 def _ends_both_ways(written: str, usage: Usage) -> bool:
-    dated = [each.operator for each in usage.conditions if has(r"^\d{4}-\d\d-\d\d", str(each.value))]
+    dated = [each for each in usage.conditions if has(r"^\d{4}-\d\d-\d\d", str(each.value))]
     return usage.does(written) and len(dated) != 1
 
 

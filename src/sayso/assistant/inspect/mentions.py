@@ -122,7 +122,7 @@ class Mentions:
         follows = any(each.span[0] == end + 1 and each.column != mention.column for each in self.columns)
         return is_a_verb or (follows and self.request.rest[end] == " ")
 
-    @property
+    @cached_property
     def group_keys(self) -> list[ColumnMention]:
         """The columns that follow "each" or the like."""
         return [each for each in self.columns if has(_BEFORE_A_KEY, self.request.rest[: each.span[0]])]

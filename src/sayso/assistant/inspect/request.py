@@ -113,7 +113,7 @@ class Request:
             found.span("fields") for each in read if (found := pattern(_LISTS_FIELDS).match(self.text, each.span[1]))
         ]
 
-    @property
+    @cached_property
     def fields(self) -> list[str]:
         listed = (re.sub(r"[(（].*?[)）]|\band\b", " ", self.phrase(span)) for span in self.field_lists)
         return pattern(r"\w+").findall(" ".join(listed))
